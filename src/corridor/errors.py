@@ -1,0 +1,91 @@
+"""Every error that Corridor raises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What a run or a child flow got done, what remains, and the output that it had so far."""
+
+    done: list[str] = field(default_factory=list)
+    remaining: list[str] = field(default_factory=list)
+    partial: Any = None
+
+
+class CorridorError(Exception):
+    """The base of every error here. `reason` is the message."""
+
+    def __init__(self, reason: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class UsageError(CorridorError):
+    """Corridor was set up or called in a way that cannot work. The message says what to change."""
+
+
+class InvalidValue(UsageError):
+    """A value does not fit its type, would not come back from the journal as it is, or is too large."""
+
+
+class NotFound(CorridorError):
+    """An unknown id. Another tenant's id is unknown in exactly the same way."""
+
+
+class StoreError(CorridorError):
+    """The store cannot be read or written. What it had committed is intact, and runs resume from there."""
+
+
+class ModelError(CorridorError):
+    """A model call produced no reply. `status` is the HTTP status, where there was one."""
+
+    def __init__(
+        self, reason: str = "", *, status: int | None = None, retryable: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.retryable = retryable
+        self.retry_after = retry_after
+
+
+class ToolError(CorridorError):
+    """A tool call did not happen. Raise it from a write only when that is certain.
+
+    `code` tells the kinds apart: `failed`, `invalid_arguments`, `invalid_result`, `timeout`, `conflict`,
+    `unknown_tool`, or one of your own.
+    """
+
+    def __init__(self, reason: str = "", *, code: str = "failed") -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Denied(CorridorError):
+    """A write or a question was turned down. `code` is `denied` (by a gate), `rejected` or `expired`."""
+
+    def __init__(self, reason: str = "", *, code: str = "denied") -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class GaveUp(CorridorError):
+    """A flow stopped short of its goal. `code` names the limit: `steps`, `tokens`, `usd`, `seconds`, and so on."""
+
+    def __init__(self, reason: str = "", *, code: str = "gave_up", report: Report | None = None) -> None:
+        super().__init__(reason)
+        self.code = code
+        self.report = report or Report()
+
+
+class Failed(CorridorError):
+    """An exception of your own class, after it left a step or a child flow. `code` is the class's name.
+
+    The journal holds no import paths, so a replay could not raise your class; the first execution does not either.
+    """
+
+    def __init__(self, reason: str = "", *, code: str = "Exception") -> None:
+        super().__init__(reason)
+        self.code = code

@@ -1,0 +1,41 @@
+"""The one interface that every model implements."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from corridor.models.estimate import fill_usage
+from corridor.models.messages import Message, Prompt, Reply, Tokens, User
+
+OnText: TypeAlias = Callable[[str], None]
+
+
+class Model(ABC):
+    """A language model. Subclasses implement `generate`. A model holds no per-run state, so agents can share one."""
+
+    name: str = "model"
+
+    @abstractmethod
+    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        """Make one call, or raise `ModelError`. With `on_text`, stream, and pass it the text as it arrives."""
+
+    def cost(self, usage: Tokens) -> float | None:
+        """The price of `usage` in US dollars, or None if it is not known."""
+        return None
+
+    async def aclose(self) -> None:  # noqa: B027 - most models hold nothing
+        """Close connections. The model opens new ones if it is used again."""
+
+    async def complete(self, prompt: str | Sequence[Message] | Prompt, stream: bool | OnText = False) -> Reply:
+        """Call the model outside any run. `stream` may be a function, which is given the text as it arrives."""
+        request = as_prompt(prompt)
+        on_text = stream if callable(stream) else (lambda _: None) if stream else None
+        return fill_usage(request, await self.generate(request, on_text))
+
+
+def as_prompt(prompt: str | Sequence[Message] | Prompt) -> Prompt:
+    if isinstance(prompt, Prompt):
+        return prompt
+    return Prompt([User(prompt)] if isinstance(prompt, str) else prompt)
