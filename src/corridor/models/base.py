@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
+from corridor.models.dicts import read_messages
 from corridor.models.estimate import fill_usage
 from corridor.models.messages import Message, Prompt, Reply, Tokens, User
 
 OnText: TypeAlias = Callable[[str], None]
+PromptLike: TypeAlias = str | Sequence[Message | Mapping[str, Any]] | Prompt
 
 
 class Model(ABC):
@@ -28,14 +30,14 @@ class Model(ABC):
     async def aclose(self) -> None:  # noqa: B027 - most models hold nothing
         """Close connections. The model opens new ones if it is used again."""
 
-    async def complete(self, prompt: str | Sequence[Message] | Prompt, stream: bool | OnText = False) -> Reply:
+    async def complete(self, prompt: PromptLike, stream: bool | OnText = False) -> Reply:
         """Call the model outside any run. `stream` may be a function, which is given the text as it arrives."""
         request = as_prompt(prompt)
         on_text = stream if callable(stream) else (lambda _: None) if stream else None
         return fill_usage(request, await self.generate(request, on_text))
 
 
-def as_prompt(prompt: str | Sequence[Message] | Prompt) -> Prompt:
+def as_prompt(prompt: PromptLike) -> Prompt:
     if isinstance(prompt, Prompt):
         return prompt
-    return Prompt([User(prompt)] if isinstance(prompt, str) else prompt)
+    return Prompt([User(prompt)]) if isinstance(prompt, str) else read_messages(prompt)

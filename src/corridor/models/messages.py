@@ -48,6 +48,8 @@ class Tokens:
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     estimated: bool = False
+    reported: bool = field(default=False, compare=False)  # the provider gave both counts, even if as zero
+    usd: float | None = None  # the call's price, where the counts alone do not give it: see `Model.cost`
 
 
 @dataclass(slots=True)
@@ -64,6 +66,7 @@ class Reply:
     stop: Stop = "end"
     model: str = ""
     native: dict[str, Any] | None = None
+    stop_detail: str = ""  # the provider's reason for a refusal, which often has no text
 
 
 @dataclass(slots=True)

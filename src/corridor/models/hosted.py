@@ -1,0 +1,177 @@
+"""One attempt at a call over HTTP. A provider's file supplies the request, the SDK client and the reader."""
+
+from __future__ import annotations
+
+import importlib
+import logging
+import re
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from functools import partial
+from types import ModuleType
+from typing import Any, ClassVar
+
+from corridor.errors import ModelError
+from corridor.models.base import Model, OnText
+from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
+from corridor.models.estimate import message_tokens, prompt_tokens
+from corridor.models.failures import explain
+from corridor.models.messages import Prompt, Reply, Tokens
+from corridor.models.pool import ClientPool
+from corridor.models.prices import list_price
+from corridor.models.reading import Reader
+from corridor.models.wire import Json, merged, sendable, whole_text
+
+log = logging.getLogger("corridor.models")
+
+_CONNECT_SECONDS = 10.0
+_UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|unavailable|deprecated", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The arguments of `model()` that shape a request."""
+
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    client: Any = None
+    max_tokens: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    cache: bool = True
+
+
+class HostedModel(Model):
+    provider: ClassVar[Provider]
+    maker: ClassVar[str]  # its id in genai-prices, and the name of its extra
+    sdk: ClassVar[str]
+    dispensable: ClassVar[tuple[str, ...]] = ()  # request fields that a call can do without
+
+    def __init__(self, scheme: str, model_id: str, settings: Settings) -> None:
+        self.name = f"{scheme}:{model_id}"
+        self.model_id = model_id
+        self.settings = settings
+        self.unsupported: set[str] = set()
+        self._scheme = scheme
+        self._pool = ClientPool()
+
+    @abstractmethod
+    def request(self, prompt: Prompt, stream: bool) -> Json:
+        """The request's body, as the provider documents it."""
+
+    @abstractmethod
+    def connect(self, sdk: ModuleType, endpoint: Endpoint, http: Any) -> Any:
+        """An SDK client that sends through `http`."""
+
+    @abstractmethod
+    def send(self, client: Any, body: Json, stream: bool) -> AsyncGenerator[Json, None]:
+        """Send `body` once, with the SDK's retries off, and yield the response's events."""
+
+    @abstractmethod
+    def reader(self) -> Reader: ...
+
+    @property
+    def endpoint(self) -> Endpoint:
+        if self.settings.client is not None:
+            return Endpoint(str(getattr(self.settings.client, "base_url", self.provider.url)), key="")
+        return locate(self.provider, self.settings.base_url, self.settings.api_key)
+
+    @property
+    def origin(self) -> str:
+        """Whose signatures and reasoning these are. Two hosts that speak one protocol are two providers."""
+        return f"{self._scheme}@{self.endpoint.host}"
+
+    def max_tokens(self, prompt: Prompt) -> int | None:
+        return min((cap for cap in (prompt.max_tokens, self.settings.max_tokens) if cap is not None), default=None)
+
+    def cost(self, usage: Tokens) -> float | None:
+        if usage.usd is not None:
+            return usage.usd
+        return list_price(usage, self.model_id, self.endpoint.url, self.maker)
+
+    async def aclose(self) -> None:
+        await self._pool.aclose()
+
+    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        stream = on_text is not None
+        while True:
+            built = self.request(prompt, stream)
+            body = {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
+            try:
+                reply = await self._call(sendable(merged(body, self.settings.options)), on_text)
+            except ModelError as error:
+                if not self._concede(body, error):
+                    raise
+            else:
+                return self._finish(prompt, reply)
+
+    def _concede(self, body: Json, error: ModelError) -> bool:
+        """Note a field that this server turns out not to know, and say whether to ask again without it."""
+        if error.status not in (400, 422) or not _UNSUPPORTED.search(error.reason):
+            return False
+        for key in self.dispensable:
+            if key in body and key not in self.settings.options and re.search(rf"\b{key}\b", error.reason):
+                log.warning("%s does not support %r, which is left out from now on", self.name, key)
+                self.unsupported.add(key)
+                return True
+        return False
+
+    async def _call(self, body: Json, on_text: OnText | None) -> Reply:
+        async with aclosing(self._read(body, on_text is not None)) as pieces:
+            while isinstance(piece := await anext(pieces), str):
+                if on_text:
+                    on_text(piece)
+            return piece
+
+    async def _read(self, body: Json, stream: bool) -> AsyncGenerator[str | Reply, None]:
+        """The text as it arrives, then the reply. As a generator it cannot take `on_text`'s errors for the server's."""
+        endpoint, reader = self.endpoint, self.reader()
+        async with self._pool.borrow(partial(self._open, endpoint)) as client:
+            try:
+                async with aclosing(self.send(client, body, stream)) as events:
+                    async for event in events:
+                        if text := reader.feed(event):
+                            yield text
+                reply = reader.reply()
+            except Exception as error:
+                raise explain(error, self.name, endpoint) from error
+        yield reply
+
+    async def _open(self, endpoint: Endpoint) -> AsyncGenerator[Any, None]:
+        if self.settings.client is not None:
+            yield self.settings.client  # the user's to close
+            return
+        try:
+            sdk = importlib.import_module(self.sdk)
+        except ImportError as error:
+            fix = f'run `pip install ".[{self.maker}]"` in the Corridor checkout'
+            raise ModelError(f"{self.name} needs the {self.maker} extra: {fix}") from error
+        check_ready(self.name, self.provider, endpoint)
+        import httpx2
+
+        # Redirects are not followed, as they would carry the key along. The retry layer holds the call's deadline.
+        local = endpoint.url.startswith("http:") and endpoint.host in ("localhost", "127.0.0.1", "::1")
+        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+        try:
+            http = httpx2.AsyncClient(timeout=timeout, limits=limits, trust_env=not local)
+            client = self.connect(sdk, endpoint, http)
+        except Exception as error:
+            raise ModelError(f"{self.name}: cannot set up a client for {endpoint.shown}: {error}") from error
+        try:
+            yield client
+        finally:
+            await http.aclose()
+
+    def _finish(self, prompt: Prompt, reply: Reply) -> Reply:
+        reply.text = whole_text(reply.text)
+        reply.model = reply.model or self.model_id
+        if reply.native:
+            reply.native["provider"] = self.origin
+        usage = reply.usage
+        if not usage.reported:
+            usage.input_tokens = usage.input_tokens or prompt_tokens(prompt)
+            usage.output_tokens = usage.output_tokens or message_tokens(reply)
+            usage.estimated = True
+        return reply

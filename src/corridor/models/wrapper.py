@@ -1,0 +1,68 @@
+"""A model that adds one behaviour to another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from corridor.models.base import Model, OnText, PromptLike, as_prompt
+from corridor.models.estimate import fill_usage
+from corridor.models.messages import Prompt, Reply, Tokens
+from corridor.models.prices import Price
+
+
+class Wrapper(Model):
+    """Passes everything on to `inner`. Subclasses override what they change."""
+
+    def __init__(self, inner: Model) -> None:
+        self.inner = inner
+        self.name = inner.name
+
+    def __repr__(self) -> str:
+        return f"model({self.name!r})"
+
+    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        return await self.inner.generate(prompt, on_text)
+
+    def cost(self, usage: Tokens) -> float | None:
+        return self.inner.cost(usage)
+
+    async def aclose(self) -> None:
+        await self.inner.aclose()
+
+    async def complete(self, prompt: PromptLike, stream: bool | OnText = False) -> Reply:
+        """Outside a run there is no budget to protect, so a provider's own count stands even when it is zero."""
+        request = as_prompt(prompt)
+        reply = await self.generate(request, stream if callable(stream) else discard if stream else None)
+        return reply if reply.usage.reported else fill_usage(request, reply)
+
+
+class Priced(Wrapper):
+    """The user's price, in place of the listed or billed one."""
+
+    def __init__(self, inner: Model, price: Price) -> None:
+        super().__init__(inner)
+        self._price = price
+
+    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        reply = await self.inner.generate(prompt, on_text)
+        return replace(reply, usage=replace(reply.usage, usd=None))
+
+    def cost(self, usage: Tokens) -> float:
+        return self._price.of(usage)
+
+
+class Shown:
+    """Notes whether text has reached the caller. After that, a second attempt would show two replies as one."""
+
+    def __init__(self, on_text: OnText | None) -> None:
+        self.anything = False
+        self._target = on_text or discard
+        self.on_text = on_text if self._target is discard else self._pass_on
+
+    def _pass_on(self, text: str) -> None:
+        self.anything = True
+        self._target(text)
+
+
+def discard(text: str) -> None:
+    """The `on_text` of a caller that streams and does not watch."""
