@@ -3,6 +3,7 @@
 from corridor.models.base import Model
 from corridor.models.messages import File, Message, Prompt, Reply, Tokens, ToolCall, ToolResult, ToolSpec, User
 from corridor.models.prices import Price
+from corridor.models.recording import RecordedModel
 from corridor.models.spec import model
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Model",
     "Price",
     "Prompt",
+    "RecordedModel",
     "Reply",
     "Tokens",
     "ToolCall",

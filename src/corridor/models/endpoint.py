@@ -42,6 +42,11 @@ class Endpoint:
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(urlsplit(self.url).query))
 
+    def withheld(self, variable: str) -> list[str]:
+        """The names of the headers in `variable` that must not come here. The SDKs would add them for any host."""
+        lines = [] if self.ambient else os.environ.get(variable, "").split("\n")
+        return [line.partition(":")[0].strip() for line in lines if ":" in line]
+
     def root(self, *suffixes: str) -> str:
         """The URL without its query, and without any of `suffixes`, which the SDK adds itself."""
         url = self.url.partition("?")[0].rstrip("/")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import importlib
 import logging
 import re
@@ -54,6 +55,7 @@ class HostedModel(Model):
         self.settings = settings
         self.unsupported: set[str] = set()
         self._scheme = scheme
+        self._sdk: ModuleType | None = None
         self._pool = ClientPool()
 
     @abstractmethod
@@ -127,7 +129,8 @@ class HostedModel(Model):
     async def _read(self, body: Json, stream: bool) -> AsyncGenerator[str | Reply, None]:
         """The text as it arrives, then the reply. As a generator it cannot take `on_text`'s errors for the server's."""
         endpoint, reader = self.endpoint, self.reader()
-        async with self._pool.borrow(partial(self._open, endpoint)) as client:
+        sdk = self._sdk = self._sdk or await self._import_sdk()
+        async with self._pool.borrow(partial(self._open, sdk, endpoint)) as client:
             try:
                 async with aclosing(self.send(client, body, stream)) as events:
                     async for event in events:
@@ -138,15 +141,18 @@ class HostedModel(Model):
                 raise explain(error, self.name, endpoint) from error
         yield reply
 
-    async def _open(self, endpoint: Endpoint) -> AsyncGenerator[Any, None]:
-        if self.settings.client is not None:
-            yield self.settings.client  # the user's to close
-            return
+    async def _import_sdk(self) -> ModuleType:
+        """In a thread, because an SDK takes seconds to import, and other runs share the event loop."""
         try:
-            sdk = importlib.import_module(self.sdk)
+            return await asyncio.to_thread(importlib.import_module, self.sdk)
         except ImportError as error:
             fix = f'run `pip install ".[{self.maker}]"` in the Corridor checkout'
             raise ModelError(f"{self.name} needs the {self.maker} extra: {fix}") from error
+
+    async def _open(self, sdk: ModuleType, endpoint: Endpoint) -> AsyncGenerator[Any, None]:
+        if self.settings.client is not None:
+            yield self.settings.client  # the user's to close
+            return
         check_ready(self.name, self.provider, endpoint)
         import httpx2
 

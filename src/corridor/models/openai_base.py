@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -30,14 +29,10 @@ class OpenAIModel(HostedModel):
         return self.endpoint.host.endswith((".openai.com", ".azure.com")) or bool(_OWN_MODELS.match(self.model_id))
 
     def connect(self, sdk: ModuleType, endpoint: Endpoint, http: Any) -> Any:
-        headers: dict[str, Any] = {}
+        headers = dict.fromkeys(endpoint.withheld("OPENAI_CUSTOM_HEADERS"), sdk.omit)
         if not endpoint.ambient:
-            # The SDK adds these from the environment, whichever host it is pointed at.
-            custom = [
-                line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-            ]
-            withheld = [name for name in custom if name and name.lower() != "authorization"]
-            headers = dict.fromkeys([*withheld, "OpenAI-Organization", "OpenAI-Project"], sdk.omit)
+            headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
+            headers.update({"OpenAI-Organization": sdk.omit, "OpenAI-Project": sdk.omit})
             headers["Authorization"] = f"Bearer {endpoint.key}"
         return sdk.AsyncOpenAI(
             base_url=endpoint.root(self.path),

@@ -65,14 +65,13 @@ class ChatReader:
         self._finish = str(choice.get("finish_reason") or self._finish).lower()
         if choice.get("error") or self._finish in _FAILED:
             raise reported(choice.get("error") or f"it stopped with finish_reason {self._finish!r}")
-        streamed = choice.get("delta") is not None and (self._answered or choice["delta"] or not choice.get("message"))
         self._answered |= bool(choice)
-        if streamed:
-            return self._take(choice["delta"], self._continue_call)
-        if choice.get("message") is None:
-            return self._take({"content": choice.get("text")}, self._add_call)
-        self._ended = True
-        return self._take(choice["message"], self._add_call)
+        delta, message = choice.get("delta"), choice.get("message")
+        if delta or not message:
+            return self._take(delta or {"content": choice.get("text")}, streamed=True)
+        self._ended |= delta is None
+        # Some servers end a stream by sending the whole message again.
+        return "" if any(self._text) or self._calls else self._take(message, streamed=False)
 
     def reply(self) -> Reply:
         if not self._answered:
@@ -91,18 +90,21 @@ class ChatReader:
         reply.stop_detail = "the provider's content filter" if self._finish == "content_filter" else ""
         return reply
 
-    def _take(self, message: Json, take_call: Callable[[Json], None]) -> str:
+    def _take(self, message: Json, *, streamed: bool) -> str:
         for key in _REASONING_TEXT:
             if isinstance(message.get(key), str) and (message[key] or key == "reasoning_content"):
                 self._fields[key] = self._fields.get(key, "") + message[key]
         self._fields.update({key: message[key] for key in _SIGNATURES if message.get(key)})
         for detail in message.get("reasoning_details") or ():
             details = self._fields.setdefault("reasoning_details", [])
-            if take_call == self._add_call or not _extend_detail(details, detail):
+            if not (streamed and _extend_detail(details, detail)):
                 details.append(dict(detail))
         calls = message.get("tool_calls") or message.get("function_call") or []
         for call in calls if isinstance(calls, list) else [calls]:
-            take_call(call)
+            if streamed:
+                self._continue_call(_call(call))
+            else:
+                self._calls.append(_call(call))
         self._refused |= bool(message.get("refusal"))
         text = self._visible(message.get("content")) + str(message.get("refusal") or "")
         text += (message.get("audio") or {}).get("transcript") or ""
@@ -136,18 +138,8 @@ class ChatReader:
             else:
                 parts.append(dict(part))
 
-    def _add_call(self, piece: Json) -> None:
-        function = piece.get("function") or piece.get("custom") or piece
-        arguments = function.get("arguments", function.get("input"))
-        call = _Call(piece.get("index"), piece.get("id") or "", function.get("name") or "")
-        call.arguments = "" if arguments is None else arguments
-        call.signatures = {key: piece[key] for key in _SIGNATURES if piece.get(key)}
-        self._calls.append(call)
-
-    def _continue_call(self, delta: Json) -> None:
+    def _continue_call(self, piece: _Call) -> None:
         """Servers leave out indexes, give every call index 0, repeat ids and names, or send a call again whole."""
-        self._add_call(delta)
-        piece = self._calls.pop()
         earlier = [call for call in self._calls if piece.index in (None, call.index)]
         same_id = [call for call in earlier if piece.id and call.id == piece.id]
         call = next(reversed(same_id or earlier), None)
@@ -160,7 +152,7 @@ class ChatReader:
         call.id = call.id or piece.id
         call.name += piece.name if piece.name != call.name else ""
         call.signatures.update(piece.signatures)
-        if not piece.arguments:
+        if not piece.arguments or (piece.arguments == "{}" and call.whole):
             return
         if isinstance(piece.arguments, str) and isinstance(call.arguments, str) and not _restates(call, piece):
             call.arguments += piece.arguments
@@ -184,6 +176,15 @@ class ChatReader:
         elif tokens.reported and unlisted > 0:  # Gemini and xAI bill thoughts that they count only in the total.
             tokens.usd = self._cost(replace(tokens, output_tokens=tokens.output_tokens + unlisted))
         return tokens
+
+
+def _call(fields: Json) -> _Call:
+    function = fields.get("function") or fields.get("custom") or fields
+    arguments = function.get("arguments", function.get("input"))
+    call = _Call(fields.get("index"), fields.get("id") or "", function.get("name") or "")
+    call.arguments = "" if arguments is None else arguments
+    call.signatures = {key: fields[key] for key in _SIGNATURES if fields.get(key)}
+    return call
 
 
 def _starts_another(call: _Call, piece: _Call) -> bool:

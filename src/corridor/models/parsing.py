@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     | (?P<key>[^\W\d]\w*+(?=\s*+:)) | (?P<word>[\w.+-]++) | (?P<unclosed>["']) | .""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"""\\x[0-9a-fA-F]{2}|\\.|\"""", re.DOTALL)
+_ESCAPE = re.compile(r"""\\x[0-9a-fA-F]{2}|\\U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|\\.|\"""", re.DOTALL)
 _FENCE = re.compile(r"```(?:\w*+[ \t]*+\r?\n)?(.*)```", re.DOTALL)
 _PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
 
@@ -56,7 +56,7 @@ def read_json(text: str) -> Any:
 def _candidates(text: str) -> list[Any]:
     """Every object and array outside the model's thoughts. Each character is visited a bounded number of times."""
     found: list[Any] = []
-    position = 0
+    position, may_be_draft = 0, True
     while mark := _LANDMARK.search(text, position):
         if mark.lastgroup == "thought":
             end = _THOUGHT_END.search(text, mark.end())
@@ -64,7 +64,7 @@ def _candidates(text: str) -> list[Any]:
                 raise ValueError(f"the text is cut short inside {mark[0]}, before any answer")
             position = end.end()
         elif mark.lastgroup == "thought_end":  # the chat template opened the thought, so all before was a draft
-            found, position = [], mark.end()
+            found, position, may_be_draft = [], mark.end(), False
         else:
             try:
                 value, position = _value_at(text, mark.start())
@@ -72,7 +72,7 @@ def _candidates(text: str) -> list[Any]:
             except ValueError:
                 # Never look inside a broken value: a whole object within it is a part, not the answer.
                 end = _THOUGHT_END.search(text, mark.end())
-                if end is None or text[end.end() : end.end() + 1] != "\n":
+                if not (may_be_draft and end and text.startswith(("\n", "\r"), end.end())):
                     raise
                 position = end.start()
     return found
@@ -127,8 +127,8 @@ def _respell(token: re.Match[str]) -> str:
 
 
 def _respell_escape(escape: re.Match[str]) -> str:
-    if len(escape[0]) == len(r"\x00"):
-        return rf"\u00{escape[0][2:]}"
+    if code_point := escape[0][2:]:
+        return json.dumps(chr(int(code_point, 16)))[1:-1]
     return {'"': r"\"", r"\'": "'"}.get(escape[0], escape[0])
 
 
