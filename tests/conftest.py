@@ -23,3 +23,32 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"no test may skip here: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+async def make_app(tmp_path):
+    """Makes apps that share one store, as processes would, and closes them."""
+    from corridor import App
+
+    apps = []
+
+    def make(*flows, **options):
+        apps.append(App(list(flows), store=f"sqlite:///{tmp_path}/corridor.db", **options))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        await app.aclose()
+
+
+@pytest.fixture
+def clock():
+    """A wall clock that a test moves, for `make_app(clock=clock)`."""
+
+    class Clock:
+        now = 1_800_000_000.0
+
+        def __call__(self):
+            return self.now
+
+    return Clock()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,8 +56,10 @@ class ToolError(CorridorError):
     """A tool call did not happen. Raise it from a write only when that is certain.
 
     `code` tells the kinds apart: `failed`, `invalid_arguments`, `invalid_result`, `timeout`, `conflict`,
-    `unknown_tool`, or one of your own.
+    `unknown_tool`, or one of your own. When it has left a child flow, `done` lists the writes made there before it.
     """
+
+    done: Sequence[str] = ()
 
     def __init__(self, reason: str = "", *, code: str = "failed") -> None:
         super().__init__(reason)
@@ -65,6 +68,8 @@ class ToolError(CorridorError):
 
 class Denied(CorridorError):
     """A write or a question was turned down. `code` is `denied` (by a gate), `rejected` or `expired`."""
+
+    done: Sequence[str] = ()  # as in ToolError
 
     def __init__(self, reason: str = "", *, code: str = "denied") -> None:
         super().__init__(reason)

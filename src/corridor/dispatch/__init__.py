@@ -1,0 +1,1 @@
+"""Who runs which run, and how people and other processes reach one."""

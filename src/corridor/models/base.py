@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from corridor.kernel.run import Run
 from corridor.models.dicts import read_messages
 from corridor.models.estimate import fill_usage
+from corridor.models.journaled import call_model
 from corridor.models.messages import Message, Prompt, Reply, Tokens, User
 
 OnText: TypeAlias = Callable[[str], None]
@@ -29,6 +31,10 @@ class Model(ABC):
 
     async def aclose(self) -> None:  # noqa: B027 - most models hold nothing
         """Close connections. The model opens new ones if it is used again."""
+
+    def invoke(self, run: Run, prompt: str | Sequence[Message] | Prompt, /) -> Awaitable[Reply]:
+        """What `run.call(model, prompt)` does: a journaled call, paid for from the run's budget."""
+        return call_model(self, run, as_prompt(prompt))
 
     async def complete(self, prompt: PromptLike, stream: bool | OnText = False) -> Reply:
         """Call the model outside any run. `stream` may be a function, which is given the text as it arrives."""

@@ -1,0 +1,1 @@
+"""Tools: declaring them, gating them, and the gateway that is the only caller of their bodies."""

@@ -1,0 +1,233 @@
+"""Running runs in this process, beside any number of others that share the store."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from corridor.dispatch.holder import Ending, Holder, Order, Site, ending_of
+from corridor.errors import NotFound, StoreError, UsageError
+from corridor.kernel.execution import Listener
+from corridor.store.protocol import ENDED, EventRow, Fenced, RunRow
+
+POLL = 0.2  # how soon another process's decision or cancellation is seen
+log = logging.getLogger("corridor")
+
+
+@dataclass(eq=False)
+class _Job:
+    holder: Holder
+    task: asyncio.Task[Ending | None]
+    wanted: int = 0  # by this many callers; when the last of them is cancelled, the run is suspended
+    detached: bool = False  # it goes on with no caller
+
+
+class LocalDispatcher:
+    """It belongs to one event loop."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.store = site.store
+        self._jobs: dict[tuple[str, str], _Job] = {}
+        self._ticker: asyncio.Task[None] | None = None
+        self._nudge = asyncio.Event()
+        self._closed = False
+
+    async def find(self, tenant: str, id: str) -> RunRow:
+        row = await self.store.run(tenant, id)
+        if row is None:
+            raise NotFound(f"tenant {tenant!r} has no run {id!r}")
+        return row
+
+    async def create(self, row: RunRow, events: list[EventRow], listener: Listener | None) -> Ending | None:
+        """Add a run and wait for its first result. None if the caller must `advance` the run with that id instead."""
+        if (row.tenant, row.id) in self._jobs:
+            await self._until_stored(row)
+            return None
+        job = self._launch(row, lambda holder: holder.create(row, events, lambda: None))
+        return await self._join(job, listener)
+
+    async def start(self, row: RunRow, events: list[EventRow]) -> bool:
+        """Add a run, which goes on in the background. Returns once it is on disk; False if its id is taken."""
+        if (row.tenant, row.id) in self._jobs:
+            await self._until_stored(row)
+            return False
+        stored: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        job = self._launch(row, lambda holder: holder.create(row, events, lambda: stored.set_result(None)))
+        job.detached = True
+        either: list[asyncio.Future[Any]] = [stored, job.task]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        return stored.done() or job.task.result() is not None
+
+    async def _until_stored(self, row: RunRow) -> None:
+        while (row.tenant, row.id) in self._jobs and not await self.store.run(row.tenant, row.id):
+            await asyncio.sleep(0.001)
+
+    async def advance(self, tenant: str, id: str, order: Order, listener: Listener | None = None) -> Ending:
+        """Carry a run on until it ends or waits. If a live owner has it, wait for that owner's result."""
+        pause = 0.01
+        while True:
+            row = await self.find(tenant, id)
+            job = self._jobs.get((tenant, id))
+            if job is None and self._is_held(row):
+                order = Order(budget=order.budget)  # the owner's result is the answer, even a failure
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, POLL)
+                continue
+            if job is None and not self._needs_driving(row, order):
+                return await ending_of(self.store, row)
+            job = job or self._take(row, order)
+            if ending := await self._join(job, listener):
+                return ending
+            order = Order(budget=order.budget)
+
+    def _is_held(self, row: RunRow) -> bool:
+        if row.owner is None or row.owner == self.site.owner:  # ours, but with no job: a store fault dropped it
+            return False
+        services = self.site.services
+        return row.lease_until > services.clock() and services.life_of(row.owner) != "dead"
+
+    def _needs_driving(self, row: RunRow, order: Order) -> bool:
+        if row.status in ENDED:
+            return order.reopens(row.status)
+        return order.resume or row.status == "running" or self.site.is_due(row)
+
+    def _take(self, row: RunRow, order: Order) -> _Job:
+        return self._launch(row, lambda holder: holder.take(row, order))
+
+    def _launch(self, row: RunRow, work: Callable[[Holder], Coroutine[Any, Any, Ending | None]]) -> _Job:
+        if self._closed:
+            raise UsageError("the app was closed while this call was under way. Its run is intact: resume it")
+        key, holder = (row.tenant, row.id), Holder(self.site)
+        job = self._jobs[key] = _Job(holder, asyncio.create_task(self._hold(key, holder, work)))
+        job.task.add_done_callback(lambda _: self._finished(key, job))
+        if self._ticker is None:
+            self._ticker = asyncio.create_task(self._tick())
+        return job
+
+    async def _hold(
+        self, key: tuple[str, str], holder: Holder, work: Callable[[Holder], Coroutine[Any, Any, Ending | None]]
+    ) -> Ending | None:
+        try:
+            ending = await work(holder)
+            while ending is None and self._jobs[key].detached and not holder.suspended:
+                row = await self.find(*key)
+                if row.owner is not None or not self.site.is_due(row):
+                    break
+                ending = await holder.take(row, Order())
+        except Fenced:
+            return None
+        return ending if ending and ending.status != "running" else None
+
+    def _finished(self, key: tuple[str, str], job: _Job) -> None:
+        del self._jobs[key]
+        self._nudge.set()
+        if not self._jobs and self._ticker:
+            self._ticker.cancel()
+            self._ticker = None
+        if not job.task.cancelled() and (error := job.task.exception()) and not job.wanted:
+            log.error("run %s was left for a later resume: %s", key[1], error, extra={"run_id": key[1]})
+
+    async def _join(self, job: _Job, listener: Listener | None) -> Ending | None:
+        job.wanted += 1
+        if listener:
+            job.holder.listeners.append(listener)
+        try:
+            await asyncio.wait([job.task])
+        except asyncio.CancelledError:
+            if job.wanted == 1 and not job.detached:
+                job.holder.suspend()
+                await asyncio.wait([job.task])
+            raise
+        finally:
+            job.wanted -= 1
+            if listener:
+                job.holder.listeners.remove(listener)
+        return None if job.task.cancelled() else job.task.result()
+
+    async def notify(self, tenant: str, id: str) -> None:
+        """Something was put in this run's inbox."""
+        self._nudge.set()
+        job = self._jobs.get((tenant, id))
+        if job and job.holder.execution:
+            await job.holder.execution.receive()
+
+    async def _tick(self) -> None:
+        """Renew leases, and deliver what other processes have sent."""
+        lease, loop = self.site.lease, asyncio.get_running_loop()
+        renewed = loop.time()
+        while True:
+            await asyncio.sleep(min(POLL, lease / 6))
+            executions = [job.holder.execution for job in self._jobs.values() if job.holder.execution]
+            try:
+                if loop.time() - renewed > lease / 4:
+                    renewed = loop.time()
+                    held = await self.store.renew([execution.row for execution in executions], lease)
+                    for execution in executions:
+                        if execution.row.number not in held:
+                            execution.suspend()  # its last commit will find it fenced
+                signalled = await self.store.signalled(self.site.owner)
+                for execution in executions:
+                    if execution.row.number in signalled:
+                        await execution.receive()
+                    execution.journal.flush()
+            except StoreError as error:
+                log.warning("leases were not renewed: %s", error)
+
+    async def work(self, flows: list[str], concurrency: int, until_idle: bool) -> None:
+        mine: set[_Job] = set()
+        await self.store.owned()  # a store that cannot be opened at all is an error, not something to wait out
+        try:
+            while not self._closed:
+                self._nudge.clear()
+                failed = [job for job in mine if job.task.done() and not job.task.cancelled() and job.task.exception()]
+                if failed and until_idle:
+                    failed[0].task.result()
+                mine = {job for job in mine if not job.task.done()}
+                if failed:
+                    await asyncio.sleep(1)
+                for row in await self._available(flows, concurrency - len(mine), until_idle):
+                    if (row.tenant, row.id) not in self._jobs and not self._closed:
+                        mine.add(job := self._take(row, Order()))
+                        job.detached = True
+                if until_idle and not self._jobs:
+                    return
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(POLL):
+                        await self._nudge.wait()
+        finally:
+            await self._suspend(list(mine))
+
+    async def _available(self, flows: list[str], room: int, strict: bool) -> list[RunRow]:
+        """Abandoned runs, then woken and due ones."""
+        if room <= 0:
+            return []
+        try:
+            owned = [row for row in await self.store.owned() if (row.tenant, row.id) not in self._jobs]
+            abandoned = [row for row in owned if row.flow in flows and not self._is_held(row)]
+            return (abandoned + await self.store.due(flows, room))[:room]
+        except StoreError as error:
+            if strict:
+                raise
+            log.warning("no work could be fetched: %s", error)
+            return []
+
+    async def _suspend(self, jobs: list[_Job]) -> None:
+        for job in jobs:
+            job.holder.suspend()
+        if jobs:
+            await asyncio.wait([job.task for job in jobs])
+
+    async def close(self) -> None:
+        """Leave every run in progress for the next owner, and close the store."""
+        self._closed = True
+        self._nudge.set()
+        await self._suspend(list(self._jobs.values()))
+        loop = asyncio.get_running_loop()
+        if background := [task for task in list(self.site.services.background) if task.get_loop() is loop]:
+            await asyncio.wait(background, timeout=0.1)
+        await self.store.close()

@@ -1,0 +1,111 @@
+"""Checking what a caller asks to start, and making the new run's row and first events."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from corridor.dispatch.local import LocalDispatcher
+from corridor.errors import StoreError, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.chain import first_fault
+from corridor.kernel.codec import codec_for
+from corridor.kernel.context import encode_context
+from corridor.kernel.execution import Services
+from corridor.kernel.journal import Event
+from corridor.kernel.origin import first_events, inherit
+from corridor.kernel.plain import Json
+from corridor.shapes.flow import Flow
+from corridor.store.protocol import EventRow, RunRow
+
+MAX_LABEL = 200
+
+
+def is_label(value: object) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable() and not value.isspace()
+
+
+def check_label(value: str, what: str) -> str:
+    if not is_label(value):
+        raise UsageError(f"a {what} must be 1 to {MAX_LABEL} printable characters; got {repr(value)[:80]}")
+    return value
+
+
+def limits_of(budget: Budget | None) -> dict[str, float]:
+    if budget is not None and not isinstance(budget, Budget):
+        raise UsageError(f"budget= must be a Budget, such as Budget(steps=10); got {budget!r}")
+    return budget.limits() if budget else {}
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    row: RunRow
+    events: list[EventRow]
+    differs: Callable[[dict[str, Json]], str | None]  # from the `run.started` of a run that has this id already
+
+    @classmethod
+    def new(
+        cls,
+        services: Services,
+        flow: Flow[Any, Any],
+        input: Any,
+        tenant: str,
+        context: Any,
+        id: str | None,
+        budget: Budget | None,
+    ) -> Start:
+        data, vouched = flow.encode_input(input)[0], encode_context(context, services.context_type)
+        started = {"flow": flow.name, "input": data, "context": vouched, "budget": limits_of(budget)}
+
+        def differs(known: dict[str, Json]) -> str | None:
+            if known.get("flow") != flow.name:
+                return "flow"
+            if not flow.input.same(known["input"], data):
+                return "input"
+            return None if codec_for(services.context_type or Any).same(known["context"], vouched) else "context"
+
+        row = _row(tenant, id, flow.name, services.clock())
+        return cls(row, first_events(row, started), differs)
+
+    async def check_same(self, dispatcher: LocalDispatcher) -> None:
+        """Attaching to a run that was started for something else would hand one caller another's result."""
+        row = await dispatcher.find(self.row.tenant, self.row.id)
+        for first in await dispatcher.store.events(row.number, 0, 1):
+            if what := self.differs(Event.from_row(row.id, first).data):
+                raise UsageError(f"run {row.id!r} exists already, with a different {what}: use another id")
+
+
+def _row(tenant: str, id: str | None, flow: str, now: float, parent: str | None = None) -> RunRow:
+    run_id = f"run_{uuid.uuid4().hex[:20]}" if id is None else check_label(id, "run id")
+    return RunRow(tenant, run_id, flow, now, now, parent)
+
+
+async def fork_of(
+    dispatcher: LocalDispatcher,
+    parent: RunRow,
+    at: int | None,
+    changes: Mapping[str, Any],
+    id: str | None,
+    budget: Budget | None,
+    writes: str,
+) -> Start:
+    if writes not in ("ask", "gates"):
+        raise UsageError(f"writes= must be 'ask' or 'gates'; got {writes!r}")
+    rows = await dispatcher.store.events(parent.number)
+    if fault := first_fault(parent, rows) or ("it was erased" if any(row.payload is None for row in rows) else None):
+        raise StoreError(f"run {parent.id!r} cannot be forked: {fault}")
+    events = [Event.from_row(parent.id, row) for row in rows]
+    if at is None:
+        at = max((e.seq for e in events if e.path in changes and e.type.endswith((".done", ".failed"))), default=1)
+    if type(at) is not int or not 0 <= at <= len(events):
+        raise UsageError(f"at= must be the number of one of the run's events, up to {len(events)}; got {at!r}")
+    packed = {path: codec_for(type(value)).encode(value, f"the change at {path}")[0] for path, value in changes.items()}
+    fork = {"parent": parent.id, "at": at, "writes": writes, "changes": packed}
+    started = events[0].data | {"fork": fork, "budget": events[0].data["budget"] | limits_of(budget)}
+    row = _row(parent.tenant, id, parent.flow, dispatcher.site.services.clock(), parent.id)
+    inherited = inherit(events, max(at, 1), packed)
+    return Start(
+        row, first_events(row, started, inherited), lambda known: None if known.get("fork") == fork else "origin"
+    )

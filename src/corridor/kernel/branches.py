@@ -1,0 +1,232 @@
+"""Parallel branches.
+
+A branch's own result is not journaled: a replay runs its code again, on its recorded effects. What is journaled is
+all that timing could change: which branches exist, which one finished next, and which were cut off.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any, Generic, TypeVar, cast
+
+from corridor.errors import GaveUp, UsageError
+from corridor.kernel.failures import describe, extend_trail, trail_of
+from corridor.kernel.journal import segment
+from corridor.kernel.nesting import run_body
+from corridor.kernel.scope import Effect, Scope
+from corridor.kernel.strand import STOP_GRACE, Strand
+from corridor.kernel.timer import Timer
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Generic[T]):
+    """How one branch ended: with a `value`, or with an `error`. One that ran out of time has a `GaveUp`."""
+
+    key: str
+    value: T | None = None
+    error: Exception | None = None
+
+    def unwrap(self) -> T:
+        if self.error is not None:
+            raise self.error
+        return cast(T, self.value)
+
+
+class Branches(Generic[T]):
+    """A group of branches, from `run.branches()`. Leaving the `async with` block stops those still running."""
+
+    def __init__(
+        self, scope: Scope, wrap: Callable[[Scope], Any], name: str, limit: int | None, timeout: float | None
+    ) -> None:
+        if limit is not None and limit < 1:
+            raise UsageError(f"limit={limit!r} would let no branch run: give 1 or more, or None")
+        self._parent = scope
+        self._execution = scope.execution
+        self._wrap = wrap
+        self._name = name
+        self._limit = limit
+        self._timeout = timeout
+        self._timer: Timer | None = None
+        self._keys: dict[str, None] = {}
+        self._queued: dict[str, Callable[[Any], Awaitable[T]]] = {}
+        self._running: dict[str, Strand] = {}
+        self._outcomes: dict[str, Outcome[T]] = {}
+        self._untaken: dict[str, None] = {}
+        self._cut: dict[str, None] = {}
+        self._progress: asyncio.Future[None] | None = None
+
+    async def __aenter__(self) -> Branches[T]:
+        effect = self._effect = self._parent.effect("group", self._name)
+        if effect.record is None:
+            effect.note("started", {})
+        self._scope = Scope(self._execution, effect.path, self._parent.strand, self._parent.meter)
+        # A cut is recorded as it is made, so that a replay does not start what the first execution gave up on.
+        self._recorded_cut = {key for mark in effect.marks("group.cut") for key in mark.data["keys"]}
+        if self._timeout is not None and effect.outcome is None:
+            self._timer = Timer(self._execution, effect.path, self._timeout, idle=self._idle, expire=self._cut_off)
+        return self
+
+    def spawn(self, branches: Mapping[str, Callable[[Any], Awaitable[T]]]) -> None:
+        """Start branches. Each is a function of its own `Run`, under a key that is unique in the group."""
+        self._parent.check_caller()
+        for key, function in branches.items():
+            _check_branch(key, function, taken=key in self._keys)
+        effect = self._control("spawn")
+        if effect.outcome is None:
+            effect.finish("done", {"keys": list(branches)})
+        elif missing := [key for key in effect.replay()["keys"] if key not in branches]:
+            self._scope.changed(self._effect.path, f"the branch or node {missing[0]!r} is gone")
+        for key, function in branches.items():
+            self._keys[key] = None
+            if key in self._recorded_cut:
+                self._settle_cut(key)
+            else:
+                self._queued[key] = function
+        if self._timer and self._timer.expired:
+            self._cut_off()
+        self._launch()
+
+    async def next(self) -> Outcome[T] | None:
+        """The next branch to end, in an order that a replay repeats. None once every one has been returned."""
+        self._parent.check_caller()
+        if not (self._untaken or self._running or self._queued):
+            return None
+        effect = self._control("next")
+        if effect.outcome is None:
+            await self._until(lambda: bool(self._untaken))
+            effect.finish("done", {"key": next(iter(self._untaken))})
+        key = effect.replay()["key"]
+        if key not in self._keys:
+            self._scope.changed(self._effect.path, f"the branch or node {key!r} is gone")
+        await self._until(lambda: key in self._outcomes)
+        del self._untaken[key]
+        return self._outcomes[key]
+
+    async def join(self) -> list[Outcome[T]]:
+        """Wait for every branch. Outcomes come in the order of spawning, whatever order they ended in."""
+        self._parent.check_caller()
+        await self._until(lambda: not (self._running or self._queued))
+        self._untaken.clear()
+        return [self._outcomes[key] for key in self._keys]
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if self._timer:
+            self._timer.close()
+        stopping = isinstance(error, asyncio.CancelledError | GeneratorExit) or self._execution.halted.done()
+        self._stop_all()
+        if isinstance(error, GeneratorExit):
+            return
+        if self._running:
+            await asyncio.wait([strand.task for strand in self._running.values()], timeout=STOP_GRACE)
+        if stopping:
+            self._parent.strand.active = None
+            return
+        self._scope.check_reached(f"fails ({describe(error)})" if error else "ends")
+        if error is not None:
+            # A retry reopens every branch that failed, and takes up again those that were stopped because of it.
+            failures = [outcome.error for outcome in self._outcomes.values() if outcome.error]
+            extend_trail(error, [*(path for failure in failures for path in trail_of(failure)), self._effect.path])
+        if self._effect.outcome is None:
+            self._note_cut()
+            await self._effect.done({})
+
+    def _control(self, kind: str) -> Effect:
+        return Effect(self._scope, kind, *self._scope.place(kind, kind, None), None)
+
+    def _launch(self) -> None:
+        # A waiting branch keeps its place, so `limit` also bounds how many requests are open at once.
+        while self._queued and (self._limit is None or len(self._running) < self._limit):
+            key = next(iter(self._queued))
+            strand = self._running[key] = Strand()
+            self._parent.strand.children.add(strand)
+            strand.task = asyncio.create_task(self._branch(key, strand, self._queued.pop(key)))
+            strand.task.add_done_callback(lambda task, key=key: self._ended(key, task))  # type: ignore[misc]
+
+    async def _branch(self, key: str, strand: Strand, function: Callable[[Any], Awaitable[T]]) -> Outcome[T]:
+        try:
+            path = f"{self._effect.path}/{segment(key)}"
+            scope = Scope(self._execution, path, strand, self._parent.meter)
+            return Outcome(key, await run_body(scope, lambda inner: function(self._wrap(inner))))
+        except Exception as error:
+            return Outcome(key, error=error)
+
+    def _ended(self, key: str, task: asyncio.Task[Outcome[T]]) -> None:
+        strand = self._running.pop(key, None)
+        if strand is None:
+            return
+        self._parent.strand.children.discard(strand)
+        if key in self._cut:
+            self._settle_cut(key)
+        elif task.cancelled() or task.exception():
+            # Nothing of ours stopped it, so it has no outcome that a replay would repeat.
+            self._execution.halt("failed", f"the branch {key!r} was cancelled from outside Corridor")
+        else:
+            self._outcomes[key] = task.result()
+            self._untaken[key] = None
+        self._launch()
+        self._advance()
+
+    def _advance(self) -> None:
+        if self._progress is not None and not self._progress.done():
+            self._progress.set_result(None)
+        self._execution.review_soon()
+
+    async def _until(self, ready: Callable[[], bool]) -> None:
+        while not ready():
+            self._progress = asyncio.get_running_loop().create_future()
+            await self._execution.park(self._parent.strand, self._progress)
+        self._parent.check_open()
+
+    def _idle(self) -> bool:
+        return bool(self._running) and all(strand.idle() for strand in self._running.values())
+
+    def _stop_all(self) -> None:
+        queued, self._queued = self._queued, {}
+        for key in queued:
+            self._cut[key] = None
+            self._settle_cut(key)
+        for key, strand in self._running.items():
+            if key not in self._cut:
+                self._cut[key] = None
+                strand.stop()
+
+    def _cut_off(self) -> None:
+        """Time is up."""
+        self._stop_all()
+        self._note_cut()
+        self._advance()
+        asyncio.get_running_loop().call_later(STOP_GRACE, self._abandon)
+
+    def _abandon(self) -> None:
+        """A branch that ignores its cancellation can start no effect, so it is safe to stop waiting for it."""
+        for key, strand in list(self._running.items()):
+            self._ended(key, strand.task)
+
+    def _note_cut(self) -> None:
+        if keys := [key for key in self._cut if key not in self._recorded_cut]:
+            self._recorded_cut.update(keys)
+            self._effect.note("cut", {"keys": keys})
+            self._execution.withdraw_requests(self._effect.path)
+
+    def _settle_cut(self, key: str) -> None:
+        reason = f"the branch {key!r} did not end within {self._timeout or 0:g} seconds"
+        self._outcomes[key] = Outcome(key, error=GaveUp(reason, code="timeout"))
+        self._untaken[key] = None
+
+
+def _check_branch(key: object, function: object, *, taken: bool) -> None:
+    if not callable(function):
+        with contextlib.suppress(AttributeError):
+            cast(Any, function).close()
+        raise UsageError(
+            f"the branch {key!r} must be a function of its own run, as in `lambda run: run.call(tool, x=1)`; "
+            f"got {type(function).__name__}"
+        )
+    if not isinstance(key, str) or not key or taken:
+        raise UsageError(f"the branch key {key!r} must be a string that is not empty, and unique in its group")

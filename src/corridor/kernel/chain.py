@@ -1,0 +1,41 @@
+"""The hash chain. Each link covers the one before, a small envelope, and a salted digest of the payload."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+
+from corridor.kernel.plain import dumps
+from corridor.store.protocol import EventRow, RunRow
+
+
+def genesis(tenant: str, run_id: str) -> bytes:
+    """The chain starts from the run's identity, so a journal moved to another tenant or id does not verify."""
+    return sha256(dumps(["corridor", tenant, run_id])).digest()
+
+
+def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes) -> EventRow:
+    salt = os.urandom(16)
+    head = _hash(previous, seq, at, type, path, sha256(salt + payload).digest())
+    return EventRow(seq, at, type, path, salt, payload, None, head)
+
+
+def _hash(previous: bytes, seq: int, at: int, type: str, path: str, digest: bytes) -> bytes:
+    return sha256(previous + digest + f"{seq}\n{at}\n{type}\n{path}".encode()).digest()
+
+
+def first_fault(run: RunRow, events: Iterable[EventRow]) -> str | None:
+    """What is wrong with a run's whole chain, or None."""
+    head, count = genesis(run.tenant, run.id), 0
+    for count, (seq, at, type, path, salt, payload, digest, stored) in enumerate(events, 1):
+        if seq != count:
+            return f"event {count} is missing"
+        if payload is not None:
+            digest = sha256((salt or b"") + payload).digest()
+        head = _hash(head, seq, at, type, path, digest or b"")
+        if head != stored:
+            return f"event {seq} ({type}) was changed after it was written"
+        if seq == run.seq and head != run.head:
+            return f"the events up to {seq} are not those that the run recorded"
+    return f"the events after {count} are missing" if count < max(run.seq, 1) else None

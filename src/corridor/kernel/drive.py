@@ -1,0 +1,118 @@
+"""Driving a loaded run until it ends or waits, and recording which."""
+
+from __future__ import annotations
+
+import asyncio
+import dataclasses
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from corridor.errors import Denied, GaveUp, Report
+from corridor.kernel.execution import Execution
+from corridor.kernel.failures import describe, encode_report, trail_of
+from corridor.kernel.nesting import open_scope, run_body, unfinished
+from corridor.kernel.plain import Json
+from corridor.kernel.report import describe_call, report_on
+from corridor.kernel.run import Run
+from corridor.kernel.strand import STOP_GRACE
+from corridor.store.protocol import ENDED, Release
+
+MAX_RECOVERIES = 5
+log = logging.getLogger("corridor")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """A run's code: `main` turns its recorded input into the output to record."""
+
+    main: Callable[[Run, Json], Awaitable[Json]]
+    limits: dict[str, float]
+
+
+async def drive(execution: Execution, program: Program | None) -> dict[str, Json]:
+    """Returns the data of the run's closing event, once that is on disk and the lease is released.
+
+    Raises `Fenced` or `StoreError` if it could not be written.
+    """
+    ending: dict[str, Json] = {}
+    if program is None:
+        execution.halt("blocked", f"this app has no flow named {execution.row.flow!r}: resume it with one that has")
+    elif execution.history.recoveries > MAX_RECOVERIES:
+        execution.halt(
+            "failed",
+            f"its process died {MAX_RECOVERIES + 1} times in a row at the same point, so it is no longer recovered "
+            "by itself. Fix the cause, then resume it",
+        )
+    elif not execution.halted.done():
+        await _execute(execution, program, ending)
+    return await _close(execution, ending)
+
+
+async def _execute(execution: Execution, program: Program, ending: dict[str, Json]) -> None:
+    root = execution.root
+    root.task = asyncio.create_task(_main(execution, program, ending))
+    try:
+        await asyncio.wait([root.task, execution.halted], return_when=asyncio.FIRST_COMPLETED)
+    except asyncio.CancelledError:  # the event loop is shutting down: leave the run for its next owner
+        execution.suspend()
+    execution.halt("failed", "its task was cancelled from outside Corridor, or raised CancelledError")
+    if not root.task.done():
+        root.stop()
+        await asyncio.wait([root.task], timeout=STOP_GRACE)
+
+
+async def _main(execution: Execution, program: Program, ending: dict[str, Json]) -> None:
+    started = execution.history.root.first.data
+    limits = dict(program.limits)
+    for name, limit in started["budget"].items():
+        limits[name] = min(limit, limits.get(name, limit))
+    scope, seconds = open_scope(execution, "", execution.root, None, limits)
+    try:
+        output = await run_body(scope, lambda _: program.main(Run(scope), started["input"]), seconds)
+    except Exception as error:
+        gave_up = isinstance(error, GaveUp | Denied)
+        if not gave_up:
+            log.info("run %s failed", execution.row.id, exc_info=True, extra={"run_id": execution.row.id})
+        ending.update(trail=trail_of(error), report=getattr(error, "report", None) if gave_up else None)
+        execution.halt("gave_up" if gave_up else "failed", describe(error))
+    else:
+        ending["output"] = output
+        execution.halt("done")
+
+
+async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Json]:
+    status, reason = execution.halted.result()
+    history, journal = execution.history, execution.journal
+    given: Report = ending.pop("report", None) or Report()
+    if status == "waiting":
+        given = Report(remaining=_awaited(execution))
+        reason = "waiting for " + "; ".join(given.remaining[:3])
+    elif status != "done" and not given.remaining:
+        given = dataclasses.replace(given, remaining=[unfinished(execution, "")])
+    if status in ENDED:
+        execution.withdraw_requests("")
+    usage = history.root.usage()
+    usage.seconds = round(history.active_seconds(execution.clock()), 3)
+    ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=dataclasses.asdict(usage))
+    execution.note("run.suspended" if status == "running" else f"run.{status}", "", ending)
+    wake_at = execution.clock() if status == "running" else execution.wake_at
+    summary = repr(reason[:500])[1:-1] if not reason.isprintable() else reason[:500]
+    journal.change(Release(status, summary, json.dumps(ending["usage"]), wake_at, journal.seq, journal.head))
+    await journal.commit_or_raise()
+    return ending
+
+
+def _awaited(execution: Execution) -> list[str]:
+    awaited = []
+    for opened in execution.history.requests.values():
+        data = opened.data
+        about = describe_call(data["tool"], data["args"]) if "tool" in data else repr(data["reason"])
+        wording = {"approval": "approval of", "question": "an answer to", "in_doubt": "a person to check on"}
+        awaited.append(f"{wording[data['kind']]} {about} [{data['id']}]")
+    if not awaited and execution.wake_at is not None:
+        moment = datetime.fromtimestamp(min(execution.wake_at, 2.5e11), UTC)
+        awaited.append(f"the time {moment.isoformat(timespec='seconds')}")
+    return awaited or ["an outside event"]

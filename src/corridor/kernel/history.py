@@ -1,0 +1,151 @@
+"""A run's journal as a tree of effects. Live events and loaded ones go through the same `apply`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from corridor.kernel.budget import Spend, Usage
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import Json
+
+SCOPES = frozenset({"flow", "scope", "group"})
+# Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
+BINDING = SCOPES | {"write", "ask", "spawn"}
+
+
+class Record:
+    """All that is recorded at one path."""
+
+    __slots__ = ("children", "first", "kind", "marks", "outcome", "parent", "path", "spends", "superseded")
+
+    def __init__(self, path: str, kind: str, first: Event, parent: Record | None) -> None:
+        self.path = path
+        self.kind = kind
+        self.first = first
+        self.parent = parent
+        self.outcome: Event | None = None
+        self.marks: list[Event] = []
+        self.children: list[Record] = []
+        self.spends: list[Json] = []  # of its children, kept here so that they outlast a reopened child
+        self.superseded = False  # it answered a failure that has since been reopened
+
+    def marked(self, type: str) -> list[Event]:
+        return [mark for mark in self.marks if mark.type == type]
+
+    def walk(self) -> Iterator[Record]:
+        stack = [self]
+        while stack:
+            record = stack.pop()
+            yield record
+            stack.extend(reversed(record.children))
+
+    def usage(self) -> Usage:
+        total = Usage()
+        for record in self.walk():
+            for spend in record.spends:
+                Spend(*spend).add_to(total)
+        return total
+
+
+class History:
+    def __init__(self, started: Event) -> None:
+        self.root = Record("", "run", started, None)
+        self.records = {"": self.root}
+        self.calls: dict[str, list[Event]] = {}  # finished tool calls, by tool
+        self.requests: dict[str, Event] = {}  # undecided ones, by id
+        self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
+        self.elapsed: dict[str, float] = {}  # active time, by scope, as of its clock's last stop
+        self.recoveries = 0  # since an effect last finished
+        self.ending: Event | None = None
+        self.cancellation: Event | None = None
+        self._ticking = {"": started.at}
+        self._last_at = started.at
+
+    def apply(self, event: Event) -> None:
+        kind, _, phase = event.type.partition(".")
+        if kind == "run":
+            self._apply_to_run(phase, event)
+        elif kind == "clock":
+            self.elapsed[event.path] = event.data["elapsed"]
+            self._ticking.pop(event.path, None)
+            if phase == "running":
+                self._ticking[event.path] = event.at
+        else:
+            self._apply_to_effect(kind, phase, event)
+        self._last_at = event.at
+
+    def active_seconds(self, now: float) -> float:
+        return self.elapsed.get("", 0.0) + max(0.0, now - self._ticking.get("", now))
+
+    def _apply_to_effect(self, kind: str, phase: str, event: Event) -> None:
+        record = self.records.get(event.path) or self._add(event.path, kind, event)
+        if "spend" in event.data and record.parent:
+            record.parent.spends.append(event.data["spend"])
+        if phase == "done" or phase == "failed":
+            record.outcome = event
+            self.recoveries = 0
+            if phase == "done" and (kind == "read" or kind == "write"):
+                self.calls.setdefault(event.name, []).append(event)
+            return
+        record.marks.append(event)
+        if event.type == "request.opened":
+            self.requests[event.data["id"]] = event
+        elif event.type == "request.decided":
+            self.requests.pop(event.data["id"], None)
+        elif phase == "retried":
+            self._reopen(event.data["reopen"])
+            self.elapsed.pop(event.path, None)
+
+    def _add(self, path: str, kind: str, event: Event) -> Record:
+        above = path.rpartition("/")[0]
+        parent = self.records.get(above) or self._add(above, "branch", event)
+        record = self.records[path] = Record(path, kind, event, parent)
+        parent.children.append(record)
+        return record
+
+    def _apply_to_run(self, phase: str, event: Event) -> None:
+        if phase == "cancel_requested":
+            self.cancellation = event
+            return
+        # A crash leaves clocks running. They count up to the last sign of life, and not the time spent dead.
+        stopped_at = self._last_at if phase == "resumed" else event.at
+        for path, since in self._ticking.items():
+            self.elapsed[path] = self.elapsed.get(path, 0.0) + max(0.0, stopped_at - since)
+        self._ticking = {}
+        if phase != "resumed":
+            self.ending = event
+            self.recoveries = 0
+            return
+        self._ticking[""] = event.at
+        self.recoveries += bool(event.data.get("recovered"))
+        reopen = event.data.get("reopen", [])
+        self._reopen(reopen)
+        if limits := event.data.get("budget"):
+            for path in ["", *reopen]:
+                self.raised[path] = self.raised.get(path, {}) | limits
+
+    def _reopen(self, paths: list[str]) -> None:
+        """Forget the failures at `paths`, so that those effects run again."""
+        for path in paths:
+            record = self.records.get(path)
+            if record is None or record.outcome is None or record.parent is None or _is_decided(record):
+                continue
+            for sibling in reversed(record.parent.children):
+                if sibling.first.seq < record.outcome.seq:
+                    break
+                sibling.superseded |= sibling is not record
+            record.outcome = None
+            if record.kind in SCOPES:
+                record.marks = [mark for mark in record.marks if not mark.type.endswith((".retried", ".cut"))]
+                if record.kind == "group":  # its timeout starts afresh; a budget's seconds stay spent
+                    self.elapsed.pop(path, None)
+            else:
+                record.parent.children.remove(record)
+                del self.records[path]
+
+
+def _is_decided(record: Record) -> bool:
+    """A result or a refusal stands for good: a retry is no way round a gate or a person."""
+    if record.kind in SCOPES or record.outcome is None:
+        return False
+    return "error" not in record.outcome.data or record.outcome.data["error"]["type"] == "Denied"

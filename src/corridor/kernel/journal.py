@@ -1,0 +1,126 @@
+"""Appending to one run's journal."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from corridor.errors import CorridorError
+from corridor.kernel.chain import link
+from corridor.kernel.plain import Json, dumps, loads
+from corridor.store.protocol import Change, EventRow, RunRow, Store
+
+
+@dataclass(slots=True)
+class Event:
+    """One thing that happened in a run.
+
+    `type` is `kind.phase`, such as `write.done`. `path` places it: `/support#0/refund#1` is the second `refund` in
+    the first `support`. `seq` is 0 for a live event that is not journaled, such as `model.text`.
+    """
+
+    run_id: str
+    seq: int
+    at: float
+    type: str
+    path: str
+    data: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return name_in(self.path)
+
+    @classmethod
+    def from_row(cls, run_id: str, row: EventRow) -> Event:
+        data = {"erased": True} if row.payload is None else loads(row.payload)
+        return cls(run_id, row.seq, row.at / 1e6, row.type, row.path, data)
+
+
+def segment(name: str) -> str:
+    """A name as it stands in a path. No name can pass for a separator, or upset a database."""
+    return name if name.isidentifier() else quote(name, safe=" :@", errors="surrogatepass")
+
+
+def name_in(path: str) -> str:
+    return unquote(path.rpartition("/")[2].partition("#")[0], errors="surrogatepass")
+
+
+class Journal:
+    """Events join one ordered buffer and are committed in batches, so the disk always holds a prefix of them."""
+
+    def __init__(
+        self,
+        store: Store,
+        run: RunRow,
+        last: EventRow,
+        *,
+        committed: Callable[[list[EventRow]], None],
+        broken: Callable[[CorridorError], None],
+    ) -> None:
+        self.seq = last.seq
+        self.head = last.hash
+        self.error: CorridorError | None = None
+        self._store = store
+        self._run = run
+        self._committed = committed
+        self._broken = broken
+        self._events: list[EventRow] = []
+        self._changes: list[Change] = []
+        self._waiters: list[asyncio.Future[None]] = []
+        self._sending: tuple[list[EventRow], list[asyncio.Future[None]]] | None = None
+
+    def add(self, at: float, type: str, path: str, data: Json) -> None:
+        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps(data))
+        self.seq, self.head = row.seq, row.hash
+        self._events.append(row)
+
+    def change(self, *changes: Change) -> None:
+        """These are committed in the same transaction as the events that are buffered now."""
+        self._changes.extend(changes)
+
+    def commit(self) -> asyncio.Future[None]:
+        """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why."""
+        waiter = asyncio.get_running_loop().create_future()
+        if self.error:
+            waiter.cancel()
+        else:
+            self._waiters.append(waiter)
+            self.flush()
+        return waiter
+
+    async def commit_or_raise(self) -> None:
+        """For the run's owner. Flow code gets a cancellation from `commit` instead, as it must not catch this."""
+        await asyncio.wait([self.commit()])
+        if self.error:
+            raise self.error
+
+    def flush(self) -> None:
+        if self._sending or self.error or not (self._events or self._waiters):
+            return
+        self._sending = self._events, self._waiters
+        self._store.append(self._run, self._events, self._changes, self._sent)
+        self._events, self._changes, self._waiters = [], [], []
+
+    def abandon(self, error: CorridorError) -> None:
+        """Write no more. The run's next owner carries on from what is on disk."""
+        self.error = self.error or error
+        self._broken(error)
+        for waiter in self._waiters:
+            waiter.cancel()
+
+    def _sent(self, error: CorridorError | None) -> None:
+        assert self._sending is not None
+        (events, waiters), self._sending = self._sending, None
+        if error:
+            self._waiters += waiters
+            self.abandon(error)
+            return
+        self._committed(events)
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+        if self._waiters:
+            self.flush()

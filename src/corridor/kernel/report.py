@@ -1,0 +1,51 @@
+"""Reports: what a scope did and what remains, read from the journal and not from a model's account."""
+
+from __future__ import annotations
+
+from corridor.errors import Report
+from corridor.kernel.history import History, Record
+from corridor.kernel.journal import name_in
+from corridor.kernel.plain import Json, as_text, unpack
+
+_MAX_LINES = 200
+_MAX_WIDTH = 300
+
+
+def describe_call(name: str, args: Json) -> str:
+    inside = ", ".join(f"{key}={as_text(value)}" for key, value in unpack(args).items())
+    return f"{name}({inside if len(inside) <= _MAX_WIDTH else inside[:_MAX_WIDTH] + '…'})"
+
+
+def report_on(history: History, path: str, given: Report | None = None) -> Report:
+    """Adds the journal's account of the scope at `path` to what its own code said in `given`."""
+    given = given or Report()
+    finished: list[Record] = []
+    remaining = list(given.remaining)
+    for record in history.records[path].walk():
+        if record.outcome is None and record.kind == "write" and is_unknown(record):
+            call = describe_call(name_in(record.path), record.marked("write.intent")[-1].data["args"])
+            remaining.append(f"check whether {call} happened: its outcome is unknown")
+        elif record.outcome and record.outcome.type in ("write.done", "read.done", "step.done", "flow.done"):
+            finished.append(record)
+    # Writes are always listed; of the rest, the latest.
+    cut = len(finished) - _MAX_LINES
+    done = [_describe(record) for index, record in enumerate(finished) if index >= cut or record.kind == "write"]
+    listed = set(done)
+    done += [line for line in given.done if line not in listed]
+    return Report(done, list(dict.fromkeys(remaining)), given.partial)
+
+
+def writes_done(history: History, path: str) -> list[str]:
+    return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == "write.done"]
+
+
+def is_unknown(write: Record) -> bool:
+    """Whether the last attempt at an unfinished write may have landed."""
+    phases = [mark.type for mark in write.marks if mark.type in ("write.intent", "write.missed")]
+    return phases[-1:] == ["write.intent"]
+
+
+def _describe(record: Record) -> str:
+    assert record.outcome is not None
+    args = record.outcome.data.get("args")
+    return name_in(record.path) if args is None else describe_call(name_in(record.path), args)

@@ -1,0 +1,184 @@
+"""Scopes, and the effects in them: how code finds its place in the journal."""
+
+from __future__ import annotations
+
+import asyncio
+from hashlib import blake2b
+from types import TracebackType
+from typing import Any, NoReturn, TypeVar
+
+from corridor.errors import InvalidValue, StoreError, UsageError
+from corridor.kernel.budget import Meter
+from corridor.kernel.codec import Codec
+from corridor.kernel.execution import Execution
+from corridor.kernel.failures import decode_error, encode_error
+from corridor.kernel.history import BINDING, Record
+from corridor.kernel.journal import Event, name_in, segment
+from corridor.kernel.plain import Json, dumps
+from corridor.kernel.strand import Strand
+from corridor.store.protocol import Change
+
+T = TypeVar("T")
+
+MAX_NESTING = 64
+# New code may add these before a recorded write: they change nothing, and a rollback just ignores them.
+_HARMLESS = frozenset({"step", "read", "now", "note"})
+_ROLL_BACK = "Nothing was lost: resume it with the code that started it, or cancel it"
+
+
+def fingerprint(data: Json) -> str:
+    """Notices changed input. It is no security boundary: approvals and writes compare whole arguments."""
+    return blake2b(dumps(data, sort=True), digest_size=6).hexdigest()
+
+
+class Scope:
+    """A sequence of effects, made by one task. The nth effect of a name has the same path in every execution."""
+
+    __slots__ = ("_counts", "_drifted", "_unreached", "execution", "meter", "path", "strand")
+
+    def __init__(self, execution: Execution, path: str, strand: Strand, meter: Meter) -> None:
+        if path.count("/") > MAX_NESTING:
+            raise UsageError(
+                f"flows and branches are nested over {MAX_NESTING} deep: does a flow call itself for ever?"
+            )
+        self.execution = execution
+        self.path = path
+        self.strand = strand
+        self.meter = meter
+        self._counts: dict[str, int] = {}
+        self._drifted = False
+        record = execution.history.records.get(path)
+        children = record.children if record else ()
+        self._unreached = {r.path: r for r in children if r.kind in BINDING and not r.superseded}
+
+    def effect(self, kind: str, name: str, digest: str | None = None) -> Effect:
+        """Start the next effect. Use the result as a context manager."""
+        self.check_caller()
+        return Effect(self, kind, *self.place(kind, name, digest), digest)
+
+    def check_caller(self) -> None:
+        strand = self.strand
+        if asyncio.current_task() is not strand.task:
+            raise UsageError(
+                "an effect was started from another task, such as asyncio.gather, create_task or wait_for makes. "
+                "Their order cannot be replayed: use run.parallel, and the `run` that it gives each branch"
+            )
+        self.check_open()
+        if strand.active is not self:
+            raise UsageError(
+                "this `run` cannot start an effect here. Inside a child flow or branch, use the `run` that it was "
+                "given; inside a step, use none; and for a time limit use a Budget or run.parallel(timeout=), "
+                "as asyncio.timeout cannot be replayed"
+            )
+
+    def check_open(self) -> None:
+        if self.strand.stops or self.execution.halted.done():
+            raise asyncio.CancelledError
+
+    def place(self, kind: str, name: str, digest: str | None) -> tuple[str, Record | None]:
+        """The next path for `name`, and what is recorded there."""
+        while True:
+            count = self._counts.get(name, 0)
+            self._counts[name] = count + 1
+            path = f"{self.path}/{segment(name)}#{count}"
+            record = self.execution.history.records.get(path)
+            if record is None:
+                if self._unreached and kind not in _HARMLESS:
+                    self.check_reached(f"goes on to the {kind} {name!r}")
+                return path, None
+            same = record.kind == kind and record.first.data.get("digest") == digest
+            if record.superseded and not (same and kind in BINDING):
+                continue
+            if record.kind != kind:
+                self.execution.block(f"{path} was recorded as a {record.kind}, but is now a {kind}. {_ROLL_BACK}")
+            if not same and kind not in ("write", "ask"):  # those two compare their whole input
+                self._note_drift(record, digest)
+            self._unreached.pop(path, None)
+            return path, record
+
+    def _note_drift(self, record: Record, digest: str | None) -> None:
+        """Once for a scope: one changed prompt alters the digest of every turn after it."""
+        if not self._drifted and not any(m.data["digest"] == digest for m in record.marked("code.drifted")):
+            self.execution.note("code.drifted", record.path, {"digest": digest})
+        self._drifted = True
+
+    def check_reached(self, instead: str) -> None:
+        """Block the run if the code has skipped something that the journal says it did."""
+        for record in self._unreached.values():
+            self.execution.block(
+                f"the code has changed: the journal has the {record.kind} {name_in(record.path)!r} at {record.path}, "
+                f"but the code now {instead} without it. {_ROLL_BACK}"
+            )
+
+    def changed(self, path: str, how: str) -> NoReturn:
+        self.execution.block(f"the code has changed: {how}, at {path}. {_ROLL_BACK}")
+
+
+class Effect:
+    """One journaled action. If `outcome` is set, it has happened already, and `replay` gives its result."""
+
+    __slots__ = ("_digest", "_started", "execution", "kind", "outcome", "path", "record", "scope")
+
+    def __init__(self, scope: Scope, kind: str, path: str, record: Record | None, digest: str | None) -> None:
+        self.scope = scope
+        self.execution = scope.execution
+        self.kind = kind
+        self.path = path
+        self.record = record
+        self.outcome = record.outcome if record else None
+        self._digest = digest
+        self._started = scope.execution.clock()
+
+    def __enter__(self) -> Effect:
+        self.scope.strand.active = None
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
+        if isinstance(error, StoreError) and self.outcome is None:  # it is no outcome, so flow code must not see it
+            self.execution.journal.abandon(error)
+            raise asyncio.CancelledError from error
+        # An effect that was cut short has no outcome, so its scope may not carry on as though it had one.
+        if kind is not asyncio.CancelledError:
+            self.scope.strand.active = self.scope
+
+    def marks(self, type: str) -> list[Event]:
+        return self.record.marked(type) if self.record else []
+
+    def replay(self) -> dict[str, Json]:
+        """The recorded outcome's data; or, if that was a failure, raises it."""
+        assert self.outcome is not None
+        if self.outcome.type.endswith(".failed"):
+            raise decode_error(self.outcome.data["error"], self.path)
+        return self.outcome.data
+
+    def replay_value(self, codec: Codec[T]) -> T:
+        data = self.replay()["value"]
+        try:
+            return codec.decode(data, "its recorded result")
+        except InvalidValue as error:
+            self.scope.changed(self.path, error.reason)
+
+    def note(self, type: str, data: dict[str, Json], *changes: Change) -> Event:
+        """Add an event at this path. A bare phase, such as "intent", is prefixed with the effect's kind."""
+        if self.record is None and self._digest is not None:
+            data["digest"] = self._digest
+        event = self.execution.note(type if "." in type else f"{self.kind}.{type}", self.path, data, *changes)
+        self.record = self.execution.history.records[self.path]
+        return event
+
+    def finish(self, phase: str, data: dict[str, Json], *changes: Change) -> None:
+        """Record the outcome: "done" or "failed"."""
+        started = self.record.first.at if self.record else self._started
+        data["ms"] = round((self.execution.clock() - started) * 1000)
+        self.outcome = self.note(phase, data, *changes)
+
+    def done(self, data: dict[str, Json], *changes: Change) -> asyncio.Future[None]:
+        self.finish("done", data, *changes)
+        return self.execution.journal.commit()
+
+    async def fail(self, error: BaseException, *changes: Change, **data: Any) -> NoReturn:
+        """Record a failure, and raise it in the form that a replay will."""
+        data["error"] = encode_error(error)
+        self.finish("failed", data, *changes)
+        await self.execution.journal.commit()
+        raise decode_error(data["error"], self.path) from error

@@ -1,0 +1,168 @@
+"""A model call as an effect: budget reserved before it, reply and spend recorded after it."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from corridor.errors import InvalidValue, ModelError, UsageError
+from corridor.kernel.budget import Amount, Meter, Spend
+from corridor.kernel.plain import Json, Packer, unpack
+from corridor.kernel.run import Run, scope_of
+from corridor.kernel.scope import Effect
+from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
+from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, User
+
+if TYPE_CHECKING:
+    from corridor.models.base import Model
+
+MAX_OUTPUT = 8192  # asked for under a budget of tokens or money, when the prompt sets no cap of its own
+MIN_OUTPUT = 16  # a call with less room than this is not worth making
+_ONE_STEP = Amount(1, 0, 0)
+
+
+async def call_model(model: Model, run: Run, prompt: Prompt) -> Reply:
+    scope = scope_of(run)
+    news = _since_last_reply(prompt)
+    with scope.effect("model", "model", _digest(prompt, news)) as effect:
+        if effect.outcome is None:
+            try:
+                held, capped = await _reserve(model, effect, prompt)
+            except Exception as error:
+                await effect.fail(error)
+            await _generate(model, effect, capped, held, _unrecorded(effect, prompt, news))
+        return _decode(effect.replay())
+
+
+async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, asked: dict[str, Json]) -> None:
+    execution = effect.execution
+    streamed: list[str] = []
+
+    def on_text(text: str) -> None:
+        streamed.append(text)
+        execution.announce("model.text", effect.path, {"text": text})
+
+    def settle(spend: Spend) -> list[Json]:
+        effect.scope.meter.settle(held, spend)
+        execution.settled.set()
+        execution.settled.clear()
+        return list(spend)
+
+    if execution.listeners:
+        execution.announce("model.started", effect.path, {"model": model.name})
+    try:
+        reply = fill_usage(prompt, await model.generate(prompt, on_text if execution.listeners else None))
+        spend = _spend(model, 1, reply.usage)
+        data = _encode(reply, model.name)
+    except asyncio.CancelledError:
+        # The provider bills for what it had begun. The step is not counted, so that resuming can make it.
+        used = Tokens(prompt_tokens(prompt), text_tokens("".join(streamed)), estimated=True)
+        effect.note("interrupted", {"spend": settle(_spend(model, 0, used))})
+        raise
+    except Exception as error:
+        await effect.fail(error, spend=settle(Spend(1)), model=model.name, **asked)
+    await effect.done(data | asked | {"spend": settle(spend)})
+
+
+def _spend(model: Model, steps: int, used: Tokens) -> Spend:
+    return Spend(steps, used.input_tokens, used.output_tokens, model.cost(used), used.estimated)
+
+
+async def _reserve(model: Model, effect: Effect, prompt: Prompt) -> tuple[Amount, Prompt]:
+    meter = effect.scope.meter
+    while True:
+        amount, capped = _worst_case(model, meter, prompt) if meter.caps_spend else (_ONE_STEP, prompt)
+        if meter.hold(amount):
+            return amount, capped
+        # Calls in flight hold the rest, and mostly use less than they hold. Refusing now would be too early.
+        await effect.execution.settled.wait()
+
+
+def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt]:
+    """The most that the call can cost, with its output capped to what the budget has left."""
+    reading = prompt_tokens(prompt)
+    wanted = prompt.max_tokens or MAX_OUTPUT
+    output = min(wanted, meter.room("tokens") - reading)
+    base = each = 0.0
+    if meter.limits("usd"):
+        least, more = model.cost(Tokens(reading, 0)), model.cost(Tokens(reading, 1000))
+        if least is None or more is None:
+            raise UsageError(
+                f"a budget in usd needs the price of {model.name!r}, which is not known: "
+                "give the model a price, or limit tokens instead"
+            )
+        base, each = least, (more - least) / 1000
+        if each > 0:
+            output = min(output, (meter.room("usd") - base) / each)
+    cap = int(max(output, min(wanted, MIN_OUTPUT)))
+    return Amount(1, reading + cap, base + each * cap), replace(prompt, max_tokens=cap)
+
+
+def _since_last_reply(prompt: Prompt) -> list[Message]:
+    news: list[Message] = []
+    for message in reversed(prompt.messages):
+        if type(message) is Reply:
+            break
+        news.append(message)
+    return news[::-1]
+
+
+def _digest(prompt: Prompt, news: list[Message]) -> str:
+    digest = 0
+    for text in (prompt.instructions, *(tool.name for tool in prompt.tools), *(message.text for message in news)):
+        digest = crc32(text.encode("utf-8", "surrogatepass"), digest)
+    return f"{digest:08x}"
+
+
+def _unrecorded(effect: Effect, prompt: Prompt, news: list[Message]) -> dict[str, Json]:
+    """What the model was told that the journal does not hold yet. Replies and tool results are there already."""
+    asked: dict[str, Json] = {}
+    if effect.path.endswith("#0"):
+        asked.update(instructions=prompt.instructions, tools=[tool.name for tool in prompt.tools])
+    if said := [message.text for message in news if type(message) is User]:
+        scope = effect.execution.history.records.get(effect.scope.path)
+        if scope is None or [scope.first.data.get("input")] != said:
+            asked["user"] = said
+    return asked
+
+
+def _encode(reply: Reply, model: str) -> dict[str, Json]:
+    packer = Packer("the model's reply", only_json=True)
+    data: dict[str, Json] = {"model": reply.model or model}
+    try:
+        if reply.text:
+            data["text"] = packer.pack(reply.text)
+        if reply.native:
+            data["native"] = packer.pack(reply.native)
+    except InvalidValue as error:
+        raise ModelError(error.reason) from None
+    if reply.tool_calls:
+        data["calls"] = [_encode_call(call) for call in reply.tool_calls]
+    if reply.stop != "end":
+        data["stop"] = reply.stop
+    if reply.stop_detail:
+        data["stop_detail"] = reply.stop_detail
+    if reply.usage.cache_read_tokens or reply.usage.cache_write_tokens:
+        data["cache"] = [reply.usage.cache_read_tokens, reply.usage.cache_write_tokens]
+    return data
+
+
+def _encode_call(call: ToolCall) -> dict[str, Json]:
+    data: dict[str, Json] = {"name": call.name, "id": call.id}
+    if call.malformed is not None:
+        return data | {"malformed": call.malformed}
+    try:
+        return data | {"args": Packer("the arguments").pack(call.arguments)}
+    except InvalidValue as error:
+        return data | {"malformed": f"[{error.reason}]"}
+
+
+def _decode(data: dict[str, Json]) -> Reply:
+    calls = [ToolCall(c["name"], unpack(c.get("args", {})), c["id"], c.get("malformed")) for c in data.get("calls", ())]
+    _, reading, writing, _, estimated = data["spend"]
+    cache_read, cache_write = data.get("cache", (0, 0))
+    usage = Tokens(reading, writing, cache_read, cache_write, estimated)
+    stop, native = data.get("stop", "end"), unpack(data.get("native"))
+    return Reply(data.get("text", ""), calls, usage, stop, data["model"], native, data.get("stop_detail", ""))

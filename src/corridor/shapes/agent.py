@@ -1,0 +1,146 @@
+"""`Agent`: the bounded tool loop."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
+
+from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.codec import codec_for
+from corridor.kernel.plain import Json, as_text
+from corridor.kernel.run import Run
+from corridor.models.base import Model
+from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
+from corridor.models.spec import model as model_from
+from corridor.shapes.answers import AnswerFormat, Check, Checks
+from corridor.shapes.breakers import Breakers, Limits
+from corridor.shapes.flow import Flow, Part
+from corridor.shapes.flow_tool import FlowTool
+from corridor.shapes.toolbox import AnyTool, Toolbox
+
+Out = TypeVar("Out", default=str)
+
+DEFAULT_STEPS = 25  # when no budget, of the agent or above it, limits steps
+_TEXT_OR_FILES: Any = str | User
+_TEXT = codec_for(str)
+
+
+class Agent(Flow[Any, Out], Generic[Out]):
+    """A model that calls tools until it can answer, or until it meets a limit.
+
+    Args:
+        model: A `Model`, or a spec such as "anthropic:claude-sonnet-4-5".
+        output: The type of the answer. An answer that does not fit goes back to the model.
+        input: The type of the input, which the model gets as JSON. By default it is text, or a `User` with files.
+        description: What it does, for another agent that has it as a tool.
+        input_checks: A denial here raises `Denied`, before the model is called.
+        output_checks: A denial here goes back to the model, which tries again.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        model: Model | str,
+        instructions: str = "",
+        tools: Sequence[AnyTool | Flow[Any, Any]] = (),
+        output: type[Out] = str,  # type: ignore[assignment]
+        budget: Budget | None = None,
+        input: Any = None,
+        description: str = "",
+        input_checks: Sequence[Check] = (),
+        output_checks: Sequence[Check] = (),
+        limits: Limits | None = None,
+    ) -> None:
+        super().__init__(
+            name, input=input or _TEXT_OR_FILES, output=output or str, description=description, budget=budget
+        )
+        if not isinstance(instructions, str):
+            raise UsageError(f"instructions= of {name!r} must be a string; got {type(instructions).__name__}")
+        self.model = model_from(model)
+        self.instructions = instructions
+        self.toolbox = Toolbox(name, tools)
+        self.limits = limits or Limits()
+        self.input_checks = Checks(input_checks, "input_checks")
+        self.output_checks = Checks(output_checks, "output_checks")
+        self.tool_input = input or str
+        self._format = AnswerFormat(self.output)
+
+    def parts(self) -> Sequence[Part]:
+        return [tool.flow if isinstance(tool, FlowTool) else tool for tool in self.toolbox.tools.values()]
+
+    def encode_input(self, input: Any) -> tuple[Json, Any]:
+        if self.input.annotation == _TEXT_OR_FILES and not isinstance(input, User):
+            return _TEXT.encode(as_text(input), f"the input of {self.name!r}")
+        return super().encode_input(input)
+
+    async def run(self, run: Run, input: Any, /) -> Out:
+        input = await self.input_checks.apply(run, input, self.input.annotation)
+        return await self.converse(run, [input if isinstance(input, User) else User(as_text(input))])
+
+    async def converse(self, run: Run, messages: list[Message]) -> Out:
+        """Carry a conversation on to the agent's next answer, adding to `messages`. Every call there has its result."""
+        try:
+            return await self._loop(run, messages)
+        except GaveUp as limit:
+            last = next((m for m in reversed(messages) if isinstance(m, Reply)), Reply())
+            remaining = [*limit.report.remaining, f"{self.name} has not given its answer"]
+            limit.report = Report([], remaining, _gathered(messages, last.text) or limit.report.partial)
+            raise
+
+    async def _loop(self, run: Run, messages: list[Message]) -> Out:
+        prompt = Prompt(messages, self.instructions, self.toolbox.specs, self._format.schema)
+        breakers = Breakers(self.limits)
+        ids = {call.id for message in messages if isinstance(message, Reply) for call in message.tool_calls}
+        for _ in range(DEFAULT_STEPS) if run.budget.steps is None else itertools.count():
+            reply = await run.call(self.model, prompt)
+            if reply.stop == "refusal":
+                raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
+            if reply.tool_calls:
+                _make_ids_unique(reply, ids)
+                results = await self.toolbox.answer(run, reply, breakers)
+                messages += [reply, *results]
+                breakers.end_turn(results[-1].text if all(result.error for result in results) else None)
+                continue
+            messages.append(reply)
+            try:
+                return await self._answer(run, reply)
+            except _TryAgain as objection:
+                messages.append(User(f"That answer was not accepted: {objection}. Answer again."))
+                breakers.end_turn(str(objection))
+        raise GaveUp(f"the default budget of {DEFAULT_STEPS} steps is spent: give a Budget(steps=)", code="steps")
+
+    async def _answer(self, run: Run, reply: Reply) -> Out:
+        try:
+            value = self._format.read(reply)
+        except InvalidValue as error:
+            raise _TryAgain(error.reason) from None
+        try:
+            return await self.output_checks.apply(run, value, self.output.annotation)  # type: ignore[no-any-return]
+        except Denied as denial:
+            if denial.code == "expired":
+                raise
+            raise _TryAgain(denial.reason) from None
+
+
+class _TryAgain(Exception):
+    """The answer goes back to the model."""
+
+
+def _make_ids_unique(reply: Reply, seen: set[str]) -> None:
+    """Providers send blank ids and repeat them, yet refuse a history in which results cannot be paired with calls."""
+    for call in reply.tool_calls:
+        number = len(seen)
+        while not call.id or call.id in seen:
+            call.id, number = f"call{number:05d}", number + 1
+        seen.add(call.id)
+
+
+def _gathered(messages: list[Message], notes: str) -> dict[str, Any] | None:
+    """The partial output: what the model last said, and the latest results that its tools gave."""
+    results = [{"tool": m.name, "result": m.text[:2000]} for m in messages if isinstance(m, ToolResult) and not m.error]
+    return {"text": notes, "results": results[-50:]} if notes or results else None

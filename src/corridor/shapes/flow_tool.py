@@ -1,0 +1,44 @@
+"""A flow, offered to a model as a tool."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from corridor.errors import InvalidValue, ToolError
+from corridor.kernel.codec import UNTYPED
+from corridor.kernel.run import Run
+from corridor.tools.declare import check_name
+from corridor.tools.signature import Parameters
+
+if TYPE_CHECKING:
+    from corridor.shapes.flow import Flow
+
+
+class FlowTool:
+    """The arguments are the fields of the flow's input; or, if that has none, the one argument `input`."""
+
+    def __init__(self, flow: Flow[Any, Any], name: str, description: str) -> None:
+        self.flow = flow
+        self.name = check_name(name, "tool")
+        self.description = description
+        kind = getattr(flow, "tool_input", flow.input.annotation)
+        fields = {"input": Any if kind is UNTYPED else kind} if getattr(flow, "takes_input", True) else {}
+        self._wrapper = Parameters(name, fields)
+        own = flow.input.adapter.json_schema()
+        self._spread = kind is flow.input.annotation and "properties" in own
+        self.schema: dict[str, Any] = own if self._spread else self._wrapper.schema
+
+    async def invoke(self, run: Run, /, **arguments: Any) -> Any:
+        try:
+            value = self.flow.encode_input(self._input_from(arguments))[1]
+        except InvalidValue as error:
+            raise ToolError(f"{self.name} was not called, as {error.reason}", code="invalid_arguments") from None
+        return await run.call(self.flow, value)
+
+    def _input_from(self, arguments: dict[str, Any]) -> Any:
+        if self._spread:
+            wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
+            return arguments["input"] if wrapped else arguments
+        if len(arguments) == 1 and self._wrapper.names:  # there is one thing that it can mean, whatever its name
+            arguments = {"input": next(iter(arguments.values()))}
+        return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments))).get("input")

@@ -1,0 +1,105 @@
+"""An agent's tools: making the calls of one turn, and giving every call a result that the model can act on."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from corridor.errors import Denied, ToolError, UsageError
+from corridor.kernel.plain import as_text
+from corridor.kernel.run import Run
+from corridor.models.messages import Reply, ToolCall, ToolResult, ToolSpec
+from corridor.shapes.breakers import Breakers
+from corridor.shapes.flow import Flow
+from corridor.shapes.flow_tool import FlowTool
+from corridor.tools.declare import Tool
+
+AnyTool: TypeAlias = Tool[Any, Any] | FlowTool
+
+
+@dataclass(slots=True)
+class _Answer:
+    text: str
+    error: ToolError | Denied | None = None
+
+
+class Toolbox:
+    def __init__(self, owner: str, tools: Sequence[AnyTool | Flow[Any, Any]]) -> None:
+        if not isinstance(tools, list | tuple):
+            raise UsageError(f"tools= of {owner!r} must be a list; got {tools!r}")
+        self.tools: dict[str, AnyTool] = {}
+        for given in tools:
+            tool = given.as_tool() if isinstance(given, Flow) else given
+            if not isinstance(tool, Tool | FlowTool):
+                raise UsageError(f"{tool!r}, in the tools of {owner!r}, needs @tool.read or @tool.write")
+            if self.tools.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"{owner!r} has two tools named {tool.name!r}: give one of them another name=")
+
+    @functools.cached_property
+    def specs(self) -> list[ToolSpec]:
+        return [
+            ToolSpec(tool.name, tool.description, tool.parameters.schema if isinstance(tool, Tool) else tool.schema)
+            for tool in self.tools.values()
+        ]
+
+    async def answer(self, run: Run, reply: Reply, breakers: Breakers) -> list[ToolResult]:
+        """One result for each call of `reply`, in order."""
+        calls = reply.tool_calls
+        answers: dict[int, _Answer] = {}
+        for position, call in enumerate(calls):
+            if objection := self._objection(call, reply) or breakers.objection(call, position):
+                answers[position] = _failure(ToolError(objection[1], code=objection[0]))
+                run.note("declined", tool=call.name, code=objection[0], reason=objection[1])
+        for batch in self._batches([i for i in range(len(calls)) if i not in answers], calls):
+            if len(batch) == 1:
+                made = [await self._call(calls[batch[0]], run)]
+            else:
+                made = await run.parallel([functools.partial(self._call, calls[i]) for i in batch])
+            for position, answer in zip(batch, made, strict=True):
+                answers[position] = answer
+                self._count(calls[position], answer, breakers)
+        return [ToolResult(c.id, c.name, answers[i].text, answers[i].error is not None) for i, c in enumerate(calls)]
+
+    def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
+        if reply.stop == "length":
+            return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
+        if call.name not in self.tools:
+            return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self.tools)}"
+        if call.malformed is not None:
+            return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
+        return None
+
+    def _batches(self, positions: list[int], calls: list[ToolCall]) -> list[list[int]]:
+        """Calls run at once, except that leading reads end before any write starts: its gates may depend on them."""
+        if len(positions) < 2:
+            return [positions] if positions else []
+        tools = [self.tools[calls[position].name] for position in positions]
+        reads = next((i for i, tool in enumerate(tools) if isinstance(tool, FlowTool) or tool.write), 0)
+        if reads and any(isinstance(tool, Tool) and tool.write for tool in tools):
+            return [positions[:reads], positions[reads:]]
+        return [positions]
+
+    async def _call(self, call: ToolCall, run: Run) -> _Answer:
+        tool = self.tools[call.name]
+        arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
+        try:
+            return _Answer(as_text(await run.call(tool, **arguments)))
+        except (ToolError, Denied) as error:
+            return _failure(error)
+
+    def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
+        tool, error = self.tools[call.name], answer.error
+        if error is None:
+            breakers.saw(call, answer.text, failed=False, wrote=isinstance(tool, Tool) and tool.write is not None)
+        else:
+            refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict")
+            breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+def _failure(error: ToolError | Denied) -> _Answer:
+    told: dict[str, Any] = {"error": error.code, "message": error.reason}
+    if error.done:
+        told["already_done"] = list(error.done)
+    return _Answer(as_text(told), error)

@@ -1,0 +1,223 @@
+"""What a store holds and what it must do. It deals in rows and bytes, and never looks inside a payload."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from corridor.errors import CorridorError
+
+Clock: TypeAlias = Callable[[], float]
+Dialect: TypeAlias = Literal["sqlite", "postgres"]
+Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale"]
+ENDED = ("done", "gave_up", "failed", "cancelled")
+
+
+class Fenced(CorridorError):
+    """An append came from an owner that has been replaced. Nothing was written."""
+
+
+class EventRow(NamedTuple):
+    """One link of a run's chain. Erasure swaps `salt` and `payload` for `digest`, which keeps the chain whole."""
+
+    seq: int
+    at: int  # microseconds since the epoch
+    type: str
+    path: str
+    salt: bytes | None
+    payload: bytes | None
+    digest: bytes | None
+    hash: bytes
+
+
+@dataclass(slots=True)
+class RunRow:
+    """A run's index entry. The journal is the truth; `seq` and `head` anchor its end as of the last release."""
+
+    tenant: str
+    id: str
+    flow: str
+    created_at: float
+    updated_at: float
+    parent: str | None = None
+    status: str = "running"
+    reason: str = ""
+    usage: str = "{}"
+    epoch: int = 0
+    owner: str | None = None
+    lease_until: float = 0.0
+    wake_at: float | None = None
+    seq: int = 0
+    head: bytes = b""
+    number: int = 0  # issued by the store
+
+
+@dataclass(slots=True)
+class RequestRow:
+    """Something that a person must decide. `subject` is what they are shown, and `digest` binds the decision to it."""
+
+    id: str
+    run: int
+    tenant: str
+    run_id: str
+    path: str
+    kind: str
+    subject: bytes
+    digest: str
+    created_at: float
+    expires_at: float | None
+    state: str = "open"  # then: decided, expired or stale
+    decision: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WriteRow:
+    """What is known about one write key, across runs. `version` counts from 1 and orders its changes."""
+
+    tenant: str
+    key: str
+    version: int
+    state: str  # pending (an attempt was made), done, or free (no attempt landed)
+    run_id: str
+    digest: str  # of the arguments
+    attempt: str
+    process: str
+    deadline: float
+    over: bool = False  # the attempt has returned, so it cannot still land
+    result: bytes | None = None
+
+    def replaces(self, current: WriteRow | None) -> bool:
+        """Racing runs settle a key by this rule, which a store applies inside the transaction."""
+        if current is None or current.state == "done":
+            return current is None
+        if self.state == "pending":
+            return self.version == current.version + 1
+        # A write that landed is a fact, whoever reports it. One that did not frees only its own attempt.
+        return self.state == "done" or self.attempt == current.attempt
+
+
+class Signal(NamedTuple):
+    """An outside event in a run's inbox. The run's owner moves it into the journal."""
+
+    number: int
+    type: str
+    path: str
+    payload: bytes
+
+
+class CloseRequest(NamedTuple):
+    """Make a request stale, if it is still open."""
+
+    id: str
+
+
+class DropSignal(NamedTuple):
+    number: int
+
+
+class Release(NamedTuple):
+    """Give up ownership. A run that has not ended, and whose inbox is not empty, becomes due at once."""
+
+    status: str
+    reason: str
+    usage: str
+    wake_at: float | None
+    seq: int
+    head: bytes
+
+
+# A RequestRow is inserted. A WriteRow is stored if `replaces` says so, and is otherwise dropped in silence.
+Change: TypeAlias = RequestRow | WriteRow | CloseRequest | DropSignal | Release
+
+
+class Sql(Protocol):
+    """For the tables beyond the journal, whose queries are written once, with `?` for each parameter."""
+
+    dialect: Dialect
+
+    async def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
+
+    async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
+        """Run statements in one transaction, and return the rows of each. It may be repeated if its answer is lost."""
+
+
+class Store(Protocol):
+    """Every method that writes is one transaction, on disk before it reports. Failures are `StoreError`."""
+
+    @property
+    def sql(self) -> Sql: ...
+
+    async def create(self, run: RunRow, events: Sequence[EventRow]) -> RunRow | None:
+        """Add a run with its first events. None if the tenant already has that id."""
+
+    def append(
+        self,
+        run: RunRow,
+        events: Sequence[EventRow],
+        changes: Sequence[Change],
+        done: Callable[[CorridorError | None], None],
+    ) -> None:
+        """Commit events and changes together if `run.epoch` is current; then call `done`, later, on this loop.
+
+        It takes a callback so that one commit can serve many runs without a task for each.
+        """
+
+    async def claim(self, run: RunRow, owner: str, lease: float) -> RunRow | None:
+        """Take ownership under a new epoch. None if the epoch has moved since `run` was read."""
+
+    async def renew(self, runs: Sequence[RunRow], lease: float) -> set[int]:
+        """Extend leases. Returns the numbers of the runs that are still held."""
+
+    async def run(self, tenant: str, id: str) -> RunRow | None: ...
+
+    async def runs(
+        self, tenant: str | None, *, status: str | None, flow: str | None, before: int | None, limit: int
+    ) -> list[RunRow]:
+        """Newest first, below the number `before`. A tenant of None means all of them."""
+
+    async def due(self, flows: Sequence[str], limit: int) -> list[RunRow]:
+        """Runs without an owner whose `wake_at` has come."""
+
+    async def owned(self) -> list[RunRow]:
+        """Runs that have an owner, whether or not it is alive."""
+
+    async def events(self, run: int, after: int = 0, limit: int | None = None) -> list[EventRow]: ...
+
+    async def signal(self, run: int, type: str, path: str, payload: bytes) -> None:
+        """Put a signal in the inbox of a run that has not ended, and make the run due."""
+
+    async def inbox(self, run: int) -> list[Signal]: ...
+
+    async def signalled(self, owner: str) -> set[int]:
+        """The numbers of this owner's runs whose inbox is not empty."""
+
+    async def request(self, tenant: str, id: str) -> RequestRow | None: ...
+
+    async def requests(self, tenant: str | None, *, run: int | None, limit: int | None) -> list[RequestRow]:
+        """Open requests that have not expired, oldest first."""
+
+    async def decide(self, request: RequestRow, state: str, decision: bytes) -> Verdict:
+        """Move an open request to `state`, and signal `request.decided` to its run.
+
+        Past its deadline, a request can only move to "expired".
+        """
+
+    async def write(self, tenant: str, key: str) -> WriteRow | None: ...
+
+    async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
+        """Mark an attempt as over, and its key as done if it has a result.
+
+        This needs no lease: it comes from an attempt that outlived its timeout or its owner, whose successor waits.
+        """
+
+    async def close(self) -> None: ...
+
+
+async def commit(store: Store, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]) -> None:
+    """`Store.append`, for a caller that just waits for it."""
+    future: asyncio.Future[CorridorError | None] = asyncio.get_running_loop().create_future()
+    store.append(run, events, changes, lambda error: None if future.done() else future.set_result(error))
+    if error := await future:
+        raise error

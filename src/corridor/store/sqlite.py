@@ -1,0 +1,242 @@
+"""The store for one machine."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from corridor.errors import CorridorError
+from corridor.store.protocol import (
+    ENDED,
+    Change,
+    Clock,
+    CloseRequest,
+    DropSignal,
+    EventRow,
+    Fenced,
+    Release,
+    RequestRow,
+    RunRow,
+    Signal,
+    Verdict,
+    WriteRow,
+)
+from corridor.store.sqlite_file import SqliteFile
+
+_SEQ = 2**32 - 1
+_REQUEST = """SELECT id, run, tenant, run_id, path, kind, CAST(subject AS BLOB), digest, created_at, expires_at,
+    state, CAST(decision AS BLOB) FROM requests"""
+_WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB)
+    FROM writes WHERE tenant = ? AND key = ?"""
+_CLOSED: dict[str, Verdict] = {"decided": "already_decided", "expired": "expired", "stale": "stale"}
+
+
+class SqliteStore:
+    """Implements `Store`, where each method is described."""
+
+    def __init__(self, path: Path, clock: Clock, *, synced: bool = True) -> None:
+        self.sql = SqliteFile(path, synced=synced)
+        self._clock = clock
+
+    async def create(self, run: RunRow, events: Sequence[EventRow]) -> RunRow | None:
+        def work(db: sqlite3.Connection) -> RunRow | None:
+            cursor = db.execute(f"INSERT OR IGNORE INTO runs VALUES ({'?, ' * 15} NULL)", _values(run)[:-1])
+            if not cursor.rowcount or cursor.lastrowid is None:
+                return None
+            _insert_events(db, cursor.lastrowid, events)
+            return replace(run, number=cursor.lastrowid)
+
+        return await self.sql.write(work)
+
+    def append(
+        self,
+        run: RunRow,
+        events: Sequence[EventRow],
+        changes: Sequence[Change],
+        done: Callable[[CorridorError | None], None],
+    ) -> None:
+        def work(db: sqlite3.Connection) -> Fenced | None:
+            # Checked under the write lock, so no successor can claim the run between this and the commit.
+            if db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() != (run.epoch,):
+                return Fenced(f"run {run.id} has another owner now")
+            _insert_events(db, run.number, events)
+            for change in changes:
+                self._apply(db, run.number, change)
+            return None
+
+        self.sql.submit(work, done)
+
+    def _apply(self, db: sqlite3.Connection, run: int, change: Change) -> None:
+        match change:
+            case RequestRow():
+                db.execute(f"INSERT INTO requests VALUES ({'?, ' * 11} ?)", _values(change, "subject"))
+            case CloseRequest(id):
+                db.execute("UPDATE requests SET state = 'stale' WHERE id = ? AND state = 'open'", (id,))
+            case DropSignal(number):
+                db.execute("DELETE FROM inbox WHERE number = ?", (number,))
+            case WriteRow():
+                _put_write(db, change)
+            case Release():
+                self._release(db, run, change)
+
+    def _release(self, db: sqlite3.Connection, run: int, release: Release) -> None:
+        now, wake_at = self._clock(), release.wake_at
+        if release.status in ENDED:
+            db.execute("DELETE FROM inbox WHERE run = ?", (run,))
+        elif release.status != "blocked" and db.execute("SELECT 1 FROM inbox WHERE run = ?", (run,)).fetchone():
+            wake_at = now
+        db.execute(
+            """UPDATE runs SET status = ?, reason = ?, usage = ?, wake_at = ?, seq = ?, head = ?, updated_at = ?,
+               owner = NULL, lease_until = 0, epoch = epoch + 1 WHERE number = ?""",
+            (*release._replace(wake_at=wake_at), now, run),
+        )
+
+    async def claim(self, run: RunRow, owner: str, lease: float) -> RunRow | None:
+        def work(db: sqlite3.Connection) -> RunRow | None:
+            now = self._clock()
+            cursor = db.execute(
+                """UPDATE runs SET status = 'running', owner = ?, lease_until = ?, updated_at = ?, wake_at = NULL,
+                   epoch = epoch + 1 WHERE number = ? AND epoch = ?""",
+                (owner, now + lease, now, run.number, run.epoch),
+            )
+            if not cursor.rowcount:
+                return None
+            return RunRow(*db.execute("SELECT * FROM runs WHERE number = ?", (run.number,)).fetchone())
+
+        return await self.sql.write(work)
+
+    async def renew(self, runs: Sequence[RunRow], lease: float) -> set[int]:
+        def work(db: sqlite3.Connection) -> set[int]:
+            sql, until = "UPDATE runs SET lease_until = ? WHERE number = ? AND epoch = ?", self._clock() + lease
+            return {run.number for run in runs if db.execute(sql, (until, run.number, run.epoch)).rowcount}
+
+        return await self.sql.write(work)
+
+    async def run(self, tenant: str, id: str) -> RunRow | None:
+        rows = await self.sql.read("SELECT * FROM runs WHERE tenant = ? AND id = ?", (tenant, id))
+        return RunRow(*rows[0]) if rows else None
+
+    async def runs(
+        self, tenant: str | None, *, status: str | None, flow: str | None, before: int | None, limit: int
+    ) -> list[RunRow]:
+        where, values = _where({"tenant = ?": tenant, "status = ?": status, "flow = ?": flow, "number < ?": before})
+        rows = await self.sql.read(f"SELECT * FROM runs WHERE {where} ORDER BY number DESC LIMIT ?", (*values, limit))
+        return [RunRow(*row) for row in rows]
+
+    async def due(self, flows: Sequence[str], limit: int) -> list[RunRow]:
+        rows = await self.sql.read(
+            """SELECT * FROM runs INDEXED BY runs_due WHERE wake_at <= ? AND owner IS NULL
+               AND flow IN (SELECT value FROM json_each(?)) ORDER BY wake_at LIMIT ?""",
+            (self._clock(), json.dumps(list(flows)), limit),
+        )
+        return [RunRow(*row) for row in rows]
+
+    async def owned(self) -> list[RunRow]:
+        sql = "SELECT * FROM runs INDEXED BY runs_owned WHERE owner IS NOT NULL"
+        return [RunRow(*row) for row in await self.sql.read(sql)]
+
+    async def events(self, run: int, after: int = 0, limit: int | None = None) -> list[EventRow]:
+        rows = await self.sql.read(
+            f"""SELECT position & {_SEQ}, at, type, path, CAST(salt AS BLOB), CAST(payload AS BLOB),
+                CAST(digest AS BLOB), CAST(hash AS BLOB)
+                FROM events WHERE position > ? AND position <= ? ORDER BY position LIMIT ?""",
+            ((run << 32) + min(max(after, 0), _SEQ), (run << 32) + _SEQ, -1 if limit is None else limit),
+        )
+        return list(map(EventRow._make, rows))
+
+    async def signal(self, run: int, type: str, path: str, payload: bytes) -> None:
+        await self.sql.write(lambda db: self._signal(db, run, type, path, payload))
+
+    def _signal(self, db: sqlite3.Connection, run: int, type: str, path: str, payload: bytes) -> None:
+        sql = f"UPDATE runs SET wake_at = ? WHERE number = ? AND status NOT IN {ENDED}"
+        if db.execute(sql, (self._clock(), run)).rowcount:
+            db.execute("INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?)", (run, type, path, _readable(payload)))
+
+    async def inbox(self, run: int) -> list[Signal]:
+        sql = "SELECT number, type, path, CAST(payload AS BLOB) FROM inbox WHERE run = ? ORDER BY number"
+        return [Signal(*row) for row in await self.sql.read(sql, (run,))]
+
+    async def signalled(self, owner: str) -> set[int]:
+        sql = "SELECT number FROM runs WHERE owner = ? AND EXISTS (SELECT 1 FROM inbox WHERE run = runs.number)"
+        return {number for (number,) in await self.sql.read(sql, (owner,))}
+
+    async def request(self, tenant: str, id: str) -> RequestRow | None:
+        rows = await self.sql.read(f"{_REQUEST} WHERE tenant = ? AND id = ?", (tenant, id))
+        return RequestRow(*rows[0]) if rows else None
+
+    async def requests(self, tenant: str | None, *, run: int | None, limit: int | None) -> list[RequestRow]:
+        where, values = _where({"tenant = ?": tenant if run is None else None, "run = ?": run})
+        rows = await self.sql.read(
+            f"""{_REQUEST} WHERE state = 'open' AND {where} AND (expires_at IS NULL OR expires_at > ?)
+                ORDER BY created_at, rowid LIMIT ?""",
+            (*values, self._clock(), -1 if limit is None else limit),
+        )
+        return [RequestRow(*row) for row in rows]
+
+    async def decide(self, request: RequestRow, state: str, decision: bytes) -> Verdict:
+        def work(db: sqlite3.Connection) -> Verdict:
+            row = db.execute("SELECT state, expires_at FROM requests WHERE id = ?", (request.id,)).fetchone()
+            current, expires_at = row or ("stale", None)
+            if current != "open":
+                return _CLOSED[current]
+            if state != "expired" and expires_at is not None and expires_at <= self._clock():
+                return "expired"
+            sql = "UPDATE requests SET state = ?, decision = ? WHERE id = ?"
+            db.execute(sql, (state, _readable(decision), request.id))
+            self._signal(db, request.run, "request.decided", request.path, decision)
+            return "accepted"
+
+        return await self.sql.write(work)
+
+    async def write(self, tenant: str, key: str) -> WriteRow | None:
+        rows = await self.sql.read(_WRITE, (tenant, key))
+        return WriteRow(*rows[0]) if rows else None
+
+    async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
+        def work(db: sqlite3.Connection) -> None:
+            sql = "UPDATE writes SET over = 1 WHERE tenant = ? AND key = ? AND attempt = ?"
+            db.execute(sql, (attempt.tenant, attempt.key, attempt.attempt))
+            if result is not None:
+                _put_write(db, replace(attempt, state="done", over=True, result=result))
+
+        await self.sql.write(work)
+
+    async def close(self) -> None:
+        self.sql.close()
+
+
+def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow]) -> None:
+    db.executemany(
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [((run << 32) + e.seq, e.at, e.type, e.path, e.salt, _readable(e.payload), e.digest, e.hash) for e in events],
+    )
+
+
+def _put_write(db: sqlite3.Connection, row: WriteRow) -> None:
+    found = db.execute(_WRITE, (row.tenant, row.key)).fetchone()
+    current = WriteRow(*found) if found else None
+    if row.replaces(current):
+        values = _values(replace(row, version=current.version + 1 if current else 1), "result")
+        db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 10} ?)", values)
+
+
+def _values(row: RunRow | RequestRow | WriteRow, payload: str = "") -> list[Any]:
+    """A row's fields, which are declared in the order of its table's columns."""
+    return [_readable(getattr(row, f.name)) if f.name == payload else getattr(row, f.name) for f in fields(row)]
+
+
+def _readable(payload: bytes | None) -> str | bytes | None:
+    """JSON is stored as text, so that people can query it, unless a lone surrogate keeps it from being UTF-8."""
+    try:
+        return payload and payload.decode()
+    except UnicodeDecodeError:
+        return payload
+
+
+def _where(filters: dict[str, object]) -> tuple[str, list[object]]:
+    given = {clause: value for clause, value in filters.items() if value is not None}
+    return " AND ".join(given) or "1", list(given.values())

@@ -1,0 +1,139 @@
+"""One connection to a SQLite file: opening it, group commit, and errors in plain words.
+
+Statements run on the event loop's thread, because handing each to another thread costs more than the commit does.
+The loop never waits on another process's lock, though: a busy file is tried again later.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import random
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from corridor.errors import StoreError
+from corridor.store.protocol import Dialect
+from corridor.store.sqlite_schema import migrate, pending
+
+T = TypeVar("T")
+Work: TypeAlias = Callable[[sqlite3.Connection], Any]
+
+LOCK_PATIENCE = 30.0
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
+_DAMAGED = "is damaged, or is not a SQLite file. Restore it from a backup, or choose a new file"
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "is full: free some disk space, then resume. What was committed is intact",
+    sqlite3.SQLITE_IOERR: "could not be written or read; the disk may be full. Fix that, then resume",
+    sqlite3.SQLITE_READONLY: "is read-only: give this user write access to the file and its folder",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: it must be a file, and neither it nor its folder may be read-only",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_BUSY: f"stayed locked for {LOCK_PATIENCE:.0f} seconds: close the program that holds it",
+}
+
+
+class SqliteFile:
+    dialect: Dialect = "sqlite"
+
+    def __init__(self, path: Path, *, synced: bool) -> None:
+        self._path = path
+        self._synced = synced
+        self._db: sqlite3.Connection | None = None
+        self._queue: list[tuple[Work, Callable[[Any], None]]] = []
+        self._busy_since: float | None = None
+        self._jitter = random.Random(os.getpid())
+
+    async def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        started = time.monotonic()
+        while True:
+            try:
+                return self._connection().execute(sql, parameters).fetchall()
+            except sqlite3.Error as error:
+                if _code(error) not in _BUSY or time.monotonic() - started > LOCK_PATIENCE:
+                    raise self._explain(error) from error
+            await asyncio.sleep(self._pause(started))
+
+    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        future: asyncio.Future[T | StoreError] = asyncio.get_running_loop().create_future()
+        self.submit(work, lambda result: None if future.done() else future.set_result(result))
+        result = await future
+        if isinstance(result, StoreError):
+            raise result
+        return result
+
+    async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
+        return await self.write(lambda db: [db.execute(sql, values).fetchall() for sql, values in statements])
+
+    def submit(self, work: Work, done: Callable[[Any], None]) -> None:
+        """Queue `work` for the next commit. `done` gets its result, or the `StoreError` that undid the commit."""
+        if not self._queue:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._queue.append((work, done))
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+
+    __del__ = close
+
+    def _flush(self) -> None:
+        results: list[Any]
+        try:
+            db = self._connection()
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                results = [work(db) for work, _ in self._queue]
+        except Exception as error:  # whatever went wrong, every waiter must hear of it
+            self._busy_since = self._busy_since or time.monotonic()
+            if _code(error) in _BUSY and time.monotonic() - self._busy_since < LOCK_PATIENCE:
+                asyncio.get_running_loop().call_later(self._pause(self._busy_since), self._flush)
+                return
+            results = [self._explain(error)] * len(self._queue)
+        self._busy_since = None
+        queue, self._queue = self._queue, []
+        for (_, done), result in zip(queue, results, strict=True):
+            done(result)
+
+    def _pause(self, since: float) -> float:
+        return self._jitter.uniform(0.0005, min(0.05, 0.002 + (time.monotonic() - since) / 10))
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = self._open()
+        return self._db
+
+    def _open(self) -> sqlite3.Connection:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            if not self._path.exists():
+                self._path.touch(0o600)  # it will hold customer data
+        except OSError as error:
+            raise StoreError(f"the store {self._path} cannot be made ({error.strerror}): choose another path") from None
+        db = sqlite3.connect(self._path, timeout=0, isolation_level=None, check_same_thread=False)
+        try:
+            outdated = pending(db, str(self._path))  # first, so that a file which is not ours stays untouched
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute(f"PRAGMA synchronous = {'FULL' if self._synced else 'OFF'}")
+            if outdated:
+                with db:
+                    db.execute("BEGIN IMMEDIATE")
+                    migrate(db, str(self._path))
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def _explain(self, error: Exception) -> StoreError:
+        if isinstance(error, StoreError):
+            return error
+        advice = _ADVICE.get(_code(error), "failed, and may be damaged")
+        return StoreError(f"the store {self._path} {advice} ({error})")
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

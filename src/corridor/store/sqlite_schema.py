@@ -1,0 +1,71 @@
+"""The SQLite format, as the migrations that build it. A released migration is never edited: add the next one."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Sequence
+
+from corridor.errors import StoreError
+from corridor.store.features import feature_schema
+
+APPLICATION_ID = 0x43524452  # "CRDR"
+
+_FORMAT_1 = (
+    """CREATE TABLE runs (
+        tenant TEXT NOT NULL, id TEXT NOT NULL, flow TEXT NOT NULL,
+        created_at REAL NOT NULL, updated_at REAL NOT NULL, parent TEXT,
+        status TEXT NOT NULL, reason TEXT NOT NULL, usage TEXT NOT NULL,
+        epoch INTEGER NOT NULL, owner TEXT, lease_until REAL NOT NULL, wake_at REAL,
+        seq INTEGER NOT NULL, head BLOB NOT NULL,
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        UNIQUE (tenant, id))""",
+    "CREATE INDEX runs_by_tenant ON runs (tenant, number)",
+    "CREATE INDEX runs_by_status ON runs (tenant, status, number)",
+    "CREATE INDEX runs_due ON runs (wake_at) WHERE wake_at IS NOT NULL",
+    "CREATE INDEX runs_owned ON runs (owner) WHERE owner IS NOT NULL",
+    # The key is (run number << 32) + seq. With no second index, an append dirties a single page.
+    """CREATE TABLE events (
+        position INTEGER PRIMARY KEY, at INTEGER NOT NULL, type TEXT NOT NULL, path TEXT NOT NULL,
+        salt BLOB, payload, digest BLOB, hash BLOB NOT NULL)""",
+    """CREATE TABLE inbox (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL,
+        type TEXT NOT NULL, path TEXT NOT NULL, payload NOT NULL)""",
+    "CREATE INDEX inbox_by_run ON inbox (run)",
+    """CREATE TABLE requests (
+        id TEXT PRIMARY KEY, run INTEGER NOT NULL, tenant TEXT NOT NULL, run_id TEXT NOT NULL,
+        path TEXT NOT NULL, kind TEXT NOT NULL, subject NOT NULL, digest TEXT NOT NULL,
+        created_at REAL NOT NULL, expires_at REAL, state TEXT NOT NULL, decision)""",
+    "CREATE INDEX requests_open ON requests (tenant, created_at) WHERE state = 'open'",
+    "CREATE INDEX requests_by_run ON requests (run)",
+    """CREATE TABLE writes (
+        tenant TEXT NOT NULL, key TEXT NOT NULL, version INTEGER NOT NULL, state TEXT NOT NULL,
+        run_id TEXT NOT NULL, digest TEXT NOT NULL, attempt TEXT NOT NULL, process TEXT NOT NULL,
+        deadline REAL NOT NULL, over INTEGER NOT NULL, result,
+        PRIMARY KEY (tenant, key))""",
+)
+
+MIGRATIONS: Sequence[Sequence[str]] = ((*_FORMAT_1, *feature_schema("sqlite")),)
+
+
+def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:
+    """The migrations that this file lacks. Refuses a file that is newer than this code, or not ours."""
+    application, version, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or tables):
+        raise StoreError(f"{name} is another program's database, not a Corridor store: choose a new file")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"the store {name} has format {version}, from a newer version of Corridor; this one reads up to "
+            f"format {len(MIGRATIONS)}. Upgrade Corridor. The store was not changed"
+        )
+    return MIGRATIONS[int(version) :]
+
+
+def migrate(db: sqlite3.Connection, name: str) -> None:
+    """Bring the file up to date. Runs inside a write transaction, so racing processes migrate it once."""
+    for migration in pending(db, name):
+        for statement in migration:
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,280 @@
+"""`@tool.read` and `@tool.write`. Whatever can be checked is checked here, when the tool is declared."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import re
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
+
+from corridor.errors import UsageError
+from corridor.kernel.codec import UNTYPED, Codec, codec_for, resolve
+from corridor.kernel.run import Run
+from corridor.kernel.waits import Duration, seconds_in
+from corridor.tools import gateway
+from corridor.tools.call import Call
+from corridor.tools.gates import After, Bound, Gate, ask_always, require_names
+from corridor.tools.signature import Parameters, read_docstring, split_call
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+DEFAULT_TIMEOUT = 60.0
+_UNSET: Any = object()
+
+
+@dataclass(frozen=True, slots=True)
+class WriteRules:
+    """What guards a write, and how it recovers when its outcome is unknown."""
+
+    gates: tuple[Bound, ...]
+    key: tuple[str, ...] | None
+    reconcile: Bound | None
+    idempotent: bool
+    expires: float | None
+    version: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tool(Generic[P, R]):
+    """A function that flows and models call through the gateway. `write` is None for a read."""
+
+    name: str
+    function: Callable[..., Any]
+    takes_call: bool
+    parameters: Parameters
+    result: Codec[R]
+    docstring: str
+    timeout: float = DEFAULT_TIMEOUT
+    secrets: tuple[str, ...] = ()
+    write: WriteRules | None = None
+
+    @functools.cached_property
+    def description(self) -> str:
+        return read_docstring(self.docstring)[0]
+
+    def invoke(self, run: Run, /, *args: P.args, **kwargs: P.kwargs) -> Awaitable[R]:
+        names = self.parameters.names
+        if len(args) > len(names) or (args and any(name in kwargs for name in names[: len(args)])):
+            raise UsageError(f"too many arguments for the tool {self.name!r}, which takes {list(names)}")
+        return gateway.call_tool(self, run, dict(zip(names, args, strict=False)) | kwargs if args else kwargs)
+
+    def __call__(self, /, *args: object, **kwargs: object) -> NoReturn:
+        raise UsageError(
+            f"calling the tool {self.name!r} directly would skip its gates and the journal: "
+            f"use `await run.call({self.name}, ...)`. Its plain function is `{self.name}.function`"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{'write' if self.write else 'read'} tool {self.name}>"
+
+
+class Declare(Protocol):
+    """The decorator's type: it hides a leading `Call`, and the difference between sync and async."""
+
+    @overload
+    def __call__(self, function: Callable[Concatenate[Call, P], Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def __call__(self, function: Callable[P, Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def __call__(self, function: Callable[Concatenate[Call, P], R], /) -> Tool[P, R]: ...
+    @overload
+    def __call__(self, function: Callable[P, R], /) -> Tool[P, R]: ...
+
+
+class Tools:
+    """The `tool` in `@tool.read` and `@tool.write`."""
+
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise UsageError("there is no bare @tool: use @tool.read if it changes nothing, and @tool.write if it does")
+
+    @overload
+    def read(self, function: Callable[Concatenate[Call, P], Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def read(self, function: Callable[P, Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def read(self, function: Callable[Concatenate[Call, P], R], /) -> Tool[P, R]: ...
+    @overload
+    def read(self, function: Callable[P, R], /) -> Tool[P, R]: ...
+    @overload
+    def read(
+        self,
+        /,
+        *,
+        name: str | None = ...,
+        description: str | None = ...,
+        timeout: Duration = ...,
+        secrets: Sequence[str] = ...,
+    ) -> Declare: ...
+    def read(
+        self,
+        function: Callable[..., Any] | None = None,
+        /,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        timeout: Duration = DEFAULT_TIMEOUT,
+        secrets: Sequence[str] = (),
+    ) -> Any:
+        """Declare a tool that changes nothing, so that calling it again is harmless."""
+        declare = functools.partial(_declare, name, description, timeout, secrets, None, sys._getframe(1).f_locals)
+        return declare if function is None else declare(function)
+
+    @overload
+    def write(self, function: Callable[Concatenate[Call, P], Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def write(self, function: Callable[P, Awaitable[R]], /) -> Tool[P, R]: ...
+    @overload
+    def write(self, function: Callable[Concatenate[Call, P], R], /) -> Tool[P, R]: ...
+    @overload
+    def write(self, function: Callable[P, R], /) -> Tool[P, R]: ...
+    @overload
+    def write(
+        self,
+        /,
+        *,
+        gates: Sequence[Gate] = ...,
+        key: Sequence[str] | None = ...,
+        reconcile: Callable[..., Any] | None = ...,
+        idempotent: bool = ...,
+        expires: Duration | None = ...,
+        version: str = ...,
+        name: str | None = ...,
+        description: str | None = ...,
+        timeout: Duration = ...,
+        secrets: Sequence[str] = ...,
+    ) -> Declare: ...
+    def write(
+        self,
+        function: Callable[..., Any] | None = None,
+        /,
+        *,
+        gates: Sequence[Gate] = _UNSET,
+        key: Sequence[str] | None = None,
+        reconcile: Callable[..., Any] | None = None,
+        idempotent: bool = False,
+        expires: Duration | None = None,
+        version: str = "1",
+        name: str | None = None,
+        description: str | None = None,
+        timeout: Duration = DEFAULT_TIMEOUT,
+        secrets: Sequence[str] = (),
+        **unknown: object,
+    ) -> Any:
+        """Declare a tool that changes the world.
+
+        Args:
+            gates: Decide whether it may run. Without any, a person is asked each time.
+            key: The arguments that identify the write for a tenant, across runs. A repeat gets the first result.
+            reconcile: Looks for the write when its outcome is unknown. Returns its result, or None if it is not there.
+            idempotent: The other system drops repeats of `call.key`, so an unknown write may be sent again.
+            expires: How long a request for approval stays open, unless the gate that asks says otherwise.
+            version: Change it when the write's meaning changes: earlier approvals then no longer apply.
+        """
+        if unknown:
+            known = list(inspect.signature(self.write).parameters)[1:-1]
+            raise UsageError(f"@tool.write has no option {next(iter(unknown))!r}. Its options are {known}")
+        rules = functools.partial(
+            write_rules,
+            gates=gates,
+            key=key,
+            reconcile=reconcile,
+            idempotent=idempotent,
+            expires=expires,
+            version=version,
+        )
+        declare = functools.partial(_declare, name, description, timeout, secrets, rules, sys._getframe(1).f_locals)
+        return declare if function is None else declare(function)
+
+
+tool = Tools()
+
+
+def _declare(
+    name: str | None,
+    description: str | None,
+    timeout: Duration,
+    secrets: Sequence[str],
+    rules: Callable[[str, Sequence[str]], WriteRules] | None,
+    local_names: Mapping[str, Any],
+    function: Callable[..., Any],
+) -> Tool[Any, Any]:
+    if not callable(function) or isinstance(function, Tool):
+        raise UsageError(
+            f"@tool.read and @tool.write go on a plain function, and take options by name; got {function!r}"
+        )
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise UsageError(f"the tool {function.__name__!r} is a generator: it must return its result")
+    name = check_name(name or getattr(function, "__name__", ""), "tool")
+    parameters = Parameters.of(name, function, local_names)
+    returns = inspect.signature(function).return_annotation
+    result = codec_for(returns if returns is UNTYPED else resolve(returns, function, local_names))
+    _ = result.adapter  # found out after the call, a bad result type would leave every write in doubt
+    seconds = seconds_in(timeout, f"the timeout of {name!r}")
+    if not seconds:
+        raise UsageError(f"the timeout of {name!r} must be more than 0 seconds")
+    return Tool(
+        name,
+        function,
+        split_call(function)[0],
+        parameters,
+        result,
+        description or inspect.getdoc(function) or "",
+        seconds,
+        _names(secrets, f"secrets= of {name!r}"),
+        rules(name, parameters.names) if rules else None,
+    )
+
+
+def write_rules(
+    name: str,
+    arguments: Sequence[str],
+    *,
+    gates: Sequence[Gate] = _UNSET,
+    key: Sequence[str] | None = None,
+    reconcile: Callable[..., Any] | None = None,
+    idempotent: bool = False,
+    expires: Duration | None = None,
+    version: str = "1",
+) -> WriteRules:
+    gates = [ask_always] if gates is _UNSET or gates is None else gates
+    if not isinstance(gates, list | tuple) or not gates:
+        raise UsageError(
+            f"gates= of {name!r} must be a list of one gate or more; got {gates!r}. Leave it out to have a person "
+            "approve each call, or write gates=[allow_all] to run it unchecked"
+        )
+    for gate in gates:
+        if isinstance(gate, After):
+            require_names(gate.match, arguments, f"match= in the gate after({gate.tool.name}) of {name!r}")
+    if key is not None:
+        if not _names(key, f"key= of {name!r}"):
+            raise UsageError(f"key= of {name!r} is empty: name the arguments that identify the write, or leave it out")
+        require_names(key, arguments, f"key= of {name!r}")
+    if not isinstance(idempotent, bool):
+        raise UsageError(f"idempotent= of {name!r} must be True or False; got {idempotent!r}")
+    if isinstance(reconcile, Tool):
+        reconcile = reconcile.function
+    return WriteRules(
+        tuple(Bound(gate, arguments, f"a gate of {name!r}") for gate in gates),
+        None if key is None else tuple(sorted(key)),
+        None if reconcile is None else Bound(reconcile, arguments, f"reconcile= of {name!r}"),
+        idempotent,
+        None if expires is None else seconds_in(expires, f"expires= of {name!r}"),
+        str(version),
+    )
+
+
+def check_name(name: str, what: str) -> str:
+    """The rule is the strictest among the providers."""
+    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        raise UsageError(f"{name!r} cannot name a {what}: give a name= of 1 to 64 ASCII letters, digits, _ or -")
+    return name
+
+
+def _names(names: Sequence[str], where: str) -> tuple[str, ...]:
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise UsageError(f"{where} must be a list of names; got {names!r}")
+    return tuple(names)

@@ -1,0 +1,62 @@
+"""The gateway: every tool call is validated, made and recorded here. Writes go on through `writes`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from corridor.errors import InvalidValue, ToolError
+from corridor.kernel.plain import Json
+from corridor.kernel.run import Run, scope_of
+from corridor.kernel.scope import Effect, fingerprint
+from corridor.tools.body import call_body, encode_result, tool_error
+from corridor.tools.call import Call, resolve_secrets
+from corridor.tools.writes import Write
+
+if TYPE_CHECKING:
+    from corridor.tools.declare import Tool
+
+R = TypeVar("R")
+
+
+async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) -> R:
+    scope = scope_of(run)
+    kind = "write" if tool.write else "read"
+    try:
+        args = tool.parameters.encode(arguments)
+    except InvalidValue as invalid:
+        error = ToolError(f"{tool.name} was not called, as {invalid.reason}", code="invalid_arguments")
+        with scope.effect(kind, tool.name) as effect:
+            if effect.record is None or not (tool.write or effect.outcome):
+                await effect.fail(error)
+            if effect.marks("write.started"):
+                scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
+            return effect.replay_value(tool.result)
+    with scope.effect(kind, tool.name, fingerprint(args)) as effect:
+        if tool.write:
+            await Write(tool, tool.write, run, effect, args).carry_out()
+        elif effect.outcome is None:
+            return await _read(tool, run, effect, args)  # type: ignore[no-any-return]
+        return effect.replay_value(tool.result)
+
+
+async def _read(tool: Tool[Any, Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
+    secrets = await resolve_secrets(run, tool.secrets) if tool.secrets else {}
+    call = Call(run, f"{run.id}{effect.path}", secrets) if tool.takes_call else None
+    if effect.execution.listeners:
+        effect.execution.announce("read.started", effect.path, {"args": args})
+    try:
+        async with asyncio.timeout(tool.timeout) as limit:
+            returned = await call_body(tool, call, args)
+    except Exception as error:
+        late = ToolError(f"{tool.name} did not answer within {tool.timeout:g} seconds", code="timeout")
+        failure = late if limit.expired() else tool_error(error, secrets)
+        failure.__cause__ = None if secrets else error
+        await effect.fail(failure, args=args)
+    try:
+        data, value = encode_result(tool, returned, secrets)
+    except Exception as error:
+        await effect.fail(tool_error(error, secrets, "invalid_result"), args=args)
+    await effect.done({"args": args, "value": data})
+    return value

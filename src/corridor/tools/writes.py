@@ -1,0 +1,216 @@
+"""A write, from its gates to its outcome.
+
+The store keeps one row for each write key, and that row is the authority on whether the write has happened. Each
+pass of the loop reads it and takes one step, so a crash anywhere only means that the loop starts again.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+from dataclasses import replace
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
+
+from corridor.errors import CorridorError, Denied, ToolError
+from corridor.kernel.failures import encode_error
+from corridor.kernel.plain import Json, dumps, loads, unpack
+from corridor.kernel.report import is_unknown
+from corridor.kernel.run import Run
+from corridor.kernel.scope import Effect
+from corridor.kernel.waits import ask_person
+from corridor.store.protocol import Change, WriteRow
+from corridor.tools.attempt import Attempt
+from corridor.tools.call import Call, resolve_secrets
+from corridor.tools.gates import Decision, allow, allow_all, ask, consult
+from corridor.tools.recovery import MAX_ATTEMPTS, Doubt, Recovery
+
+if TYPE_CHECKING:
+    from corridor.tools.declare import Tool, WriteRules
+
+MAX_INTENTS = 20
+
+
+class Write:
+    def __init__(
+        self, tool: Tool[Any, Any], rules: WriteRules, run: Run, effect: Effect, args: dict[str, Json]
+    ) -> None:
+        self.tool = tool
+        self.rules = rules
+        self.effect = effect
+        self.args = args
+        self.secrets: Mapping[str, str] = {}
+        self._run = run
+        self._execution = effect.execution
+        self._recovery = Recovery(self)
+        self._approved = False
+
+    async def carry_out(self) -> None:
+        """Returns once the effect has an outcome on disk."""
+        effect = self.effect
+        if effect.record is None:
+            effect.note("started", {"args": self.args, "version": self.rules.version})
+        else:
+            self._take_up_record()
+        if effect.outcome:
+            return
+        need: Decision | Doubt | None = None
+        if not self._approved and any(mark.data["kind"] == "approval" for mark in effect.marks("request.opened")):
+            need = ask(effect.marks("request.opened")[0].data["reason"])  # once asked, only a person can let it through
+        while effect.outcome is None:
+            if isinstance(need, Decision):
+                await self._seek_approval(need)
+            elif isinstance(need, Doubt):
+                await self._recovery.ask(need)
+            if effect.outcome is None:
+                async with self._turn():
+                    need = await self._step()
+        await self._execution.journal.commit()
+
+    def _take_up_record(self) -> None:
+        effect = self.effect
+        for started in effect.marks("write.started"):
+            if not self.tool.parameters.same(started.data["args"], self.args):
+                effect.scope.changed(effect.path, f"{self.tool.name} is now called with other arguments")
+            if effect.outcome is None and started.data["version"] != self.rules.version:
+                versions = f"{started.data['version']!r} to {self.rules.version!r}"
+                effect.scope.changed(effect.path, f"{self.tool.name} went from version {versions}")
+        for approved in effect.marks("write.approved"):
+            self.args, self._approved = approved.data["args"], True
+        for intent in effect.marks("write.intent")[-1:]:
+            self.args = intent.data["args"]
+            if effect.outcome is None and intent.data["key"] != self.key:
+                effect.scope.changed(effect.path, f"the key= of {self.tool.name} is not the one that it was sent with")
+
+    def _turn(self) -> contextlib.AbstractAsyncContextManager[Any]:
+        """A run's gated calls to one tool take turns, or two could each pass a gate that only one should."""
+        if all(gate.function is allow_all for gate in self.rules.gates):
+            return contextlib.nullcontext()
+        return self._execution.locks.setdefault(self.tool.name, asyncio.Lock())
+
+    async def _step(self) -> Decision | Doubt | None:
+        """Take one step. Returns what is needed from a person, if anything is."""
+        effect = self.effect
+        assert effect.record is not None
+        effect.scope.check_open()
+        # With an attempt of our own outstanding, gates have no say: they might deny because it has landed.
+        recovering = is_unknown(effect.record)
+        decision = allow() if recovering else await self._consult_gates()
+        if decision.verdict == "deny":
+            self.fail(Denied(decision.reason))
+            return None
+        found = await self._settle(recovering)
+        if isinstance(found, Doubt):
+            return found
+        row, go_on = found
+        if not go_on:
+            return None
+        if decision.verdict == "ask" and not self._approved:
+            return decision
+        unknown = effect.marks("write.unknown")
+        if not (row and row.state == "pending") and (len(unknown) >= MAX_ATTEMPTS or self._out_of_intents()):
+            why = (unknown or effect.marks("write.missed"))[-1].data["reason"]
+            self.fail(ToolError(f"{self.tool.name} did not happen, after several attempts: {why}"))
+            return None
+        await self._resolve_secrets()
+        await Attempt(self, row).make()
+        return None
+
+    async def _settle(self, recovering: bool) -> Doubt | tuple[WriteRow | None, bool]:
+        """Deal with earlier attempts at this key. Returns its row, and whether the way is clear for another."""
+        waited = False
+        while self.effect.outcome is None:
+            row = await self._execution.store.write(self._run.tenant, self.key)
+            if row is None and recovering:
+                self._execution.block(f"the store has lost its record of the write at {self.effect.path}")
+            if row is None or row.state == "free":
+                assert self.effect.record is not None
+                if is_unknown(self.effect.record):
+                    self.effect.note("missed", {"reason": "another call found that it did not happen"})
+                self._execution.withdraw_requests(self.effect.path)
+                return row, not (waited or recovering)  # time has passed, so the gates speak again
+            if row.state == "done" and row.digest != self.digest:
+                self.conflict(row)
+            elif row.state == "done":
+                self.succeed(row, loads(row.result or b"null"), "recovered" if recovering else "repeat")
+            else:
+                await self._resolve_secrets()
+                if verdict := await self._recovery.step(row):
+                    return verdict if isinstance(verdict, Doubt) else (row, True)
+                waited = True
+        return None, False
+
+    def _out_of_intents(self) -> bool:
+        return len(self.effect.marks("write.intent")) >= MAX_INTENTS
+
+    async def _resolve_secrets(self) -> None:
+        self.secrets = self.secrets or await resolve_secrets(self._run, self.tool.secrets)
+
+    async def _consult_gates(self) -> Decision:
+        """Any deny beats any ask, and any ask beats any allow."""
+        heard: list[tuple[str, Decision]] = []
+        for gate in self.rules.gates:
+            decision = await consult(gate, self.call({}), self.tool.parameters.decode(self.args))
+            heard.append((gate.name, decision))
+            if decision.verdict == "deny":
+                break
+        fork = self._execution.history.root.first.data.get("fork")
+        if fork and fork["writes"] == "ask":
+            heard.append(("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
+        verdicts = [{"gate": name, "verdict": said.verdict, "reason": said.reason} for name, said in heard]
+        self.effect.note("gates", {"verdicts": verdicts})
+        if denials := [said for _, said in heard if said.verdict == "deny"]:
+            return denials[0]
+        asks = [said for _, said in heard if said.verdict == "ask"]
+        if not asks:
+            return allow()
+        expires = min((said.expires for said in asks if said.expires is not None), default=self.rules.expires)
+        return ask("; ".join(said.reason for said in asks), expires=expires)
+
+    async def _seek_approval(self, decision: Decision) -> None:
+        def accept(given: dict[str, Json]) -> dict[str, Json]:
+            edits = unpack(given.get("args") or {})
+            args = self.tool.parameters.encode(self.tool.parameters.decode(self.args) | edits) if edits else self.args
+            return {"args": args, "by": given["by"], "edited": args != self.args}
+
+        subject = {"tool": self.tool.name, "version": self.rules.version, "args": self.args, "reason": decision.reason}
+        try:
+            approval = await ask_person(self.effect, "approval", subject, accept, expires=decision.expires)
+        except Denied as denial:
+            self.fail(denial)
+        else:
+            self.effect.note("approved", approval)
+            self.args, self._approved = approval["args"], True
+
+    @property
+    def key(self) -> str:
+        run = self._execution.row
+        assert self.effect.record is not None
+        identity: list[Json] = [run.id, run.created_at, self.effect.path, self.effect.record.first.seq]
+        if self.rules.key:
+            identity = [{name: self.args.get(name) for name in self.rules.key}]
+        return sha256(dumps([run.tenant, self.tool.name, *identity], sort=True)).hexdigest()[:32]
+
+    @property
+    def digest(self) -> str:
+        return sha256(dumps(self.args, sort=True)).hexdigest()
+
+    def call(self, secrets: Mapping[str, str]) -> Call:
+        assert self.effect.record is not None
+        return Call(self._run, self.key, secrets, self.effect.record.first.seq)
+
+    def succeed(self, row: WriteRow, value: Json, how: str) -> None:
+        self._execution.withdraw_requests(self.effect.path)
+        data = {"args": self.args, "value": value, "how": how, "key": row.key, "run": row.run_id}
+        self.effect.finish("done", data, replace(row, state="done", over=True, result=dumps(value)))
+
+    def fail(self, error: CorridorError, *changes: Change) -> None:
+        self._execution.withdraw_requests(self.effect.path)
+        self.effect.finish("failed", {"args": self.args, "error": encode_error(error)}, *changes)
+
+    def conflict(self, row: WriteRow) -> None:
+        fields = ", ".join(self.rules.key or ())
+        state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"
+        reason = f"{self.tool.name} {state} for this {fields} with other arguments, so this call did not happen"
+        self.fail(ToolError(reason, code="conflict"))

@@ -1,0 +1,356 @@
+"""A write is never blindly repeated."""
+
+import asyncio
+import signal
+import threading
+
+import pytest
+
+from corridor import Agent, App, Budget, Call, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
+from corridor.testing import ScriptedModel, use
+from tests.support import Child, Ledger, die, events_of, finish, first_time, kill_everywhere, store_in, until
+
+
+def shop(folder, after_paying=lambda: None, before_paying=lambda: None, recover="reconcile", **options):
+    ledger = Ledger(folder)
+
+    def find(call: Call, charge: str, cents: int):
+        return "paid" if any(line.endswith(call.key) for line in ledger.lines) else None
+
+    options.setdefault("gates", [allow_all])
+
+    @tool.write(reconcile=find if recover == "reconcile" else None, idempotent=recover == "idempotent", **options)
+    def refund(call: Call, charge: str, cents: int) -> str:
+        before_paying()
+        ledger.add(charge, cents, call.key)
+        after_paying()
+        return "paid"
+
+    @flow
+    async def pay(run, cents: int) -> str:
+        return await run.call(refund, charge="ch_1", cents=cents)
+
+    agent = Agent("clerk", model=ScriptedModel([use("refund", charge="ch_1", cents=5), "done"]), tools=[refund])
+    return App([pay, agent], store=store_in(folder), lease=0.5), ledger
+
+
+async def pay_and_die(folder, recover, when, flow="pay", id="r", key=None):
+    app, _ = shop(folder, recover=recover, key=key, **{when: die})
+    await app.run(flow, 5, id=id)
+
+
+@pytest.mark.parametrize("when", ["after_paying", "before_paying"])
+@pytest.mark.parametrize("name", ["pay", "clerk"])
+async def test_a1_killed_around_the_payment_is_reconciled(tmp_path, when, name):
+    await Child(pay_and_die, tmp_path, "reconcile", when, name).killed()
+    app, ledger = shop(tmp_path)
+    async with app:
+        assert (await app.resume("r")).status == "done"
+    assert len(ledger.lines) == 1
+
+
+@pytest.mark.parametrize(("when", "happened"), [("after_paying", True), ("before_paying", False)])
+async def test_a1_with_no_way_to_tell_a_person_resolves(tmp_path, when, happened):
+    await Child(pay_and_die, tmp_path, None, when).killed()
+    app, ledger = shop(tmp_path, recover=None)
+    async with app:
+        for _ in range(2):
+            assert (await app.resume("r")).status == "waiting"
+        [request] = await app.approvals()
+        assert (request.kind, request.tool, request.args) == ("in_doubt", "refund", {"charge": "ch_1", "cents": 5})
+        with pytest.raises(UsageError, match="resolve"):
+            await app.approve(request.id, by="ops")
+        with pytest.raises(UsageError, match="give its result"):
+            await app.resolve(request.id, by="ops", happened=True)
+        assert await app.resolve(request.id, by="ops", happened=happened, result="paid") == "accepted"
+        assert (await app.resume("r")).output == "paid"
+    assert len(ledger.lines) == 1
+
+
+async def test_an_idempotent_write_is_sent_again_with_the_same_key(tmp_path):
+    await Child(pay_and_die, tmp_path, "idempotent", "after_paying").killed()
+    app, ledger = shop(tmp_path, recover="idempotent", gates=[lambda call: deny("it has been refunded")])
+    async with app:
+        assert (await app.resume("r")).status == "done"
+    first, second = ledger.lines
+    assert first == second
+
+
+def drop():
+    raise ConnectionResetError("dropped")
+
+
+@pytest.mark.parametrize(("recover", "status"), [("reconcile", "done"), (None, "waiting")])
+async def test_a15_a_dropped_connection_never_reaches_the_model(tmp_path, recover, status):
+    app, ledger = shop(tmp_path, after_paying=drop, recover=recover)
+    async with app:
+        result = await app.run("clerk", "go")
+        assert result.status == status
+        assert not await events_of(app, result.id, "write.failed")
+    assert len(ledger.lines) == 1
+
+
+async def test_a_tool_error_on_a_repeat_does_not_clear_the_first_attempt(tmp_path):
+    def refuse_repeats():
+        if not first_time(tmp_path, "call"):
+            raise ToolError("service unavailable")
+
+    app, ledger = shop(tmp_path, before_paying=refuse_repeats, after_paying=drop, recover="idempotent")
+    async with app:
+        assert (await app.run("pay", 5)).status == "waiting"
+        assert [request.kind for request in await app.approvals()] == ["in_doubt"]
+    assert len(ledger.lines) == 1
+
+
+async def test_a_write_that_never_lands_ends_as_a_tool_error(tmp_path):
+    app, ledger = shop(tmp_path, before_paying=drop)
+    async with app:
+        result = await app.run("pay", 5)
+        assert (result.status, len(await events_of(app, result.id, "write.intent"))) == ("failed", 3)
+    assert "did not happen" in result.reason
+    assert ledger.lines == []
+
+
+@pytest.mark.parametrize("style", ["thread", "to_thread"])
+async def test_not_found_does_not_count_while_a_timed_out_thread_runs(make_app, style):
+    release, paid, looks = threading.Event(), [], []
+
+    def slow() -> str:
+        release.wait()
+        paid.append(1)
+        return "paid"
+
+    async def slow_in_thread() -> str:
+        return await asyncio.to_thread(slow)
+
+    async def find():
+        looks.append(1)
+        if len(looks) == 6:
+            release.set()
+        return "paid" if paid else None
+
+    refund = tool.write(gates=[allow_all], reconcile=find, timeout=0.02)(slow if style == "thread" else slow_in_thread)
+
+    @flow
+    async def pay(run):
+        return await run.call(refund)
+
+    assert (await make_app(pay).run(pay)).output == "paid"
+    assert paid == [1]
+    assert len(looks) >= 6
+
+
+async def test_a_late_result_overrules_a_person_who_saw_nothing(tmp_path):
+    release = threading.Event()
+    app, ledger = shop(tmp_path, before_paying=release.wait, recover=None, timeout=0.02)
+    async with app:
+        waiting = await app.run("pay", 5)
+        [request] = await app.approvals()
+        await app.resolve(request.id, by="ops", happened=False)
+        asyncio.get_running_loop().call_later(0.1, release.set)
+        assert (await app.resume(waiting.id)).output == "paid"
+    assert len(ledger.lines) == 1
+
+
+@pytest.mark.parametrize("fault", ["reconcile raises", "invalid result"])
+async def test_what_cannot_be_settled_is_in_doubt(make_app, fault):
+    calls = []
+
+    def find():
+        raise OSError("ledger is down")
+
+    @tool.write(gates=[allow_all], reconcile=find if fault == "reconcile raises" else None)
+    async def refund() -> int:
+        calls.append(1)
+        return "not a number"
+
+    @flow
+    async def pay(run):
+        return await run.call(refund)
+
+    app = make_app(pay)
+    waiting = await app.run(pay)
+    [request] = await app.approvals()
+    assert (request.kind, calls) == ("in_doubt", [1])
+    cancelled = await app.cancel(waiting.id)
+    assert "check whether refund() happened: its outcome is unknown" in cancelled.report.remaining
+
+
+async def test_a_business_key_holds_across_runs_but_not_tenants(tmp_path):
+    app, ledger = shop(tmp_path, key=["charge"])
+    async with app:
+        results = await asyncio.gather(*(app.run("pay", 5, tenant="a") for _ in range(8)))
+        assert {result.output for result in results} == {"paid"}
+        assert len(ledger.lines) == 1
+        conflict = await app.run("pay", 6, tenant="a")
+        assert conflict.status == "failed"
+        assert "other arguments" in conflict.reason
+        assert (await app.run("pay", 6, tenant="b")).status == "done"
+    assert len({line.split()[-1] for line in ledger.lines}) == len(ledger.lines) == 2
+
+
+async def test_a_key_is_looked_up_after_denials_and_before_asking(tmp_path):
+    verdict = [allow()]
+    app, ledger = shop(tmp_path, key=["charge"], gates=[lambda call: verdict[0]])
+    async with app:
+        await app.run("pay", 5)
+        verdict[0] = ask("large")
+        assert (await app.run("pay", 5)).output == "paid"
+        verdict[0] = deny("not yours")
+        assert (await app.run("pay", 5)).status == "gave_up"
+    assert len(ledger.lines) == 1
+
+
+async def test_a_write_that_did_not_happen_frees_its_key(tmp_path):
+    def decline_once():
+        if first_time(tmp_path, "declined"):
+            raise ToolError("declined")
+
+    app, ledger = shop(tmp_path, before_paying=decline_once, key=["charge"])
+    async with app:
+        assert (await app.run("pay", 5)).status == "failed"
+        assert (await app.run("pay", 6)).status == "done"
+    assert len(ledger.lines) == 1
+
+
+@pytest.mark.parametrize("when", ["after_paying", "before_paying"])
+async def test_another_run_settles_a_dead_runs_key(tmp_path, when):
+    await Child(pay_and_die, tmp_path, "reconcile", when, "pay", "r", ["charge"]).killed()
+    app, ledger = shop(tmp_path, key=["charge"])
+    async with app:
+        assert (await app.run("pay", 5)).output == "paid"
+        assert (await app.resume("r")).output == "paid"
+    assert len(ledger.lines) == 1
+
+
+async def race(folder, action, barrier):
+    app, _ = shop(folder, key=["charge"] if action == "run" else None, gates=[allow_all] if action == "run" else None)
+    (folder / f"ready-{barrier}").touch()
+    await until(lambda: len(list(folder.glob("ready-*"))) == 4)
+    async with app:
+        result = await (app.run("pay", 5) if action == "run" else app.resume("r"))
+    return result.status, result.output
+
+
+@pytest.mark.parametrize("action", ["resume", "run"])
+async def test_a2_b11_racing_processes_pay_once_and_agree(tmp_path, action):
+    if action == "resume":
+        async with shop(tmp_path, gates=None)[0] as app:
+            await app.run("pay", 5, id="r")
+            await app.approve((await app.approvals())[0].id, by="finance")
+    children = [Child(race, tmp_path, action, n) for n in range(4)]
+    assert [await child.result() for child in children] == [("done", "paid")] * 4
+    assert len(Ledger(tmp_path).lines) == 1
+
+
+async def freeze_before_paying(folder):
+    def freeze():
+        (folder / "frozen").touch()
+        signal.raise_signal(signal.SIGSTOP)
+
+    async with shop(folder, before_paying=freeze)[0] as app:
+        return (await app.run("pay", 5, id="r")).output
+
+
+async def test_a_successor_waits_for_a_frozen_owners_attempt(tmp_path):
+    child = Child(freeze_before_paying, tmp_path)
+    await until((tmp_path / "frozen").exists)
+    app, ledger = shop(tmp_path)
+    async with app:
+        successor = asyncio.create_task(app.resume("r"))
+        await until(lambda: events_of(app, "r", "run.resumed"))
+        await asyncio.sleep(0.2)  # room for a wrong second payment
+        child.send(signal.SIGCONT)
+        assert (await successor).output == await child.result() == "paid"
+        assert (await app.verify("r")).ok
+        assert len(await events_of(app, "r", "write.done")) == 1
+    assert len(ledger.lines) == 1
+
+
+async def approved_refund(folder):
+    async with shop(folder, gates=None)[0] as app:
+        return await finish(app, await app.run("clerk", "go", id="r"))
+
+
+async def test_an_approved_refund_survives_a_kill_at_every_boundary(tmp_path):
+    async for folder in kill_everywhere(approved_refund, tmp_path):
+        result = await approved_refund(folder)
+        assert (result.output, result.usage.steps, len(Ledger(folder).lines)) == ("done", 2, 1)
+
+
+@pytest.mark.parametrize("key", [None, ["charge"]])
+async def test_a14_a_fork_does_not_pay_again(tmp_path, key):
+    app, ledger = shop(tmp_path, key=key)
+    async with app:
+        await app.run("clerk", "go", id="r")
+        events = await events_of(app, "r")
+        [paid] = [event.seq for event in events if event.type == "write.done"]
+        for event in events:
+            fork = await app.fork("r", at=event.seq)
+            assert fork.status == ("done" if key or event.seq >= paid else "waiting")
+            assert (await app.verify(fork.id)).ok
+        assert all("fork of r" in request.reason for request in await app.approvals())
+    assert len(ledger.lines) == 1
+
+
+async def test_two_calls_in_one_turn_cannot_both_slip_through_a_gate(make_app):
+    paid = []
+
+    async def once_only(call):
+        seen = len(paid)
+        await asyncio.sleep(0.01)
+        return deny("already refunded") if seen else allow()
+
+    @tool.write(gates=[once_only])
+    async def refund() -> None:
+        paid.append(1)
+
+    agent = Agent("a", model=ScriptedModel([[use("refund"), use("refund")], "ok"]), tools=[refund])
+    assert (await make_app(agent).run(agent, "go")).output == "ok"
+    assert paid == [1]
+
+
+async def test_a_time_limit_lets_a_write_finish_and_a_retry_does_not_repeat_it(make_app):
+    paid = []
+
+    @tool.write(gates=[allow_all])
+    async def refund() -> str:
+        paid.append(1)
+        await asyncio.sleep(0.7)
+        return "paid"
+
+    @flow
+    async def pay(run):
+        return await run.scope("node", lambda run: run.call(refund), budget=Budget(seconds=0.5), retries=1)
+
+    assert (await make_app(pay).run(pay)).output == "paid"
+    assert paid == [1]
+
+
+async def test_secrets_reach_only_their_tool_and_never_the_store(make_app, tmp_path):
+    seen = {}
+
+    def gate(call: Call):
+        with pytest.raises(UsageError):
+            call.secret("api")
+        return allow()
+
+    @tool.write(gates=[gate], secrets=["api"])
+    async def pay(call: Call, leak: bool) -> dict:
+        seen[call.tenant] = call.secret("api")
+        if leak:
+            raise ToolError(f"bad key {call.secret('api')}")
+        return {"echo": call.secret("api")}
+
+    @tool.read
+    async def snoop(call: Call) -> str:
+        return call.secret("api")
+
+    script = [use("pay", leak=True), use("pay", leak=False), use("snoop"), lambda prompt: prompt.messages[-1].text]
+    agent = Agent("a", model=ScriptedModel(script), tools=[pay, snoop])
+    app = make_app(agent, secrets={"a": {"api": "sk-aaaa"}, "b": {"api": "sk-bbbb"}})
+    for tenant in "ab":
+        assert "not available here" in (await app.run(agent, "go", tenant=tenant)).output
+    assert seen == {"a": "sk-aaaa", "b": "sk-bbbb"}
+    assert "has no secret 'api'" in (await app.run(agent, "go", tenant="c")).reason
+    assert not any(b"sk-aaaa" in file.read_bytes() for file in tmp_path.glob("corridor.db*"))
