@@ -18,13 +18,19 @@ from tqdm import tqdm  # type: ignore[import-untyped]
 from corridor.errors import ModelError
 from corridor.models.local.convert import check_supported, convert
 
-DEFAULT = "ibm-granite/granite-3.3-2b-instruct"
+DEFAULT = "HuggingFaceTB/SmolLM3-3B"
 
-# The publishers' own GGUF files, a third the size of the checkpoints that they stand in for.
+# GGUF files from a model's publisher or from llama.cpp's makers, a third the size of the checkpoints.
 _PUBLISHED = {
-    DEFAULT: "granite-3.3-2b-instruct-Q4_K_M.gguf",
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "smollm2-1.7b-instruct-q4_k_m.gguf",
-    "HuggingFaceTB/SmolLM2-360M-Instruct": "smollm2-360m-instruct-q8_0.gguf",
+    DEFAULT: ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": (
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF",
+        "smollm2-1.7b-instruct-q4_k_m.gguf",
+    ),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": (
+        "HuggingFaceTB/SmolLM2-360M-Instruct-GGUF",
+        "smollm2-360m-instruct-q8_0.gguf",
+    ),
 }
 _FORMS = "local:PATH.gguf, local:OWNER/REPO/FILE.gguf, local:OWNER/REPO or local:OWNER/REPO:QUANT"
 _RECIPE = 1  # raise it when `convert` writes other bytes, so that older conversions are not reused
@@ -81,7 +87,7 @@ def _from_repository(repository: str, quant: str = "") -> Path:
         return converted
     if not quant and repository in _PUBLISHED:
         try:
-            return _fetch(f"{repository}-GGUF", _PUBLISHED[repository])
+            return _fetch(*_PUBLISHED[repository])
         except (hub_errors.EntryNotFoundError, hub_errors.HfHubHTTPError):
             pass  # some mirrors carry only the checkpoint
     if quant or "gguf" in repository.lower():

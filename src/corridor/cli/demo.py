@@ -1,0 +1,174 @@
+"""`corridor demo`: the refund assistant, from tickets to a ledger."""
+
+from __future__ import annotations
+
+import asyncio
+import dataclasses
+import json
+import os
+import shlex
+import sys
+import sysconfig
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corridor import App, Event, UsageError, model
+from corridor.models import Model
+
+if TYPE_CHECKING:
+    from corridor.examples.refunds.assistant import Assistant, Standing
+    from corridor.examples.refunds.tickets import Ticket
+
+_COLOURS = {"refund": "green", "wait": "yellow", "escalate": "magenta", "refused": "red", "reply": "cyan"}
+
+
+def demo(
+    design: Annotated[str, typer.Option(help="How the assistant is built.")] = "hybrid",
+    spec: Annotated[
+        str, typer.Option("--model", envvar="CORRIDOR_MODEL", metavar="SPEC", help="The model that reads the tickets.")
+    ] = "local:",
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The server of a hosted model.")] = None,
+    billing: Annotated[Path | None, typer.Option(metavar="FILE", help="Billing records, as JSON.")] = None,
+    tickets: Annotated[Path | None, typer.Option(metavar="FILE", help="Tickets, as JSON Lines or CSV.")] = None,
+    dir: Annotated[Path, typer.Option(metavar="DIR", help="Holds the journal and the ledger.")] = Path("corridor-demo"),
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each ticket.")] = False,
+) -> None:
+    """Run the refund assistant on sample tickets, or on yours. Running it again pays and sends nothing twice."""
+    # Imported here, so that no other command pays for loading the example.
+    from corridor.examples.refunds import folder
+    from corridor.examples.refunds.assistant import SAMPLES, Assistant
+    from corridor.examples.refunds.billing import load_billing
+    from corridor.examples.refunds.designs import DESIGNS
+    from corridor.examples.refunds.tickets import load_tickets
+
+    if design not in DESIGNS:
+        raise UsageError(f"there is no design {design!r}. Choose from: {', '.join(DESIGNS)}")
+    if tickets and not billing:
+        _warn("no --billing was given, so these tickets are checked against the sample invoices")
+    reader = model(spec, base_url=base_url)
+    records = load_billing((billing or SAMPLES / "billing.json").expanduser())
+    loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser())
+    for problem in loaded.problems:
+        _warn(f"skipped {problem}")
+    dir = dir.expanduser().absolute()
+    folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url), records)
+    shift = _Shift(Assistant(dir, records, reader), reader, design, dir, as_json)
+    if not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
+        raise typer.Exit(1)
+
+
+def open_demo(dir: Path) -> App:
+    """The app that `corridor demo` ran in `dir`. Its model is loaded only if a run calls it."""
+    from corridor.examples.refunds import folder
+    from corridor.examples.refunds.assistant import Assistant
+
+    dir = dir.expanduser().absolute()
+    settings, records = folder.load(dir)
+    return Assistant(dir, records, model(settings.model, base_url=settings.base_url)).app
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class _Shift:
+    """One pass over the tickets, and what it prints."""
+
+    assistant: Assistant
+    reader: Model
+    design: str
+    dir: Path
+    as_json: bool
+
+    async def work(self, tickets: list[Ticket]) -> bool:
+        """Returns whether every ticket could be handled."""
+        try:
+            async with self.assistant.app:
+                await self._load_model(tickets)
+                standings = [(ticket, await self._handle(ticket)) for ticket in tickets]
+                handled = [(ticket, standing) for ticket, standing in standings if standing]
+                self._summarise([standing for _, standing in handled])
+                await self._show_approvals(tickets)
+                stuck = [ticket for ticket, standing in handled if standing.status in ("failed", "blocked")]
+                if stuck:
+                    first = await self.assistant.app.result(stuck[0].id, tenant=stuck[0].tenant)
+                    which = stuck[0].id + (f" and {len(stuck) - 1} more" if stuck[1:] else "")
+                    _warn(f"{which} {first.status}: {first.reason.rstrip('.')}. Fix that, and run the demo again")
+                return not stuck and len(handled) == len(tickets)
+        finally:
+            await self.reader.aclose()
+
+    async def _load_model(self, tickets: list[Ticket]) -> None:
+        """Load an embedded model first: one that cannot load should stop the demo before any customer hears of it."""
+        from corridor.models.local import LocalModel
+
+        if not isinstance(self.reader, LocalModel):
+            return
+        for ticket in tickets:
+            if await self.assistant.status(ticket) in (None, "running", "failed"):
+                typer.echo("Loading the embedded model. The first ticket is the slowest.", err=True)
+                await self.reader.serve()
+                return
+
+    async def _handle(self, ticket: Ticket) -> Standing | None:
+        known = await self.assistant.status(ticket)
+        earlier = " [from an earlier run]" if known not in (None, "running", "failed") else ""
+        self._say(f"\n{_tame(f'{ticket.id}  {ticket.customer} at {ticket.tenant}')}{earlier}", bold=True)
+        self._say(f'  "{_tame(ticket.text, 400)}"')
+        try:
+            standing = await self.assistant.handle(ticket, self.design, self._show)
+        except UsageError as error:
+            _warn(f"skipped ticket {ticket.id}: {error.reason.rstrip('.')}. To start afresh, choose another --dir")
+            return None
+        if self.as_json:
+            typer.echo(json.dumps(dataclasses.asdict(standing)))
+        self._say(f"  {standing.status}", bold=True)
+        return standing
+
+    def _show(self, event: Event) -> None:
+        from corridor.examples.refunds.narration import narrate
+
+        if step := narrate(event):
+            heading, detail = step
+            self._say(f"  {typer.style(f'{heading:<9}', fg=_COLOURS.get(heading))}{_tame(detail, 400)}")
+
+    def _summarise(self, standings: list[Standing]) -> None:
+        refunded = sum(standing.refunded_cents > 0 for standing in standings)
+        escalated = sum(standing.escalated for standing in standings)
+        waiting = sum(standing.status == "waiting" for standing in standings)
+        self._say(f"\nTickets: {len(standings)}. Refunded: {refunded}. Escalated: {escalated}. Waiting: {waiting}.")
+        self._say(f"The ledger is {_tame(str(self.dir / 'payments.db'))}")
+
+    async def _show_approvals(self, tickets: list[Ticket]) -> None:
+        ours = {(ticket.tenant, ticket.id) for ticket in tickets}
+        for request in await self.assistant.app.approvals(all_tenants=True):
+            if (request.tenant, request.run_id) in ours and request.kind == "approval":
+                command = [*_program(), "approve", request.id, "--tenant", request.tenant, "--demo", str(self.dir)]
+                typer.echo(f"\n{_tame(f'{request.run_id} waits: {request.reason}')}. To pay it:", err=self.as_json)
+                typer.echo(f"  {shlex.join(command)}", err=self.as_json)
+
+    def _say(self, line: str, bold: bool | None = None) -> None:
+        if not self.as_json:
+            encoding = sys.stdout.encoding or "utf-8"
+            typer.secho(line.encode(encoding, "replace").decode(encoding), bold=bold)
+
+
+def _warn(message: str) -> None:
+    typer.echo(f"corridor: {_tame(message)}", err=True)
+
+
+def _tame(text: str, width: int = 2000) -> str:
+    """One line that a terminal will only display: a ticket cannot move the cursor, or forge a line of the demo's."""
+    line = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:width])
+    return f"{line}..." if len(text) > width else line
+
+
+def _program() -> list[str]:
+    """How to start this same installation from any shell, where its venv may not be on PATH."""
+    script = Path(sysconfig.get_path("scripts"), "corridor")
+    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-m", "corridor"]
+
+
+def _portable(spec: str) -> str:
+    """`spec` as it must be written to mean the same from another working directory."""
+    scheme, _, name = spec.partition(":")
+    return f"local:{Path(name).absolute()}" if scheme == "local" and name and os.path.exists(name) else spec

@@ -1,0 +1,1 @@
+"""The reference application: a support assistant that can refund, for several tenants."""

@@ -1,0 +1,82 @@
+"""The application: one `App` over a folder that holds its journal and the outside systems."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from corridor import App, Event, NotFound
+from corridor.examples.refunds.billing import Billing
+from corridor.examples.refunds.database import Database
+from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.ledger import Ledger, credential_for
+from corridor.examples.refunds.outbox import Outbox
+from corridor.examples.refunds.tickets import Ticket
+from corridor.examples.refunds.tools import PAYMENTS_KEY, Session, Systems, refund
+from corridor.models import Model
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where a ticket stands. `reply` is the last thing that the customer was told, if anything."""
+
+    id: str
+    run_id: str
+    status: str
+    refunded_cents: int
+    escalated: bool
+    reply: str | None
+
+
+class Assistant:
+    def __init__(self, folder: Path, billing: Billing, model: Model, clock: Callable[[], float] = time.time) -> None:
+        database = Database(folder / "payments.db")
+        self.systems = Systems(billing, Ledger(database), Outbox(database, "replies"), Outbox(database, "escalations"))
+        self.app = App(
+            [build(model) for build in DESIGNS.values()],
+            store=folder / "corridor.db",
+            deps=self.systems,
+            multi_tenant=True,
+            context=Session,
+            secrets=lambda tenant, name: credential_for(database, tenant) if name == PAYMENTS_KEY else None,
+            clock=clock,
+        )
+
+    async def handle(
+        self, ticket: Ticket, design: str = "hybrid", on_event: Callable[[Event], None] = lambda _: None
+    ) -> Standing:
+        """Work a ticket as far as it can go. Its id is its run's id, so a repeat carries on and repeats nothing."""
+        failed_before = await self.status(ticket) == "failed"
+        session = Session(ticket.customer, ticket.id)
+        events = self.app.stream(design, ticket.text, tenant=ticket.tenant, context=session, id=ticket.id)
+        async with aclosing(events):
+            history = []
+            async for event in events:
+                history.append(event)
+                if not failed_before:
+                    on_event(event)
+        if failed_before:  # only now: `stream` has checked that this is the same ticket
+            await self.app.resume(ticket.id, tenant=ticket.tenant)
+            async for event in self.app.events(ticket.id, tenant=ticket.tenant, after=history[-1].seq):
+                history.append(event)
+                on_event(event)
+        return await self._standing(ticket, history)
+
+    async def status(self, ticket: Ticket) -> str | None:
+        """The status of the ticket's run, or None if it has none yet."""
+        with suppress(NotFound):
+            return (await self.app.result(ticket.id, tenant=ticket.tenant)).status
+        return None
+
+    async def _standing(self, ticket: Ticket, history: list[Event]) -> Standing:
+        result = await self.app.result(ticket.id, tenant=ticket.tenant)
+        refunds = [event.data["value"] for event in history if (event.type, event.name) == ("write.done", refund.name)]
+        paid = max((made["cents"] for made in refunds if made["ticket_id"] == ticket.id), default=0)
+        replies = self.systems.replies.about(ticket.tenant, ticket.id)
+        escalated = bool(self.systems.escalations.about(ticket.tenant, ticket.id))
+        return Standing(ticket.id, result.id, result.status, paid, escalated, replies[-1] if replies else None)

@@ -1,0 +1,138 @@
+"""The tenants' billing records, and the file that they come from."""
+
+from __future__ import annotations
+
+import datetime
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from corridor import UsageError
+from corridor.examples.refunds.files import first_problem, read_text
+
+
+def _no_guessing(value: Any) -> Any:
+    if isinstance(value, bool) or (isinstance(value, str) and not value.strip().isdecimal()):
+        raise ValueError("must be a whole number of cents")  # "29.00" may well mean dollars
+    return value
+
+
+def _day(value: Any) -> Any:
+    if isinstance(value, datetime.date):
+        return value
+    try:
+        return datetime.datetime.fromisoformat(value.strip()).date()
+    except (AttributeError, ValueError):
+        raise ValueError("must be a date written as YYYY-MM-DD") from None
+
+
+Cents = Annotated[int, BeforeValidator(_no_guessing), Field(ge=0, le=10**15)]
+Day = Annotated[datetime.date, BeforeValidator(_day)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+
+class Charge(_Record):
+    """One attempt to collect an invoice. Only the status `succeeded` means that money moved."""
+
+    id: Name
+    cents: Cents
+    date: Day
+    status: Name
+    refunded_cents: Cents  # never defaulted: a misspelt name would refund the charge a second time
+
+    @field_validator("status")
+    @classmethod
+    def _lower(cls, status: str) -> str:
+        return status.lower()
+
+    @model_validator(mode="after")
+    def _refunded_at_most_all(self) -> Self:
+        if self.refunded_cents > self.cents:
+            raise ValueError(f"charge {self.id} has more refunded than was charged")
+        return self
+
+    @property
+    def left(self) -> int:
+        return self.cents - self.refunded_cents
+
+
+class Invoice(_Record):
+    id: Name
+    tenant: Name
+    customer: Name
+    cents: Cents
+    currency: Name = "usd"
+    charges: tuple[Charge, ...]
+
+    @model_validator(mode="after")
+    def _charges_are_distinct(self) -> Self:
+        # A charge that is listed twice would look exactly like a double payment.
+        if len({charge.id for charge in self.charges}) < len(self.charges):
+            raise ValueError(f"invoice {self.id} lists a charge twice")
+        return self
+
+
+class Tenant(_Record):
+    id: Name
+    auto_refund_limit_cents: Cents
+
+
+class Billing(_Record):
+    """Every tenant's records. `as_of` is the policy's today."""
+
+    as_of: Day
+    tenants: tuple[Tenant, ...]
+    invoices: tuple[Invoice, ...]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        tenants = Counter(tenant.id for tenant in self.tenants)
+        invoices = Counter(f"{invoice.id} of {invoice.tenant}" for invoice in self.invoices)
+        for kind, counts in [("tenant", tenants), ("invoice", invoices)]:
+            if repeated := [name for name, count in counts.items() if count > 1]:
+                raise ValueError(f"{kind} {repeated[0]} is listed twice")
+        for invoice in self.invoices:
+            if invoice.tenant not in tenants:
+                raise ValueError(f"invoice {invoice.id} belongs to {invoice.tenant!r}, which is not among the tenants")
+        return self
+
+    def invoices_of(self, tenant: str, customer: str) -> list[Invoice]:
+        """The only way to an invoice, so nothing can be looked up without saying whose it is."""
+        return [invoice for invoice in self.invoices if (invoice.tenant, invoice.customer) == (tenant, customer)]
+
+    def limit(self, tenant: str) -> int:
+        """The most that may be refunded without a person."""
+        return next((known.auto_refund_limit_cents for known in self.tenants if known.id == tenant), 0)
+
+
+def load_billing(path: Path) -> Billing:
+    """Read a billing file. Money is decided from it, so one bad record refuses the whole file."""
+    text = read_text(path, "billing")
+    try:
+        return Billing.model_validate(json.loads(text, object_pairs_hook=_without_repeats))
+    except ValidationError as error:
+        problem = first_problem(error)
+    except json.JSONDecodeError as error:
+        problem = f"it is not JSON at line {error.lineno}, column {error.colno} ({error.msg})"
+    except ValueError as error:
+        problem = str(error)
+    except RecursionError:
+        problem = "it is nested too deeply"
+    raise UsageError(f"cannot use the billing file {path}: {problem}. docs/refund-assistant.md gives the format")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for written, value in pairs:
+        name = written.strip().lower()
+        if name in record:
+            raise ValueError(f"one record gives {name!r} twice")
+        record[name] = value
+    return record

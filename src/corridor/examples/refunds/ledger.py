@@ -1,0 +1,40 @@
+"""The payment system. It lies outside the journal and does not deduplicate: asked twice, it pays twice."""
+
+from __future__ import annotations
+
+import secrets
+
+from corridor import ToolError
+from corridor.examples.refunds.database import Database
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str) -> int:
+        """Refund `cents`, and return the amount paid. One tenant's credential moves no other tenant's money."""
+        with self._database.transaction() as db:
+            known = db.execute("SELECT secret FROM credentials WHERE tenant = ?", (tenant,)).fetchone()
+            if known is None or not secrets.compare_digest(known[0].encode(), credential.encode()):
+                raise ToolError(f"the payment system refused the credential for {tenant}")
+            db.execute("INSERT INTO refunds VALUES (?, ?, ?, ?)", (tenant, invoice_id, cents, key))
+        return cents
+
+    def find(self, tenant: str, key: str) -> int | None:
+        """The amount that was paid under `key`, if any was."""
+        with self._database.transaction() as db:
+            row = db.execute("SELECT cents FROM refunds WHERE tenant = ? AND key = ?", (tenant, key)).fetchone()
+        return row[0] if row else None
+
+    def refunded_invoices(self, tenant: str) -> frozenset[str]:
+        with self._database.transaction() as db:
+            rows = db.execute("SELECT invoice_id FROM refunds WHERE tenant = ?", (tenant,))
+            return frozenset(invoice_id for (invoice_id,) in rows)
+
+
+def credential_for(database: Database, tenant: str) -> str:
+    """The tenant's key to the payment system, made on first use. It stands in for a secret manager."""
+    with database.transaction() as db:
+        db.execute("INSERT OR IGNORE INTO credentials VALUES (?, ?)", (tenant, secrets.token_urlsafe(24)))
+        return str(db.execute("SELECT secret FROM credentials WHERE tenant = ?", (tenant,)).fetchone()[0])

@@ -1,0 +1,43 @@
+"""A run's events, as the lines that the demo shows."""
+
+from __future__ import annotations
+
+from corridor import Event
+from corridor.examples.refunds.policy import Verdict
+
+_QUESTIONS = {"label": "what is asked", "pay_back": "money is asked back", "second_request": "more is asked"}
+
+
+def narrate(event: Event) -> tuple[str, str] | None:
+    """A step's heading and its detail, or None for an event that is only bookkeeping."""
+    data = event.data
+    value = data.get("value")
+    match event.type, event.name:
+        case _ if data.get("erased"):
+            return None
+        case "note.done", "reading" if value:
+            return "read", f"{_QUESTIONS.get(value['question'], value['question'])}: {value['answer'] or 'unclear'}"
+        case "read.done", "check_policy" if value:
+            verdict = Verdict(**value)
+            return "policy", f"{verdict.action} {verdict.invoice_id}".strip() + f": {verdict.reason}"
+        case "read.done", name:
+            return "look up", f"{name}({_listed(data['args'])}): {_listed(value) or 'nothing'}"
+        case "flow.done", name:
+            return "found", f"{name}: {_listed(value)}"
+        case "request.opened", _:
+            return "wait", data["reason"]
+        case "write.done", "refund" if value:
+            return "refund", f"{value['cents']} cents on {data['args']['invoice_id']}, for {value['ticket_id']}"
+        case "write.done", "escalate":
+            return "escalate", str(value).partition("\n")[0]
+        case "write.done", "send_reply":
+            return "reply", str(value)
+        case "write.failed" | "read.failed", name:
+            return "refused", f"{name}: {data['error']['reason']}"
+    return None
+
+
+def _listed(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}={item}" for name, item in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,88 @@
+"""How a ticket ends, in every design: the refund, the escalation, and the one reply."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from corridor import Denied, GaveUp, Run, ToolError
+from corridor.examples.refunds import replies
+from corridor.examples.refunds.policy import Verdict
+from corridor.examples.refunds.tools import check_policy, escalate, refund, send_reply
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """What came of a ticket."""
+
+    reply: str
+    refunded_cents: int = 0
+    escalated: bool = False
+
+
+async def settle(run: Run, verdict: Verdict, *, more: bool = False) -> Resolution:
+    """Carry out `verdict`, and reply. `more` says that the ticket also asks for something else."""
+    ticket_id = run.context.ticket_id
+    rest = more and verdict.action != "escalate"
+    if rest:  # before the refund, which may wait days for its approval
+        await run.call(escalate, ticket_id, "rest", f"The ticket asks for more than a refund of {verdict.invoice_id}.")
+    ending = await (_pay(run, verdict) if verdict.action == "refund" else _decline(run, verdict))
+    text = f"{ending.reply} {replies.REST_HANDED_OVER}" if rest and not ending.escalated else ending.reply
+    await run.call(send_reply, ticket_id, "outcome", text)
+    return Resolution(text, ending.refunded_cents, ending.escalated or rest)
+
+
+async def _pay(run: Run, verdict: Verdict) -> Resolution:
+    try:
+        paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents)
+    except Denied as denial:
+        return await _turned_down(run, verdict, denial)
+    if paid.ticket_id != run.context.ticket_id:
+        return Resolution(replies.denied(Verdict("already_refunded", verdict.invoice_id)))
+    return Resolution(replies.refunded(verdict, paid.cents), paid.cents)
+
+
+async def _turned_down(run: Run, verdict: Verdict, denial: Denied) -> Resolution:
+    # While this ticket waited, another may have been paid. "No refund has been made" would then be false.
+    now = await run.call(check_policy, "refund", verdict.invoice_id)
+    if now.action == "deny":
+        return Resolution(replies.denied(now))
+    if denial.code == "rejected":
+        return Resolution(replies.rejected(verdict))
+    why = f"The refund of {verdict.invoice_id} was not made: {denial.reason}."
+    await run.call(escalate, run.context.ticket_id, "request", why)
+    return Resolution(replies.expired(verdict) if denial.code == "expired" else replies.HANDED_OVER, escalated=True)
+
+
+async def _decline(run: Run, verdict: Verdict) -> Resolution:
+    if verdict.action == "deny":
+        return Resolution(replies.denied(verdict))
+    about = f" ({verdict.invoice_id})" if verdict.invoice_id else ""
+    await run.call(escalate, run.context.ticket_id, "request", f"Needs a person: {verdict.reason}{about}.")
+    return Resolution(replies.HANDED_OVER, escalated=True)
+
+
+@asynccontextmanager
+async def safety_net(run: Run) -> AsyncIterator[None]:
+    """If the block gives up or fails, send one escalation and one holding reply. The run still ends as it would."""
+    try:
+        yield
+    except Exception as error:
+        # Neither write may hide the first error, or stop the other. One that fails again after a retry conflicts
+        # with its first text, and so is not sent twice.
+        with suppress(ToolError):
+            await run.call(escalate, run.context.ticket_id, "failure", _report(error))
+        with suppress(ToolError):
+            await run.call(send_reply, run.context.ticket_id, "holding", replies.HOLDING)
+        raise
+
+
+def _report(error: Exception) -> str:
+    if isinstance(error, GaveUp):
+        lines = [f"The assistant gave up: {error}"]
+        lines += [f"Done: {line}" for line in error.report.done]
+        lines += [f"Remains: {line}" for line in error.report.remaining]
+    else:
+        lines = [f"The assistant failed: {error}", "Remains: the ticket has not been answered"]
+    return "\n".join(lines).encode(errors="replace").decode()  # a model's words may hold what no database can

@@ -1,0 +1,150 @@
+"""The assistant's tools, which every design shares. The walls are here, so no design and no model can move them.
+
+Whose data a tool sees comes from the run's tenant and context, never from an argument.
+"""
+
+from __future__ import annotations
+
+import datetime
+from dataclasses import dataclass
+from typing import Literal
+
+from corridor import Call, Decision, ToolError, after, allow, ask, deny, tool
+from corridor.examples.refunds.billing import Billing, Invoice
+from corridor.examples.refunds.ledger import Ledger
+from corridor.examples.refunds.outbox import Outbox
+from corridor.examples.refunds.policy import Account, Request, Verdict, decide
+from corridor.examples.refunds.replies import money
+
+PAYMENTS_KEY = "payments_key"
+APPROVAL_WINDOW = datetime.timedelta(days=7)
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """A run's context: what the caller vouches for."""
+
+    customer: str
+    ticket_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Systems:
+    """The app's `deps`. The ledger pays only with a credential, and that is not among them."""
+
+    billing: Billing
+    ledger: Ledger
+    replies: Outbox
+    escalations: Outbox
+
+
+@dataclass(frozen=True, slots=True)
+class Refund:
+    """`ticket_id` is the ticket that it was paid for. Another ticket about the same invoice gets this same record."""
+
+    cents: int
+    ticket_id: str
+
+
+def _systems(call: Call) -> Systems:
+    systems: Systems = call.deps
+    return systems
+
+
+def _account(call: Call) -> Account:
+    billing, ledger = _systems(call).billing, _systems(call).ledger
+    invoices = billing.invoices_of(call.tenant, call.context.customer)
+    return Account(invoices, ledger.refunded_invoices(call.tenant), billing.as_of)
+
+
+def _describe(invoice: Invoice, account: Account) -> str:
+    charges = [
+        f"{charge.date} {money(charge.cents, invoice.currency)} {charge.status}"
+        + (f", {money(charge.refunded_cents, invoice.currency)} refunded" if charge.refunded_cents else "")
+        for charge in invoice.charges
+    ]
+    since = " (refunded since)" if invoice.id in account.refunded else ""
+    return f"{invoice.id}: {'; '.join(charges) or 'no charges'}{since}"
+
+
+@tool.read
+def list_invoices(call: Call) -> list[str]:
+    """List the ids of this customer's invoices."""
+    return [invoice.id for invoice in _systems(call).billing.invoices_of(call.tenant, call.context.customer)]
+
+
+@tool.read
+def get_invoice(call: Call, invoice_id: str) -> str:
+    """Show the charges on one of this customer's invoices."""
+    account = _account(call)
+    for invoice in account.invoices:
+        if invoice.id.casefold() == invoice_id.strip().casefold():
+            return _describe(invoice, account)
+    raise ToolError("this customer has no such invoice")
+
+
+@tool.read
+def check_policy(call: Call, request: Request, invoice_id: str | None = None) -> Verdict:
+    """Ask what the refund policy says. Leave the invoice out if the customer named none."""
+    return decide(_account(call), request, invoice_id)
+
+
+def _was_allowed(verdict: Verdict, invoice_id: str, charge_id: str, cents: int) -> bool:
+    allowed = (verdict.invoice_id, verdict.charge_id, verdict.cents)
+    return verdict.action == "refund" and allowed == (invoice_id, charge_id, cents)
+
+
+def refund_policy(call: Call, invoice_id: str, charge_id: str, cents: int) -> Decision:
+    """Works the policy out afresh, since days may have passed, and another ticket may have been paid meanwhile."""
+    verdict = decide(_account(call), "refund", invoice_id)
+    if verdict.action != "refund":
+        return deny(verdict.reason)
+    if not _was_allowed(verdict, invoice_id, charge_id, cents):
+        return deny(f"the policy allows exactly {verdict.cents} cents, on charge {verdict.charge_id}")
+    limit = _systems(call).billing.limit(call.tenant)
+    if cents <= limit:
+        return allow()
+    above = f"{money(cents, verdict.currency)} is above the automatic limit of {money(limit, verdict.currency)}"
+    return ask(f"{verdict.reason}, and {above}", expires=APPROVAL_WINDOW)
+
+
+def _find_refund(call: Call) -> Refund | None:
+    cents = _systems(call).ledger.find(call.tenant, call.key)
+    return None if cents is None else Refund(cents, call.context.ticket_id)
+
+
+# The key is the invoice and not the charge: two tickets that pass the gates in the same instant still pay once.
+@tool.write(
+    gates=[after(check_policy, where=_was_allowed), refund_policy],
+    key=["invoice_id"],
+    reconcile=_find_refund,
+    secrets=[PAYMENTS_KEY],
+)
+def refund(call: Call, invoice_id: str, charge_id: str, cents: int) -> Refund:
+    """Refund a charge, by exactly the amount that check_policy gave."""
+    paid = _systems(call).ledger.pay(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, cents, call.key)
+    return Refund(paid, call.context.ticket_id)
+
+
+def own_ticket(call: Call, ticket_id: str) -> Decision:
+    return allow() if ticket_id == call.context.ticket_id else deny("a run writes only about its own ticket")
+
+
+def _find_reply(call: Call) -> str | None:
+    return _systems(call).replies.find(call.tenant, call.key)
+
+
+@tool.write(gates=[own_ticket], key=["ticket_id", "kind"], reconcile=_find_reply)
+def send_reply(call: Call, ticket_id: str, kind: Literal["outcome", "holding"], text: str) -> str:
+    """Write to the customer. A ticket gets one reply of each kind."""
+    return _systems(call).replies.send(call.tenant, ticket_id, kind, text, call.key)
+
+
+def _find_escalation(call: Call) -> str | None:
+    return _systems(call).escalations.find(call.tenant, call.key)
+
+
+@tool.write(gates=[own_ticket], key=["ticket_id", "kind"], reconcile=_find_escalation)
+def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "failure"], text: str) -> str:
+    """Hand a ticket's request, the rest of it, or a failure to the support team."""
+    return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)
