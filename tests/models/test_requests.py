@@ -315,3 +315,27 @@ async def test_azures_client_picks_the_deployment(server):
     assert server.requests[0].headers["api-key"] == "k"
     with openai.OpenAI(api_key="k", base_url=server.url) as blocking, pytest.raises(UsageError, match="AsyncOpenAI"):
         model("openai:x", client=blocking)
+
+
+async def test_vertex_clients_keep_their_own_paths(server):
+    import anthropic
+    from google import genai
+
+    server.say(says("anthropic", "ok"), says("google", "ok"))
+    settings = {"region": "eu", "project_id": "p", "access_token": "t", "base_url": server.url}
+    async with anthropic.AsyncAnthropicVertex(**settings) as claude:
+        assert (await model("anthropic:claude-x", client=claude).complete("hi")).text == "ok"
+    gemini = genai.Client(vertexai=True, api_key="k", http_options={"base_url": server.url})
+    assert (await model("google:gemini-x", client=gemini).complete("hi")).text == "ok"
+    await gemini.aio.aclose()
+    assert [request.path.partition("/publishers/")[2] for request in server.requests] == [
+        "anthropic/models/claude-x:rawPredict",
+        "google/models/gemini-x:generateContent",
+    ]
+
+
+async def test_an_older_claude_is_asked_for_the_schema_in_words(server, connect):
+    server.say(failure(400, "'claude-3' does not support output format."), says("anthropic", "ok"))
+    await connect("anthropic:claude-3").complete(Prompt([User("hi")], output=SCHEMA))
+    assert ["output_config" in request.body for request in server.requests] == [True, False]
+    assert "fits this JSON Schema" in server.sent["system"][0]["text"]

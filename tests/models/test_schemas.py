@@ -41,6 +41,8 @@ def schema(kind, default=...):
         (schema(tuple[int, str]), False, False),
         (schema(set[int]), False, False),
         (schema(str, Field(max_length=3)), False, False),
+        (schema(int | str, Field(json_schema_extra={"type": "string"})), False, False),
+        (schema(str, Field(json_schema_extra={"enum": [["a"]]})), False, False),
         ({"anyOf": [schema(str), schema(int)]}, False, False),
     ],
 )

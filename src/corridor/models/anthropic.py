@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 from corridor.errors import ModelError
 from corridor.models.endpoint import Endpoint, Provider
@@ -34,11 +34,14 @@ class AnthropicModel(HostedModel):
     provider = Provider("https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",))
     maker = "anthropic"
     sdk = "anthropic"
-    dispensable = ("output_config", "temperature")
+    dispensable: ClassVar[Mapping[str, str]] = {
+        "output_config": "output[_ ](config|format)",
+        "temperature": "temperature",
+    }
 
     def request(self, prompt: Prompt, stream: bool) -> Json:
         thinking = (self.settings.options.get("thinking") or {}).get("budget_tokens", 0)
-        body: Json = {"model": self.model_id, "max_tokens": self.max_tokens(prompt) or MAX_TOKENS + thinking}
+        body: Json = {"model": self.model_id, "max_tokens": self.output_cap(prompt) or MAX_TOKENS + thinking}
         instructions = prompt.instructions
         if prompt.output is not None:
             strict = strict_form(prompt.output, ANTHROPIC)

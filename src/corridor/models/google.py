@@ -37,7 +37,7 @@ class GeminiModel(HostedModel):
     sdk = "google.genai"
 
     def request(self, prompt: Prompt, stream: bool) -> Json:
-        config: Json = {"maxOutputTokens": self.max_tokens(prompt), "temperature": prompt.temperature}
+        config: Json = {"maxOutputTokens": self.output_cap(prompt), "temperature": prompt.temperature}
         instructions = prompt.instructions
         older = bool(_BEFORE_3.search(self.model_id))
         if prompt.output is not None and prompt.tools and older:  # these refuse a schema together with tools

@@ -47,12 +47,13 @@ class HostedModel(Model):
     provider: ClassVar[Provider]
     maker: ClassVar[str]  # its id in genai-prices, and the name of its extra
     sdk: ClassVar[str]
-    dispensable: ClassVar[tuple[str, ...]] = ()  # request fields that a call can do without
+    dispensable: ClassVar[Mapping[str, str]] = {}  # fields that a call can do without, and how errors name them
 
     def __init__(self, scheme: str, model_id: str, settings: Settings) -> None:
         self.name = f"{scheme}:{model_id}"
         self.model_id = model_id
         self.settings = settings
+        self.max_tokens = settings.max_tokens
         self.unsupported: set[str] = set()
         self._scheme = scheme
         self._sdk: ModuleType | None = None
@@ -84,8 +85,8 @@ class HostedModel(Model):
         """Whose signatures and reasoning these are. Two hosts that speak one protocol are two providers."""
         return f"{self._scheme}@{self.endpoint.host}"
 
-    def max_tokens(self, prompt: Prompt) -> int | None:
-        return min((cap for cap in (prompt.max_tokens, self.settings.max_tokens) if cap is not None), default=None)
+    def output_cap(self, prompt: Prompt) -> int | None:
+        return min((cap for cap in (prompt.max_tokens, self.max_tokens) if cap is not None), default=None)
 
     def cost(self, usage: Tokens) -> float | None:
         if usage.usd is not None:
@@ -112,8 +113,8 @@ class HostedModel(Model):
         """Note a field that this server turns out not to know, and say whether to ask again without it."""
         if error.status not in (400, 422) or not _UNSUPPORTED.search(error.reason):
             return False
-        for key in self.dispensable:
-            if key in body and key not in self.settings.options and re.search(rf"\b{key}\b", error.reason):
+        for key, named in self.dispensable.items():
+            if key in body and key not in self.settings.options and re.search(rf"\b({named})\b", error.reason):
                 log.warning("%s does not support %r, which is left out from now on", self.name, key)
                 self.unsupported.add(key)
                 return True

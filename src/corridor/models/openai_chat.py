@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 from corridor.models.endpoint import Endpoint, Provider, locate
@@ -22,7 +24,11 @@ _MISTRAL_ID = re.compile(r"[a-zA-Z0-9]{9}")
 
 class ChatModel(OpenAIModel):
     path = "/chat/completions"
-    dispensable = ("stream_options", "response_format", "temperature")
+    dispensable: ClassVar[Mapping[str, str]] = {
+        "stream_options": "stream_options",
+        "response_format": "response[_ ]format|json_schema",
+        "temperature": "temperature",
+    }
 
     def request(self, prompt: Prompt, stream: bool) -> Json:
         official = self.official
@@ -41,7 +47,7 @@ class ChatModel(OpenAIModel):
                 if not function["strict"]:
                     del function["strict"]
             body["tools"] = [{"type": "function", "function": function} for function in functions]
-        body["max_completion_tokens" if official else "max_tokens"] = self.max_tokens(prompt)
+        body["max_completion_tokens" if official else "max_tokens"] = self.output_cap(prompt)
         if stream:
             body.update(stream=True, stream_options={"include_usage": True})
         return body

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
+from typing import ClassVar
 
 from corridor.errors import ModelError
 from corridor.models.failures import cut_off, reported
@@ -22,7 +24,7 @@ _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "res
 
 class ResponsesModel(OpenAIModel):
     path = "/responses"
-    dispensable = ("include", "temperature")
+    dispensable: ClassVar[Mapping[str, str]] = {"include": "include|Encrypted content", "temperature": "temperature"}
 
     def request(self, prompt: Prompt, stream: bool) -> Json:
         body: Json = {"model": self.model_id, "store": False, "temperature": prompt.temperature}
@@ -37,7 +39,7 @@ class ResponsesModel(OpenAIModel):
         for item in arrange(prompt.messages, self.origin, _ID):
             body["input"] += [_user(item)] if isinstance(item, User) else self._turn(item)
         body["tools"] = [{"type": "function", **self.function(tool)} for tool in prompt.tools] or None
-        if (cap := self.max_tokens(prompt)) is not None:
+        if (cap := self.output_cap(prompt)) is not None:
             body["max_output_tokens"] = max(cap, _LEAST_TOKENS)
         if not _NO_REASONING.match(self.model_id):
             body["include"] = ["reasoning.encrypted_content"]

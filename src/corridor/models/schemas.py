@@ -12,6 +12,7 @@ _SHAPE = {"type", "properties", "required", "additionalProperties", "items", "an
 _COMMON = frozenset({*_SHAPE, "title", "description", "format"})
 _BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems"}
 _FORMATS = {None, "date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
+_NOTES = ("title", "description", "default")
 _MAX_DEPTH = 10
 _MAX_CHOICES = 250
 
@@ -72,8 +73,12 @@ def _expressible(node: Json, dialect: Dialect) -> bool:
         return False
     if node.get("format") not in _FORMATS or len(node.get("enum", ())) > _MAX_CHOICES:
         return False
+    if any(isinstance(choice, dict | list) for choice in [*node.get("enum", ()), node.get("const")]):
+        return False
+    if "anyOf" in node:
+        return node.keys() <= {"anyOf", *_NOTES}
     if "$ref" in node:
-        return str(node["$ref"]).startswith("#/$defs/") and node.keys() <= {"$ref", "title", "description", "default"}
+        return str(node["$ref"]).startswith("#/$defs/") and node.keys() <= {"$ref", *_NOTES}
     kinds = node["type"] if isinstance(node.get("type"), list) else [node.get("type")]
     if "array" in kinds and "items" not in node:
         return False

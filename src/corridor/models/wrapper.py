@@ -16,6 +16,7 @@ class Wrapper(Model):
     def __init__(self, inner: Model) -> None:
         self.inner = inner
         self.name = inner.name
+        self.max_tokens: int | None = getattr(inner, "max_tokens", None)
 
     def __repr__(self) -> str:
         return f"model({self.name!r})"
