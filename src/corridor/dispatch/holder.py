@@ -133,7 +133,8 @@ def _unusable(row: RunRow, events: list[EventRow]) -> str | None:
 async def ending_of(store: Store, row: RunRow) -> Ending:
     """Where a run stands, without loading it."""
     data = {"reason": row.reason, "usage": json.loads(row.usage)}
+    expected = "run.suspended" if row.status == "running" and row.owner is None else f"run.{row.status}"
     for event in await store.events(row.number, row.seq - 1, 1):
-        if event.type == f"run.{row.status}" and event.payload is not None:
+        if event.type == expected and event.payload is not None:
             data = Event.from_row(row.id, event).data
     return Ending(row.id, row.flow, row.status, data)

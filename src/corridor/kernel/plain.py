@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from pathlib import PurePath
 from typing import Any, TypeAlias
 from uuid import UUID
 
@@ -101,6 +102,8 @@ class Packer:
                 return {"$set" if isinstance(value, set) else "$frozenset": items}
             case bytes():
                 return {"$bytes": base64.b64encode(value).decode()}
+            case PurePath():
+                return str(value)
             case Decimal():
                 return {"$decimal": str(value)}
             case UUID():

@@ -18,7 +18,7 @@ from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, U
 if TYPE_CHECKING:
     from corridor.models.base import Model
 
-MAX_OUTPUT = 8192  # asked for under a budget of tokens or money, when the prompt sets no cap of its own
+MAX_OUTPUT = 8192  # asked for under a budget of tokens or money, when neither prompt nor model sets a cap
 MIN_OUTPUT = 16  # a call with less room than this is not worth making
 _ONE_STEP = Amount(1, 0, 0)
 
@@ -83,7 +83,7 @@ async def _reserve(model: Model, effect: Effect, prompt: Prompt) -> tuple[Amount
 def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt]:
     """The most that the call can cost, with its output capped to what the budget has left."""
     reading = prompt_tokens(prompt)
-    wanted = prompt.max_tokens or MAX_OUTPUT
+    wanted = prompt.max_tokens or getattr(model, "max_tokens", None) or MAX_OUTPUT
     output = min(wanted, meter.room("tokens") - reading)
     base = each = 0.0
     if meter.limits("usd"):

@@ -25,6 +25,7 @@ Work: TypeAlias = Callable[[sqlite3.Connection], Any]
 LOCK_PATIENCE = 30.0
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = "is damaged, or is not a SQLite file. Restore it from a backup, or choose a new file"
+_NO_FOLDER = "its folder is read-only, full or not a folder. Choose another path"
 _ADVICE = {
     sqlite3.SQLITE_FULL: "is full: free some disk space, then resume. What was committed is intact",
     sqlite3.SQLITE_IOERR: "could not be written or read; the disk may be full. Fix that, then resume",
@@ -113,7 +114,7 @@ class SqliteFile:
             if not self._path.exists():
                 self._path.touch(0o600)  # it will hold customer data
         except OSError as error:
-            raise StoreError(f"the store {self._path} cannot be made ({error.strerror}): choose another path") from None
+            raise StoreError(f"the store {self._path} cannot be made ({error.strerror}): {_NO_FOLDER}") from None
         db = sqlite3.connect(self._path, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             outdated = pending(db, str(self._path))  # first, so that a file which is not ours stays untouched

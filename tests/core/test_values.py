@@ -1,0 +1,177 @@
+"""A value comes back from the journal exactly, or the error names the field."""
+
+import dataclasses
+import enum
+import random
+import struct
+from collections import deque
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from pathlib import PurePosixPath
+from typing import Annotated, Any, NamedTuple
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import pytest
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
+
+from corridor import Agent, InvalidValue, ToolError, flow, tool
+from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.plain import dumps, loads
+from corridor.testing import ScriptedModel, use
+from tests.support import finish
+
+ODD = "nul\0 lone\ud800 pair\ud83d\ude00 real😀 \u2028 \r\n '\"\\ %s ${x}"
+
+
+class Colour(enum.Enum):
+    RED = "red"
+
+
+@dataclasses.dataclass
+class Line:
+    price: Decimal
+    raw: bytes
+
+
+class Point(NamedTuple):
+    x: int
+    y: float
+
+
+class Order(BaseModel):
+    model_config = ConfigDict(strict=True)
+    id: UUID = Field(alias="orderId")
+    colour: Colour
+    text: str
+    ratio: float
+    extra: dict[str, Any]
+
+
+CASES = [
+    (str, ODD),
+    (UNTYPED, {ODD: [float("nan"), float("-inf"), -0.0, 5e-324, 1.0, 10**30], "x": {"$decimal": "1"}}),
+    (float, float("nan")),
+    (Decimal, Decimal("1.50")),
+    (str | Decimal, Decimal("1")),
+    (bytes, b"\xff\x00"),
+    (datetime, datetime(2026, 10, 25, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Berlin"))),
+    (datetime, datetime(2026, 1, 1, tzinfo=timezone(timedelta(hours=-3)))),
+    (tuple[date, time, timedelta], (date(2026, 1, 1), time(1, 2, tzinfo=UTC), timedelta(days=-1, microseconds=1))),
+    (dict[int, frozenset[str]], {1: frozenset({"a"})}),
+    (dict[Colour, deque[int]], {Colour.RED: deque([1])}),
+    (list[Line], [Line(Decimal("0.10"), b"\x80")]),
+    (Point, Point(1, 2.0)),
+    (PurePosixPath, PurePosixPath("a/b")),
+    (Order, Order(orderId=UUID(int=1), colour=Colour.RED, text=ODD, ratio=float("inf"), extra={"d": Decimal(2)})),
+]
+
+
+@pytest.mark.parametrize(("kind", "value"), CASES, ids=range(len(CASES)))
+async def test_b8_values_survive_input_steps_approvals_and_output(make_app, kind, value):
+    async def keep(value):
+        return value
+
+    async def main(run, value):
+        return await run.call(save, value=await run.step("keep", keep, value))
+
+    if kind is not UNTYPED:
+        keep.__annotations__ = main.__annotations__ = {"value": kind, "return": kind}
+    save, main = tool.write(keep), flow(main)
+    waiting = await make_app(main).run(main, value)
+    assert repr((await finish(make_app(main), waiting)).output) == repr(value)
+
+
+def test_any_string_and_any_float_survive():
+    rng = random.Random(7)
+    codec = codec_for(list[str | float])
+    for _ in range(300):
+        text = "".join(chr(rng.choice([rng.randrange(0x110000), rng.randrange(0xD7F0, 0xE010)])) for _ in range(9))
+        values = [text, struct.unpack("d", rng.randbytes(8))[0]]
+        assert repr(codec.decode(loads(dumps(codec.encode(values, "v")[0])), "v")) == repr(values)
+
+
+async def test_odd_text_survives_names_keys_models_and_errors(make_app):
+    @tool.read
+    async def echo(text: Annotated[str, Field(description="anything")]) -> Line:
+        raise ToolError(text)
+
+    agent = Agent("a", model=ScriptedModel([use("echo", text=ODD), ODD]), instructions=ODD, tools=[echo])
+
+    @flow
+    async def main(run):
+        said = await run.parallel({ODD: lambda r: r.call(agent, ODD), "a/b#0": lambda r: r.step(ODD, str)})
+        await run.review(ODD, {ODD: ODD})
+        raise ValueError(said[ODD])
+
+    app = make_app(main)
+    result = await finish(app, await app.run(main, context={ODD: ODD}))
+    assert result.reason == f"ValueError: {ODD}"
+    assert (await app.verify(result.id)).ok
+
+
+class Base(BaseModel):
+    n: int
+
+
+class Derived(Base):
+    more: int
+
+
+class Login(BaseModel):
+    password: SecretStr
+
+
+def nested(depth):
+    value = []
+    for _ in range(depth):
+        value = [value]
+    return value
+
+
+def looped():
+    value = []
+    value.append(value)
+    return value
+
+
+def bomb():
+    value = ["x" * 1000]
+    for _ in range(60):
+        value = [value, value]
+    return value
+
+
+@pytest.mark.parametrize(
+    ("kind", "make", "message"),
+    [
+        (UNTYPED, lambda: {"a": [1, Decimal(1)]}, r"at a\.1, is of type Decimal.*declare its type"),
+        (UNTYPED, lambda: {"a": (1, 2)}, "at a, is of type tuple"),
+        (UNTYPED, lambda: {1: 2}, "not plain JSON"),
+        (dict[str, Base], lambda: {"k": Derived(n=1, more=2)}, "at k, would not come back"),
+        (dict[str, Any], lambda: {"k": Base(n=1)}, "at k, would not come back"),
+        (dict[str, Any], lambda: {"k": object()}, "at k, is of type object"),
+        (Login, lambda: Login(password="hunter2"), "at password, would not come back"),
+        (Base, lambda: {"n": "x"}, "n: Input should be a valid integer"),
+        (UNTYPED, lambda: nested(5000), "nested over 100"),
+        (list[Any], lambda: nested(5000), "nested over 100"),
+        (UNTYPED, looped, "holds itself"),
+        (list[Any], looped, "holds itself"),
+        (str, lambda: "x" * 2**24, "larger than 16 MiB"),
+        (UNTYPED, bomb, "larger than 16 MiB"),
+    ],
+)
+def test_what_would_not_come_back_is_refused_by_name(kind, make, message):
+    with pytest.raises(InvalidValue, match=message):
+        codec_for(kind).encode(make(), "the value")
+
+
+async def test_the_first_execution_gets_a_copy(make_app):
+    original = {"a": [1]}
+
+    @flow
+    async def main(run):
+        (await run.step("get", lambda: original))["a"].append(2)
+
+    await make_app(main).run(main)
+    assert original == {"a": [1]}
