@@ -1,0 +1,94 @@
+"""What a command works on: a store, perhaps the app whose runs are in it, and the tenant that an id belongs to."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from corridor.app import App
+from corridor.cli import output
+from corridor.cli.loading import load_app
+from corridor.dispatch.starting import check_label, is_label
+from corridor.errors import NotFound, StoreError, UsageError
+from corridor.store.protocol import RunRow
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Without code, `app` has no flows: it can read and decide, but not carry a run on."""
+
+    app: App
+    has_code: bool
+    flags: tuple[str, ...]  # that lead the next command to the same place
+
+    async def tenant_of(self, kind: Literal["run", "request"], id: str, tenant: str | None) -> str:
+        """The tenant that was given; or else the one that has this id. A given tenant is never corrected."""
+        if tenant is not None:
+            return check_label(tenant, "tenant")
+        owners = await self._owners(kind, id)
+        if not owners:
+            raise NotFound(await self._unknown(kind, id))
+        if len(owners) > 1 and "default" not in owners:
+            raise UsageError(f"several tenants have a {kind} {id!r}: add --tenant with one of {', '.join(owners[:10])}")
+        return owners[0] if len(owners) == 1 else "default"
+
+    async def find_run(self, id: str, tenant: str | None) -> RunRow:
+        return await self.app._find(id, await self.tenant_of("run", id, tenant))
+
+    def require_flow(self, run: RunRow) -> None:
+        """Resuming under an app that lacks the flow would leave the run blocked."""
+        if not self.has_code:
+            raise UsageError(f"carrying a run on needs its code: add --app MODULE:APP, for the app with {run.flow!r}")
+        if run.flow not in self.app._registry.flows:
+            raise UsageError(
+                f"run {run.id} is of the flow {run.flow!r}, which this app lacks: give the app that has it"
+            )
+
+    def command(self, verb: str, id: str, tenant: str, *more: str) -> str:
+        """The command line that does `verb` to `id`, in this same place."""
+        options = [*more, *([] if tenant == "default" else ["--tenant", tenant]), *self.flags]
+        if verb == "resume" and not self.has_code:
+            options += ["--app", "MODULE:APP"]
+        return output.command_line(verb, *([*options, "--", id] if id.startswith("-") else [id, *options]))
+
+    async def _owners(self, kind: str, id: str) -> list[str]:
+        query = f"SELECT tenant FROM {kind}s WHERE id = ? ORDER BY tenant"
+        return [row[0] for row in await self.app._dispatcher().store.sql.read(query, (id,))] if is_label(id) else []
+
+    async def _unknown(self, kind: str, id: str) -> str:
+        other, listing = ("request", "runs") if kind == "run" else ("run", "approvals")
+        mix_up = f" That is the id of a {other}." if await self._owners(other, id) else ""
+        return f"there is no {kind} {id!r}.{mix_up} To list them: {output.command_line(listing, *self.flags)}"
+
+
+def open_target(app: str | None, store: str | None, demo: Path | None = None, *, create: bool = False) -> Target:
+    """From `--app`, `--store` and `--demo`. Unless `create`, a store that does not exist is an error."""
+    flags: list[str] = []
+    if demo is not None:
+        from corridor.cli.demo import open_demo
+
+        # The variables give way, so that the command which the demo printed works in any shell.
+        if app not in (None, os.environ.get("CORRIDOR_APP")) or store not in (None, os.environ.get("CORRIDOR_STORE")):
+            raise UsageError("--demo brings its own app and store: leave out --app and --store")
+        return Target(open_demo(demo), True, ("--demo", str(demo)))
+    if app is not None:
+        flags += ["--app", app]
+    if store is not None and store != os.environ.get("CORRIDOR_STORE"):
+        # A URL that may hold a password is not printed back.
+        flags += ["--store", "URL" if "://" in store and ("@" in store or "password" in store) else store]
+    opened = App([], store or "corridor.db") if app is None else load_app(app, store)
+    if not create:
+        require_store(opened)
+    return Target(opened, app is not None, tuple(flags))
+
+
+def require_store(app: App) -> None:
+    """Opening a SQLite store creates it, which would hide a mistyped path behind an empty list."""
+    path = getattr(app._location, "path", None)
+    if path is not None and not os.path.exists(path):
+        raise StoreError(
+            f"there is no store at {path}. Name yours with --store, --app MODULE:APP or --demo DIR; "
+            "`corridor run` makes a new one"
+        )

@@ -1,0 +1,121 @@
+"""Reading values from the command line: JSON, or else plain text."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import sys
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from corridor.errors import InvalidValue, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.plain import MAX_BYTES, MAX_DEPTH, too_large
+from corridor.shapes.flow import Flow
+
+
+def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
+    """INPUT as the flow's type. `-` reads stdin. What fits only as text is text, as `123` is for a text flow."""
+    kind = getattr(flow, "tool_input", flow.input.annotation)
+    if text is None:
+        if kind is str or not _fits(flow, None):
+            raise UsageError(f"the flow {flow.name!r} needs an INPUT, of type {getattr(kind, '__name__', kind)}")
+        return None
+    if not getattr(flow, "takes_input", True):
+        raise UsageError(f"the flow {flow.name!r} takes no INPUT: leave it out")
+    text = _read_stdin() if text == "-" else text
+    if kind is str or kind is Decimal:  # a float in between would change 1.50
+        return as_string(text)
+    try:
+        value = parse_json(text, "INPUT")
+    except InvalidValue:
+        if _fits(flow, text) or not text.lstrip().startswith(("{", "[")):
+            return text
+        raise
+    if _fits(flow, value):
+        return value
+    if _fits(flow, text):
+        return text
+    try:
+        return flow.input.adapter.validate_json(text)  # a strict model takes dates and tuples only from JSON itself
+    except ValueError:
+        return value  # starting the run says what is wrong with it
+
+
+def read_value(text: str, schema: dict[str, Any] | None) -> Any:
+    """A value that only a JSON schema describes, such as the answer to a question."""
+    text = _read_stdin() if text == "-" else text
+    kinds = {option.get("type") for option in (schema or {}).get("anyOf", [schema or {}])}
+    if kinds == {"boolean"} and text.lower() in ("yes", "y", "true", "no", "n", "false"):
+        return text.lower() in ("yes", "y", "true")
+    if "string" in kinds and kinds <= {"string", "null", "number"} and not ("null" in kinds and text == "null"):
+        return as_string(text)
+    try:
+        return parse_json(text, "the value")
+    except InvalidValue:
+        if kinds <= {"object", "array"}:
+            raise
+        return text
+
+
+def as_string(text: str) -> str:
+    """`text`, less its quotes if it is a JSON string."""
+    try:
+        return str(parse_json(text, "")) if text.startswith('"') else text
+    except InvalidValue:
+        return text
+
+
+def parse_json(text: str, what: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=_refuse_constant)
+    except RecursionError:
+        raise InvalidValue(f"{what} is nested over {MAX_DEPTH} levels deep: flatten it") from None
+    except ValueError as error:
+        raise InvalidValue(f"{what} is not valid JSON ({error}). In a shell, put it in single quotes") from None
+
+
+def parse_object(text: str | None, option: str) -> dict[str, Any] | None:
+    value = None if text is None else parse_json(text, option)
+    if value is not None and not isinstance(value, dict):
+        raise UsageError(f"""{option} must be a JSON object, as in {option} '{{"name": "value"}}'""")
+    return value
+
+
+def budget_from(steps: int | None, tokens: int | None, usd: float | None, seconds: float | None) -> Budget | None:
+    budget = Budget(steps, tokens, usd, seconds)
+    return budget if budget.limits() else None
+
+
+def who(by: str | None) -> str:
+    """The name for the audit trail."""
+    try:
+        name = getpass.getuser() if by is None else by
+    except (KeyError, OSError):
+        name = ""
+    if not name.strip():
+        raise UsageError("say who you are with --by NAME: it goes on the audit trail")
+    return name
+
+
+def _fits(flow: Flow[Any, Any], value: Any) -> bool:
+    try:
+        flow.encode_input(value)
+    except InvalidValue:
+        return False
+    return True
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise ValueError(f"JSON has no {word}")
+
+
+def _read_stdin() -> str:
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise too_large("the input")
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InvalidValue(f"the input is not UTF-8 text (at byte {error.start}): save it as UTF-8") from None
+    return text.removesuffix("\n").removesuffix("\r")
