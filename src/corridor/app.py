@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -18,6 +19,7 @@ from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
 from corridor.dispatch.starting import Start, check_label, fork_of, is_label, limits_of
+from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.execution import Listener, Services
@@ -64,7 +66,7 @@ class App:
         self._lease = seconds_in(lease, "lease")
         self._multi_tenant = multi_tenant
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
-        self._services = Services(clock, deps, source, context)
+        self._services = Services(clock, deps, source, context, observe=partial(observer_for, self._registry.flows))
         self._dispatchers: dict[asyncio.AbstractEventLoop, LocalDispatcher] = {}
 
     async def __aenter__(self) -> Self:
@@ -77,6 +79,9 @@ class App:
         """Leave the runs in progress for the next owner, and close the store. Using the app again reopens it."""
         if dispatcher := self._dispatchers.pop(asyncio.get_running_loop(), None):
             await dispatcher.close()
+        closers = self._services.closers
+        for key in [key for key in list(closers) if key[0] is asyncio.get_running_loop()]:
+            await closers.pop(key)()
 
     # Starting runs
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import dataclasses
 import json
 import logging
@@ -37,6 +38,11 @@ async def drive(execution: Execution, program: Program | None) -> dict[str, Json
 
     Raises `Fenced` or `StoreError` if it could not be written.
     """
+    with execution.observer.run() if execution.observer else contextlib.nullcontext():
+        return await _drive(execution, program)
+
+
+async def _drive(execution: Execution, program: Program | None) -> dict[str, Json]:
     ending: dict[str, Json] = {}
     if program is None:
         execution.halt("blocked", f"this app has no flow named {execution.row.flow!r}: resume it with one that has")
@@ -75,7 +81,7 @@ async def _main(execution: Execution, program: Program, ending: dict[str, Json])
     except Exception as error:
         gave_up = isinstance(error, GaveUp | Denied)
         if not gave_up:
-            log.info("run %s failed", execution.row.id, exc_info=True, extra={"run_id": execution.row.id})
+            log.debug("run %s raised", execution.row.id, exc_info=True, extra={"run_id": execution.row.id})
         ending.update(trail=trail_of(error), report=getattr(error, "report", None) if gave_up else None)
         execution.halt("gave_up" if gave_up else "failed", describe(error))
     else:

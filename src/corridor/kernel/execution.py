@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from corridor.errors import CorridorError
 from corridor.kernel.history import History
@@ -17,7 +19,22 @@ from corridor.kernel.strand import Strand
 from corridor.kernel.timer import Timer
 from corridor.store.protocol import Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
 
+if TYPE_CHECKING:
+    from corridor.kernel.scope import Effect
+
 Listener = Callable[[RunRow, Event], None]
+log = logging.getLogger("corridor")
+log.addHandler(logging.NullHandler())
+_LEVELS = {"run": logging.INFO, "request": logging.INFO, "write": logging.INFO}
+_WARNINGS = frozenset({"run.failed", "run.blocked", "write.unknown", "code.drifted"})
+
+
+class Observer(Protocol):
+    """Wraps one execution and each of its live effects, for tracing."""
+
+    def run(self) -> AbstractContextManager[None]: ...
+    def effect(self, effect: Effect) -> AbstractContextManager[None]: ...
+    def decided(self, event: Event) -> None: ...
 
 
 @dataclass(slots=True)
@@ -31,6 +48,9 @@ class Services:
     process: Callable[[], str] = this_process
     life_of: Callable[[str], Life] = life_of
     listeners: list[Listener] = field(default_factory=list)  # they hear every run's live events, never a replay
+    observe: Callable[[Execution], Observer | None] = lambda _: None
+    # Called when the app closes on that loop.
+    closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
 
 
@@ -56,6 +76,7 @@ class Execution:
         self._waits: dict[str, tuple[asyncio.Future[None], float | None]] = {}
         self._reviewing = False
         self._last_signal = 0
+        self.observer = services.observe(self)
 
     # The journal
 
@@ -67,12 +88,24 @@ class Execution:
             self.journal.change(*changes)
         event = Event(self.row.id, self.journal.seq, at, type, path, data)
         self.history.apply(event)
+        if self.observer and type == "request.decided":
+            self.observer.decided(event)
         return event
 
     def publish(self, rows: Sequence[EventRow]) -> None:
-        if self.listeners or self.services.listeners:
-            for row in rows:
+        verbose = log.isEnabledFor(logging.INFO)
+        for row in rows:
+            if verbose or row.type in _WARNINGS:
+                self._log(row)
+            if self.listeners or self.services.listeners:
                 self._tell(Event.from_row(self.row.id, row))
+
+    def _log(self, event: EventRow) -> None:
+        """Envelopes only: payloads hold customers' data."""
+        usual = _LEVELS.get(event.type.partition(".")[0], logging.DEBUG)
+        about = {"run_id": self.row.id, "tenant": self.row.tenant}
+        level = logging.WARNING if event.type in _WARNINGS else usual
+        log.log(level, "run %s: %s %s", self.row.id, event.type, event.path, extra=about)
 
     def announce(self, type: str, path: str, data: dict[str, Json]) -> None:
         """Tell listeners of progress that is not journaled."""

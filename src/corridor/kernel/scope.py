@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import AbstractContextManager
 from hashlib import blake2b
 from types import TracebackType
 from typing import Any, NoReturn, TypeVar
@@ -117,7 +118,7 @@ class Scope:
 class Effect:
     """One journaled action. If `outcome` is set, it has happened already, and `replay` gives its result."""
 
-    __slots__ = ("_digest", "_started", "execution", "kind", "outcome", "path", "record", "scope")
+    __slots__ = ("_digest", "_span", "_started", "execution", "kind", "label", "outcome", "path", "record", "scope")
 
     def __init__(self, scope: Scope, kind: str, path: str, record: Record | None, digest: str | None) -> None:
         self.scope = scope
@@ -126,14 +127,21 @@ class Effect:
         self.path = path
         self.record = record
         self.outcome = record.outcome if record else None
+        self.label = ""  # what it calls, where its name does not say
         self._digest = digest
+        self._span: AbstractContextManager[None] | None = None
         self._started = scope.execution.clock()
 
     def __enter__(self) -> Effect:
         self.scope.strand.active = None
+        if self.execution.observer and self.outcome is None:
+            self._span = self.execution.observer.effect(self)
+            self._span.__enter__()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
+        if self._span:
+            self._span.__exit__(None, None, None)
         if isinstance(error, StoreError) and self.outcome is None:  # it is no outcome, so flow code must not see it
             self.execution.journal.abandon(error)
             raise asyncio.CancelledError from error

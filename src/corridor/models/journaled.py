@@ -26,7 +26,9 @@ _ONE_STEP = Amount(1, 0, 0)
 async def call_model(model: Model, run: Run, prompt: Prompt) -> Reply:
     scope = scope_of(run)
     news = _since_last_reply(prompt)
-    with scope.effect("model", "model", _digest(prompt, news)) as effect:
+    effect = scope.effect("model", "model", _digest(prompt, news))
+    effect.label = model.name
+    with effect:
         if effect.outcome is None:
             try:
                 held, capped = await _reserve(model, effect, prompt)

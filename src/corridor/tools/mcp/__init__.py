@@ -1,0 +1,5 @@
+"""Tools from MCP servers. They pass through the same gateway as any other."""
+
+from corridor.tools.mcp.server import McpServer, McpWrite
+
+__all__ = ["McpServer", "McpWrite"]

@@ -1,0 +1,250 @@
+"""An MCP server as a set of tools."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from corridor.errors import ToolError, UsageError
+from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.plain import Json
+from corridor.kernel.run import Run, scope_of
+from corridor.kernel.waits import Duration, seconds_in
+from corridor.tools.call import Call, resolve_secrets, scrub
+from corridor.tools.declare import DEFAULT_TIMEOUT, Tool, check_name, write_rules
+from corridor.tools.gates import Gate, ask_always
+from corridor.tools.mcp.connection import Connection
+from corridor.tools.mcp.schema import RemoteParameters
+
+if TYPE_CHECKING:
+    from mcp import Client
+    from mcp.types import CallToolResult
+
+T = TypeVar("T")
+_MAX_PAGES = 100
+_START_TIMEOUT = 60.0
+_NOT_RUN = (-32600, -32601, -32602)  # JSON-RPC: invalid request, unknown method, invalid parameters
+_CLOSED = -32000
+
+
+@dataclass(frozen=True, slots=True)
+class McpWrite:
+    """The options of `@tool.write`, for a remote tool.
+
+    Servers report any exception as an error result, even one raised after the write, so an error counts as an unknown
+    outcome. Set `trust_errors` if this tool reports one only when it has done nothing.
+    """
+
+    gates: Sequence[Gate] | None = None
+    key: Sequence[str] | None = None
+    reconcile: Callable[..., Any] | None = None
+    idempotent: bool = False
+    expires: Duration | None = None
+    trust_errors: bool = False
+
+    def __post_init__(self) -> None:
+        if self.gates is not None and not (isinstance(self.gates, list | tuple) and self.gates):
+            raise UsageError(
+                f"gates= must be a list of one gate or more, or left out to ask a person; got {self.gates!r}"
+            )
+
+
+class McpServer:
+    """Put it in an agent's `tools`, or get its tools in a flow with `await server.tools(run)`.
+
+    Args:
+        name: Also the prefix of its tools' names, unless `prefix` gives another.
+        command: The program and its arguments, for stdio. It gets a minimal environment, and `env`.
+        url: For streamable HTTP, with `headers`.
+        reads: The tools that change nothing. Every other is a write, whatever the server says.
+        writes: Options for its writes. One that is not listed needs a person's approval.
+        allow: The only tools to offer. By default, all.
+        secrets: Maps a header or an environment variable to a secret's name. Each tenant then has its own connection.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        command: Sequence[str] | None = None,
+        url: str | None = None,
+        env: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+        reads: Sequence[str] = (),
+        writes: Mapping[str, McpWrite] | None = None,
+        allow: Sequence[str] | None = None,
+        prefix: str | None = None,
+        timeout: Duration = DEFAULT_TIMEOUT,
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        self.name = check_name(name, "server")
+        if bool(command) == bool(url) or (env and url) or (headers and command):
+            raise UsageError(f"the MCP server {name!r} takes either command= with env=, or url= with headers=")
+        for option, value in (("command", command), ("reads", reads), ("allow", allow)):
+            if isinstance(value, str):
+                raise UsageError(f"{option}= of the MCP server {name!r} takes a list of strings, not one string")
+        self.reads = frozenset(reads)
+        self.writes = dict(writes or {})
+        self.allow = None if allow is None else frozenset(allow)
+        self.secrets = dict(secrets or {})
+        if both := sorted(self.reads & self.writes.keys()):
+            raise UsageError(f"{both[0]!r} is listed as both a read and a write of the MCP server {name!r}")
+        if not all(isinstance(options, McpWrite) for options in self.writes.values()):
+            raise UsageError(f"writes= of the MCP server {name!r} maps each tool's name to an McpWrite(...)")
+        self._command, self._url = [str(part) for part in command or ()], url
+        self._settings = dict(env or headers or {})
+        self._prefix = f"{name}_" if prefix is None else prefix
+        self._timeout = seconds_in(timeout, "timeout")
+        self._connections: dict[tuple[asyncio.AbstractEventLoop, str], tuple[dict[str, str], Connection]] = {}
+        self._apps: set[tuple[asyncio.AbstractEventLoop, int]] = set()
+
+    async def tools(self, run: Run) -> dict[str, Tool[..., Any]]:
+        """Its tools, by prefixed name. The list is journaled, so a run keeps the tools that it started with."""
+        self._close_with_app(run)
+        tools: dict[str, Tool[..., Any]] = {}
+        for listed in await run.step(f"discover {self.name}", self._discover, run):
+            if self.allow is None or listed["name"] in self.allow:
+                tool = self._declare(listed)
+                tools[tool.name] = tool
+        return tools
+
+    async def aclose(self) -> None:
+        """End its connections and processes. So does closing the last app that used it. A later call reconnects."""
+        loop = asyncio.get_running_loop()
+        for key in [key for key in self._connections if key[0] is loop]:
+            if held := self._connections.pop(key, None):
+                await held[1].close()
+
+    def _close_with_app(self, run: Run) -> None:
+        services, loop = scope_of(run).execution.services, asyncio.get_running_loop()
+        user = loop, id(services)
+
+        async def leave() -> None:
+            self._apps.discard(user)
+            if not any(other is loop for other, _ in self._apps):
+                await self.aclose()
+
+        self._apps.add(user)
+        services.closers[loop, self] = leave
+
+    async def _discover(self, run: Run) -> list[dict[str, Any]]:
+        secrets = await resolve_secrets(run, list(self.secrets.values()))
+        try:
+            async with asyncio.timeout(_START_TIMEOUT):
+                listed = await self._ask(run.tenant, secrets, _list_tools)
+        except Exception as error:
+            why = scrub(str(error), secrets) or f"no answer within {_START_TIMEOUT:g} seconds"
+            raise ToolError(f"the MCP server {self.name!r} gave no tools ({why}): check its command or URL") from None
+        offered = [tool["name"] for tool in listed]
+        if unknown := sorted({*self.reads, *self.writes, *(self.allow or ())} - set(offered)):
+            raise UsageError(f"the MCP server {self.name!r} has no tool {unknown[0]!r}. It has {offered}")
+        return [tool for tool in listed if self.allow is None or tool["name"] in self.allow]
+
+    def _declare(self, listed: dict[str, Any]) -> Tool[..., Any]:
+        remote, parameters = listed["name"], RemoteParameters(listed["schema"])
+        name = self._prefix + remote
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):  # the digest keeps `a.b` apart from `a_b`
+            digest = sha256(name.encode("utf-8", "replace")).hexdigest()[:6]
+            name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:57]}_{digest}"
+        options = None if remote in self.reads else self.writes.get(remote, McpWrite())
+
+        async def function(call: Call, /, **arguments: Any) -> Json:
+            return await self._call(call, remote, arguments, options)
+
+        rules = (
+            None
+            if options is None
+            else write_rules(
+                name,
+                parameters.names,
+                gates=options.gates or [ask_always],
+                key=options.key,
+                reconcile=options.reconcile,
+                idempotent=options.idempotent,
+                expires=options.expires,
+            )
+        )
+        secrets = tuple(self.secrets.values())
+        return Tool(
+            name, function, True, parameters, codec_for(UNTYPED), listed["description"], self._timeout, secrets, rules
+        )
+
+    async def _call(self, call: Call, remote: str, arguments: dict[str, Any], write: McpWrite | None) -> Json:
+        from mcp.shared.exceptions import MCPError
+
+        secrets = {name: call.secret(name) for name in self.secrets.values()}
+        meta: Any = {"corridor/tenant": call.tenant, "corridor/idempotency-key": call.key}
+
+        def send(client: Client) -> Awaitable[CallToolResult]:
+            return client.call_tool(remote, arguments, meta=meta)
+
+        if write is None:
+            return _read_result(await self._ask(call.tenant, secrets, send), ToolError)
+        try:
+            # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
+            await self._ask(call.tenant, secrets, lambda client: client.list_tools(cache_mode="bypass"))
+        except Exception as error:
+            raise ToolError(f"the MCP server {self.name!r} cannot be reached ({error})", code="unreachable") from None
+        try:
+            result = await (await self._connection(call.tenant, secrets)).use(send)
+        except MCPError as error:
+            if error.code in _NOT_RUN:
+                raise ToolError(str(error)) from None
+            raise
+        return _read_result(result, ToolError if write.trust_errors else RuntimeError)
+
+    async def _ask(self, tenant: str, secrets: dict[str, str], action: Callable[[Client], Awaitable[T]]) -> T:
+        """For requests that are safe to repeat: if the server has gone, connect again and try once more."""
+        from mcp.shared.exceptions import MCPError
+
+        connection = await self._connection(tenant, secrets)
+        try:
+            return await connection.use(action)
+        except (ConnectionError, MCPError) as error:
+            # An HTTP server that has restarted refuses its old session as an invalid request.
+            if isinstance(error, MCPError) and error.code not in (_CLOSED, _NOT_RUN[0]):
+                raise
+        await connection.close()
+        return await (await self._connection(tenant, secrets)).use(action)
+
+    async def _connection(self, tenant: str, secrets: dict[str, str]) -> Connection:
+        key = asyncio.get_running_loop(), tenant if secrets else ""
+        settings = self._settings | {where: secrets[name] for where, name in self.secrets.items()}
+        old = self._connections.get(key)
+        if old and old[0] == settings and old[1].is_open:
+            return old[1]
+        self._connections[key] = settings, (new := Connection(self._command, self._url, settings))
+        if old:
+            await old[1].close()
+        return new
+
+
+async def _list_tools(client: Client) -> list[dict[str, Any]]:
+    tools: list[dict[str, Any]] = []
+    cursor = None
+    for _ in range(_MAX_PAGES):
+        page = await client.list_tools(cursor=cursor, cache_mode="bypass")
+        tools += [{"name": t.name, "description": t.description or "", "schema": t.input_schema} for t in page.tools]
+        if not (cursor := page.next_cursor):
+            return tools
+    raise ValueError(f"its list goes on past {_MAX_PAGES} pages")
+
+
+def _read_result(result: CallToolResult, failure: type[Exception]) -> Json:
+    text = "\n".join(_text_of(block) for block in result.content)
+    if result.is_error:
+        raise failure(text or "the server reported an error")
+    data = result.structured_content
+    if data is None:
+        return text
+    # The SDK wraps a result that is no object.
+    return data["result"] if isinstance(data, dict) and list(data) == ["result"] else data
+
+
+def _text_of(block: Any) -> str:
+    inner = getattr(block, "resource", block)
+    return str(inner.text if hasattr(inner, "text") else f"[{block.type}: {getattr(inner, 'uri', 'not shown')}]")
