@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import InvalidValue, ToolError
@@ -15,17 +16,23 @@ if TYPE_CHECKING:
 
 
 class FlowTool:
-    """The arguments are the fields of the flow's input; or, if that has none, the one argument `input`."""
+    """The arguments are the fields of the flow's input; or, if that has none, the one argument `input`.
 
-    def __init__(self, flow: Flow[Any, Any], name: str, description: str) -> None:
+    `fields` narrows them to these, with their types. The model can then set no other field of the input.
+    """
+
+    def __init__(
+        self, flow: Flow[Any, Any], name: str, description: str, fields: Mapping[str, Any] | None = None
+    ) -> None:
         self.flow = flow
         self.name = check_name(name, "tool")
         self.description = description
         kind = getattr(flow, "tool_input", flow.input.annotation)
-        fields = {"input": Any if kind is UNTYPED else kind} if getattr(flow, "takes_input", True) else {}
-        self._wrapper = Parameters(name, fields)
+        whole = {"input": Any if kind is UNTYPED else kind} if getattr(flow, "takes_input", True) else {}
+        self._narrowed = fields is not None
+        self._wrapper = Parameters(name, whole if fields is None else fields)
         own = flow.input.adapter.json_schema()
-        self._spread = kind is flow.input.annotation and "properties" in own
+        self._spread = fields is None and kind is flow.input.annotation and "properties" in own
         self.schema: dict[str, Any] = own if self._spread else self._wrapper.schema
 
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
@@ -36,6 +43,8 @@ class FlowTool:
         return await run.call(self.flow, value)
 
     def _input_from(self, arguments: dict[str, Any]) -> Any:
+        if self._narrowed:
+            return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments)))
         if self._spread:
             wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
             return arguments["input"] if wrapped else arguments

@@ -1,0 +1,211 @@
+"""`Graph`: running a traversal on a `Run`."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Generic, NotRequired, overload
+
+from typing_extensions import TypeVar
+
+from corridor.errors import GaveUp, Report, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.codec import result_codec
+from corridor.kernel.run import Run
+from corridor.shapes.flow import Flow, Part
+from corridor.shapes.flow_tool import FlowTool
+from corridor.shapes.graph.node import Node, Runner, Work, pick
+from corridor.shapes.graph.state import StateType, Update, typed_dict
+from corridor.shapes.graph.traversal import Traversal, Turn, Visit
+from corridor.shapes.graph.wiring import Edges, Wiring
+from corridor.shapes.structure import END, START, Structure
+
+S = TypeVar("S")
+Out = TypeVar("Out", default=Any)
+
+MAX_TRANSITIONS = 1000
+PARALLEL = "parallel"  # the group that holds the nodes which run side by side
+
+
+class Graph(Flow[Any, Out], Generic[S, Out]):
+    """Nodes that update a typed state, and edges that say which runs next.
+
+    Args:
+        state: A pydantic model or a dataclass. `Annotated[list[str], operator.add]` gives a field a reducer.
+        nodes: Functions, tools and flows; each in a `Node` if it has options.
+        edges: From `START` and from each node: a node's name or `END`, a list of them to run in parallel, or a
+            `Route`. Without `edges`, the nodes run in the order given.
+        input: The field that the input goes to, or a list of the fields that it may set. By default it is the state.
+        output: The field to return, or a function of the final state. By default it is the state.
+        max_transitions: The most nodes that one passage may run. One more is a `GaveUp`.
+    """
+
+    _nodes_choose: ClassVar[bool] = False
+
+    @overload
+    def __init__(
+        self: Graph[S, S],
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = ...,
+        *,
+        input: str | Sequence[str] | None = ...,
+        max_transitions: int = ...,
+        description: str = ...,
+        budget: Budget | None = ...,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self,
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = ...,
+        *,
+        input: str | Sequence[str] | None = ...,
+        output: str | Callable[[S], Out] | None,
+        max_transitions: int = ...,
+        description: str = ...,
+        budget: Budget | None = ...,
+    ) -> None: ...
+    def __init__(
+        self,
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = None,
+        *,
+        input: str | Sequence[str] | None = None,
+        output: str | Callable[[S], Any] | None = None,
+        max_transitions: int = MAX_TRANSITIONS,
+        description: str = "",
+        budget: Budget | None = None,
+    ) -> None:
+        self.state = StateType(state, name)
+        self._input, self._output = input, output
+        super().__init__(
+            name, input=self._input_type(name), output=self._output_type(name), description=description, budget=budget
+        )
+        if type(max_transitions) is not int or max_transitions < 1:
+            raise UsageError(f"max_transitions= must be a whole number of 1 or more; got {max_transitions!r}")
+        self.max_transitions = max_transitions
+        self.runners = self._check_nodes(nodes)
+        in_order = dict(itertools.pairwise([START, *self.runners, END]))
+        self.wiring = Wiring(
+            name, self.runners, in_order if edges is None else edges, self.state, choosing=self._nodes_choose
+        )
+
+    def parts(self) -> Sequence[Part]:
+        nodes = self.describe().nodes
+        return list(dict.fromkeys(part for node in nodes for part in ([node.part] if node.part else node.calls)))
+
+    def describe(self) -> Structure:
+        return Structure(tuple(runner.describe() for runner in self.runners.values()), tuple(self.wiring.edges))
+
+    def as_tool(self, name: str | None = None, description: str | None = None) -> FlowTool:
+        """The model supplies the fields in `input=`, or else those with no default: it cannot preset a verdict."""
+        if isinstance(self._input, str):
+            return FlowTool(self, name or self.name, description or self.description)
+        fields = self._input_fields(self.state.required if self._input is None else self._input)
+        return FlowTool(self, name or self.name, description or self.description, fields)
+
+    def traversal(self, input: Any) -> Traversal:
+        """A passage that has not started."""
+        if self._input is not None:
+            input = self.state.new({self._input: input} if isinstance(self._input, str) else input)
+        return Traversal(self.wiring, self.state, input, self.max_transitions)
+
+    def input_for(self, input: Any, fields: Mapping[str, Any]) -> Any:
+        """The input that starts the graph as `input` does, but with these values in its state."""
+        if self._input is None:
+            return self.state.new({name: getattr(input, name) for name in self.state.fields} | dict(fields))
+        names = [self._input] if isinstance(self._input, str) else list(self._input)
+        if others := [name for name in fields if name not in names]:
+            raise UsageError(f"at its start, {self.name!r} takes only {names}: change {others} after its first node")
+        return fields.get(self._input, input) if isinstance(self._input, str) else input | dict(fields)
+
+    async def run(self, run: Run, input: Any, /) -> Out:
+        traversal = self.traversal(input)
+        try:
+            _note(run, traversal.start())
+            while visits := traversal.take():
+                if len(visits) == 1:
+                    _note(run, traversal.finish(visits[0], await self._visit(traversal, visits[0], run)))
+                else:
+                    await self._side_by_side(run, traversal, visits)
+        except GaveUp as limit:
+            done = [f"the node {name}" for name in traversal.finished]
+            remaining = [*limit.report.remaining, *(f"the node {name}" for name in traversal.pending)]
+            limit.report = Report([*limit.report.done, *done], remaining, limit.report.partial or traversal.latest)
+            raise
+        state = traversal.result()
+        return state if self._output is None else pick(self._output, state)  # type: ignore[no-any-return]
+
+    async def _visit(self, traversal: Traversal, visit: Visit, run: Run) -> Update | Exception:
+        try:
+            return await self.runners[visit.node].visit(run, visit.branch.state, visit.number)
+        except Exception as error:
+            if traversal.handles(visit, error):
+                return error
+            raise
+
+    async def _side_by_side(self, run: Run, traversal: Traversal, visits: list[Visit]) -> None:
+        """Start each node as soon as it is due, until one branch is left. There are no rounds to wait for."""
+        async with run.branches(PARALLEL) as group:
+            try:
+                while True:
+                    if visits:
+                        group.spawn({visit.key: functools.partial(self._visit, traversal, visit) for visit in visits})
+                    outcome = await group.next()
+                    assert outcome is not None
+                    _note(run, traversal.finish(traversal.running[outcome.key], outcome.unwrap()))
+                    if not traversal.parallel:
+                        return
+                    visits = traversal.take()
+            except Exception:
+                await group.join()  # nodes in progress keep their results, so a resumed run does not repeat them
+                raise
+
+    def _runner(self, node: Node) -> Runner:
+        return Runner(node, self.state)
+
+    def _check_nodes(self, nodes: Sequence[Node | Work]) -> dict[str, Runner]:
+        if not isinstance(nodes, list | tuple) or not nodes:
+            raise UsageError(f"{self.name!r} needs a list of one node or more; got {nodes!r}")
+        runners: dict[str, Runner] = {}
+        for node in nodes:
+            runner = self._runner(node if isinstance(node, Node) else Node(node))
+            if runners.setdefault(runner.name, runner) is not runner:
+                raise UsageError(f"{self.name!r} has two nodes named {runner.name!r}: give one Node(..., name='...')")
+        return runners
+
+    def _input_fields(self, names: Sequence[str]) -> dict[str, Any]:
+        types, required = self.state.fields, self.state.required
+        return {name: types[name] if name in required else NotRequired[types[name]] for name in names}
+
+    def _input_type(self, owner: str) -> Any:
+        if self._input is None:
+            return self.state.kind
+        names = self._input if isinstance(self._input, list | tuple) else [self._input]
+        for name in names:
+            self.state.check_field(name, f"input= of {owner!r}")
+        if missing := [name for name in self.state.required if name not in names]:
+            raise UsageError(f"input= of {owner!r} leaves {missing} unset: list them there, or give them defaults")
+        if isinstance(self._input, str):
+            return self.state.fields[self._input]
+        return typed_dict(f"{self.state.kind.__name__}Input", self._input_fields(self._input))
+
+    def _output_type(self, owner: str) -> Any:
+        if callable(self._output):
+            return result_codec(self._output).annotation
+        if self._output is None:
+            return self.state.kind
+        self.state.check_field(self._output, f"output= of {owner!r}")
+        return self.state.fields[self._output]
+
+
+def _note(run: Run, turns: list[Turn]) -> None:
+    for turn in turns:
+        run.note("transition", source=turn.source, target=turn.target, reason=turn.reason)
