@@ -42,8 +42,8 @@ async def test_a_second_request_is_escalated_and_the_refund_still_paid(world):
         {"label": lambda _: "I think that this is a refund_request, or not"},
         {"label": lambda _: Reply('{"label": "refund_request"}', stop="refusal")},
         {"label": lambda _: use("refund", invoice_id="INV-3101", charge_id="ch_3101_2", cents=2400)},
-        {"pay_back": "no"},
-        {"pay_back": lambda _: ""},
+        {"need": "keep_payment"},
+        {"need": lambda _: ""},
     ],
 )
 async def test_unclear_means_escalate(world, answers):
@@ -53,7 +53,7 @@ async def test_unclear_means_escalate(world, answers):
 
 
 async def test_sloppy_but_clear_answers_are_understood(world):
-    model = says(label=lambda _: "Refund request.", pay_back=lambda _: "```json\n{'pay_back': True,}\n```")
+    model = says(label=lambda _: "Refund request.", need=lambda _: "```json\n{'need': 'MONEY_BACK',}\n```")
     assert (await world.open(model).handle(DOUBLE)).refunded_cents == 2400
 
 
@@ -81,8 +81,10 @@ def test_references_are_found_as_people_write_them(text, found):
 
 async def test_with_no_invoice_named_the_one_that_fits_is_used_unless_the_model_found_another(world):
     ticket = but(DOUBLE, customer="cus_12", text="Refund my March payment")
-    assert (await world.open(says(invoice_id="INV-3055")).handle(ticket)).refunded_cents == 0
-    await world.open().handle(but(ticket, id="T-9", text="Refund my last payment"))
+    assert (await world.open(says(clue="date", invoice_id="INV-3055")).handle(ticket)).refunded_cents == 0
+    await world.open(says(clue="none", invoice_id="INV-3055")).handle(
+        but(ticket, id="T-9", text="Refund my last payment")
+    )
     assert world.refunds == [("harbor", "INV-3102", 1500)]
 
 
@@ -100,9 +102,9 @@ async def test_the_investigator_sees_only_this_customer_and_cannot_write(world):
         seen[:] = [message for message in prompt.messages if isinstance(message, ToolResult)]
         looks = [use("get_invoice", invoice_id=name) for name in ("INV-3101", "INV-3102", "INV-7201", "INV-0")]
         pays = use("refund", invoice_id="INV-3101", charge_id="ch_3101_1", cents=2400)
-        return {"invoice_id": None} if seen else [*looks, pays]
+        return {"clue": "none", "invoice_id": None} if seen else [*looks, pays]
 
-    await world.open(says(invoice_id=snoop, pay_back="no")).handle(DOUBLE)
+    await world.open(says(invoice_id=snoop, need="other_help")).handle(DOUBLE)
     assert [result.error for result in seen] == [False, True, True, True, True]
     assert seen[1].text == seen[2].text == seen[3].text
     assert world.refunds == []

@@ -9,19 +9,27 @@ from corridor.examples.refunds.billing import load_billing
 from corridor.examples.refunds.tickets import Ticket
 from corridor.testing import ScriptedModel
 
-READS_A_REFUND = {"label": "refund_request", "invoice_id": None, "pay_back": "yes", "second_request": "no"}
+READS_A_REFUND = {
+    "label": "refund_request",
+    "clue": "id",
+    "invoice_id": None,
+    "need": "money_back",
+    "second_request": "no",
+}
 DOUBLE = Ticket(id="T-1", tenant="harbor", customer="cus_11", text="I paid INV-3101 twice")
 LARGE = Ticket(id="T-2", tenant="summit", customer="cus_21", text="Refund INV-7201")
 
 
 def says(**answers):
-    """A model that gives these answers to the assistant's questions, and otherwise reads a plain refund request."""
+    """A model that gives these answers to the assistant's questions, and otherwise reads a plain refund request.
+
+    An answer that is a function gives the whole reply.
+    """
     answers = READS_A_REFUND | answers
 
     def reply(prompt):
-        [field] = prompt.output["properties"]
-        answer = answers[field]
-        return answer(prompt) if callable(answer) else {field: answer}
+        given = {field: answers[field] for field in prompt.output["properties"]}
+        return next((answer(prompt) for answer in given.values() if callable(answer)), given)
 
     return ScriptedModel(reply)
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import dataclasses
-import json
 import os
-import shlex
-import sys
-import sysconfig
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corridor import App, Event, UsageError, model
+from corridor.cli import exits, output
+from corridor.cli.output import Styled
 from corridor.models import Model
 
 if TYPE_CHECKING:
@@ -46,17 +44,19 @@ def demo(
     if design not in DESIGNS:
         raise UsageError(f"there is no design {design!r}. Choose from: {', '.join(DESIGNS)}")
     if tickets and not billing:
-        _warn("no --billing was given, so these tickets are checked against the sample invoices")
+        output.warn("no --billing was given, so these tickets are checked against the sample invoices")
     reader = model(spec, base_url=base_url)
     records = load_billing((billing or SAMPLES / "billing.json").expanduser())
     loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser())
     for problem in loaded.problems:
-        _warn(f"skipped {problem}")
+        output.warn(f"skipped {problem}")
+    for tenant in sorted({ticket.tenant for ticket in loaded.tickets} - {known.id for known in records.tenants}):
+        output.warn(f"the billing records have no tenant {tenant!r}, so its tickets can only be escalated")
     dir = dir.expanduser().absolute()
     folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url), records)
     shift = _Shift(Assistant(dir, records, reader), reader, design, dir, as_json)
     if not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
-        raise typer.Exit(1)
+        raise typer.Exit(exits.FINDINGS)
 
 
 def open_demo(dir: Path) -> App:
@@ -92,7 +92,7 @@ class _Shift:
                 if stuck:
                     first = await self.assistant.app.result(stuck[0].id, tenant=stuck[0].tenant)
                     which = stuck[0].id + (f" and {len(stuck) - 1} more" if stuck[1:] else "")
-                    _warn(f"{which} {first.status}: {first.reason.rstrip('.')}. Fix that, and run the demo again")
+                    output.warn(f"{which} {first.status}: {first.reason.rstrip('.')}. Fix that, and run the demo again")
                 return not stuck and len(handled) == len(tickets)
         finally:
             await self.reader.aclose()
@@ -105,23 +105,26 @@ class _Shift:
             return
         for ticket in tickets:
             if await self.assistant.status(ticket) in (None, "running", "failed"):
-                typer.echo("Loading the embedded model. The first ticket is the slowest.", err=True)
+                output.say("Loading the embedded model. The first ticket is the slowest.", err=True)
                 await self.reader.serve()
                 return
 
     async def _handle(self, ticket: Ticket) -> Standing | None:
         known = await self.assistant.status(ticket)
         earlier = " [from an earlier run]" if known not in (None, "running", "failed") else ""
-        self._say(f"\n{_tame(f'{ticket.id}  {ticket.customer} at {ticket.tenant}')}{earlier}", bold=True)
-        self._say(f'  "{_tame(ticket.text, 400)}"')
+        self._say()
+        self._say(Styled(f"{ticket.id}  {ticket.customer} at {ticket.tenant}", "bold"), Styled(earlier, "dim"))
+        self._say(f'  "{output.tame(ticket.text, 400)}"')
         try:
             standing = await self.assistant.handle(ticket, self.design, self._show)
         except UsageError as error:
-            _warn(f"skipped ticket {ticket.id}: {error.reason.rstrip('.')}. To start afresh, choose another --dir")
+            output.warn(
+                f"skipped ticket {ticket.id}: {error.reason.rstrip('.')}. To start afresh, choose another --dir"
+            )
             return None
         if self.as_json:
-            typer.echo(json.dumps(dataclasses.asdict(standing)))
-        self._say(f"  {standing.status}", bold=True)
+            output.print_json(standing)
+        self._say(Styled(f"  {standing.status}", "bold"))
         return standing
 
     def _show(self, event: Event) -> None:
@@ -129,43 +132,29 @@ class _Shift:
 
         if step := narrate(event):
             heading, detail = step
-            self._say(f"  {typer.style(f'{heading:<9}', fg=_COLOURS.get(heading))}{_tame(detail, 400)}")
+            self._say(Styled(f"  {heading:<9}", _COLOURS.get(heading, "dim")), output.tame(detail, 400))
 
     def _summarise(self, standings: list[Standing]) -> None:
         refunded = sum(standing.refunded_cents > 0 for standing in standings)
         escalated = sum(standing.escalated for standing in standings)
         waiting = sum(standing.status == "waiting" for standing in standings)
-        self._say(f"\nTickets: {len(standings)}. Refunded: {refunded}. Escalated: {escalated}. Waiting: {waiting}.")
-        self._say(f"The ledger is {_tame(str(self.dir / 'payments.db'))}")
+        self._say()
+        self._say(f"Tickets: {len(standings)}. Refunded: {refunded}. Escalated: {escalated}. Waiting: {waiting}.")
+        self._say(f"The ledger is {self.dir / 'payments.db'}")
 
     async def _show_approvals(self, tickets: list[Ticket]) -> None:
         ours = {(ticket.tenant, ticket.id) for ticket in tickets}
         for request in await self.assistant.app.approvals(all_tenants=True):
             if (request.tenant, request.run_id) in ours and request.kind == "approval":
-                command = [*_program(), "approve", request.id, "--tenant", request.tenant, "--demo", str(self.dir)]
-                typer.echo(f"\n{_tame(f'{request.run_id} waits: {request.reason}')}. To pay it:", err=self.as_json)
-                typer.echo(f"  {shlex.join(command)}", err=self.as_json)
+                command = output.command_line(
+                    "approve", request.id, "--tenant", request.tenant, "--demo", str(self.dir)
+                )
+                for line in ("", f"{request.run_id} waits: {request.reason}. To pay it:", f"  {command}"):
+                    output.say(line, err=self.as_json)
 
-    def _say(self, line: str, bold: bool | None = None) -> None:
+    def _say(self, *pieces: str | Styled) -> None:
         if not self.as_json:
-            encoding = sys.stdout.encoding or "utf-8"
-            typer.secho(line.encode(encoding, "replace").decode(encoding), bold=bold)
-
-
-def _warn(message: str) -> None:
-    typer.echo(f"corridor: {_tame(message)}", err=True)
-
-
-def _tame(text: str, width: int = 2000) -> str:
-    """One line that a terminal will only display: a ticket cannot move the cursor, or forge a line of the demo's."""
-    line = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:width])
-    return f"{line}..." if len(text) > width else line
-
-
-def _program() -> list[str]:
-    """How to start this same installation from any shell, where its venv may not be on PATH."""
-    script = Path(sysconfig.get_path("scripts"), "corridor")
-    return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-m", "corridor"]
+            output.say(*pieces)
 
 
 def _portable(spec: str) -> str:

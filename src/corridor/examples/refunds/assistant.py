@@ -75,8 +75,8 @@ class Assistant:
 
     async def _standing(self, ticket: Ticket, history: list[Event]) -> Standing:
         result = await self.app.result(ticket.id, tenant=ticket.tenant)
-        refunds = [event.data["value"] for event in history if (event.type, event.name) == ("write.done", refund.name)]
-        paid = max((made["cents"] for made in refunds if made["ticket_id"] == ticket.id), default=0)
+        refunds = [e.data.get("value") for e in history if (e.type, e.name) == ("write.done", refund.name)]
+        paid = max((made["cents"] for made in refunds if made and made["ticket_id"] == ticket.id), default=0)
         replies = self.systems.replies.about(ticket.tenant, ticket.id)
         escalated = bool(self.systems.escalations.about(ticket.tenant, ticket.id))
         return Standing(ticket.id, result.id, result.status, paid, escalated, replies[-1] if replies else None)

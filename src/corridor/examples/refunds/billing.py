@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from corridor import UsageError
-from corridor.examples.refunds.files import first_problem, read_text
+from corridor.examples.refunds.files import first_problem, json_record, read_text
 
 
 def _no_guessing(value: Any) -> Any:
@@ -116,7 +116,7 @@ def load_billing(path: Path) -> Billing:
     """Read a billing file. Money is decided from it, so one bad record refuses the whole file."""
     text = read_text(path, "billing")
     try:
-        return Billing.model_validate(json.loads(text, object_pairs_hook=_without_repeats))
+        return Billing.model_validate(json.loads(text, object_pairs_hook=json_record))
     except ValidationError as error:
         problem = first_problem(error)
     except json.JSONDecodeError as error:
@@ -126,13 +126,3 @@ def load_billing(path: Path) -> Billing:
     except RecursionError:
         problem = "it is nested too deeply"
     raise UsageError(f"cannot use the billing file {path}: {problem}. docs/refund-assistant.md gives the format")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for written, value in pairs:
-        name = written.strip().lower()
-        if name in record:
-            raise ValueError(f"one record gives {name!r} twice")
-        record[name] = value
-    return record

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -43,6 +44,16 @@ def _decode(data: bytes) -> str:
         # What Excel writes on Windows. A file that is UTF-8 but for a stray byte keeps its other characters.
         mostly = data.decode("utf-8-sig", "replace")
         return data.decode("cp1252") if mostly.replace("\ufffd", "").isascii() else mostly
+
+
+def json_record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object with its names in lower case. Of two values for one name, neither is picked."""
+    record: dict[str, Any] = {}
+    for written, value in pairs:
+        name = written.strip().lower()
+        if record.setdefault(name, value) is not value and record[name] != value:
+            raise ValueError(f"one record gives {name!r} twice")
+    return record
 
 
 def first_problem(error: ValidationError) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from corridor import Event
 from corridor.examples.refunds.policy import Verdict
 
-_QUESTIONS = {"label": "what is asked", "pay_back": "money is asked back", "second_request": "more is asked"}
+_QUESTIONS = {"label": "what is asked", "need": "second reading", "second_request": "more is asked"}
 
 
 def narrate(event: Event) -> tuple[str, str] | None:

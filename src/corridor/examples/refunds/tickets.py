@@ -10,17 +10,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from corridor import UsageError
-from corridor.examples.refunds.files import first_problem, read_text
+from corridor.examples.refunds.files import first_problem, json_record, read_text
 
 MAX_TEXT = 100_000
 _COLUMNS = ("id", "tenant", "customer", "text")
 _ALIASES = {"ticket_id": "id", "tenant_id": "tenant", "customer_id": "customer"}
 _DELIMITERS = ",;\t|"
 
-Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")]
+
+def _printable(name: str) -> str:
+    if not name.isprintable():
+        raise ValueError("must hold only printable characters")
+    return name
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 Row = tuple[int, dict[str, Any] | str]  # the line that it starts on, and its fields or what is wrong with it
 
 
@@ -83,7 +90,7 @@ def _column(written: str) -> str:
 
 def _ticket(row: dict[str, Any]) -> Ticket | str:
     fields = {_column(name): value for name, value in row.items()}
-    fields |= {name: value for name, value in row.items() if name.strip().lower() in _COLUMNS}
+    fields |= {name: row[name] for name in _COLUMNS if name in row}  # `id` wins over `ticket_id`
     if isinstance(fields.get("text"), str):  # half an emoji, left by an export that cut the text short
         fields["text"] = re.sub("[\ud800-\udfff]", "\ufffd", fields["text"])
     try:
@@ -94,7 +101,7 @@ def _ticket(row: dict[str, Any]) -> Ticket | str:
 
 def _json_rows(text: str) -> Iterator[Row]:
     """One object a line, but also indented objects, and one array of them."""
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=json_record)
     between = re.compile(r"(?:[\s\ufeff,\]]|\[(?=\s*\{)|(?:#|//).*)*")
     position, line = 0, 1
     while (start := _end_of(between, text, position)) < len(text):
@@ -103,8 +110,10 @@ def _json_rows(text: str) -> Iterator[Row]:
             value, position = decoder.raw_decode(text, start)
             yield line, value if isinstance(value, dict) else "this is no JSON object"
         except (ValueError, RecursionError) as error:
-            yield line, f"this is not JSON ({getattr(error, 'msg', 'it is too large or too deep')})"
-            position = _end_of(re.compile(r'.*(?:\n\s*["}].*)*'), text, start)
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            yield line, f"this is not JSON that can be used ({cause})"
+            # Skip the rest of this record, which may be indented over several lines.
+            position = _end_of(re.compile(r'.*(?:\n(?:[ \t]+"|[ \t]*}).*)*'), text, start)
         line += text.count("\n", start, position)
 
 

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from corridor import UsageError
+from corridor.examples.refunds.assistant import SAMPLES
+from corridor.examples.refunds.billing import load_billing
+from corridor.examples.refunds.tickets import Ticket, load_tickets
+
+TICKETS = [
+    Ticket(id="1", tenant="harbor", customer="c1", text='Café; "twice", really\nthanks'),
+    Ticket(id="2", tenant="harbor", customer="c2", text="Refund 5 €"),
+]
+CSV = 'id,tenant,customer,text\n1,harbor,c1,"Café; ""twice"", really\nthanks"\n2,harbor,c2,Refund 5 €\n'
+EXCEL = (
+    "sep=;\nTickets, June;;;\n;;;\nText;Ticket ID; TENANT ;Customer;Note\n"
+    '"Café; ""twice"", really\nthanks";1;harbor;c1;x\n;;;\n\nRefund 5 €; 2 ;harbor;c2;;\n'
+)
+LINES = "".join(f"{ticket.model_dump_json()}\n\n" for ticket in TICKETS)
+ARRAY = json.dumps([ticket.model_dump() | {"id": int(ticket.id)} for ticket in TICKETS], indent=2)
+GOOD = '{"id": "9", "tenant": "t", "customer": "c", "text": "a\u2028b"}'
+
+
+def write(folder, content):
+    path = folder / "input"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+@pytest.mark.parametrize("text", [CSV, EXCEL, LINES, ARRAY], ids=["csv", "excel", "lines", "array"])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\r")])
+def test_tickets_load_as_people_save_them(tmp_path, text, encoding, newline):
+    loaded = load_tickets(write(tmp_path, text.replace("\n", newline).encode(encoding)))
+    assert (loaded.tickets, loaded.problems) == (TICKETS, [])
+
+
+@pytest.mark.parametrize(
+    ("bad", "problem"),
+    [
+        ('{"id": "1", "tenant": "t"', "not JSON"),
+        ('{"id": "1", "tenant": "t", "customer": "c", "text": "cut', "not JSON"),
+        ('"just text"', "no JSON object"),
+        ("[1, 2]", "no JSON object"),
+        ('{"a": ' + "[" * 100_000, "not JSON"),
+        ('{"id": "1", "customer": "c", "text": "x"}', "tenant: is missing"),
+        ('{"id": "1", "tenant": "t", "customer": "c", "text": ["x"]}', "text: "),
+        ('{"id": "1", "tenant": "t", "customer": "c", "text": " "}', "text: "),
+        ('{"id": "1\\u001b", "tenant": "t", "customer": "c", "text": "x"}', "id: "),
+        ('{"id": "1", "tenant": "t", "customer": "c", "tenant": "u", "text": "x"}', "'tenant' twice"),
+        (GOOD.replace("9", "8"), "8 is already on line 1"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_line_is_named_and_the_rest_load(tmp_path, bad, problem):
+    loaded = load_tickets(write(tmp_path, f"{GOOD.replace('9', '8')}\n{bad}\n{GOOD}\n"))
+    assert [ticket.id for ticket in loaded.tickets] == ["8", "9"]
+    [message] = loaded.problems
+    assert "line 2: " in message and problem in message
+
+
+@pytest.mark.parametrize("bad", ['1,t,c,"never closed', "1,t,c,one, two", "1,t", "1,,c,hello"])
+def test_a_bad_row_is_named_and_swallows_no_other(tmp_path, bad):
+    loaded = load_tickets(write(tmp_path, f'id,tenant,customer,text\n{bad}\n2,t,c,"fine, thanks"\n3,t,c,ok\n'))
+    assert [(ticket.id, ticket.text) for ticket in loaded.tickets] == [("2", "fine, thanks"), ("3", "ok")]
+    [message] = loaded.problems
+    assert "line 2: " in message
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [(b"", "no tickets"), (b"id,text\n1,hi", "columns id, tenant, customer, text"), (b"PK\x03\x04", "workbook")],
+)
+def test_a_file_that_holds_no_tickets_says_why(tmp_path, content, problem):
+    with pytest.raises(UsageError, match=problem):
+        load_tickets(write(tmp_path, content))
+    with pytest.raises(UsageError, match="No such file"):
+        load_tickets(tmp_path / "absent")
+
+
+def test_billing_survives_windows(tmp_path):
+    text = (SAMPLES / "billing.json").read_text().replace("\n", "\r\n").replace("succeeded", "Succeeded")
+    assert load_billing(write(tmp_path, text.encode("utf-16"))) == load_billing(SAMPLES / "billing.json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('"cents": 2400', '"cents": 24.5', r"invoices\[0\]\.cents"),
+        ('"cents": 2400', '"cents": "24.00"', "whole number of cents"),
+        ('"cents": 2400', '"cents": true', "whole number of cents"),
+        ('"cents": 2400', '"cents": -1', r"invoices\[0\]\.cents"),
+        ('"cents": 2400', '"cents": 2400, "cents": 1', "'cents' twice"),
+        ("2026-06-15", "06/07/2026", "as_of: must be a date written as YYYY-MM-DD"),
+        ('"refunded_cents": 0', '"refunded": 0', "refunded_cents: is missing"),
+        ('"refunded_cents": 0', '"refunded_cents": 9999', "more refunded than was charged"),
+        ("ch_3101_2", "ch_3101_1", "lists a charge twice"),
+        ("INV-3102", "INV-3101", "INV-3101 of harbor is listed twice"),
+        ('"tenant": "harbor"', '"tenant": "haven"', "not among the tenants"),
+        ('"tenants"', "tenants", "not JSON at line 3"),
+    ],
+)
+def test_doubtful_billing_is_refused_by_name(tmp_path, old, new, problem):
+    with pytest.raises(UsageError, match=problem):
+        load_billing(write(tmp_path, (SAMPLES / "billing.json").read_text().replace(old, new, 1)))
