@@ -11,7 +11,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO, cast
 
 import typer
 
@@ -37,7 +37,7 @@ def tame(text: str, width: int | None = None) -> str:
 
 def say(*pieces: str | Styled, err: bool = False) -> None:
     """Print one line."""
-    stream = sys.stderr if err else sys.stdout
+    stream = sys.stderr if err else _stdout()
     colour = stream is not None and stream.isatty() and not os.environ.get("NO_COLOR")
     _write(stream, "".join(_render(piece, colour) for piece in pieces) + "\n")
 
@@ -54,7 +54,7 @@ def warn(message: str) -> None:
 
 def print_json(value: Any) -> None:
     """One line of strict, ASCII JSON. Dataclasses become objects."""
-    _write(sys.stdout, json.dumps(_plain(value), allow_nan=False) + "\n")
+    _write(_stdout(), json.dumps(_plain(value), allow_nan=False) + "\n")
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str | Styled]]) -> None:
@@ -84,8 +84,26 @@ def command_line(*words: str) -> str:
 @contextlib.contextmanager
 def prints_aside() -> Iterator[None]:
     """While the user's code runs, what it prints goes to stderr, so that stdout holds the result alone."""
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(cast(TextIO, _Aside(_stdout()))):
         yield
+
+
+class _Aside:
+    """Stands in for stdout. A closed pipe is hidden from the user's code, or a `print` could fail a payment."""
+
+    def __init__(self, stdout: TextIO) -> None:
+        self.stdout = stdout
+
+    def write(self, text: str) -> int:
+        _write(sys.stderr, text)
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr, name)
+
+
+def _stdout() -> TextIO:
+    return sys.stdout.stdout if isinstance(sys.stdout, _Aside) else sys.stdout
 
 
 def prepare() -> None:

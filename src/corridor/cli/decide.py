@@ -1,0 +1,197 @@
+"""`corridor approve`, `reject`, `answer` and `resolve`. With the app's code at hand, each also carries the run on."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import typer
+
+from corridor.cli import exits, options, output, values
+from corridor.cli.carrying import Standing, carry, subject_of
+from corridor.cli.target import Target, open_target
+from corridor.dispatch.desk import Request, request_from
+from corridor.errors import NotFound, UsageError
+from corridor.kernel.plain import loads, unpack
+from corridor.store.protocol import RequestRow, Verdict
+
+RequestArgument = Annotated[str, typer.Argument(metavar="REQUEST", help="An id that `corridor approvals` lists.")]
+NoteOption = Annotated[str, typer.Option(metavar="TEXT", help="Goes on the audit trail.")]
+
+
+def register(cli: typer.Typer) -> None:
+    for command in (approve, reject, answer, resolve):
+        cli.command()(command)
+
+
+def approve(
+    id: RequestArgument,
+    edits: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Edit an argument. The gates run again.")
+    ] = None,
+    args: Annotated[str | None, typer.Option(metavar="JSON", help="Edit several arguments, as an object.")] = None,
+    note: NoteOption = "",
+    by: options.ByOption = None,
+    tenant: options.TenantOption = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Approve a request, as it is or with edits."""
+    target, name = open_target(app, store, demo), values.who(by)
+
+    async def decide(request: Request) -> Verdict:
+        edited = (values.parse_object(args, "--args") or {}) | dict(_edit(request, edit) for edit in edits or ())
+        return await target.app.approve(id, tenant=request.tenant, by=name, args=edited or None, note=note)
+
+    _Decision(target, id, tenant, "Approved", decide, as_json).make()
+
+
+def reject(
+    id: RequestArgument,
+    reason: Annotated[str, typer.Option("--reason", "--note", metavar="TEXT", help="The run is told this.")] = "",
+    by: options.ByOption = None,
+    tenant: options.TenantOption = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Turn down an approval or a question."""
+    target, name = open_target(app, store, demo), values.who(by)
+
+    async def decide(request: Request) -> Verdict:
+        return await target.app.reject(id, tenant=request.tenant, by=name, reason=reason)
+
+    _Decision(target, id, tenant, "Rejected", decide, as_json).make()
+
+
+def answer(
+    id: RequestArgument,
+    value: Annotated[str, typer.Argument(metavar="ANSWER", help="JSON, or else text. - reads stdin.")],
+    by: options.ByOption = None,
+    tenant: options.TenantOption = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Answer a question that a run has asked."""
+    target, name = open_target(app, store, demo), values.who(by)
+
+    async def decide(request: Request) -> Verdict:
+        return await target.app.answer(id, values.read_value(value, request.schema), tenant=request.tenant, by=name)
+
+    _Decision(target, id, tenant, "Answered", decide, as_json).make()
+
+
+def resolve(
+    id: RequestArgument,
+    happened: Annotated[bool, typer.Option("--happened", help="The write is in the other system.")] = False,
+    not_happened: Annotated[bool, typer.Option("--not-happened", help="It is not, so it is made again.")] = False,
+    result: Annotated[str | None, typer.Option(metavar="JSON", help="What the write would have returned.")] = None,
+    note: NoteOption = "",
+    by: options.ByOption = None,
+    tenant: options.TenantOption = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Say whether a write in doubt happened."""
+    if happened == not_happened:
+        raise UsageError("look for the write in the other system, then give either --happened or --not-happened")
+    if not_happened and result is not None:
+        raise UsageError("a write that did not happen has no --result: leave it out")
+    target, name = open_target(app, store, demo), values.who(by)
+
+    async def decide(request: Request) -> Verdict:
+        value = None if result is None else values.read_value(result, request.schema)
+        return await target.app.resolve(id, tenant=request.tenant, by=name, happened=happened, result=value, note=note)
+
+    _Decision(target, id, tenant, "Resolved", decide, as_json).make()
+
+
+def _edit(request: Request, edit: str) -> tuple[str, Any]:
+    name, equals, text = edit.partition("=")
+    if not equals:
+        raise UsageError(f"--set takes NAME=VALUE, as in --set cents=500; got {edit!r}")
+    current = request.args.get(name)
+    is_json = current is None or isinstance(current, int | float | list | dict | tuple | set)
+    return name, values.read_value(text, None if is_json else {"type": "string"})
+
+
+@dataclass(frozen=True, slots=True)
+class _Decision:
+    target: Target
+    id: str
+    tenant: str | None
+    past_tense: str
+    decide: Callable[[Request], Awaitable[Verdict]]
+    as_json: bool
+
+    def make(self) -> None:
+        raise typer.Exit(asyncio.run(self._make()))
+
+    async def _make(self) -> int:
+        target = self.target
+        async with target.app:
+            tenant = await target.tenant_of("request", self.id, self.tenant)
+            request = request_from(await self._row(tenant))
+            if target.has_code:
+                target.require_flow(await target.find_run(request.run_id, tenant))
+            verdict = await self.decide(request)
+            if not self.as_json:
+                output.say(_outcome(self.past_tense, verdict, await self._row(tenant)))
+            standing = await self._carry_on(request)
+        self._print(request, verdict, standing)
+        if verdict != "accepted":
+            return exits.FINDINGS
+        # A run that gives up because it was turned down has done as it was told.
+        if standing is None or (self.past_tense == "Rejected" and standing.result.status == "gave_up"):
+            return exits.OK
+        return standing.exit_code
+
+    async def _row(self, tenant: str) -> RequestRow:
+        row = await self.target.app._dispatcher().store.request(tenant, self.id) if self.id.isprintable() else None
+        if row is None:
+            raise NotFound(f"tenant {tenant!r} has no request {self.id!r}")
+        return row
+
+    async def _carry_on(self, request: Request) -> Standing | None:
+        """Also after a repeated decision, so that typing the command again finishes what a crash cut short."""
+        app, tenant, id = self.target.app, request.tenant, request.run_id
+        if not self.target.has_code:
+            return None
+
+        async def resume() -> None:
+            if (await app.result(id, tenant=tenant)).status != "failed":  # a retry is for `resume` to ask for
+                await app.resume(id, tenant=tenant)
+
+        return await carry(self.target, tenant, id, resume, self.as_json)
+
+    def _print(self, request: Request, verdict: Verdict, standing: Standing | None) -> None:
+        if self.as_json:
+            run = standing and standing.as_object()
+            output.print_json({"id": self.id, "verdict": verdict, "run_id": request.run_id, "run": run})
+        elif standing:
+            standing.print()
+        elif verdict == "accepted":
+            output.say("A worker will carry the run on. With no worker:")
+            output.say("  ", self.target.command("resume", request.run_id, request.tenant))
+
+
+def _outcome(past_tense: str, verdict: Verdict, row: RequestRow) -> str:
+    request = request_from(row)
+    if verdict == "expired":
+        return f"Nothing was decided: {row.id} has expired."
+    if verdict == "stale":
+        return f"Nothing was decided: {row.id} is stale, as its run was stopped or what it asks has changed."
+    decision = loads(row.decision or b"{}")
+    if verdict == "already_decided":
+        return f"Nothing was changed: {row.id} was already {decision.get('verdict')} by {decision.get('by')}."
+    decided = replace(request, args=request.args | unpack(decision.get("args") or {}))
+    return f"{past_tense} {subject_of(decided) or repr(request.reason)} for tenant {row.tenant}."

@@ -1,0 +1,54 @@
+"""`corridor resume`."""
+
+from __future__ import annotations
+
+import asyncio
+
+import typer
+
+from corridor.cli import options, output, values
+from corridor.cli.carrying import Standing, carry
+from corridor.cli.target import open_target
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(resume)
+
+
+def resume(
+    id: options.RunArgument,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    tenant: options.TenantOption = None,
+    steps: options.StepsOption = None,
+    tokens: options.TokensOption = None,
+    usd: options.UsdOption = None,
+    seconds: options.SecondsOption = None,
+    store: options.StoreOption = None,
+    quiet: options.QuietOption = False,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Carry a run on, or retry one that failed.
+
+    A run that gave up goes on if you give it a larger budget. The figures are new totals.
+    """
+    target, budget = open_target(app, store, demo), values.budget_from(steps, tokens, usd, seconds)
+
+    async def main() -> Standing:
+        async with target.app:
+            run = await target.find_run(id, tenant)
+            target.require_flow(run)
+            return await carry(
+                target,
+                run.tenant,
+                id,
+                lambda: target.app.resume(id, tenant=run.tenant, budget=budget),
+                quiet or as_json,
+            )
+
+    standing = asyncio.run(main())
+    if as_json:
+        output.print_json(standing.as_object())
+    else:
+        standing.print()
+    raise typer.Exit(standing.exit_code)

@@ -1,0 +1,154 @@
+"""`corridor verify`."""
+
+from __future__ import annotations
+
+import asyncio
+import dataclasses
+import json
+import os
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corridor.app import App
+from corridor.cli import exits, options, output, wording
+from corridor.cli.output import Styled
+from corridor.cli.target import Target, open_target
+from corridor.errors import NotFound, UsageError
+
+KEY_VARIABLE = "CORRIDOR_VERIFY_KEY"
+_Heads = dict[tuple[str, str], str]  # by tenant and run
+
+
+@dataclass(frozen=True, slots=True)
+class _Checked:
+    tenant: str
+    id: str
+    ok: bool
+    problem: str | None
+    events: int
+    head: str
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(verify)
+
+
+def verify(
+    id: Annotated[str | None, typer.Argument(metavar="RUN", help="By default, every run.")] = None,
+    head: Annotated[
+        str | None, typer.Option("--head", metavar="HEAD", help="A head that this run must extend.")
+    ] = None,
+    heads: Annotated[Path | None, typer.Option(metavar="FILE", help="Check against heads exported earlier.")] = None,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the heads, if all is intact.")] = None,
+    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Check that journals have not been altered.
+
+    Whoever can write to the store could rebuild a chain or remove a run, so export the heads and keep them elsewhere.
+    With CORRIDOR_VERIFY_KEY set, heads cannot be forged without that key.
+    """
+    if head is not None and id is None:
+        raise UsageError("--head is one run's: give that run's id too, or use --heads FILE")
+    if os.environ.get(KEY_VARIABLE) == "":
+        raise UsageError(f"{KEY_VARIABLE} is empty: set it to your key, or unset it")
+    if export and export.is_file() and export.stat().st_size:
+        _read_heads(export)  # only a file of heads is ever replaced
+    known = _read_heads(heads) if heads else {}
+    checked = asyncio.run(_check(open_target(app, store, demo), id, tenant, head, known))
+    broken = [run for run in checked if not run.ok]
+    if export and not broken:
+        _write_heads(export, checked)
+    if as_json:
+        output.print_json({"ok": not broken, "runs": checked})
+    else:
+        _print(checked, broken, one=id is not None)
+    if export:
+        output.warn("the heads were not exported" if broken else f"the heads are in {export}: keep it off this machine")
+    raise typer.Exit(exits.FINDINGS if broken else exits.OK)
+
+
+async def _check(target: Target, id: str | None, tenant: str | None, head: str | None, known: _Heads) -> list[_Checked]:
+    async with target.app as app:
+        wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
+        if id is None:
+            wanted += [run async for run in _every_run(app, tenant)]
+        elif not wanted:
+            if known:
+                raise UsageError(f"the file of heads has none for run {id!r}: leave out --heads, or use a later file")
+            wanted = [((await target.find_run(id, tenant)).tenant, id)]
+        return [await _check_one(app, *run, head or known.get(run)) for run in dict.fromkeys(wanted)]
+
+
+async def _every_run(app: App, tenant: str | None) -> AsyncIterator[tuple[str, str]]:
+    store, before = app._dispatcher().store, None
+    whose = None if tenant is None else app._tenant(tenant)
+    while page := await store.runs(whose, status=None, flow=None, before=before, limit=500):
+        before = page[-1].number
+        for run in page:
+            yield run.tenant, run.id
+
+
+async def _check_one(app: App, tenant: str, id: str, head: str | None) -> _Checked:
+    key = os.environ.get(KEY_VARIABLE)
+    try:
+        found = await app.verify(id, tenant=tenant, head=head, key=None if key is None else os.fsencode(key))
+    except NotFound:
+        return _Checked(tenant, id, False, "it has a head, but is no longer in the store", 0, "")
+    return _Checked(tenant, id, **dataclasses.asdict(found))
+
+
+def _print(checked: list[_Checked], broken: list[_Checked], one: bool) -> None:
+    for run in broken:
+        output.say(f"{run.id} (tenant {run.tenant}) ", Styled("broken", "red"), f": {run.problem}")
+    intact = [run for run in checked if run.ok]
+    events = wording.count(sum(run.events for run in intact), "event")
+    if one and intact:
+        output.say(f"{intact[0].id} ", Styled("intact", "green"), f": {events}, head {intact[0].head}")
+    elif not one:
+        output.say(f"{wording.count(len(intact), 'run')} intact ({events}), {len(broken)} broken.")
+
+
+def _read_heads(path: Path) -> _Heads:
+    data = path.read_bytes()
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    heads: _Heads = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip():
+            continue
+        try:
+            entry = json.loads(line)
+            if not re.fullmatch(r"[0-9]+:[0-9a-f]+", entry["head"]):
+                raise ValueError
+            heads[str(entry["tenant"]), str(entry["id"])] = entry["head"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise UsageError(f"{path} is not a file of heads that --export wrote: see its line {number}") from None
+    if not heads:
+        raise UsageError(f"{path} holds no heads, so it would check nothing: write it with --export")
+    return heads
+
+
+def _write_heads(path: Path, checked: list[_Checked]) -> None:
+    """Heads of runs that were not checked now stay in the file, and a crash leaves the old file whole."""
+    heads = _read_heads(path) if path.is_file() and path.stat().st_size else {}
+    heads |= {(run.tenant, run.id): run.head for run in checked}
+    lines = [json.dumps({"tenant": tenant, "id": id, "head": head}) + "\n" for (tenant, id), head in heads.items()]
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+        path.write_text("".join(lines), encoding="ascii")
+        return
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text("".join(lines), encoding="ascii")
+        draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}. Choose another --export") from None
+    finally:
+        draft.unlink(missing_ok=True)

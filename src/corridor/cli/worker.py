@@ -1,0 +1,86 @@
+"""`corridor worker`."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from typing import Annotated
+
+import typer
+
+from corridor.app import App
+from corridor.cli import options, output, wording
+from corridor.cli.carrying import on_stop
+from corridor.cli.target import open_target
+from corridor.errors import UsageError
+from corridor.kernel.journal import Event
+from corridor.store.protocol import ENDED, RunRow
+
+_CLOSINGS = {f"run.{status}" for status in (*ENDED, "waiting", "blocked", "suspended")}
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(worker)
+
+
+def worker(
+    where: Annotated[str | None, typer.Argument(metavar="MODULE:APP", help="The app, as for --app.")] = None,
+    until_idle: Annotated[bool, typer.Option("--until-idle", help="Exit once no run is due.")] = False,
+    concurrency: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="Runs at a time.")] = 100,
+    drain: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="On SIGTERM, how long runs in progress get to finish.")
+    ] = 20.0,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Carry on abandoned, woken and due runs, for every tenant.
+
+    On SIGTERM or Ctrl-C it takes no more runs. Those that outlast --drain are left for the next worker.
+    """
+    if not (where or app or demo):
+        raise UsageError("a worker needs the code of its runs: corridor worker MODULE:APP")
+    target = open_target(where or app, store, demo, create=True)
+    target.app._services.listeners.append(lambda row, event: _report(row, event, as_json))
+    logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
+    with output.prints_aside():
+        asyncio.run(_work(target.app, concurrency, until_idle, drain))
+
+
+async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> None:
+    async with app:
+        dispatcher, flows = app._dispatcher(), list(app._registry.flows)
+        await app.runs(all_tenants=True, limit=1)  # a store that cannot be opened is reported before anything else
+        if not until_idle:
+            output.warn(f"working on {', '.join(flows)}. Ctrl-C stops it")
+        working = asyncio.create_task(dispatcher.work(flows, concurrency, until_idle))
+        told = asyncio.get_running_loop().create_future()
+        with on_stop(told.cancel):
+            await asyncio.wait([working, told], return_when=asyncio.FIRST_COMPLETED)
+            if working.done():
+                working.result()
+                return
+            flows.clear()  # the dispatcher takes runs of these flows only, so now it takes none
+            output.warn(f"stopping: runs in progress get {drain:g} seconds. Another signal stops it now")
+            if in_progress := [job.task for job in dispatcher._jobs.values()]:
+                await asyncio.wait(in_progress, timeout=drain)
+            working.cancel()  # what is left is suspended, for the next worker
+            await asyncio.wait([working])
+
+
+def _report(row: RunRow, event: Event, as_json: bool) -> None:
+    if event.type not in _CLOSINGS:
+        return
+    status, reason = event.type.removeprefix("run."), event.data.get("reason", "")
+    if as_json:
+        output.print_json({"id": row.id, "tenant": row.tenant, "flow": row.flow, "status": status, "reason": reason})
+    else:
+        because = f": {output.tame(reason, 300)}" if reason and reason != status else ""
+        which = f"{wording.moment(event.at)}  {row.id}  {row.tenant}  {row.flow}  "
+        output.say(which, wording.coloured(status), because)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        output.warn(self.format(record))
