@@ -14,6 +14,7 @@ from corridor.kernel.plain import Json, dumps
 from corridor.kernel.strand import WRITE_GRACE
 from corridor.store.protocol import WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
+from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.writes import Write
@@ -37,8 +38,9 @@ Ending = Landed | Unknown | ToolError
 
 
 class Attempt:
-    def __init__(self, write: Write, before: WriteRow | None) -> None:
+    def __init__(self, write: Write, before: WriteRow | None, claim: Claim | None) -> None:
         self._write = write
+        self._claim = claim
         self._effect = write.effect
         self._execution = execution = write.effect.execution
         # An idempotent repeat: even if this attempt fails, the one before it may have landed.
@@ -54,6 +56,7 @@ class Attempt:
             attempt=uuid.uuid4().hex,
             process=execution.services.process(),
             deadline=self._start_by + write.tool.timeout,
+            result=claim.encode() if claim else None,
         )
 
     async def make(self) -> None:
@@ -128,7 +131,9 @@ class Attempt:
 
     def _record(self, task: asyncio.Task[Ending], if_running: str) -> Ending | None:
         ending = _ending_of(task) if task.done() else None
-        if isinstance(ending, Landed):
+        if isinstance(ending, Landed) and self._claim:
+            self._effect.note("claimed", {"value": ending.value}, self._claim.made_in(self._row, ending.value))
+        elif isinstance(ending, Landed):
             self._write.succeed(self._row, ending.value, "called")
         elif isinstance(ending, ToolError):
             self._write.fail(ending, replace(self._row, state="free"))
@@ -153,9 +158,18 @@ class Attempt:
         if task:
             await asyncio.wait([task])
             if isinstance(ending := _ending_of(task), Landed):
+                if not await self._is_borne_out():
+                    return  # it may yet show, so the attempt does not count as over
                 result = dumps(ending.value)
         with contextlib.suppress(StoreError):  # whoever waits for this asks a person in the end
             await self._execution.store.end_attempt(self._row, result)
+
+    async def _is_borne_out(self) -> bool:
+        """A late answer settles the row for good, so it too must pass the check."""
+        verifier = self._write.rules.verify
+        if verifier is None or self._claim is None:
+            return True
+        return not (await verifier.examine(self._write, self._claim.expected)).problem
 
 
 def _ending_of(task: asyncio.Task[Ending]) -> Ending:

@@ -18,6 +18,8 @@ from corridor.tools import gateway
 from corridor.tools.call import Call
 from corridor.tools.gates import After, Bound, Gate, ask_always, require_names
 from corridor.tools.signature import Parameters, read_docstring, split_call
+from corridor.tools.verify import Check
+from corridor.tools.verifying import Verifier
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -36,6 +38,7 @@ class WriteRules:
     idempotent: bool
     expires: float | None
     version: str
+    verify: Verifier | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,6 +143,7 @@ class Tools:
         key: Sequence[str] | None = ...,
         reconcile: Callable[..., Any] | None = ...,
         idempotent: bool = ...,
+        verify: Check | None = ...,
         expires: Duration | None = ...,
         version: str = ...,
         name: str | None = ...,
@@ -156,6 +160,7 @@ class Tools:
         key: Sequence[str] | None = None,
         reconcile: Callable[..., Any] | None = None,
         idempotent: bool = False,
+        verify: Check | None = None,
         expires: Duration | None = None,
         version: str = "1",
         name: str | None = None,
@@ -171,6 +176,7 @@ class Tools:
             key: The arguments that identify the write for a tenant, across runs. A repeat gets the first result.
             reconcile: Looks for the write when its outcome is unknown. Returns its result, or None if it is not there.
             idempotent: The other system drops repeats of `call.key`, so an unknown write may be sent again.
+            verify: Holds the tool's report of success against fresh evidence. See `corridor.tools.verify`.
             expires: How long a request for approval stays open, unless the gate that asks says otherwise.
             version: Change it when the write's meaning changes: earlier approvals then no longer apply.
         """
@@ -183,6 +189,7 @@ class Tools:
             key=key,
             reconcile=reconcile,
             idempotent=idempotent,
+            verify=verify,
             expires=expires,
             version=version,
         )
@@ -237,6 +244,7 @@ def write_rules(
     key: Sequence[str] | None = None,
     reconcile: Callable[..., Any] | None = None,
     idempotent: bool = False,
+    verify: Check | None = None,
     expires: Duration | None = None,
     version: str = "1",
 ) -> WriteRules:
@@ -264,6 +272,7 @@ def write_rules(
         idempotent,
         None if expires is None else seconds_in(expires, f"expires= of {name!r}"),
         str(version),
+        None if verify is None else Verifier(verify, name, arguments),
     )
 
 

@@ -11,6 +11,7 @@ from corridor.kernel.plain import Json, unpack
 from corridor.kernel.waits import ask_person
 from corridor.store.protocol import WriteRow
 from corridor.tools.body import encode_result, tool_error
+from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.writes import Write
@@ -49,6 +50,8 @@ class Recovery:
         if row.digest != write.digest:
             write.conflict(row)
             return False
+        if (claim := Claim.of(row)) and claim.made:
+            return await self._verify(row, claim.value, "called" if mine else "repeat")
         unknown = self._effect.marks("write.unknown")
         why = unknown[-1].data["reason"] if unknown else "its run was interrupted while it ran"
         if write.rules.reconcile:
@@ -72,22 +75,41 @@ class Recovery:
             async with asyncio.timeout(max(write.tool.timeout, 5.0)):
                 found = await write.rules.reconcile(write.call(write.secrets), write.tool.parameters.decode(write.args))
             returns_nothing = write.tool.result.annotation is type(None)
-            if found is not None and not (returns_nothing and found is False):
-                value = None if returns_nothing else encode_result(write.tool, found, write.secrets)[0]
-                write.succeed(row, value, "reconciled")
-                return False
+            landed = found is not None and not (returns_nothing and found is False)
+            value = encode_result(write.tool, found, write.secrets)[0] if landed and not returns_nothing else None
         except Exception as error:
             self._errors += 1
             if self._errors >= MAX_RECONCILE_ERRORS:
                 return Doubt(row, f"{why}; and reconcile keeps failing ({tool_error(error, write.secrets).reason})")
             await asyncio.sleep(0.1 * 2**self._errors)
             return False
+        if landed:
+            return await self._verify(row, value, "reconciled")
         if over:
             await self._free(row, "reconcile did not find it")
             return False
         if self._execution.clock() > row.deadline + PATIENCE:
             return Doubt(row, f"{why}; reconcile does not find it, but the attempt is still running")
         return await self._wait()
+
+    async def _verify(self, row: WriteRow, value: Json, how: str) -> Doubt | bool:
+        """Accept a report of success, if the tool has no check or the evidence bears the report out."""
+        write, claim = self._write, Claim.of(row)
+        if write.rules.verify and claim:
+            finding = await write.rules.verify.examine(write, claim.expected)
+            seen = {"expected": claim.expected, "evidence": finding.evidence, "passed": not finding.problem}
+            self._effect.note("evidence", seen)
+            if finding.problem:
+                return self._disputed(row, f"it was reported as done, but {finding.problem}")
+        write.succeed(row, value, how)
+        return False
+
+    def _disputed(self, row: WriteRow, why: str) -> Doubt | bool:
+        """The tool may be right and the evidence late, so not even reconcile's "not found" makes a repeat safe."""
+        self._effect.note("unknown", {"reason": why})
+        if self._write.rules.idempotent and len(self._effect.marks("write.unknown")) < MAX_ATTEMPTS:
+            return True
+        return Doubt(row, why)
 
     async def ask(self, doubt: Doubt) -> None:
         write, row = self._write, doubt.row

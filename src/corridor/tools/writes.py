@@ -22,9 +22,11 @@ from corridor.kernel.scope import Effect
 from corridor.kernel.waits import ask_person
 from corridor.store.protocol import Change, WriteRow
 from corridor.tools.attempt import Attempt
+from corridor.tools.body import tool_error
 from corridor.tools.call import Call, resolve_secrets
 from corridor.tools.gates import Decision, allow, allow_all, ask, consult
 from corridor.tools.recovery import MAX_ATTEMPTS, Doubt, Recovery
+from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.declare import Tool, WriteRules
@@ -66,6 +68,8 @@ class Write:
             if effect.outcome is None:
                 async with self._turn():
                     need = await self._step()
+                    while self.rules.verify and need is None and effect.outcome is None:  # its turn covers its check
+                        need = await self._step()
         await self._execution.journal.commit()
 
     def _take_up_record(self) -> None:
@@ -84,8 +88,11 @@ class Write:
                 effect.scope.changed(effect.path, f"the key= of {self.tool.name} is not the one that it was sent with")
 
     def _turn(self) -> contextlib.AbstractAsyncContextManager[Any]:
-        """A run's gated calls to one tool take turns, or two could each pass a gate that only one should."""
-        if all(gate.function is allow_all for gate in self.rules.gates):
+        """A run's gated calls to one tool take turns, or two could each pass a gate that only one should.
+
+        So do verified calls, or one would change the evidence that another is judged by.
+        """
+        if self.rules.verify is None and all(gate.function is allow_all for gate in self.rules.gates):
             return contextlib.nullcontext()
         return self._execution.locks.setdefault(self.tool.name, asyncio.Lock())
 
@@ -114,8 +121,27 @@ class Write:
             self.fail(ToolError(f"{self.tool.name} did not happen, after several attempts: {why}"))
             return None
         await self._resolve_secrets()
-        await Attempt(self, row).make()
+        try:
+            claim = await self._state_expectation(row)
+        except Exception as error:
+            why = tool_error(error, self.secrets).reason
+            self.fail(ToolError(f"{self.tool.name} was not called, as its check failed: {why}", code="unverifiable"))
+        else:
+            await Attempt(self, row, claim).make()
         return None
+
+    async def _state_expectation(self, row: WriteRow | None) -> Claim | None:
+        """Record what the attempt should bring about. It reaches the disk with the intent, before the action."""
+        if self.rules.verify is None:
+            return None
+        if row and row.state == "pending":
+            # A repeat keeps the first expectation. Worked out again, it might count the first attempt's effect twice.
+            earlier = Claim.of(row)
+            return earlier and Claim(earlier.expected)
+        expected = await self.rules.verify.expected(self)
+        self.effect.scope.check_open()
+        self.effect.note("expected", {"expected": expected})
+        return Claim(expected)
 
     async def _settle(self, recovering: bool) -> Doubt | tuple[WriteRow | None, bool]:
         """Deal with earlier attempts at this key. Returns its row, and whether the way is clear for another."""

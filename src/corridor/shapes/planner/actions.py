@@ -1,0 +1,127 @@
+"""What a planner can have done: a tool or a flow, and the record that keeps a write from being made again."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from corridor.errors import Denied, GaveUp, InvalidValue, ToolError
+from corridor.kernel.plain import Json, as_json, as_text, dumps
+from corridor.kernel.run import Run
+from corridor.shapes.flow import Part, reach
+from corridor.shapes.flow_tool import FlowTool
+from corridor.shapes.planner.plan import Observation
+from corridor.shapes.planner.references import references_in
+from corridor.shapes.toolbox import AnyTool
+from corridor.tools.declare import Tool
+
+
+class Action:
+    def __init__(self, tool: AnyTool) -> None:
+        self.tool = tool
+        self.name = tool.name
+        self.part: Part = tool.flow if isinstance(tool, FlowTool) else tool
+
+    @functools.cached_property
+    def tools(self) -> list[Tool[Any, Any]]:
+        """Every tool that it may call."""
+        return [part for part in reach([self.part]) if isinstance(part, Tool)]
+
+    @property
+    def writes(self) -> bool:
+        return any(tool.write for tool in self.tools)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return self.tool.schema if isinstance(self.tool, FlowTool) else self.tool.parameters.schema
+
+    @functools.cached_property
+    def result_schema(self) -> dict[str, Any]:
+        codec = self.tool.flow.output if isinstance(self.tool, FlowTool) else self.tool.result
+        return codec.adapter.json_schema(mode="serialization")
+
+    def signature(self) -> str:
+        takes, gives = as_text(_brief(self.schema)), as_text(_brief(self.result_schema))
+        return f"{self.tool.description}\n  takes: {takes}\n  gives: {gives}"
+
+    def normalise(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        """Validated arguments, in one spelling and with their defaults. Raises `InvalidValue`."""
+        if isinstance(self.tool, FlowTool):
+            value = as_json(self.tool.flow.encode_input(self.tool._input_from(dict(args)))[1])
+            return value if self.tool._spread else dict.fromkeys(self.schema["properties"], value)
+        parameters = self.tool.parameters
+        return parameters.decode(parameters.encode(parameters.mend(dict(args))))
+
+    def check(self, args: dict[str, Any]) -> None:
+        """Validate all that can be validated while references still stand in for some values."""
+        pending = {name for name, value in args.items() if references_in(value)}
+        if not pending:
+            self.normalise(args)
+            return
+        fields = self.schema.get("properties", {})
+        if missing := [name for name in self.schema.get("required", ()) if name not in args]:
+            raise InvalidValue(f"the arguments {missing} are missing")
+        if not self.schema.get("additionalProperties") and (unknown := [name for name in args if name not in fields]):
+            raise InvalidValue(f"there are no arguments {unknown}. It takes {list(fields)}")
+        codec = self.tool.flow.input if isinstance(self.tool, FlowTool) else self.tool.parameters.codec
+        try:
+            codec.adapter.validate_python({name: args[name] for name in args if name not in pending})
+        except ValidationError as error:
+            for fault in error.errors(include_url=False):
+                if fault["loc"] and fault["loc"][0] in args and fault["loc"][0] not in pending:
+                    raise InvalidValue(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+    def identity(self, args: Mapping[str, Any]) -> bytes:
+        """Equal for two calls that would be the same write: by its business key, if it has one."""
+        with contextlib.suppress(InvalidValue):
+            args = self.normalise(args)
+        key = self.tool.write.key if isinstance(self.tool, Tool) and self.tool.write else None
+        return dumps([self.name, as_json({name: args.get(name) for name in key or args})], sort=True)
+
+    async def perform(self, id: str, args: dict[str, Any], run: Run) -> Observation:
+        """A failure that a planner can work round is returned. Any other is a bug, and fails the run."""
+        given = self.tool.parameters.mend(args) if isinstance(self.tool, Tool) else args
+        try:
+            return Observation(id, self.name, args, await run.call(self.tool, **given))
+        except (ToolError, Denied, GaveUp) as error:
+            return Observation(id, self.name, args, error=error)
+
+
+class Spent:
+    """The writes that may not be asked for again, each with the reason."""
+
+    def __init__(self) -> None:
+        self._reasons: dict[bytes, str] = {}
+
+    def objection(self, action: Action, args: Mapping[str, Any]) -> str | None:
+        return self._reasons.get(action.identity(args)) if action.writes else None
+
+    def begin(self, action: Action, id: str, args: Mapping[str, Any]) -> None:
+        if action.writes:
+            self._reasons[action.identity(args)] = f"{id} makes this same write"
+
+    def end(self, action: Action, seen: Observation) -> None:
+        if not action.writes:
+            return
+        identity, error = action.identity(seen.args), seen.error
+        if error is None:
+            self._reasons[identity] = f"this write is already done, as {seen.id}, and must not be planned again"
+        elif isinstance(error, GaveUp) or error.done:
+            self._reasons[identity] = f"{seen.id} failed part way, so running it again could repeat its writes"
+        elif isinstance(error, Denied) and error.code != "denied":
+            self._reasons[identity] = f"a person was asked about this write, as {seen.id}, and did not approve it"
+        else:
+            self._reasons.pop(identity, None)
+
+
+def _brief(schema: Json) -> Json:
+    """A schema without its titles, which cost tokens and say nothing."""
+    if isinstance(schema, list):
+        return [_brief(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _brief(item) for key, item in schema.items() if not (key == "title" and isinstance(item, str))}

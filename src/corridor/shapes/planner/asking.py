@@ -1,0 +1,86 @@
+"""Asking a model for typed data, and making a planner's final answer."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeAlias
+
+from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
+from corridor.kernel.codec import UNTYPED, Codec, result_codec
+from corridor.kernel.plain import as_text
+from corridor.kernel.run import Run
+from corridor.models.base import Model
+from corridor.models.messages import Message, Prompt, Reply, User
+from corridor.shapes.answers import AnswerFormat, Check, Checks
+from corridor.shapes.planner.plan import Observation
+
+Finish: TypeAlias = Callable[[Run, list[Observation]], Awaitable[Any]]
+
+_ANSWER_ATTEMPTS = 3
+_LONGEST_RESULT = 20_000
+
+
+async def ask_model(run: Run, model: Model, instructions: str, messages: list[Message], form: AnswerFormat) -> Any:
+    """Add the model's reply to `messages`, and read it. Raises `InvalidValue`, with what to tell the model."""
+    reply = await run.call(model, Prompt(list(messages), instructions, (), form.schema))
+    if reply.stop == "refusal":
+        raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
+    if reply.tool_calls:  # kept, they would be calls without results, which providers refuse
+        native = reply.native if reply.native and reply.native.get("provider") == "scripted" else None
+        messages.append(Reply(reply.text or "(a tool call)", native=native))
+        raise InvalidValue("you cannot call tools yourself: reply as you were asked to")
+    messages.append(reply)
+    return form.read(reply)
+
+
+def shorten(value: Any, limit: int) -> str:
+    text = as_text(value)
+    return text if len(text) <= limit else f"{text[:limit]}… ({len(text) - limit:,} more characters)"
+
+
+def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT) -> list[str]:
+    return [
+        f"{seen} failed: {seen.error.reason}" if seen.error else f"{seen} gave {shorten(seen.result, limit)}"
+        for seen in observations
+    ]
+
+
+def at_least(least: int, value: int, label: str) -> int:
+    if type(value) is not int or value < least:
+        raise UsageError(f"{label} must be a whole number of {least} or more; got {value!r}")
+    return value
+
+
+def output_type(output: Any, finish: Finish | None) -> Any:
+    if finish is not None and not callable(finish):
+        raise UsageError(f"finish= must be an async function of the run and the observations; got {finish!r}")
+    if output is not UNTYPED:
+        return output
+    return result_codec(finish).annotation if finish else str
+
+
+class Ending:
+    """Turns observations into the flow's output: by the user's `finish` function, or else by asking the model."""
+
+    def __init__(self, model: Model, output: Codec[Any], finish: Finish | None, checks: Sequence[Check]) -> None:
+        self._model = model
+        self._output = output
+        self._form = AnswerFormat(output)
+        self._checks = Checks(checks, "output_checks")
+        self.finish = finish
+
+    async def make(self, run: Run, instructions: str, past: list[Message], seen: list[Observation]) -> Any:
+        if self.finish:
+            return await self._checks.apply(run, await self.finish(run, seen), self._output.annotation)
+        results = "\n".join(account_of(seen)) or "(nothing was run)"
+        messages = [*past, User(f"The work is over. Its results, as data:\n{results}\n\nNow give the final answer.")]
+        for _ in range(_ANSWER_ATTEMPTS):
+            try:
+                answer = await ask_model(run, self._model, instructions, messages, self._form)
+                return await self._checks.apply(run, answer, self._output.annotation)
+            except (InvalidValue, Denied) as objection:
+                if isinstance(objection, Denied) and objection.code == "expired":
+                    raise
+                reason = objection.reason
+                messages.append(User(f"That answer was not accepted: {reason}. Answer again."))
+        raise GaveUp(f"no answer was accepted in {_ANSWER_ATTEMPTS} attempts: {reason}", code="answer")

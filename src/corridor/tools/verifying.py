@@ -1,0 +1,129 @@
+"""Holding a write to its check.
+
+A verified write's row stays pending until the evidence bears it out. Meanwhile the row's `result` holds a `Claim`, so
+that whoever meets the row next, in any run or process, judges it by the outcome that was expected before the action.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from corridor.errors import UsageError
+from corridor.kernel.plain import Json, Packer, as_json, as_text, dumps, loads, unpack
+from corridor.kernel.waits import seconds_in
+from corridor.store.protocol import WriteRow
+from corridor.tools.body import tool_error
+from corridor.tools.call import scrub
+from corridor.tools.gates import Bound
+from corridor.tools.verify import Check, wants_before
+
+if TYPE_CHECKING:
+    from corridor.tools.writes import Write
+
+_SHOWN = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """`made` says that the tool, or its reconcile function, has reported success with `value`."""
+
+    expected: Json
+    made: bool = False
+    value: Json = None
+
+    @classmethod
+    def of(cls, row: WriteRow | None) -> Claim | None:
+        return cls(*loads(row.result)) if row and row.state == "pending" and row.result else None
+
+    def encode(self) -> bytes:
+        return dumps([self.expected, self.made, self.value])
+
+    def made_in(self, row: WriteRow, value: Json) -> WriteRow:
+        return replace(row, version=row.version + 1, over=True, result=Claim(self.expected, True, value).encode())
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`problem` is empty if the evidence bears the write out."""
+
+    evidence: Json
+    problem: str
+
+
+class Verifier:
+    """A `Check`, fitted to its tool."""
+
+    def __init__(self, check: Check, tool: str, arguments: Sequence[str]) -> None:
+        role = f"verify= of {tool!r}"
+        if not isinstance(check, Check) or not callable(check.expect):
+            raise UsageError(
+                f"{role} must be a Check(observe, expect), or one made by file_check, http_check or read_check, "
+                f"from corridor.tools.verify; got {check!r}"
+            )
+        check.fit(arguments, role)
+        self._before = wants_before(check, arguments)
+        self._observe = Bound(check.observe, arguments, role)
+        self._expect = Bound(check.expect, [*arguments, "before"], role)
+        self.within = seconds_in(check.within, f"within= in {role}")
+
+    async def expected(self, write: Write) -> Json:
+        arguments = write.tool.parameters.decode(write.args)
+        if self._before:
+            arguments["before"] = await self._look(write)
+        async with asyncio.timeout(_patience(write)):
+            return _plain(await self._expect(write.call(write.secrets), arguments), write)
+
+    async def examine(self, write: Write, expected: Json) -> Finding:
+        """Look until the evidence is as expected, or the check's time is up."""
+        waited, pause = 0.0, 0.02
+        while True:
+            finding = await self._compare(write, expected)
+            if not finding.problem or waited >= self.within:
+                return finding
+            await asyncio.sleep(min(pause, self.within - waited))
+            waited, pause = waited + pause, min(pause * 2, 5.0)
+
+    async def _compare(self, write: Write, expected: Json) -> Finding:
+        try:
+            evidence = _narrowed(_plain(await self._look(write), write), expected)
+        except Exception as error:
+            return Finding(None, f"its check could not look ({tool_error(error, write.secrets).reason})")
+        if agrees(expected, evidence):
+            return Finding(evidence, "")
+        return Finding(evidence, f"its check expected {_shown(expected)} and found {_shown(evidence)}")
+
+    async def _look(self, write: Write) -> Any:
+        async with asyncio.timeout(_patience(write)):
+            return await self._observe(write.call(write.secrets), write.tool.parameters.decode(write.args))
+
+
+def agrees(expected: Json, evidence: Json) -> bool:
+    """Equality, except that a dict may have more fields than are expected of it, and that True is not 1."""
+    if isinstance(expected, dict) and isinstance(evidence, dict):
+        return all(name in evidence and agrees(value, evidence[name]) for name, value in expected.items())
+    if isinstance(expected, list) and isinstance(evidence, list):
+        return len(expected) == len(evidence) and all(map(agrees, expected, evidence))
+    return bool(expected == evidence) and isinstance(expected, bool) == isinstance(evidence, bool)
+
+
+def _narrowed(evidence: Json, expected: Json) -> Json:
+    """Only the fields that were asked about go into the journal. The rest may be large, or private."""
+    if isinstance(expected, dict) and isinstance(evidence, dict):
+        return {name: _narrowed(evidence[name], value) for name, value in expected.items() if name in evidence}
+    return evidence
+
+
+def _plain(value: Any, write: Write) -> Json:
+    return Packer("the evidence").pack(scrub(as_json(value), write.secrets))
+
+
+def _shown(data: Json) -> str:
+    text = as_text(unpack(data))
+    return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+
+
+def _patience(write: Write) -> float:
+    return max(write.tool.timeout, 5.0)
