@@ -20,7 +20,7 @@ from corridor.shapes.answers import AnswerFormat, Check, Checks
 from corridor.shapes.breakers import Breakers, Limits
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.toolbox import AnyTool, Toolbox
+from corridor.shapes.toolbox import AnyTool, LentTool, Toolbox
 
 Out = TypeVar("Out", default=str)
 
@@ -82,18 +82,21 @@ class Agent(Flow[Any, Out], Generic[Out]):
         input = await self.input_checks.apply(run, input, self.input.annotation)
         return await self.converse(run, [input if isinstance(input, User) else User(as_text(input))])
 
-    async def converse(self, run: Run, messages: list[Message]) -> Out:
-        """Carry a conversation on to the agent's next answer, adding to `messages`. Every call there has its result."""
+    async def converse(self, run: Run, messages: list[Message], lent: Sequence[LentTool] = ()) -> Out:
+        """Carry a conversation on to the agent's next answer, adding to `messages`. Every call there has its result.
+
+        `lent` are further tools, from a team. If the agent hands off with one of them, this raises `Left`.
+        """
         try:
-            return await self._loop(run, messages)
+            return await self._loop(run, messages, self.toolbox.lend(lent) if lent else self.toolbox)
         except GaveUp as limit:
             last = next((m for m in reversed(messages) if isinstance(m, Reply)), Reply())
             remaining = [*limit.report.remaining, f"{self.name} has not given its answer"]
             limit.report = Report([], remaining, _gathered(messages, last.text) or limit.report.partial)
             raise
 
-    async def _loop(self, run: Run, messages: list[Message]) -> Out:
-        prompt = Prompt(messages, self.instructions, self.toolbox.specs, self._format.schema)
+    async def _loop(self, run: Run, messages: list[Message], toolbox: Toolbox) -> Out:
+        prompt = Prompt(messages, self.instructions, toolbox.specs, self._format.schema)
         breakers = Breakers(self.limits)
         ids = {call.id for message in messages if isinstance(message, Reply) for call in message.tool_calls}
         for _ in range(DEFAULT_STEPS) if run.budget.steps is None else itertools.count():
@@ -102,8 +105,10 @@ class Agent(Flow[Any, Out], Generic[Out]):
                 raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
             if reply.tool_calls:
                 _make_ids_unique(reply, ids)
-                results = await self.toolbox.answer(run, reply, breakers)
+                results = await toolbox.answer(run, reply, breakers)
                 messages += [reply, *results]
+                if toolbox.left:
+                    raise toolbox.left
                 breakers.end_turn(results[-1].text if all(result.error for result in results) else None)
                 continue
             messages.append(reply)

@@ -72,7 +72,7 @@ class Checks:
         """Returns the value, with a reviewer's edits. Raises `Denied`. Any deny beats any ask."""
         asks = []
         for check in self.checks:
-            decision = await run.step(self._role, _consult, check, run, value, returns=Decision)
+            decision = await run.step(self._role, consult_check, check, run, value, returns=Decision)
             if decision.verdict == "deny":
                 raise Denied(decision.reason)
             if decision.verdict == "ask":
@@ -83,7 +83,7 @@ class Checks:
         return await run.review("; ".join(said.reason for said in asks), value, returns=annotation, expires=expires)
 
 
-async def _consult(check: Check, run: Run, value: Any) -> Decision:
+async def consult_check(check: Check, run: Run, value: Any) -> Decision:
     required = [p for p in inspect.signature(check).parameters.values() if p.default is p.empty]
     decision = await call_off_loop(check, *([Call(run)] if len(required) > 1 else []), value)
     if not isinstance(decision, Decision):

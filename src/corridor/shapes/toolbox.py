@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -19,6 +20,29 @@ from corridor.tools.declare import Tool
 AnyTool: TypeAlias = Tool[Any, Any] | FlowTool
 
 
+class LentTool(ABC):
+    """A tool that a team lends to an agent for one conversation. Calling one that `leaves` ends the agent's part."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+    leaves = False
+
+    def admit(self) -> tuple[str, str] | None:
+        """Why it must not be called now. Asked in the order of a turn's calls, before any runs, so a replay agrees."""
+        return None
+
+    @abstractmethod
+    async def invoke(self, run: Run, /, **arguments: Any) -> Any: ...
+
+
+class Left(Exception):
+    """The agent called a tool that `leaves`. Every call of that turn has its result."""
+
+    def __init__(self, call: ToolCall) -> None:
+        self.call = call
+
+
 @dataclass(slots=True)
 class _Answer:
     text: str
@@ -29,6 +53,8 @@ class Toolbox:
     def __init__(self, owner: str, tools: Sequence[AnyTool | Flow[Any, Any]]) -> None:
         if not isinstance(tools, list | tuple):
             raise UsageError(f"tools= of {owner!r} must be a list; got {tools!r}")
+        self._owner = owner
+        self.left: Left | None = None  # only ever set in a toolbox from `lend`
         self.tools: dict[str, AnyTool] = {}
         for given in tools:
             tool = given.as_tool() if isinstance(given, Flow) else given
@@ -36,12 +62,21 @@ class Toolbox:
                 raise UsageError(f"{tool!r}, in the tools of {owner!r}, needs @tool.read or @tool.write")
             if self.tools.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"{owner!r} has two tools named {tool.name!r}: give one of them another name=")
+        self._offered: dict[str, AnyTool | LentTool] = {**self.tools}
+
+    def lend(self, lent: Sequence[LentTool]) -> Toolbox:
+        """A toolbox for one conversation, with `lent` beside the agent's own tools."""
+        toolbox = Toolbox(self._owner, list(self.tools.values()))
+        for tool in lent:
+            if toolbox._offered.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"in this team, {self._owner!r} would have two tools named {tool.name!r}: rename one")
+        return toolbox
 
     @functools.cached_property
     def specs(self) -> list[ToolSpec]:
         return [
             ToolSpec(tool.name, tool.description, tool.parameters.schema if isinstance(tool, Tool) else tool.schema)
-            for tool in self.tools.values()
+            for tool in self._offered.values()
         ]
 
     async def answer(self, run: Run, reply: Reply, breakers: Breakers) -> list[ToolResult]:
@@ -49,7 +84,7 @@ class Toolbox:
         calls = reply.tool_calls
         answers: dict[int, _Answer] = {}
         for position, call in enumerate(calls):
-            if objection := self._objection(call, reply) or breakers.objection(call, position):
+            if objection := self._objection(call, reply) or breakers.objection(call, position) or self._admit(call):
                 answers[position] = _failure(ToolError(objection[1], code=objection[0]))
                 run.note("declined", tool=call.name, code=objection[0], reason=objection[1])
         for batch in self._batches([i for i in range(len(calls)) if i not in answers], calls):
@@ -65,32 +100,43 @@ class Toolbox:
     def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
-        if call.name not in self.tools:
-            return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self.tools)}"
+        if call.name not in self._offered:
+            return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
         return None
+
+    def _admit(self, call: ToolCall) -> tuple[str, str] | None:
+        tool = self._offered[call.name]
+        if not isinstance(tool, LentTool):
+            return None
+        if tool.leaves and self.left:
+            return "declined", f"a task has one owner, and {self.left.call.name} came first in this turn"
+        objection = tool.admit()
+        if tool.leaves and not objection:
+            self.left = Left(call)
+        return objection
 
     def _batches(self, positions: list[int], calls: list[ToolCall]) -> list[list[int]]:
         """Calls run at once, except that leading reads end before any write starts: its gates may depend on them."""
         if len(positions) < 2:
             return [positions] if positions else []
-        tools = [self.tools[calls[position].name] for position in positions]
-        reads = next((i for i, tool in enumerate(tools) if isinstance(tool, FlowTool) or tool.write), 0)
+        tools = [self._offered[calls[position].name] for position in positions]
+        reads = next((i for i, tool in enumerate(tools) if not isinstance(tool, Tool) or tool.write), 0)
         if reads and any(isinstance(tool, Tool) and tool.write for tool in tools):
             return [positions[:reads], positions[reads:]]
         return [positions]
 
     async def _call(self, call: ToolCall, run: Run) -> _Answer:
-        tool = self.tools[call.name]
+        tool = self._offered[call.name]
         arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
         try:
-            return _Answer(as_text(await run.call(tool, **arguments)))
+            return _Answer(as_text(await tool.invoke(run, **arguments)))
         except (ToolError, Denied) as error:
             return _failure(error)
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
-        tool, error = self.tools[call.name], answer.error
+        tool, error = self._offered[call.name], answer.error
         if error is None:
             breakers.saw(call, answer.text, failed=False, wrote=isinstance(tool, Tool) and tool.write is not None)
         else:

@@ -1,0 +1,165 @@
+"""`Concurrent`: one input to several flows at once, and one answer made of theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from corridor.errors import GaveUp, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.codec import UNTYPED, result_codec
+from corridor.kernel.run import Run
+from corridor.kernel.strand import call_off_loop
+from corridor.kernel.waits import Duration
+from corridor.shapes.fanout import DEFAULT_TIMEOUT, Branch, FanOut, so_far
+from corridor.shapes.flow import Flow, Part
+from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, majority, weighted
+from corridor.shapes.structure import Node, Structure
+from corridor.shapes.team import (
+    AnyFlow,
+    Failure,
+    Team,
+    call_member,
+    declared_outputs,
+    entry_among,
+    flows_in,
+    show_to,
+    type_name,
+)
+
+__all__ = ["Answers", "Branch", "Concurrent", "Failure", "Merged", "Tie", "best_of", "majority", "weighted"]
+
+T = TypeVar("T")
+Out = TypeVar("Out")
+
+
+@dataclass(frozen=True, slots=True)
+class Merged(Generic[Out, T]):
+    """A merged `value`, with the branches that it was made of. `tie` says that `tie_break` chose it."""
+
+    value: Out
+    branches: list[Branch[T]]
+    tie: bool = False
+
+    @property
+    def partial(self) -> bool:
+        return not all(branch.ok for branch in self.branches)
+
+
+class Concurrent(Team[Any]):
+    """Runs `flows` on the same input, and merges the answers of those that succeed.
+
+    Args:
+        merge: `majority`, `weighted(...)`, `best_of(...)`, any function of the usable answers, or a flow that writes
+            a synthesis. Without one, the output is the list of every `Branch`.
+        timeout: The deadline for all branches together. Time spent waiting for a person does not count.
+        quorum: With fewer usable answers than this, it gives up.
+        limit: How many branches run at once.
+        schema: The type of every branch's answer. By default, the one that the flows declare.
+        tie_break: Chooses among answers that are level. Without it, a tie gives up.
+        detailed: Return a `Merged`, and not only its value.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        flows: Sequence[AnyFlow],
+        merge: Callable[[Any], Any] | AnyFlow | None = None,
+        timeout: Duration | None = DEFAULT_TIMEOUT,
+        *,
+        quorum: int = 1,
+        limit: int = 16,
+        schema: Any = None,
+        tie_break: Callable[[Any], Any] | None = None,
+        detailed: bool = False,
+        budget: Budget | None = None,
+        description: str = "",
+    ) -> None:
+        members = flows_in(flows, f"the flows of {name!r}")
+        schema = schema or _one_schema(name, members)
+        self.fan_out = FanOut(name, members, schema, timeout, quorum, limit)
+        _check_merge(name, merge, tie_break, list(self.fan_out.members))
+        self.merge = merge
+        self._tie_break = tie_break
+        self._detailed = detailed
+        each = Any if schema is UNTYPED else schema
+        self._merged = list[Branch[each]] if merge is None else _result_of(merge, each)  # type: ignore[valid-type]
+        output = Merged[self._merged, each] if detailed else self._merged  # type: ignore[name-defined, valid-type]
+        super().__init__(name, entry_among(members), output, description, budget)
+
+    def parts(self) -> Sequence[Part]:
+        synthesis = [self.merge] if isinstance(self.merge, Flow) else []
+        return list(dict.fromkeys([*self.fan_out.members.values(), *synthesis]))
+
+    def describe(self) -> Structure:
+        if isinstance(self.merge, Flow):
+            return self.fan_out.describe(Node(self.merge.name, self.merge))
+        return self.fan_out.describe(self.merge and Node("merge", function=self.merge))
+
+    async def run(self, run: Run, input: Any, /) -> Any:
+        branches = await self.fan_out.gather(run, input)
+        try:
+            value, tie = await self._merge(run, input, branches)
+        except GaveUp as limit:
+            limit.report = so_far(branches)
+            raise
+        if tie:
+            run.note("caveat", reason=f"{self.name} had {tie}, which tie_break settled", remaining=[])
+        return Merged(value, branches, bool(tie)) if self._detailed else value
+
+    async def _merge(self, run: Run, input: Any, branches: list[Branch[Any]]) -> tuple[Any, str]:
+        if self.merge is None:
+            return branches, ""
+        if not isinstance(self.merge, Flow):
+            returns = tuple[self._merged, str]  # type: ignore[name-defined]
+            return await run.step("merge", self._apply, self.merge, Answers(branches), returns=returns)
+        answers: Answers[Any] = Answers(branches)
+        named = dict(zip(answers.names, answers, strict=True))
+        missing = [branch.name for branch in branches if not branch.ok]
+        shown = show_to(self.merge, input, answers=named, missing=missing) or list(answers)
+        return await call_member(run, self.merge, shown), ""
+
+    async def _apply(self, merge: Callable[[Any], Any], answers: Answers[Any]) -> tuple[Any, str]:
+        try:
+            return await call_off_loop(merge, answers), ""
+        except Tie as tie:
+            if self._tie_break is None:
+                raise
+            return await call_off_loop(self._tie_break, tie.values), tie.reason
+
+
+def _one_schema(name: str, members: Sequence[AnyFlow]) -> Any:
+    kinds = declared_outputs(members)
+    if len(kinds) > 1:
+        raise UsageError(
+            f"the flows of {name!r} return {' and '.join(map(type_name, kinds))}, which cannot be merged: "
+            "give them one output type, or name a type that fits them all as schema="
+        )
+    return kinds[0] if kinds else UNTYPED
+
+
+def _check_merge(name: str, merge: object, tie_break: object, branches: list[str]) -> None:
+    if merge in (weighted, best_of) or not (merge is None or callable(merge)):
+        raise UsageError(
+            f"merge= of {name!r} must be majority, weighted({{...}}), best_of(score), a function or a flow; "
+            f"got {merge!r}"
+        )
+    if isinstance(merge, Weighted) and (unknown := [key for key in merge.weights if key not in branches]):
+        raise UsageError(f"weighted() names {unknown[0]!r}, which is not among the branches of {name!r}: {branches}")
+    if not (tie_break is None or callable(tie_break)):
+        raise UsageError(f"tie_break= of {name!r} must be a function of the level answers, such as min")
+
+
+def _result_of(merge: Callable[[Any], Any] | AnyFlow, each: Any) -> Any:
+    """The type of what `merge` returns. One that does not say picks an answer, or, of plain answers, makes JSON."""
+    if isinstance(merge, Weighted | BestOf):
+        return each
+    declared = (merge.output if isinstance(merge, Flow) else result_codec(merge)).annotation
+    if isinstance(declared, TypeVar):
+        return each
+    if declared is not UNTYPED:
+        return declared
+    if merge in (list, sorted):
+        return list[each]
+    return Any if isinstance(merge, Flow) or each in (str, int, float, bool) else each

@@ -1,0 +1,185 @@
+"""`Supervisor`: one agent delegates, and something other than that agent decides when the work is finished."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from corridor.errors import Denied, GaveUp, Report, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.codec import codec_for
+from corridor.kernel.plain import as_json, as_text
+from corridor.kernel.run import Run
+from corridor.models.messages import Message, User
+from corridor.shapes.agent import Agent
+from corridor.shapes.answers import Check, consult_check
+from corridor.shapes.briefs import Brief, Leg, briefing
+from corridor.shapes.flow import Flow, Part
+from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.shapes.team import (
+    AnyFlow,
+    Team,
+    call_member,
+    check_count,
+    check_distinct,
+    declared_outputs,
+    show_to,
+    type_name,
+)
+from corridor.shapes.transfers import Transfer, check_lendable, next_turn, opening, record_handoff
+from corridor.shapes.workers import Delegation, Delegations, Worker
+from corridor.tools.gates import Decision, allow, deny
+
+__all__ = ["Delegation", "Progress", "Supervisor", "Worker"]
+
+Out = TypeVar("Out")
+
+
+@dataclass(frozen=True, slots=True)
+class Progress(Generic[Out]):
+    """What a completion check is given: the answer on offer, and what the workers really did."""
+
+    task: Any
+    answer: Out
+    delegations: tuple[Delegation, ...]
+
+
+class Supervisor(Team[Out]):
+    """`lead` delegates to `workers`, and its answer stands only once the completion check accepts it.
+
+    Args:
+        complete: A function or a flow from `Progress` to a `Decision`. `deny(what is missing)` sends the work back to
+            the lead, and `ask(why)` has a person review the answer.
+        max_delegations: Calls and handoffs to workers, in all. Further ones are declined.
+        max_revisions: How often work is sent back, before the supervisor gives up.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        workers: Sequence[Worker],
+        *,
+        lead: Agent[Out],
+        complete: Check | AnyFlow | None = None,
+        max_delegations: int = 10,
+        max_revisions: int = 2,
+        budget: Budget | None = None,
+        description: str = "",
+    ) -> None:
+        if not isinstance(lead, Agent):
+            raise UsageError(f"lead= of {name!r} must be an Agent; got {lead!r}")
+        if not (complete is None or callable(complete)):
+            raise UsageError(f"complete= of {name!r} must be a function or a flow; got {complete!r}")
+        super().__init__(name, lead, lead.output.annotation, description, budget)
+        _check_workers(name, workers, lead)
+        check_count(max_delegations, 1, f"max_delegations= of {name!r}")
+        check_count(max_revisions, 0, f"max_revisions= of {name!r}")
+        self.lead = lead
+        self.workers = {worker.flow.name: worker for worker in workers}
+        self.complete = complete
+        self.max_delegations = max_delegations
+        self.max_revisions = max_revisions
+        self._back = [Transfer(lead, "Do so when your part is done and the task needs more, or is not yours.")]
+        check_lendable(lead, Delegations(name, workers, max_delegations).tools)
+        for worker in workers:
+            check_lendable(worker.flow, self._back if worker.handoff else [])
+
+    def parts(self) -> Sequence[Part]:
+        judge = [self.complete] if isinstance(self.complete, Flow) else []
+        return [self.lead, *(worker.flow for worker in self.workers.values()), *judge]
+
+    def describe(self) -> Structure:
+        lead, judge = self.lead.name, self.complete
+        check = Node(judge.name, judge) if isinstance(judge, Flow) else Node("complete", function=judge)
+        nodes = [Node(lead, self.lead), *(Node(name, worker.flow) for name, worker in self.workers.items()), check]
+        edges = [Edge(START, lead), Edge(lead, check.name, "route", "answers")]
+        edges += [Edge(check.name, END, "route", "finished"), Edge(check.name, lead, "route", "unfinished")]
+        for name, worker in self.workers.items():
+            edges.append(Edge(lead, name, "handoff" if worker.handoff else "call"))
+            if worker.handoff:
+                edges += [Edge(name, lead, "handoff", "returns"), Edge(name, check.name, "route", "answers")]
+        return Structure(tuple(nodes), tuple(edges))
+
+    async def run(self, run: Run, input: Any, /) -> Out:
+        run.note("owner", owner=self.lead.name, team=self.name)
+
+        async def supervise(inner: Run) -> Out:
+            return await self._supervise(inner, input)
+
+        return await run.scope(self.lead.name, supervise, returns=self.output.annotation, budget=self.lead.budget)
+
+    async def _supervise(self, run: Run, task: Any) -> Out:
+        work = Delegations(self.name, list(self.workers.values()), self.max_delegations)
+        messages = [await opening(run, self.lead, task)]
+        legs: list[Leg] = []
+        revisions = 0
+        while True:
+            owner, answer = await self._next_answer(run, task, messages, legs, work)
+            try:
+                return await self._accept(run, Progress(task, answer, work.made))
+            except Denied as denial:
+                run.note("unfinished", owner=owner, reason=denial.reason)
+                revisions += 1
+                if revisions > self.max_revisions or denial.code == "expired":
+                    report = Report([], [denial.reason], Progress(task, answer, work.made))
+                    raise GaveUp(f"the work is unfinished: {denial.reason}", code="incomplete", report=report) from None
+                if owner != self.lead.name:
+                    record_handoff(run, self.name, owner, self.lead.name, denial.reason)
+                    messages += briefing([replace(legs[-1], reason=f"it answered: {as_text(answer)}")], "")
+                messages.append(User(f"That answer was not accepted, as the work is unfinished: {denial.reason}"))
+
+    async def _next_answer(
+        self, run: Run, task: Any, messages: list[Message], legs: list[Leg], work: Delegations
+    ) -> tuple[str, Any]:
+        """The lead's conversation, and any handoffs from it, up to the next answer and the name of who gave it."""
+        while True:
+            turn = await next_turn(run, self.lead, messages, work.tools)
+            legs.append(turn.leg)
+            if turn.target is None:
+                return self.lead.name, turn.answer
+            owner, why = turn.target, turn.leg.reason
+            record_handoff(run, self.name, self.lead.name, owner, why)
+            turn = await work.give(run, self.workers[owner], Brief(task, tuple(legs), why), self._back)
+            legs.append(turn.leg)
+            if turn.answered:
+                return owner, turn.answer
+            record_handoff(run, self.name, owner, self.lead.name, turn.leg.reason)
+            messages += briefing([turn.leg], f"{owner} handed the task back")
+
+    async def _accept(self, run: Run, progress: Progress[Any]) -> Out:
+        """The answer, with a reviewer's edits. Raises `Denied` if the work is unfinished."""
+        decision = await self._judge(run, progress)
+        if decision.verdict == "deny":
+            raise Denied(decision.reason)
+        answer: Out = self.output.encode(progress.answer, "the answer")[1]
+        if decision.verdict == "allow":
+            return answer
+        return await run.review(decision.reason, answer, returns=self.output.annotation, expires=decision.expires)
+
+    async def _judge(self, run: Run, progress: Progress[Any]) -> Decision:
+        finished = {made.worker for made in progress.delegations if made.ok}
+        if missing := [name for name, worker in self.workers.items() if worker.required and name not in finished]:
+            return deny(f"there is no result from {' or '.join(missing)} yet")
+        if self.complete is None:
+            return allow()
+        if not isinstance(self.complete, Flow):
+            return await run.step("complete", consult_check, self.complete, run, progress, returns=Decision)
+        shown = show_to(self.complete, progress.task, answer=progress.answer, delegations=progress.delegations)
+        said = await call_member(run, self.complete, shown or as_json(progress))
+        return codec_for(Decision).check(said, f"the answer of {self.complete.name!r}")  # type: ignore[no-any-return]
+
+
+def _check_workers(team: str, workers: Sequence[Worker], lead: Agent[Any]) -> None:
+    if not isinstance(workers, list | tuple) or not workers or not all(isinstance(w, Worker) for w in workers):
+        raise UsageError(
+            f"the workers of {team!r} must be a list of Worker(flow, does=..., returns=..., does_not=...), "
+            f"from corridor.shapes.supervisor; got {workers!r}"
+        )
+    check_distinct([lead, *(worker.flow for worker in workers)], team)
+    for worker in workers:
+        if worker.handoff and declared_outputs([worker.flow]) not in ([], [lead.output.annotation]):
+            raise UsageError(
+                f"after a handoff, {worker.flow.name!r} may answer the user, so it must return "
+                f"{type_name(lead.output.annotation)} as {lead.name!r} does. Otherwise leave out handoff=True"
+            )

@@ -1,0 +1,141 @@
+"""What every pattern of several flows shares: its members, its input, and how a member's failure is told."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Never, NoReturn, TypeAlias, TypeVar
+
+from corridor.errors import Denied, GaveUp, InvalidValue, ToolError, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.codec import UNTYPED
+from corridor.kernel.failures import describe
+from corridor.kernel.plain import Json, as_json, as_text
+from corridor.kernel.run import Run
+from corridor.models.messages import User
+from corridor.shapes.flow import Flow, reach
+from corridor.tools.declare import Tool
+
+Out = TypeVar("Out")
+AnyFlow: TypeAlias = Flow[Any, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why a member has no answer. `done` and `remaining` are the journal's account of it, where there is one."""
+
+    kind: Literal["timeout", "gave_up", "denied", "invalid", "error"]
+    reason: str
+    done: tuple[str, ...] = ()
+    remaining: tuple[str, ...] = ()
+
+
+def failure_of(error: Exception) -> Failure:
+    if isinstance(error, GaveUp):
+        late, report = error.code in ("timeout", "seconds"), error.report
+        return Failure("timeout" if late else "gave_up", error.reason, tuple(report.done), tuple(report.remaining))
+    if isinstance(error, Denied | ToolError):
+        return Failure("denied" if isinstance(error, Denied) else "error", error.reason, tuple(error.done))
+    return Failure("invalid" if isinstance(error, InvalidValue) else "error", describe(error))
+
+
+class Team(Flow[Any, Out]):
+    """A flow of flows. It takes the input that its `entry` takes."""
+
+    def __init__(self, name: str, entry: AnyFlow, output: Any, description: str, budget: Budget | None) -> None:
+        super().__init__(name, input=entry.input.annotation, output=output, description=description, budget=budget)
+        self.tool_input = getattr(entry, "tool_input", entry.input.annotation)
+        self._entry = entry
+
+    def encode_input(self, input: Any) -> tuple[Json, Any]:
+        return self._entry.encode_input(input)
+
+
+def flows_in(given: object, where: str) -> list[AnyFlow]:
+    if not isinstance(given, list | tuple) or not given:
+        raise UsageError(f"{where} must be a list of one flow or more, after the name; got {given!r}")
+    return [a_flow(member, f"each of {where}") for member in given]
+
+
+def a_flow(given: object, where: str) -> AnyFlow:
+    if not isinstance(given, Flow):
+        raise UsageError(f"{where} must be an Agent, a @flow function or another shape; got {given!r}")
+    return given
+
+
+def labelled(members: Sequence[AnyFlow]) -> dict[str, AnyFlow]:
+    """Each member under its name. A name that comes again gets a number: `draft`, `draft-2`."""
+    found: dict[str, AnyFlow] = {}
+    for member in members:
+        label, number = member.name, 1
+        while label in found:
+            number += 1
+            label = f"{member.name}-{number}"
+        found[label] = member
+    return found
+
+
+def check_distinct(members: Sequence[AnyFlow], team: str) -> None:
+    names = [member.name for member in members]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UsageError(f"{team!r} has two members named {repeated[0]!r}, so an owner could not be told from its name")
+
+
+def check_count(value: object, least: int, where: str) -> None:
+    if type(value) is not int or value < least:
+        raise UsageError(f"{where} must be a whole number of {least} or more; got {value!r}")
+
+
+def takes_text(flow: AnyFlow) -> bool:
+    """As an `Agent` does by default: any other value reaches it as JSON."""
+    return bool(flow.input.annotation == str | User)
+
+
+def entry_among(members: Sequence[AnyFlow]) -> AnyFlow:
+    """The member with the strictest input, so that no member gets less than it asks for."""
+    return min(members, key=lambda member: 2 if takes_text(member) else int(member.input.annotation is UNTYPED))
+
+
+def declared_outputs(members: Sequence[AnyFlow]) -> list[Any]:
+    """The different types of answer that `members` promise."""
+    found: list[Any] = []
+    for member in members:
+        if member.output.annotation not in (UNTYPED, Any, type(None), NoReturn, Never, *found):
+            found.append(member.output.annotation)
+    return found
+
+
+async def call_member(run: Run, member: AnyFlow, value: Any) -> Any:
+    if not getattr(member, "takes_input", True):
+        value = None
+    elif member.input.annotation is UNTYPED:
+        value = as_json(value)
+    elif member.input.annotation is str and isinstance(value, User) and not value.files:
+        value = value.text
+    return await run.call(member, value)
+
+
+def show_to(reader: AnyFlow, task: Any, **findings: Any) -> User | None:
+    """A task and what was found about it, for a flow that reads text. None for one with an input type of its own."""
+    if not takes_text(reader):
+        return None
+    text, files = (task.text, task.files) if isinstance(task, User) else (task, ())
+    return User(as_text({"task": text, **findings}), files)
+
+
+def writes_of(member: AnyFlow) -> set[str]:
+    return {part.name for part in reach([member]) if isinstance(part, Tool) and part.write}
+
+
+def spent_from_above(run: Run, member: AnyFlow, error: Exception) -> bool:
+    """Whether it was the team's budget that stopped `member`.
+
+    Nobody else could do better then, and letting the error through lets a larger budget take the member up again.
+    """
+    if not isinstance(error, GaveUp) or error.code not in run.budget.limits():
+        return False
+    return not any(isinstance(part, Flow) and error.code in part.budget.limits() for part in reach([member]))
+
+
+def type_name(annotation: Any) -> str:
+    return annotation.__name__ if isinstance(annotation, type) else repr(annotation)

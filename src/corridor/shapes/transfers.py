@@ -1,0 +1,176 @@
+"""Ownership: one member holds a task until it answers, or calls `transfer_to_<another>`."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from corridor.errors import GaveUp, UsageError
+from corridor.kernel.codec import UNTYPED
+from corridor.kernel.plain import as_json, as_text
+from corridor.kernel.run import Run
+from corridor.models.messages import Message, User
+from corridor.shapes.agent import Agent
+from corridor.shapes.briefs import Brief, Filter, Leg, briefing, failed_leg, filtered, leg_of
+from corridor.shapes.team import AnyFlow, a_flow, call_member, declared_outputs, spent_from_above, takes_text, writes_of
+from corridor.shapes.toolbox import Left, LentTool
+from corridor.tools.declare import check_name
+
+T = TypeVar("T")
+
+_REASON = {"type": "string", "description": "Why, and what you found or ruled out."}
+
+
+class Transfer(LentTool):
+    """The tool `transfer_to_<target>`. A missing reason does not stop it: code passes the evidence on regardless."""
+
+    leaves = True
+
+    def __init__(
+        self, target: AnyFlow, about: str = "", admit: Callable[[], tuple[str, str] | None] | None = None
+    ) -> None:
+        self.target = target
+        self.name = check_name(f"transfer_to_{tool_name(target)}", "handoff")
+        self.description = f"Hand the task over to {target.name}. {about or target.description}".strip()
+        self.schema = {"type": "object", "properties": {"reason": _REASON}, "required": ["reason"]}
+        self._admit = admit
+
+    def admit(self) -> tuple[str, str] | None:
+        return self._admit() if self._admit else None
+
+    async def invoke(self, run: Run, /, **arguments: Any) -> str:
+        return f"The task was handed to {self.target.name}."
+
+
+def tool_name(member: AnyFlow) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", member.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn(Generic[T]):
+    """How a member's time with the task ended: with a transfer to `target`, a failure in `leg`, or else an `answer`."""
+
+    leg: Leg
+    target: str | None = None
+    answer: T | None = None
+
+    @property
+    def answered(self) -> bool:
+        return self.target is None and self.leg.failure is None
+
+
+async def take_turn(run: Run, member: AnyFlow, brief: Brief, transfers: Sequence[Transfer] = ()) -> Turn[Any]:
+    """Give `member` the task, in a scope of its own: with its own conversation, tools, checks and budget."""
+    if isinstance(member, Agent):
+        returns = Turn[member.output.annotation]  # type: ignore[name-defined]
+        converse = functools.partial(_converse, member, brief, transfers)
+        return await run.scope(member.name, converse, returns=returns, budget=member.budget)
+    given = brief.task
+    if member.input.annotation is Brief:
+        given = replace(brief, task=as_json(given))
+    elif takes_text(member) and (record := briefing(brief.legs, brief.reason)):  # a team of agents, say
+        task = as_message(given)
+        given = User(f"{task.text}\n\n{record[0].text}", task.files)
+    return Turn(Leg(member.name), answer=await call_member(run, member, given))
+
+
+async def _converse(agent: Agent[Any], brief: Brief, transfers: Sequence[Transfer], run: Run) -> Turn[Any]:
+    messages = [await opening(run, agent, brief.task), *briefing(brief.legs, brief.reason)]
+    return await next_turn(run, agent, messages, transfers)
+
+
+async def opening(run: Run, agent: Agent[Any], task: Any) -> Message:
+    """An agent's own type and checks hold for its input, however the task came to it."""
+    return as_message(await agent.input_checks.apply(run, agent.encode_input(task)[1], agent.input.annotation))
+
+
+async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: Sequence[LentTool]) -> Turn[Any]:
+    targets = {tool.name: tool.target.name for tool in lent if isinstance(tool, Transfer)}
+    start = len(messages)
+    try:
+        answer = await agent.converse(run, messages, lent)
+    except Left as left:
+        arguments = left.call.arguments
+        reason = as_text(arguments["reason"] if list(arguments) == ["reason"] else arguments or "")
+        return Turn(leg_of(agent.name, messages[start:], reason, targets), targets[left.call.name])
+    return Turn(leg_of(agent.name, messages[start:-1], "", targets), answer=answer)
+
+
+def as_message(task: Any) -> User:
+    return task if isinstance(task, User) else User(as_text(task))
+
+
+def record_handoff(run: Run, team: str, source: str, target: str, reason: str) -> None:
+    run.note("handoff", source=source, target=target, reason=reason)
+    run.note("owner", owner=target, team=team)
+
+
+class Relay:
+    """One task on its way from owner to owner, ending at the latest with `fallback`, which cannot hand it on."""
+
+    def __init__(
+        self, run: Run, team: str, task: Any, first: str, fallback: AnyFlow, filters: Mapping[str, Filter]
+    ) -> None:
+        self.brief = Brief(task)
+        self.owners = [first]
+        self._run = run
+        self._team = team
+        self._fallback = fallback
+        self._filters = filters
+        run.note("owner", owner=first, team=team)
+
+    async def turn(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
+        """The owner's turn. If it meets a limit of its own, that is in the turn's leg, and the fallback can go on."""
+        try:
+            turn = await take_turn(self._run, owner, self._brief_for(owner), transfers)
+        except GaveUp as limit:
+            # A fallback with the same write could make it again, where the owner's may have landed.
+            if spent_from_above(self._run, owner, limit) or writes_of(owner) & writes_of(self._fallback):
+                raise
+            turn = Turn(failed_leg(owner.name, limit))
+        self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
+        return turn
+
+    def hand_to(self, target: str, reason: str) -> None:
+        record_handoff(self._run, self._team, self.owners[-1], target, reason)
+        self.owners.append(target)
+        self.brief = replace(self.brief, reason=reason)
+
+    async def fall_back(self, reason: str, *, chosen: bool = False) -> Any:
+        """`chosen` says that the owner asked for the fallback. Otherwise the answer comes with a caveat."""
+        self.hand_to(self._fallback.name, reason)
+        story = f"{self._team} ended at its fallback, {self._fallback.name}: {reason}"
+        if not chosen:
+            self._run.note("caveat", reason=story, remaining=[])
+        try:
+            return (await take_turn(self._run, self._fallback, self._brief_for(self._fallback))).answer
+        except GaveUp as limit:
+            raise GaveUp(f"{story}. Then {limit.reason}", code=limit.code, report=limit.report) from limit
+
+    def _brief_for(self, owner: AnyFlow) -> Brief:
+        return filtered(self.brief, self._filters.get(owner.name))
+
+
+def fallback_among(given: AnyFlow | str | None, members: Sequence[AnyFlow], team: str) -> AnyFlow:
+    if given is None:
+        raise UsageError(f"{team!r} needs a fallback=: the flow that takes whatever no other member can finish")
+    named = [member for member in members if member.name == given]
+    return named[0] if named else a_flow(given, f"fallback= of {team!r}, unless it is a member's name,")
+
+
+def check_lendable(member: AnyFlow, lent: Sequence[LentTool]) -> None:
+    if isinstance(member, Agent):
+        member.toolbox.lend(lent)
+
+
+def any_answer(members: Sequence[AnyFlow]) -> Any:
+    """The type of an answer from any of `members`."""
+    kinds = declared_outputs(members)
+    if all(declared_outputs([member]) for member in members):
+        return functools.reduce(operator.or_, kinds)
+    # One that declares no type may give plain JSON. Beside a record, a dict could not be told from it in the journal.
+    return UNTYPED if kinds in ([], [str]) else functools.reduce(operator.or_, [*kinds, str, None])

@@ -1,0 +1,133 @@
+"""A supervisor's workers, and the record of what was delegated to them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from corridor.errors import Denied, InvalidValue, ToolError, UsageError
+from corridor.kernel.run import Run
+from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg, filtered
+from corridor.shapes.flow_tool import FlowTool
+from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
+from corridor.shapes.toolbox import LentTool
+from corridor.shapes.transfers import Transfer, Turn, take_turn, tool_name
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Worker:
+    """A flow that a supervisor may delegate to, and the three things that the supervisor is told about it.
+
+    Attributes:
+        handoff: Give it the task itself, with the work so far. It then answers the user, or hands back.
+            Otherwise it is a tool: it gets only its arguments, and the supervisor gets only its answer.
+        context: A filter on the `Brief` that it is given.
+        required: No answer is accepted until this worker has finished some work.
+    """
+
+    flow: AnyFlow
+    _: KW_ONLY
+    does: str
+    returns: str
+    does_not: str
+    handoff: bool = False
+    context: Filter | None = None
+    required: bool = False
+
+    def __post_init__(self) -> None:
+        name = a_flow(self.flow, "a Worker's first argument").name
+        for field in ("does", "returns", "does_not"):
+            if not isinstance(getattr(self, field), str) or not getattr(self, field).strip():
+                raise UsageError(f"{field}= of the worker {name!r} must be text: its supervisor chooses by it")
+        if not (self.context is None or callable(self.context)):
+            raise UsageError(f"context= of the worker {name!r} must be a function from a Brief to a Brief")
+
+    @property
+    def description(self) -> str:
+        return f"Does: {self.does}\nReturns: {self.returns}\nDoes not: {self.does_not}"
+
+
+@dataclass(frozen=True, slots=True)
+class Delegation:
+    """One piece of delegated work. `answer` is None if the worker failed, or handed back; `leg` has its evidence."""
+
+    worker: str
+    answer: Any
+    leg: Leg
+
+    @property
+    def ok(self) -> bool:
+        return self.leg.failure is None
+
+
+class Delegations:
+    """One run's delegations. It holds nothing but what recorded results imply, so a replay rebuilds it."""
+
+    def __init__(self, team: str, workers: Sequence[Worker], limit: int) -> None:
+        self.team = team
+        self._limit = limit
+        self._admitted = 0
+        self._closed: set[str] = set()
+        self._made: list[Delegation | None] = []
+        self.tools: list[LentTool] = [
+            Transfer(worker.flow, worker.description, functools.partial(self.admit, worker))
+            if worker.handoff
+            else _Delegate(worker, self)
+            for worker in workers
+        ]
+
+    @property
+    def made(self) -> tuple[Delegation, ...]:
+        return tuple(filter(None, self._made))
+
+    def admit(self, worker: Worker) -> tuple[str, str] | None:
+        name = worker.flow.name
+        if name in self._closed:
+            return "repeated", f"{name} stopped part-way and may have made its writes. It gets no more work in this run"
+        if self._admitted >= self._limit:
+            return "too_many_delegations", f"all {self._limit} delegations are used. Answer with what you have"
+        self._admitted += 1
+        return None
+
+    async def give(self, run: Run, worker: Worker, brief: Brief, back: Sequence[Transfer] = ()) -> Turn[Any]:
+        """Run `worker`. Its failure is in the turn's leg, for the supervisor to deal with."""
+        place = len(self._made)  # taken at the start, as the order of finishing may differ in a replay
+        self._made.append(None)
+        member = worker.flow
+        try:
+            turn = await take_turn(run, member, filtered(brief, worker.context), back)
+        except Exception as error:
+            if isinstance(error, UsageError) or spent_from_above(run, member, error):
+                raise
+            turn = Turn(failed_leg(member.name, error))
+            # Asked again in other words, it would start afresh and make the same write under a new key.
+            if error.done if isinstance(error, ToolError | Denied) else writes_of(member):
+                self._closed.add(member.name)
+        self._made[place] = Delegation(member.name, turn.answer, turn.leg)
+        return turn
+
+
+class _Delegate(FlowTool, LentTool):
+    """A worker as a tool."""
+
+    def __init__(self, worker: Worker, delegations: Delegations) -> None:
+        super().__init__(worker.flow, tool_name(worker.flow), worker.description)
+        self._worker = worker
+        self._delegations = delegations
+
+    def admit(self) -> tuple[str, str] | None:
+        return self._delegations.admit(self._worker)
+
+    async def invoke(self, run: Run, /, **arguments: Any) -> Any:
+        try:
+            task = self.flow.encode_input(self._input_from(arguments))[1]
+        except InvalidValue as invalid:
+            raise ToolError(f"{self.name} was not called, as {invalid.reason}", code="invalid_arguments") from None
+        turn = await self._delegations.give(run, self._worker, Brief(task))
+        if failure := turn.leg.failure:
+            error = ToolError(". ".join([turn.leg.reason, *failure.remaining]), code=failure.kind)
+            error.done = failure.done
+            raise error
+        return turn.answer
