@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 from corridor.errors import CorridorError
 from corridor.kernel.chain import link
-from corridor.kernel.plain import Json, dumps, loads
+from corridor.kernel.plain import Json, dumps_quickly, loads
 from corridor.store.protocol import Change, EventRow, RunRow, Store
 
 
@@ -63,6 +63,7 @@ class Journal:
         self.seq = last.seq
         self.head = last.hash
         self.error: CorridorError | None = None
+        self._loop = asyncio.get_running_loop()
         self._store = store
         self._run = run
         self._committed = committed
@@ -73,7 +74,7 @@ class Journal:
         self._sending: tuple[list[EventRow], list[asyncio.Future[None]]] | None = None
 
     def add(self, at: float, type: str, path: str, data: Json) -> None:
-        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps(data))
+        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps_quickly(data))
         self.seq, self.head = row.seq, row.hash
         self._events.append(row)
 
@@ -83,7 +84,7 @@ class Journal:
 
     def commit(self) -> asyncio.Future[None]:
         """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why."""
-        waiter = asyncio.get_running_loop().create_future()
+        waiter = self._loop.create_future()
         if self.error:
             waiter.cancel()
         else:

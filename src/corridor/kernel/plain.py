@@ -18,7 +18,7 @@ from pathlib import PurePath
 from typing import Any, TypeAlias
 from uuid import UUID
 
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
 from corridor.errors import InvalidValue
 
@@ -35,6 +35,14 @@ _decode = json.JSONDecoder().decode
 
 def dumps(data: Json, *, sort: bool = False) -> bytes:
     return (_encode_sorted(data) if sort else _encode(data)).encode("utf-8", "surrogatepass")
+
+
+def dumps_quickly(data: Json) -> bytes:
+    """Its bytes may differ between versions of pydantic, so they can be stored but never derived again."""
+    try:
+        return to_json(data)
+    except ValueError:  # a lone surrogate
+        return dumps(data)
 
 
 def loads(payload: bytes) -> Json:
@@ -163,8 +171,10 @@ _TAGS: dict[str, Callable[[Any], Any]] = {
 
 def _tag_of(data: dict[str, Json]) -> str | None:
     # Every lone `$` key is reserved, so that a later format can add tags without misreading old data.
-    if len(data) == 1 and (key := next(iter(data))).startswith("$"):
-        return key
+    if len(data) == 1:
+        for key in data:
+            if key[:1] == "$":
+                return key
     return None
 
 

@@ -45,6 +45,7 @@ class SqliteFile:
         self._synced = synced
         self._db: sqlite3.Connection | None = None
         self._queue: list[tuple[Work, Callable[[Any], None]]] = []
+        self._scheduled = False
         self._busy_since: float | None = None
         self._jitter = random.Random(os.getpid())
 
@@ -71,9 +72,10 @@ class SqliteFile:
 
     def submit(self, work: Work, done: Callable[[Any], None]) -> None:
         """Queue `work` for the next commit. `done` gets its result, or the `StoreError` that undid the commit."""
-        if not self._queue:
-            asyncio.get_running_loop().call_soon(self._flush)
         self._queue.append((work, done))
+        if not self._scheduled:
+            self._scheduled = True
+            asyncio.get_running_loop().call_soon(self._flush_if_needed)
 
     def close(self) -> None:
         if self._db is not None:
@@ -81,6 +83,12 @@ class SqliteFile:
             self._db = None
 
     __del__ = close
+
+    def _flush_if_needed(self) -> None:
+        if self._queue:
+            self._flush()
+        else:
+            self._scheduled = False
 
     def _flush(self) -> None:
         results: list[Any]
@@ -99,6 +107,8 @@ class SqliteFile:
         queue, self._queue = self._queue, []
         for (_, done), result in zip(queue, results, strict=True):
             done(result)
+        # This runs just after the tasks that were woken, so their next commit needs no further turn of the loop.
+        asyncio.get_running_loop().call_soon(self._flush_if_needed)
 
     def _pause(self, since: float) -> float:
         return self._jitter.uniform(0.0005, min(0.05, 0.002 + (time.monotonic() - since) / 10))

@@ -1,0 +1,87 @@
+"""Corridor's side, on its defaults: synced commits, the hash chain, validation and budgets."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from benchmarks.speed.work import DONE, PAUSED, Bench, Conversation, Job
+from corridor import Agent, App, Budget, Flow, Result, Run, flow, tool
+from corridor.models import Model, Prompt, Reply, Tokens, ToolCall, ToolResult
+from corridor.models.base import OnText
+
+
+async def _app(bench: Bench, main: Flow[Any, Any]) -> App:
+    return await bench.cleanup.enter_async_context(App([main], store=bench.file))
+
+
+async def _job(bench: Bench, main: Flow[Any, int]) -> Job:
+    app = await _app(bench, main)
+
+    async def job(run: str, size: int) -> int:
+        return (await app.run(main, size, id=run)).output
+
+    return job
+
+
+async def _add_one(count: int) -> int:
+    return count + 1
+
+
+async def steps(bench: Bench) -> Job:
+    @flow
+    async def count_up(run: Run, size: int) -> int:
+        count = 0
+        while count < size:
+            count = await run.step("add", _add_one, count)
+        return count
+
+    return await _job(bench, count_up)
+
+
+async def fan_out(bench: Bench) -> Job:
+    async def branch(number: int, run: Run) -> int:
+        return await run.step("add", _add_one, number) - number
+
+    @flow
+    async def spread(run: Run, size: int) -> int:
+        return sum(await run.parallel([functools.partial(branch, number) for number in range(size)]))
+
+    return await _job(bench, spread)
+
+
+async def agent(bench: Bench) -> Conversation:
+    script = bench.script
+
+    class Scripted(Model):
+        async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+            last = prompt.messages[-1]
+            call = await script.think(len(prompt.messages), last.text if isinstance(last, ToolResult) else None)
+            calls = [ToolCall(call[0], {"i": call[1]}, f"call_{call[1]}")] if call else []
+            return Reply("" if call else DONE, calls, Tokens(1, 1))
+
+    @tool.read
+    async def fetch(i: int) -> str:
+        """Fetch page i."""
+        return script.page(i)
+
+    @tool.write
+    async def deploy(i: int) -> str:
+        """Deploy build i."""
+        return script.page(i)
+
+    worker = Agent("worker", model=Scripted(), tools=[fetch, deploy], budget=Budget(steps=100_000))
+    app = await _app(bench, worker)
+
+    def told(result: Result[str]) -> str:
+        return PAUSED if result.status == "waiting" else result.output
+
+    async def start(run: str) -> str:
+        return told(await app.run(worker, "go", id=run))
+
+    async def approve(run: str) -> str:
+        [request] = await app.approvals()
+        await app.approve(request.id, by="benchmark")
+        return told(await app.resume(run))
+
+    return Conversation(start, approve)
