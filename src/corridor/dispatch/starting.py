@@ -15,7 +15,7 @@ from corridor.kernel.codec import codec_for
 from corridor.kernel.context import encode_context
 from corridor.kernel.execution import Services
 from corridor.kernel.journal import Event
-from corridor.kernel.origin import first_events, inherit
+from corridor.kernel.origin import first_events, inherit, is_outcome
 from corridor.kernel.plain import Json
 from corridor.shapes.flow import Flow
 from corridor.store.protocol import EventRow, RunRow
@@ -82,6 +82,13 @@ def _row(tenant: str, id: str | None, flow: str, now: float, parent: str | None 
     return RunRow(tenant, run_id, flow, now, now, parent)
 
 
+async def intact_events(dispatcher: LocalDispatcher, run: RunRow, purpose: str) -> list[Event]:
+    rows = await dispatcher.store.events(run.number)
+    if fault := first_fault(run, rows) or ("it was erased" if any(row.payload is None for row in rows) else None):
+        raise StoreError(f"run {run.id!r} cannot be {purpose}: {fault}")
+    return [Event.from_row(run.id, row) for row in rows]
+
+
 async def fork_of(
     dispatcher: LocalDispatcher,
     parent: RunRow,
@@ -93,19 +100,22 @@ async def fork_of(
 ) -> Start:
     if writes not in ("ask", "gates"):
         raise UsageError(f"writes= must be 'ask' or 'gates'; got {writes!r}")
-    rows = await dispatcher.store.events(parent.number)
-    if fault := first_fault(parent, rows) or ("it was erased" if any(row.payload is None for row in rows) else None):
-        raise StoreError(f"run {parent.id!r} cannot be forked: {fault}")
-    events = [Event.from_row(parent.id, row) for row in rows]
+    if not isinstance(changes, Mapping) or not all(isinstance(path, str) for path in changes):
+        raise UsageError("changes= must be a dict from paths, such as '/lookup#0', to the results to put there")
+    events = await intact_events(dispatcher, parent, "forked")
     if at is None:
-        at = max((e.seq for e in events if e.path in changes and e.type.endswith((".done", ".failed"))), default=1)
+        at = max((e.seq for e in events if e.path in changes and is_outcome(e)), default=1)
     if type(at) is not int or not 0 <= at <= len(events):
         raise UsageError(f"at= must be the number of one of the run's events, up to {len(events)}; got {at!r}")
     packed = {path: codec_for(type(value)).encode(value, f"the change at {path}")[0] for path, value in changes.items()}
     fork = {"parent": parent.id, "at": at, "writes": writes, "changes": packed}
     started = events[0].data | {"fork": fork, "budget": events[0].data["budget"] | limits_of(budget)}
     row = _row(parent.tenant, id, parent.flow, dispatcher.site.services.clock(), parent.id)
-    inherited = inherit(events, max(at, 1), packed)
+    if "" in packed:  # the run's own path stands for its input
+        if at > 1:
+            raise UsageError("all that the run recorded rests on its old input: to change that, fork at event 1")
+        started["input"] = packed[""]
+    inherited = inherit(events, max(at, 1), {path: value for path, value in packed.items() if path})
     return Start(
         row, first_events(row, started, inherited), lambda known: None if known.get("fork") == fork else "origin"
     )

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from corridor.errors import UsageError
 from corridor.kernel.chain import genesis, link
-from corridor.kernel.history import History, Record
+from corridor.kernel.history import History
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import Json, dumps
 from corridor.store.protocol import EventRow, RunRow
 
-_INHERITED_MARKS = ("flow.started", "scope.started", "group.started", "group.cut", "write.started")
+CHANGEABLE = ("step", "read", "scope", "flow", "model")
+_INHERITED_MARKS = ("flow.started", "scope.started", "scope.retried", "group.started", "group.cut")
 
 
 def first_events(run: RunRow, started: dict[str, Json], inherited: Sequence[Event] = ()) -> list[EventRow]:
@@ -32,34 +34,58 @@ def history_of(events: Sequence[Event]) -> History:
 def inherit(events: Sequence[Event], at: int, changes: Mapping[str, Json]) -> list[Event]:
     """What a fork takes from its parent's first `at` events: finished effects, and the scopes around them.
 
-    It takes no request, approval or intent, so whatever was unfinished starts afresh. `changes` gives other results
-    for finished effects, by path.
+    It takes no request, approval or intent, so whatever was unfinished starts afresh. It does take failures and the
+    retries that reopened them, since later effects owe their paths to those. `changes` gives other results for
+    finished effects, by path.
     """
     history = history_of(events[:at])
-    for path in changes:
-        record = history.records.get(path)
-        if record is None or record.outcome is None or record.kind not in ("step", "read", "scope", "flow", "model"):
-            raise UsageError(
-                f"{path!r} is not a step, read, model call, scope or flow that had finished by event {at}, "
-                "so its result cannot be changed. A write's result is a fact"
-            )
+    changed = {_changeable(history, path, at).seq: value for path, value in changes.items()}
+    last_outcome = {event.path: event.seq for event in events[:at] if is_outcome(event)}
     kept: list[Event] = []
-    for record in history.root.walk():
-        if record is history.root or record.superseded:
-            continue
-        if record.kind != "write" or record.outcome:
-            kept += [mark for mark in record.marks if mark.type in _INHERITED_MARKS]
-        if record.outcome:
-            kept.append(_outcome(record, record.outcome, changes))
-    return sorted(kept, key=lambda event: event.seq)
+    for event in events[1:at]:
+        if event.seq in changed:
+            kept.append(_changed(event, changed[event.seq]))
+        elif is_outcome(event):
+            kept.append(replace(event, data=event.data | {"inherited": True}))
+        elif event.type in _INHERITED_MARKS or (
+            event.type == "write.started" and event.seq < last_outcome.get(event.path, 0)
+        ):
+            kept.append(event)
+        elif event.type == "run.resumed" and event.data.get("reopen"):
+            kept.append(replace(event, data={"reopen": event.data["reopen"]}))
+    return kept
 
 
-def _outcome(record: Record, outcome: Event, changes: Mapping[str, Json]) -> Event:
-    data, type = outcome.data | {"inherited": True}, outcome.type
-    if record.path in changes:
-        type = f"{record.kind}.done"
-        data = {key: value for key, value in data.items() if key not in ("error", "calls", "native", "stop")}
-        data |= {"text" if record.kind == "model" else "value": changes[record.path], "changed": True}
-        if record.kind == "model":
-            data = {"model": "", "spend": [0, 0, 0, 0.0, False]} | data
-    return Event(outcome.run_id, outcome.seq, outcome.at, type, outcome.path, data)
+def is_outcome(event: Event) -> bool:
+    return bool(event.path) and event.type.endswith((".done", ".failed"))
+
+
+def _changeable(history: History, path: str, at: int) -> Event:
+    """The outcome at `path`, if a fork from event `at` would act on another."""
+    record = history.records.get(path)
+    if record is None or record.outcome is None or record.kind not in CHANGEABLE:
+        raise UsageError(
+            f"{path!r} is not a step, read, model call, scope or flow that had finished by event {at}, "
+            "so its result cannot be changed. A write's result is a fact"
+        )
+    fix = f"fork at event {record.outcome.seq}"
+    above = record.parent
+    while above is not None:
+        if above.outcome and above.kind != "group":
+            raise UsageError(f"a change at {path} would do nothing, as {above.path} had finished by event {at}: {fix}")
+        above = above.parent
+    for other in history.records.values():
+        if other.kind == "ask" and other.outcome and other.outcome.seq > record.outcome.seq:
+            raise UsageError(f"a person's decision at {other.path} rests on the old result of {path}: {fix}")
+    return record.outcome
+
+
+def _changed(outcome: Event, value: Json) -> Event:
+    kind = outcome.type.partition(".")[0]
+    data = {key: item for key, item in outcome.data.items() if key not in ("error", "calls", "native", "stop")}
+    if kind == "model":
+        if not isinstance(value, str):
+            raise UsageError(f"the change at {outcome.path} stands for a model's reply, so it must be text")
+        data = {"model": "", "spend": [0, 0, 0, 0.0, False]} | data
+    data |= {"text" if kind == "model" else "value": value, "inherited": True, "changed": True}
+    return replace(outcome, type=f"{kind}.done", data=data)

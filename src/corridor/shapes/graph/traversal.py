@@ -77,6 +77,10 @@ class Traversal:
         nodes = [*(visit.node for visit in self.running.values()), *(node for node, _ in self._due), *self._meetings]
         return [node for node in dict.fromkeys(nodes) if node != END]
 
+    @property
+    def ended(self) -> bool:
+        return END in self._meetings and not self.pending
+
     def take(self) -> list[Visit]:
         """The visits that can start now."""
         if self._count + len(self._due) > self._limit:

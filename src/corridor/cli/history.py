@@ -1,0 +1,90 @@
+"""`corridor history`."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from typing import Annotated, Any
+
+import typer
+
+from corridor.cli import options, output, wording
+from corridor.cli.output import Styled
+from corridor.cli.target import Target, open_target
+from corridor.dispatch.checkpoints import Checkpoint, Timeline
+from corridor.kernel.plain import as_json as plain
+from corridor.kernel.plain import as_text
+
+AT_HELP = "A checkpoint: its number, its path, or the name of a node or tool for its last result."
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(history)
+
+
+def history(
+    id: options.RunArgument,
+    at: Annotated[str | None, typer.Option("--at", metavar="CHECKPOINT", help=AT_HELP)] = None,
+    tenant: options.TenantOption = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """List a run's checkpoints. With --at, show one in full, and a graph's state there."""
+    target = open_target(app, store, demo)
+
+    async def load() -> Timeline:
+        async with target.app:
+            return await timeline_of(target, id, tenant)
+
+    timeline = asyncio.run(load())
+    if at is None and as_json:
+        output.print_json(timeline.checkpoints)
+    elif at is None:
+        rows: list[list[str | Styled]] = [
+            [str(p.at), p.kind, p.path or p.name, Styled(origin(p), "dim"), outcome(p, 80)]
+            for p in timeline.checkpoints
+        ]
+        output.table(["at", "kind", "path", "", "result"], rows)
+    else:
+        point = timeline.checkpoint(checkpoint_from(at))
+        with output.prints_aside():
+            state = timeline.state_at(point.at)
+        if as_json:
+            output.print_json({"checkpoint": point, "state": state})
+        else:
+            _print_one(point, state, target.has_code)
+
+
+async def timeline_of(target: Target, id: str, tenant: str | None) -> Timeline:
+    return await Timeline.of(target.app, id, tenant=await target.tenant_of("run", id, tenant))
+
+
+def checkpoint_from(text: str) -> int | str:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else text
+
+
+def origin(point: Checkpoint) -> str:
+    return "changed" if point.changed else "inherited" if point.inherited else ""
+
+
+def outcome(point: Checkpoint, width: int | None) -> str:
+    args = f"({wording.arguments(plain(point.args), width)}) " if point.args else ""
+    if point.error is not None:
+        return f"{args}error: {output.tame(point.error, width)}"
+    return args + literal(point.value, width)
+
+
+def literal(value: Any, width: int | None) -> str:
+    return output.tame(as_text([value])[1:-1], width)
+
+
+def _print_one(point: Checkpoint, state: Any, has_code: bool) -> None:
+    output.say(Styled(f"{point.at} {point.kind} {point.path or point.name}", "bold"), f"  {wording.moment(point.time)}")
+    output.say(Styled("result: ", "dim"), outcome(point, None))
+    if state is not None:
+        output.say(Styled("state:", "dim"))
+        output.say_text(json.dumps(plain(state), indent=2, ensure_ascii=False))
+    elif not has_code:
+        output.say(Styled("A graph's state is rebuilt by its code: to see it, add --app MODULE:APP.", "dim"))
