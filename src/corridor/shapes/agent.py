@@ -20,7 +20,7 @@ from corridor.shapes.answers import AnswerFormat, Check, Checks
 from corridor.shapes.breakers import Breakers, Limits
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.toolbox import AnyTool, LentTool, Toolbox
+from corridor.shapes.toolbox import AnyTool, LentTool, Toolbox, ToolSource, listed
 
 Out = TypeVar("Out", default=str)
 
@@ -47,7 +47,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
         *,
         model: Model | str,
         instructions: str = "",
-        tools: Sequence[AnyTool | Flow[Any, Any]] = (),
+        tools: Sequence[AnyTool | Flow[Any, Any] | ToolSource] = (),
         output: type[Out] = str,  # type: ignore[assignment]
         budget: Budget | None = None,
         input: Any = None,
@@ -63,7 +63,8 @@ class Agent(Flow[Any, Out], Generic[Out]):
             raise UsageError(f"instructions= of {name!r} must be a string; got {type(instructions).__name__}")
         self.model = model_from(model)
         self.instructions = instructions
-        self.toolbox = Toolbox(name, tools)
+        self.sources = [tool for tool in listed(name, tools) if isinstance(tool, ToolSource)]
+        self.toolbox = Toolbox(name, [tool for tool in tools if not isinstance(tool, ToolSource)])
         self.limits = limits or Limits()
         self.input_checks = Checks(input_checks, "input_checks")
         self.output_checks = Checks(output_checks, "output_checks")
@@ -87,8 +88,9 @@ class Agent(Flow[Any, Out], Generic[Out]):
 
         `lent` are further tools, from a team. If the agent hands off with one of them, this raises `Left`.
         """
+        found = [tool for source in self.sources for tool in (await source.tools(run)).values()]
         try:
-            return await self._loop(run, messages, self.toolbox.lend(lent) if lent else self.toolbox)
+            return await self._loop(run, messages, self.toolbox.lend(lent, found) if lent or found else self.toolbox)
         except GaveUp as limit:
             last = next((m for m in reversed(messages) if isinstance(m, Reply)), Reply())
             remaining = [*limit.report.remaining, f"{self.name} has not given its answer"]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.kernel.plain import as_text
@@ -17,7 +17,17 @@ from corridor.shapes.flow import Flow
 from corridor.shapes.flow_tool import FlowTool
 from corridor.tools.declare import Tool
 
+T = TypeVar("T")
 AnyTool: TypeAlias = Tool[Any, Any] | FlowTool
+
+
+@runtime_checkable
+class ToolSource(Protocol):
+    """Tools that are known only once a run asks for them, such as an MCP server's."""
+
+    name: str
+
+    async def tools(self, run: Run) -> Mapping[str, Tool[..., Any]]: ...
 
 
 class LentTool(ABC):
@@ -49,24 +59,30 @@ class _Answer:
     error: ToolError | Denied | None = None
 
 
+def listed(owner: str, tools: Sequence[T]) -> Sequence[T]:
+    if not isinstance(tools, list | tuple):
+        raise UsageError(f"tools= of {owner!r} must be a list; got {tools!r}")
+    return tools
+
+
 class Toolbox:
     def __init__(self, owner: str, tools: Sequence[AnyTool | Flow[Any, Any]]) -> None:
-        if not isinstance(tools, list | tuple):
-            raise UsageError(f"tools= of {owner!r} must be a list; got {tools!r}")
         self._owner = owner
         self.left: Left | None = None  # only ever set in a toolbox from `lend`
         self.tools: dict[str, AnyTool] = {}
-        for given in tools:
+        for given in listed(owner, tools):
             tool = given.as_tool() if isinstance(given, Flow) else given
+            if isinstance(tool, ToolSource):
+                raise UsageError(f"{owner!r} needs its tools in advance: give the server {tool.name!r} to an Agent")
             if not isinstance(tool, Tool | FlowTool):
                 raise UsageError(f"{tool!r}, in the tools of {owner!r}, needs @tool.read or @tool.write")
             if self.tools.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"{owner!r} has two tools named {tool.name!r}: give one of them another name=")
         self._offered: dict[str, AnyTool | LentTool] = {**self.tools}
 
-    def lend(self, lent: Sequence[LentTool]) -> Toolbox:
-        """A toolbox for one conversation, with `lent` beside the agent's own tools."""
-        toolbox = Toolbox(self._owner, list(self.tools.values()))
+    def lend(self, lent: Sequence[LentTool], found: Sequence[AnyTool] = ()) -> Toolbox:
+        """A toolbox for one conversation, with a team's tools and those `found` at sources beside the agent's own."""
+        toolbox = Toolbox(self._owner, [*self.tools.values(), *found])
         for tool in lent:
             if toolbox._offered.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"in this team, {self._owner!r} would have two tools named {tool.name!r}: rename one")
