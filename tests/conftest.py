@@ -5,6 +5,7 @@ import pytest
 
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_UPDATE_CHECK="1", DO_NOT_TRACK="1")
 ROOT = Path(__file__).parent.parent
+pytest_plugins = ["tests.servers"]
 
 
 @pytest.fixture(scope="session")

@@ -140,7 +140,7 @@ class Sql(Protocol):
     async def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
 
     async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
-        """Run statements in one transaction, and return the rows of each. It may be repeated if its answer is lost."""
+        """Run statements in one transaction, and return the rows of each. Transactions act as if in turn."""
 
 
 class Store(Protocol):
@@ -221,3 +221,9 @@ async def commit(store: Store, run: RunRow, events: Sequence[EventRow], changes:
     store.append(run, events, changes, lambda error: None if future.done() else future.set_result(error))
     if error := await future:
         raise error
+
+
+def matching(filters: dict[str, object]) -> tuple[str, list[object]]:
+    """A condition made of the clauses whose value is given, and those values."""
+    given = {clause: value for clause, value in filters.items() if value is not None}
+    return " AND ".join(given) or "TRUE", list(given.values())

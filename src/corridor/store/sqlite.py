@@ -24,6 +24,7 @@ from corridor.store.protocol import (
     Signal,
     Verdict,
     WriteRow,
+    matching,
 )
 from corridor.store.sqlite_file import SqliteFile
 
@@ -123,7 +124,7 @@ class SqliteStore:
     async def runs(
         self, tenant: str | None, *, status: str | None, flow: str | None, before: int | None, limit: int
     ) -> list[RunRow]:
-        where, values = _where({"tenant = ?": tenant, "status = ?": status, "flow = ?": flow, "number < ?": before})
+        where, values = matching({"tenant = ?": tenant, "status = ?": status, "flow = ?": flow, "number < ?": before})
         rows = await self.sql.read(f"SELECT * FROM runs WHERE {where} ORDER BY number DESC LIMIT ?", (*values, limit))
         return [RunRow(*row) for row in rows]
 
@@ -169,7 +170,7 @@ class SqliteStore:
         return RequestRow(*rows[0]) if rows else None
 
     async def requests(self, tenant: str | None, *, run: int | None, limit: int | None) -> list[RequestRow]:
-        where, values = _where({"tenant = ?": tenant if run is None else None, "run = ?": run})
+        where, values = matching({"tenant = ?": tenant if run is None else None, "run = ?": run})
         rows = await self.sql.read(
             f"""{_REQUEST} WHERE state = 'open' AND {where} AND (expires_at IS NULL OR expires_at > ?)
                 ORDER BY created_at, rowid LIMIT ?""",
@@ -235,8 +236,3 @@ def _readable(payload: bytes | None) -> str | bytes | None:
         return payload and payload.decode()
     except UnicodeDecodeError:
         return payload
-
-
-def _where(filters: dict[str, object]) -> tuple[str, list[object]]:
-    given = {clause: value for clause, value in filters.items() if value is not None}
-    return " AND ".join(given) or "1", list(given.values())

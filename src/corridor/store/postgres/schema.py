@@ -1,0 +1,69 @@
+"""The PostgreSQL format, as the migrations that build it. A released migration is never edited: add the next one.
+
+Tables have the names and columns that they have in SQLite, so one query serves both, and a store can be copied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from psycopg import AsyncConnection
+
+from corridor.errors import StoreError
+from corridor.store.features import feature_schema
+from corridor.store.postgres.address import Address
+
+_MIGRATION_LOCK = 0x43524452  # "CRDR"
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+MIGRATIONS: Sequence[Sequence[str]] = (
+    (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql"), *feature_schema("postgres")),
+)
+
+
+async def migrate(db: AsyncConnection[Any], address: Address) -> None:
+    """Bring the store up to date, in one transaction. Racing processes take turns, so it happens once."""
+    if db.info.parameter_status("server_encoding") != "UTF8":
+        raise StoreError(f"the database of {address} cannot hold all text: create one with ENCODING 'UTF8'")
+    if await _format(db, address) == len(MIGRATIONS):
+        return
+    async with db.transaction():
+        await db.execute(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        found = await db.execute("SELECT 1 FROM pg_namespace WHERE nspname = $1", (address.schema,))
+        if not await found.fetchone():  # IF NOT EXISTS would need the right to create one, even if it exists
+            await db.execute(f'CREATE SCHEMA "{address.schema}"')
+        for migration in MIGRATIONS[await _format(db, address) :]:
+            for statement in migration:
+                await db.execute(statement)
+        await db.execute(f"UPDATE corridor_store SET format = {len(MIGRATIONS)}")
+
+
+async def tables_in(db: AsyncConnection[Any], schema: str) -> list[str]:
+    found = await db.execute("SELECT tablename::text FROM pg_tables WHERE schemaname = $1", (schema,))
+    return [name for (name,) in await found.fetchall()]
+
+
+async def _format(db: AsyncConnection[Any], address: Address) -> int:
+    """Refuses a schema that is newer than this code, or not ours."""
+    tables = await tables_in(db, address.schema)
+    if not tables:
+        return 0
+    if "corridor_store" not in tables:
+        raise StoreError(
+            f"the schema {address.schema} of {address} holds another program's tables: "
+            "name a new schema with ?schema=NAME"
+        )
+    found = await db.execute(f'SELECT format FROM "{address.schema}".corridor_store')
+    [(version,)] = await found.fetchall()
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"the store {address} has format {version}, from a newer version of Corridor; this one reads up to "
+            f"format {len(MIGRATIONS)}. Upgrade Corridor. The store was not changed"
+        )
+    return int(version)
