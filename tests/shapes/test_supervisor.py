@@ -76,6 +76,18 @@ async def test_delegation_is_capped_within_a_turn_and_across_kinds(make_app):
     assert (helper.model.calls, other.model.calls, seen(lead).count("too_many_delegations")) == (3, 0, 3)
 
 
+async def test_a_worker_has_a_cap_of_its_own_and_code_can_read_what_it_returned(make_app):
+    billing = agent("billing", {"invoice": "8"}, input=Case, output=Case)
+    calls = [use("billing"), use("billing", invoice="7"), use("billing", invoice="9"), use("tech", input="x")]
+    workers = [worker(billing, max_delegations=1), worker(agent("tech", "no bug"))]
+    team = Supervisor("desk", workers, lead=agent("lead", calls, "it was 99"), detailed=True)
+    progress = (await make_app(team).run(team, "x")).output
+    assert (progress.answer, [made.answer for made in progress.delegations]) == (
+        "it was 99",
+        [Case(invoice="8"), "no bug"],
+    )
+
+
 def checked(progress):
     return allow() if any(made.leg.evidence for made in progress.delegations) else deny("nobody looked at it")
 

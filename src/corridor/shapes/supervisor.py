@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from corridor.errors import Denied, GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
@@ -27,25 +29,26 @@ from corridor.shapes.team import (
     show_to,
     type_name,
 )
-from corridor.shapes.transfers import Transfer, check_lendable, next_turn, opening, record_handoff
+from corridor.shapes.transfers import Transfer, any_answer, check_lendable, next_turn, opening, record_handoff
 from corridor.shapes.workers import Delegation, Delegations, Worker
 from corridor.tools.gates import Decision, allow, deny
 
 __all__ = ["Delegation", "Progress", "Supervisor", "Worker"]
 
 Out = TypeVar("Out")
+Work = TypeVar("Work", default=Any)
 
 
 @dataclass(frozen=True, slots=True)
-class Progress(Generic[Out]):
+class Progress(Generic[Out, Work]):
     """What a completion check is given: the answer on offer, and what the workers really did."""
 
     task: Any
     answer: Out
-    delegations: tuple[Delegation, ...]
+    delegations: tuple[Delegation[Work], ...]
 
 
-class Supervisor(Team[Out]):
+class Supervisor(Team[Any]):
     """`lead` delegates to `workers`, and its answer stands only once the completion check accepts it.
 
     Args:
@@ -53,6 +56,7 @@ class Supervisor(Team[Out]):
             the lead, and `ask(why)` has a person review the answer.
         max_delegations: Calls and handoffs to workers, in all. Further ones are declined.
         max_revisions: How often work is sent back, before the supervisor gives up.
+        detailed: Return the accepted `Progress`, and not only its answer, for code that goes by what the workers did.
     """
 
     def __init__(
@@ -60,10 +64,11 @@ class Supervisor(Team[Out]):
         name: str,
         workers: Sequence[Worker],
         *,
-        lead: Agent[Out],
+        lead: Agent[Any],
         complete: Check | AnyFlow | None = None,
         max_delegations: int = 10,
         max_revisions: int = 2,
+        detailed: bool = False,
         budget: Budget | None = None,
         description: str = "",
     ) -> None:
@@ -71,8 +76,12 @@ class Supervisor(Team[Out]):
             raise UsageError(f"lead= of {name!r} must be an Agent; got {lead!r}")
         if not (complete is None or callable(complete)):
             raise UsageError(f"complete= of {name!r} must be a function or a flow; got {complete!r}")
-        super().__init__(name, lead, lead.output.annotation, description, budget)
         _check_workers(name, workers, lead)
+        output = lead.output.annotation
+        if detailed:
+            output = Progress[output, any_answer([worker.flow for worker in workers])]  # type: ignore[misc, valid-type]
+        super().__init__(name, lead, output, description, budget)
+        self._detailed = detailed
         check_count(max_delegations, 1, f"max_delegations= of {name!r}")
         check_count(max_revisions, 0, f"max_revisions= of {name!r}")
         self.lead = lead
@@ -81,7 +90,7 @@ class Supervisor(Team[Out]):
         self.max_delegations = max_delegations
         self.max_revisions = max_revisions
         self._back = [Transfer(lead, "Do so when your part is done and the task needs more, or is not yours.")]
-        check_lendable(lead, Delegations(name, workers, max_delegations).tools)
+        check_lendable(lead, Delegations(workers, max_delegations).tools)
         for worker in workers:
             check_lendable(worker.flow, self._back if worker.handoff else [])
 
@@ -101,23 +110,24 @@ class Supervisor(Team[Out]):
                 edges += [Edge(name, lead, "handoff", "returns"), Edge(name, check.name, "route", "answers")]
         return Structure(tuple(nodes), tuple(edges))
 
-    async def run(self, run: Run, input: Any, /) -> Out:
+    async def run(self, run: Run, input: Any, /) -> Any:
         run.note("owner", owner=self.lead.name, team=self.name)
 
-        async def supervise(inner: Run) -> Out:
+        async def supervise(inner: Run) -> Any:
             return await self._supervise(inner, input)
 
         return await run.scope(self.lead.name, supervise, returns=self.output.annotation, budget=self.lead.budget)
 
-    async def _supervise(self, run: Run, task: Any) -> Out:
-        work = Delegations(self.name, list(self.workers.values()), self.max_delegations)
+    async def _supervise(self, run: Run, task: Any) -> Any:
+        work = Delegations(list(self.workers.values()), self.max_delegations)
         messages = [await opening(run, self.lead, task)]
         legs: list[Leg] = []
         revisions = 0
         while True:
             owner, answer = await self._next_answer(run, task, messages, legs, work)
             try:
-                return await self._accept(run, Progress(task, answer, work.made))
+                answer = await self._accept(run, Progress(task, answer, work.made))
+                return Progress(as_json(task), answer, work.made) if self._detailed else answer
             except Denied as denial:
                 run.note("unfinished", owner=owner, reason=denial.reason)
                 revisions += 1
@@ -147,15 +157,15 @@ class Supervisor(Team[Out]):
             record_handoff(run, self.name, owner, self.lead.name, turn.leg.reason)
             messages += briefing([turn.leg], f"{owner} handed the task back")
 
-    async def _accept(self, run: Run, progress: Progress[Any]) -> Out:
+    async def _accept(self, run: Run, progress: Progress[Any]) -> Any:
         """The answer, with a reviewer's edits. Raises `Denied` if the work is unfinished."""
         decision = await self._judge(run, progress)
         if decision.verdict == "deny":
             raise Denied(decision.reason)
-        answer: Out = self.output.encode(progress.answer, "the answer")[1]
+        answer = self.lead.output.encode(progress.answer, "the answer")[1]
         if decision.verdict == "allow":
             return answer
-        return await run.review(decision.reason, answer, returns=self.output.annotation, expires=decision.expires)
+        return await run.review(decision.reason, answer, returns=self.lead.output.annotation, expires=decision.expires)
 
     async def _judge(self, run: Run, progress: Progress[Any]) -> Decision:
         finished = {made.worker for made in progress.delegations if made.ok}

@@ -124,7 +124,10 @@ def show_to(reader: AnyFlow, task: Any, **findings: Any) -> User | None:
 
 
 def writes_of(member: AnyFlow) -> set[str]:
-    return {part.name for part in reach([member]) if isinstance(part, Tool) and part.write}
+    """The writes that `member` can reach. A server's tools are not known in advance, so the server counts as one."""
+    parts = list(reach([member]))
+    servers = {source.name for part in parts for source in getattr(part, "sources", ())}
+    return servers | {part.name for part in parts if isinstance(part, Tool) and part.write}
 
 
 def spent_from_above(run: Run, member: AnyFlow, error: Exception) -> bool:

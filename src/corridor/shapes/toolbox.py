@@ -38,7 +38,7 @@ class LentTool(ABC):
     schema: dict[str, Any]
     leaves = False
 
-    def admit(self) -> tuple[str, str] | None:
+    def admit(self, arguments: dict[str, Any]) -> tuple[str, str] | None:
         """Why it must not be called now. Asked in the order of a turn's calls, before any runs, so a replay agrees."""
         return None
 
@@ -128,7 +128,7 @@ class Toolbox:
             return None
         if tool.leaves and self.left:
             return "declined", f"a task has one owner, and {self.left.call.name} came first in this turn"
-        objection = tool.admit()
+        objection = tool.admit(call.arguments)
         if tool.leaves and not objection:
             self.left = Left(call)
         return objection

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from corridor.errors import GaveUp, UsageError
-from corridor.kernel.codec import UNTYPED
 from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
@@ -39,7 +38,7 @@ class Transfer(LentTool):
         self.schema = {"type": "object", "properties": {"reason": _REASON}, "required": ["reason"]}
         self._admit = admit
 
-    def admit(self) -> tuple[str, str] | None:
+    def admit(self, arguments: dict[str, Any]) -> tuple[str, str] | None:
         return self._admit() if self._admit else None
 
     async def invoke(self, run: Run, /, **arguments: Any) -> str:
@@ -173,4 +172,4 @@ def any_answer(members: Sequence[AnyFlow]) -> Any:
     if all(declared_outputs([member]) for member in members):
         return functools.reduce(operator.or_, kinds)
     # One that declares no type may give plain JSON. Beside a record, a dict could not be told from it in the journal.
-    return UNTYPED if kinds in ([], [str]) else functools.reduce(operator.or_, [*kinds, str, None])
+    return Any if kinds in ([], [str]) else functools.reduce(operator.or_, [*kinds, str, None])

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from corridor.errors import Denied, InvalidValue, ToolError, UsageError
 from corridor.kernel.run import Run
 from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg, filtered
 from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
+from corridor.shapes.team import AnyFlow, a_flow, check_count, spent_from_above, writes_of
 from corridor.shapes.toolbox import LentTool
 from corridor.shapes.transfers import Transfer, Turn, take_turn, tool_name
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,6 +28,7 @@ class Worker:
             Otherwise it is a tool: it gets only its arguments, and the supervisor gets only its answer.
         context: A filter on the `Brief` that it is given.
         required: No answer is accepted until this worker has finished some work.
+        max_delegations: How often it may be given work in one run.
     """
 
     flow: AnyFlow
@@ -35,6 +39,7 @@ class Worker:
     handoff: bool = False
     context: Filter | None = None
     required: bool = False
+    max_delegations: int | None = None
 
     def __post_init__(self) -> None:
         name = a_flow(self.flow, "a Worker's first argument").name
@@ -43,6 +48,8 @@ class Worker:
                 raise UsageError(f"{field}= of the worker {name!r} must be text: its supervisor chooses by it")
         if not (self.context is None or callable(self.context)):
             raise UsageError(f"context= of the worker {name!r} must be a function from a Brief to a Brief")
+        if self.max_delegations is not None:
+            check_count(self.max_delegations, 1, f"max_delegations= of the worker {name!r}")
 
     @property
     def description(self) -> str:
@@ -50,11 +57,11 @@ class Worker:
 
 
 @dataclass(frozen=True, slots=True)
-class Delegation:
+class Delegation(Generic[T]):
     """One piece of delegated work. `answer` is None if the worker failed, or handed back; `leg` has its evidence."""
 
     worker: str
-    answer: Any
+    answer: T | None
     leg: Leg
 
     @property
@@ -65,12 +72,11 @@ class Delegation:
 class Delegations:
     """One run's delegations. It holds nothing but what recorded results imply, so a replay rebuilds it."""
 
-    def __init__(self, team: str, workers: Sequence[Worker], limit: int) -> None:
-        self.team = team
+    def __init__(self, workers: Sequence[Worker], limit: int) -> None:
         self._limit = limit
-        self._admitted = 0
+        self._admitted: Counter[str] = Counter()
         self._closed: set[str] = set()
-        self._made: list[Delegation | None] = []
+        self._made: list[Delegation[Any] | None] = []
         self.tools: list[LentTool] = [
             Transfer(worker.flow, worker.description, functools.partial(self.admit, worker))
             if worker.handoff
@@ -79,16 +85,18 @@ class Delegations:
         ]
 
     @property
-    def made(self) -> tuple[Delegation, ...]:
+    def made(self) -> tuple[Delegation[Any], ...]:
         return tuple(filter(None, self._made))
 
     def admit(self, worker: Worker) -> tuple[str, str] | None:
         name = worker.flow.name
         if name in self._closed:
             return "repeated", f"{name} stopped part-way and may have made its writes. It gets no more work in this run"
-        if self._admitted >= self._limit:
+        if self._admitted.total() >= self._limit:
             return "too_many_delegations", f"all {self._limit} delegations are used. Answer with what you have"
-        self._admitted += 1
+        if self._admitted[name] == worker.max_delegations:
+            return "too_many_delegations", f"{name} has had all the work that it may be given. Go on without it"
+        self._admitted[name] += 1
         return None
 
     async def give(self, run: Run, worker: Worker, brief: Brief, back: Sequence[Transfer] = ()) -> Turn[Any]:
@@ -117,15 +125,18 @@ class _Delegate(FlowTool, LentTool):
         self._worker = worker
         self._delegations = delegations
 
-    def admit(self) -> tuple[str, str] | None:
+    def admit(self, arguments: dict[str, Any]) -> tuple[str, str] | None:
+        try:
+            self._task(arguments)  # first, so that a slip in the arguments uses up no delegation
+        except InvalidValue as invalid:
+            return "invalid_arguments", f"{self.name} was not called, as {invalid.reason}"
         return self._delegations.admit(self._worker)
 
+    def _task(self, arguments: dict[str, Any]) -> Any:
+        return self.flow.encode_input(self._input_from(arguments))[1]
+
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
-        try:
-            task = self.flow.encode_input(self._input_from(arguments))[1]
-        except InvalidValue as invalid:
-            raise ToolError(f"{self.name} was not called, as {invalid.reason}", code="invalid_arguments") from None
-        turn = await self._delegations.give(run, self._worker, Brief(task))
+        turn = await self._delegations.give(run, self._worker, Brief(self._task(arguments)))
         if failure := turn.leg.failure:
             error = ToolError(". ".join([turn.leg.reason, *failure.remaining]), code=failure.kind)
             error.done = failure.done
