@@ -3,7 +3,7 @@
 from corridor.shapes.graph.engine import Graph
 from corridor.shapes.graph.node import Node
 from corridor.shapes.graph.state import Replace
-from corridor.shapes.graph.wiring import Route
+from corridor.shapes.graph.wiring import Edges, Route
 from corridor.shapes.structure import END, START
 
-__all__ = ["END", "START", "Graph", "Node", "Replace", "Route"]
+__all__ = ["END", "START", "Edges", "Graph", "Node", "Replace", "Route"]
