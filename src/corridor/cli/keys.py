@@ -1,0 +1,118 @@
+"""`corridor keys`."""
+
+from __future__ import annotations
+
+import asyncio
+import dataclasses
+from collections.abc import Awaitable, Callable
+from typing import Annotated, TypeVar
+
+import typer
+
+from corridor.cli import options, output, wording
+from corridor.cli.target import Target, open_target
+from corridor.cli.values import parse_object
+from corridor.dispatch.starting import check_label
+from corridor.errors import NotFound
+from corridor.store import access
+from corridor.store.access import Key, Role
+from corridor.store.protocol import Sql
+
+T = TypeVar("T")
+
+
+def register(cli: typer.Typer) -> None:
+    keys = typer.Typer(help="Make, list and revoke the keys of the API and the console.", rich_markup_mode=None)
+    keys.command()(create)
+    keys.command("list")(list_keys)
+    keys.command()(revoke)
+    cli.add_typer(keys, name="keys")
+
+
+def create(
+    role: Annotated[Role, typer.Option(help="All read. A runner starts runs, an approver decides, an admin does all.")],
+    tenant: Annotated[str, typer.Option(metavar="NAME", help="The only tenant that the key reaches.")] = "default",
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="Who holds it, for the audit trail. By default, its id."),
+    ] = None,
+    context: Annotated[
+        str | None, typer.Option(metavar="JSON", help="The context of every run that the key starts.")
+    ] = None,
+    vouch: Annotated[
+        bool, typer.Option("--vouch", help="Let requests set a run's context. For your own back end only.")
+    ] = False,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    check_label(tenant, "tenant")
+    if name is not None:
+        check_label(name, "key's name")
+    fixed, target = parse_object(context, "--context"), open_target(app, store, demo, create=True)
+    key, secret = _on(target, lambda sql, now: access.create_key(sql, now, tenant, role, name, fixed, vouch))
+    if as_json:
+        output.print_json(dataclasses.asdict(key) | {"key": secret})
+        return
+    output.say(secret)
+    where = getattr(target.app._location, "path", None) or "the store"
+    output.say(f"That is {key.id}, {role} of {tenant}, in {where}. It is shown only this once.", err=True)
+
+
+def list_keys(
+    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """List keys, without their secrets."""
+    whose = None if tenant is None else check_label(tenant, "tenant")
+    keys = _on(open_target(app, store, demo), lambda sql, _: access.list_keys(sql, whose))
+    if as_json:
+        output.print_json(keys)
+    elif keys:
+        rows = [(k.id, k.tenant, k.role, k.name, wording.moment(k.created_at), _remarks(k)) for k in keys]
+        output.table(("id", "tenant", "role", "name", "created", ""), rows)
+    else:
+        output.say("There are no keys. `corridor keys create` makes one.")
+
+
+def revoke(
+    id: Annotated[str, typer.Argument(metavar="KEY", help="The key's id, or the key itself.")],
+    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="Only if it is this tenant's.")] = None,
+    store: options.StoreOption = None,
+    app: options.AppOption = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """End a key and its console sessions, at once, on every server."""
+    whose = None if tenant is None else check_label(tenant, "tenant")
+    wanted = f"key_{id.split('_')[1]}" if id.startswith("cor_") else id  # a secret is never printed back
+
+    async def end(sql: Sql, now: float) -> None:
+        if not any(key.id == wanted for key in await access.list_keys(sql, whose)):
+            raise NotFound(f"there is no key {wanted!r}. `corridor keys list` shows their ids")
+        await access.revoke_key(sql, now, wanted)
+
+    _on(open_target(app, store, demo), end)
+    if as_json:
+        output.print_json({"id": wanted, "revoked": True})
+    else:
+        output.say(f"{wanted} is revoked.")
+
+
+def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
+    async def main() -> T:
+        async with target.app as app:
+            return await work(app._dispatcher().store.sql, app._services.clock())
+
+    return asyncio.run(main())
+
+
+def _remarks(key: Key) -> str:
+    if key.revoked_at is not None:
+        return f"revoked {wording.moment(key.revoked_at)}"
+    return ", ".join([*(f"{name}={value}" for name, value in key.context.items()), *["vouches"] * key.vouches])

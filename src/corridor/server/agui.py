@@ -1,0 +1,190 @@
+"""Flows over AG-UI. A request for a person is an interrupt, and `resume` decides it with the caller's own role."""
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Iterator
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import unquote
+
+from ag_ui import core as ui
+from fastapi import APIRouter
+from starlette.responses import Response, StreamingResponse
+
+from corridor.dispatch.desk import Request
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import as_text, unpack
+from corridor.server.api import STREAM, STREAM_HEADERS
+from corridor.server.bodies import Approval, Resolution, RunDetail, detail_of, plain
+from corridor.server.caller import Caller
+from corridor.server.needs import TheLine, Viewer
+from corridor.server.refusals import Refusal
+from corridor.server.schemas import input_schema
+from corridor.shapes.agent import Agent
+from corridor.shapes.flow import Flow
+from corridor.store.protocol import RunRow
+
+router = APIRouter()
+
+
+@router.post("/ag-ui/{flow}", response_class=Response, responses=STREAM)
+async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunAgentInput) -> Response:
+    """Start a run, with the runner role; or, with `resume` and the approver role, decide its interrupts."""
+    caller.require("approver" if body.resume else "runner")
+    chosen, service = caller.flow(unquote(flow)), caller.service
+    if body.resume:
+        run, after = await _resume(caller, chosen, body.resume)
+    else:
+        key = json.dumps([body.thread_id, body.run_id])
+        run, after = await caller.start(chosen.name, _input_of(chosen, body), key=key, live=True), 0
+    teller = _Teller(run.id, body, speaks=isinstance(chosen, Agent) and chosen.output.annotation is str)
+
+    async def lines() -> AsyncIterator[str]:
+        yield _encode(ui.RunStartedEvent(**teller.ids, metadata={"corridor_run_id": run.id}))
+        async with contextlib.aclosing(service.feed.follow(service.store, run, after, text=True)) as feed:
+            async for item in feed:
+                if (beat := await line.heartbeat()) is None:
+                    break
+                if isinstance(item, RunRow) and service.is_at_rest(item):
+                    yield "".join(map(_encode, teller.finish(await detail_of(service.store, item))))
+                    return
+                if told := beat + "".join(map(_encode, teller.tell(item) if isinstance(item, Event) else ())):
+                    yield told
+        yield _encode(ui.RunErrorEvent(message="the stream was closed; the run goes on", code="disconnected"))
+
+    return StreamingResponse(lines(), media_type="text/event-stream", headers=STREAM_HEADERS)
+
+
+def _input_of(flow: Flow[Any, Any], body: ui.RunAgentInput) -> Any:
+    """Only the newest user message counts. A browser's account of earlier turns and tool results proves nothing."""
+    if isinstance(body.forwarded_props, dict) and "input" in body.forwarded_props:
+        return body.forwarded_props["input"]
+    if input_schema(flow) == {"type": "null"}:
+        return None
+    for message in reversed(body.messages):
+        if isinstance(message, ui.UserMessage):
+            content = message.content
+            return content if isinstance(content, str) else "\n".join(p.text for p in content if p.type == "text")
+    raise Refusal(422, "invalid", "send a user message, or the flow's input as forwardedProps.input")
+
+
+async def _resume(caller: Caller, flow: Flow[Any, Any], entries: list[ui.ResumeEntry]) -> tuple[RunRow, int]:
+    requests = [await caller.request(entry.interrupt_id) for entry in entries]
+    run = await caller.run(requests[0].run_id)
+    if run.flow != flow.name or any(request.run_id != run.id for request in requests):
+        raise Refusal(422, "invalid", f"the interrupts must all be of one run of {flow.name!r}")
+    choices = [_choice(request, entry) for request, entry in zip(requests, entries, strict=True)]
+    for request, entry, choice in zip(requests, entries, choices, strict=True):
+        if isinstance(choice, Approval):
+            await caller.approve(request, choice.args, choice.note)
+        elif isinstance(choice, Resolution):
+            await caller.resolve(request, choice.happened, choice.result, choice.note)
+        elif choice is None:
+            await caller.answer(request, entry.payload)
+        else:
+            await caller.reject(request, choice)
+    return run, run.seq
+
+
+def _choice(request: Request, entry: ui.ResumeEntry) -> Approval | Resolution | str | None:
+    """A string is the reason for a rejection, and None means that the payload answers a question."""
+    if entry.status == "cancelled":
+        return ""
+    if request.kind == "question":
+        return None
+    try:
+        payload = dict(entry.payload)  # type: ignore[arg-type]
+        if request.kind == "in_doubt":
+            return Resolution.model_validate(payload)
+        approved = payload.pop("approved", None)
+        if isinstance(approved, bool):  # "resolved" alone is no consent: a client sends it for "no" as well
+            approval = Approval.model_validate(payload)
+            return approval if approved else approval.note
+    except (TypeError, ValueError):
+        pass
+    raise Refusal(422, "invalid", f"the payload for {request.id} must fit its interrupt's responseSchema")
+
+
+class _Teller:
+    """Turns one run's events into AG-UI's. Only a top-level agent `speaks`: other models' words are working notes."""
+
+    def __init__(self, run_id: str, body: ui.RunAgentInput, *, speaks: bool) -> None:
+        self.ids: dict[str, Any] = {"thread_id": body.thread_id, "run_id": body.run_id}
+        self._run_id = run_id
+        self._speaks = speaks
+        self._said: dict[str, str] = {}  # of messages that are open, by path
+        self._closed: set[str] = set()
+        self._last = ""
+        self._steps: dict[str, None] = {}
+
+    def tell(self, event: Event) -> Iterator[ui.BaseEvent]:
+        kind, _, phase = event.type.partition(".")
+        path, data, id = event.path, event.data, self._run_id + event.path
+        if kind == "model" and self._speaks and path.count("/") == 1 and path not in self._closed:
+            yield from self._speak(path, data.get("text", ""), whole=phase in ("done", "failed"))
+        elif kind in ("flow", "scope") and phase == "started":
+            self._steps[path] = None
+            yield ui.StepStartedEvent(step_name=path)
+        elif phase in ("done", "failed") and path in self._steps:
+            del self._steps[path]
+            yield ui.StepFinishedEvent(step_name=path)
+        elif kind == "note":
+            yield ui.CustomEvent(name=event.name, value=plain(unpack(data.get("value", {}))))
+        if event.type in ("write.started", "read.done", "read.failed"):
+            yield ui.ToolCallStartEvent(tool_call_id=id, tool_call_name=event.name)
+            yield ui.ToolCallArgsEvent(tool_call_id=id, delta=json.dumps(plain(unpack(data.get("args", {})))))
+            yield ui.ToolCallEndEvent(tool_call_id=id)
+        if kind in ("read", "write") and phase in ("done", "failed") and "args" in data:
+            content = data["error"]["reason"] if "error" in data else as_text(unpack(data.get("value")))
+            yield ui.ToolCallResultEvent(message_id=f"{id}:result", tool_call_id=id, content=content, role="tool")
+
+    def finish(self, run: RunDetail) -> Iterator[ui.BaseEvent]:
+        for path in list(self._said):
+            yield from self._speak(path, "", whole=True)
+        for path in reversed(self._steps):
+            yield ui.StepFinishedEvent(step_name=path)
+        if run.status == "done":
+            if isinstance(run.output, str) and run.output != self._last:
+                yield from self._speak("/output", run.output, whole=True)
+            yield ui.RunFinishedEvent(**self.ids, result=plain(run.output), outcome=ui.RunFinishedSuccessOutcome())
+        elif run.status == "waiting" and run.requests:
+            outcome = ui.RunFinishedInterruptOutcome(interrupts=[_interrupt(request) for request in run.requests])
+            yield ui.RunFinishedEvent(**self.ids, outcome=outcome)
+        else:
+            yield ui.RunErrorEvent(message=run.reason or run.status, code=run.status)
+
+    def _speak(self, path: str, text: str, *, whole: bool) -> Iterator[ui.BaseEvent]:
+        id, said = self._run_id + path, self._said.get(path, "")
+        if delta := text[len(said) :] if whole else text:
+            if not said:
+                yield ui.TextMessageStartEvent(message_id=id, role="assistant")
+            self._last = self._said[path] = said + delta
+            yield ui.TextMessageContentEvent(message_id=id, delta=delta)
+        if whole:
+            self._closed.add(path)
+            if self._said.pop(path, None):
+                yield ui.TextMessageEndEvent(message_id=id)
+
+
+def _interrupt(request: Request) -> ui.Interrupt:
+    if request.kind == "question":
+        schema = request.schema
+    else:
+        choice, model = ("approved", Approval) if request.kind == "approval" else ("happened", Resolution)
+        properties = model.model_json_schema()["properties"] | {choice: {"type": "boolean"}}
+        schema = {"type": "object", "properties": properties, "required": [choice]}
+    expiry = request.expires_at and datetime.fromtimestamp(min(request.expires_at, 2.5e11), UTC).isoformat()
+    return ui.Interrupt(
+        id=request.id,
+        reason="input_required" if request.kind == "question" else "tool_call" if request.tool else "confirmation",
+        message=request.reason,
+        tool_call_id=request.run_id + request.path if request.tool else None,
+        response_schema=schema,
+        expires_at=expiry or None,
+        metadata={"kind": request.kind, "args": plain(request.args)},
+    )
+
+
+def _encode(event: ui.BaseEvent) -> str:
+    # Not the library's encoder, which stops at a lone surrogate.
+    return f"data: {json.dumps(plain(event.model_dump(by_alias=True)))}\n\n"

@@ -1,0 +1,217 @@
+"""The HTTP API, under /v1."""
+
+import contextlib
+import math
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.responses import Response, StreamingResponse
+
+from corridor.dispatch import desk
+from corridor.dispatch.records import Status, info_from
+from corridor.dispatch.starting import is_label
+from corridor.kernel.journal import Event
+from corridor.server import bodies
+from corridor.server.bodies import Decided, FlowInfo, Page, Refused, RunDetail, RunSummary, respond
+from corridor.server.caller import Caller
+from corridor.server.needs import Approver, Runner, TheLine, TheRequest, TheRun, Viewer
+from corridor.server.refusals import Refusal
+from corridor.server.schemas import input_schema, schema_of
+from corridor.store import listings
+from corridor.store.protocol import ENDED, RunRow
+
+STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
+STREAM_HEADERS = {"X-Accel-Buffering": "no"}
+
+REFUSED: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refused, "description": "The message says why."}}
+# The guard checks credentials. This only tells OpenAPI about them.
+DECLARES_KEY = Depends(HTTPBearer(auto_error=False, description="A key from `corridor keys create`."))
+
+router = APIRouter()
+open_router = APIRouter()
+
+Limit = Annotated[int, Query(ge=1, le=500)]
+Cursor = Annotated[str | None, Query(max_length=300, description="The `next` of the page before.")]
+IdempotencyKey = Annotated[
+    str | None, Header(min_length=1, max_length=500, description="A repeat of this request gets the same run.")
+]
+
+
+@open_router.get("/health", responses={503: {"model": Refused}})
+async def health(request: Request) -> dict[str, str]:
+    """Whether the store answers and the worker runs. It needs no key."""
+    if problem := request.state.service.problem:
+        raise Refusal(503, "unhealthy", problem)
+    await request.state.service.store.sql.read("SELECT 1 FROM runs LIMIT 1")
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(caller: Viewer) -> Response:
+    """The tenant's metrics, for Prometheus."""
+    service = caller.service
+    text = await service.metrics.render(service.store.sql, caller.tenant, service.clock())
+    return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/flows", response_model=Page[FlowInfo])
+async def list_flows(caller: Viewer) -> Response:
+    """The flows that can be started, with the schemas of their input and output."""
+    flows = caller.service.flows.values()
+    infos = [FlowInfo(f.name, f.description, input_schema(f), schema_of(f.output, "serialization")) for f in flows]
+    return respond(Page(infos, None))
+
+
+@router.post("/runs", status_code=202, response_model=RunDetail)
+async def start_run(
+    caller: Runner, request: Request, body: bodies.NewRun, idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Start a run. It is on disk when this answers, and goes on in the background."""
+    budget = body.budget.budget()
+    run = await caller.start(body.flow, body.input, context=body.context, budget=budget, key=idempotency_key)
+    return await _accepted(caller, request, run)
+
+
+@router.get("/runs", response_model=Page[RunSummary])
+async def list_runs(
+    caller: Viewer,
+    status: Status | None = None,
+    flow: str | None = None,
+    q: Annotated[str, Query(max_length=200, description="Text in the id, reason, input or context.")] = "",
+    cursor: Cursor = None,
+    limit: Limit = 50,
+) -> Response:
+    """The tenant's runs, newest first."""
+    page = await runs_page(caller, listings.RunFilter(status, flow, q), cursor, limit)
+    return respond(Page([bodies.summary_of(info_from(row)) for row in page.items], page.next))
+
+
+@router.get("/runs/{id}", response_model=RunDetail)
+async def get_run(caller: Viewer, run: TheRun) -> Response:
+    return respond(await bodies.detail_of(caller.service.store, run))
+
+
+@router.get("/runs/{id}/events", response_class=Response, responses=STREAM | {204: {"description": "No more."}})
+async def stream_events(
+    caller: Viewer,
+    run: TheRun,
+    line: TheLine,
+    last_event_id: Annotated[int | None, Header(ge=0, lt=2**31)] = None,
+    after: Annotated[int, Query(ge=0, lt=2**31, description="For clients that cannot set Last-Event-ID.")] = 0,
+    follow: Annotated[bool, Query(description="If false, stop at the journal's present end.")] = True,
+) -> Response:
+    """The run's journal as server-sent events, until the run ends. An event's id is its number."""
+    seen = after if last_event_id is None else last_event_id
+    if run.status in ENDED and seen >= run.seq:
+        return Response(status_code=204)  # which tells an EventSource to stop reconnecting
+
+    async def lines() -> AsyncIterator[str]:
+        async with contextlib.aclosing(caller.service.feed.follow(caller.service.store, run, seen)) as feed:
+            async for item in feed:
+                if (beat := await line.heartbeat()) is None:
+                    return
+                if isinstance(item, Event):
+                    yield f"{beat}id: {item.seq}\nevent: {item.type}\ndata: {bodies.event_json(item)}\n\n"
+                elif not follow:
+                    return
+                elif beat:
+                    yield beat
+
+    return StreamingResponse(lines(), media_type="text/event-stream", headers=STREAM_HEADERS)
+
+
+@router.post("/runs/{id}/cancel", response_model=RunDetail)
+async def cancel_run(caller: Runner, run: TheRun) -> Response:
+    """Stop a run and close its requests. 409 if it has ended in another way."""
+    return respond(await bodies.detail_of(caller.service.store, await caller.cancel(run)))
+
+
+@router.post("/runs/{id}/retry", status_code=202, response_model=RunDetail)
+async def retry_run(caller: Runner, run: TheRun, request: Request, body: bodies.Retry | None = None) -> Response:
+    """Carry on a failed or blocked run, or one that gave up. What it had finished is not done again."""
+    budget = body.budget.budget() if body and body.budget else None
+    return await _accepted(caller, request, await caller.retry(run, budget))
+
+
+@router.post("/runs/{id}/fork", status_code=202, response_model=RunDetail)
+async def fork_run(
+    caller: Runner,
+    run: TheRun,
+    request: Request,
+    body: bodies.Fork | None = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Response:
+    """Start a copy of a run from one of its events. It inherits no approval."""
+    body = body or bodies.Fork.model_validate({})
+    return await _accepted(caller, request, await caller.fork(run, body.at, body.changes, body.writes, idempotency_key))
+
+
+@router.get("/approvals", response_model=Page[desk.Request])
+async def list_approvals(caller: Viewer, cursor: Cursor = None, limit: Limit = 50) -> Response:
+    """Approvals, questions and writes in doubt that wait for a person, oldest first."""
+    return respond(await requests_page(caller, cursor, limit))
+
+
+@router.post("/approvals/{id}/approve", response_model=Decided)
+async def approve(caller: Approver, request: TheRequest, body: bodies.Approval | None = None) -> Response:
+    """Like every decision, it answers 200 if it was accepted and 409 if it was not."""
+    await caller.approve(request, body.args if body else None, body.note if body else "")
+    return respond(Decided(request.id, request.run_id))
+
+
+@router.post("/approvals/{id}/reject", response_model=Decided)
+async def reject(caller: Approver, request: TheRequest, body: bodies.Rejection | None = None) -> Response:
+    await caller.reject(request, body.reason if body else "")
+    return respond(Decided(request.id, request.run_id))
+
+
+@router.post("/approvals/{id}/answer", response_model=Decided)
+async def answer(caller: Approver, request: TheRequest, body: bodies.Answer | None = None) -> Response:
+    await caller.answer(request, body.value if body else None)
+    return respond(Decided(request.id, request.run_id))
+
+
+@router.post("/approvals/{id}/resolve", response_model=Decided)
+async def resolve(caller: Approver, request: TheRequest, body: bodies.Resolution | None = None) -> Response:
+    """Say whether a write in doubt happened. If it did not, it is made again."""
+    body = body or bodies.Resolution.model_validate({})
+    await caller.resolve(request, body.happened, body.result, body.note)
+    return respond(Decided(request.id, request.run_id))
+
+
+async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | None, limit: int) -> Page[RunRow]:
+    if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
+        raise _bad_cursor()
+    if (wanted.flow and not is_label(wanted.flow)) or not wanted.text.isprintable():
+        return Page([], None)
+    before = int(cursor) if cursor else None
+    rows = await listings.find_runs(caller.service.store.sql, caller.tenant, wanted, before, limit + 1)
+    return Page(rows[:limit], str(rows[limit - 1].number) if rows[limit:] else None)
+
+
+async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[desk.Request]:
+    at, _, id = (cursor or "0~_").partition("~")
+    try:
+        after = float(at), id
+    except ValueError:
+        raise _bad_cursor() from None
+    if not (math.isfinite(after[0]) and is_label(id)):
+        raise _bad_cursor()
+    service = caller.service
+    rows = await listings.open_requests(service.store.sql, caller.tenant, service.clock(), after, limit + 1)
+    last = f"{rows[limit - 1].created_at!r}~{rows[limit - 1].id}" if rows[limit:] else None
+    return Page([desk.request_from(row) for row in rows[:limit]], last)
+
+
+def _bad_cursor() -> Refusal:
+    return Refusal(422, "invalid", "cursor must be the `next` of an earlier page of this list")
+
+
+async def _accepted(caller: Caller, request: Request, run: RunRow) -> Response:
+    response = respond(await bodies.detail_of(caller.service.store, run), 202)
+    response.headers["Location"] = f"{quote(request.scope.get('root_path', ''))}/v1/runs/{quote(run.id, safe='')}"
+    return response

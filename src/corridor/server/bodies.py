@@ -1,0 +1,175 @@
+"""The API's requests and answers, as OpenAPI describes them."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
+
+from corridor.dispatch.desk import Request, request_from
+from corridor.dispatch.holder import ending_of
+from corridor.dispatch.records import RunInfo, Status, info_from
+from corridor.errors import Report
+from corridor.kernel.budget import Budget, Usage
+from corridor.kernel.failures import decode_report
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import Json, as_json, unpack
+from corridor.server.refusals import AsciiJson
+from corridor.store.protocol import RunRow, Store
+
+T = TypeVar("T")
+
+
+class _Body(BaseModel):
+    # A misspelt `args` must not approve the unedited amount.
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_identity(cls, data: Any) -> Any:
+        """Who is acting, and for whom, comes from the credential alone."""
+        if not isinstance(data, dict):
+            return data
+        return {name: value for name, value in data.items() if name not in ("tenant", "by", "approver")}
+
+
+class Limits(_Body):
+    steps: int | None = Field(None, ge=0, le=10**9)
+    tokens: int | None = Field(None, ge=0, le=10**15)
+    usd: float | None = Field(None, ge=0, le=10**9)
+    seconds: float | None = Field(None, ge=0, le=10**9)
+
+    def budget(self) -> Budget | None:
+        budget = Budget(self.steps, self.tokens, self.usd, self.seconds)
+        return budget if budget.limits() else None
+
+
+class NewRun(_Body):
+    flow: str
+    input: Any = None
+    context: dict[str, Any] | None = Field(None, description="Only from a credential that may vouch for it.")
+    budget: Limits = Field(default_factory=lambda: Limits.model_validate({}), description="It can only tighten.")
+
+
+class Retry(_Body):
+    budget: Limits | None = Field(None, description="New totals, for a run that gave up. Needs the admin role.")
+
+
+class Fork(_Body):
+    at: int | None = Field(None, ge=0, description="The last event to keep. By default, the fork starts afresh.")
+    changes: dict[str, Any] = Field(default_factory=dict, description="Other results for finished effects, by path.")
+    writes: Literal["ask", "gates"] = Field("ask", description="`gates` needs the admin role.")
+
+
+class Approval(_Body):
+    args: dict[str, Any] | None = Field(None, description="Arguments to change. The gates run again on them.")
+    note: str = Field("", validation_alias=AliasChoices("note", "reason"))
+
+
+class Rejection(_Body):
+    reason: str = Field("", validation_alias=AliasChoices("reason", "note"))
+
+
+class Answer(_Body):
+    value: Any = None
+
+
+class Resolution(_Body):
+    happened: bool | None = Field(None, description="Without it, the decision is not accepted.")
+    result: Any = Field(None, description="What the tool would have returned, if the write happened.")
+    note: str = ""
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    """Pass `next` as `cursor` to get the next page. It is null on the last."""
+
+    items: list[T]
+    next: str | None
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class RunSummary:
+    """Times are seconds since the epoch."""
+
+    id: str
+    tenant: str
+    flow: str
+    status: Status
+    reason: str
+    usage: Usage
+    created_at: float
+    updated_at: float
+    parent: str | None
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class RunDetail(RunSummary):
+    input: Any
+    output: Any
+    report: Report
+    requests: list[Request]
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class FlowInfo:
+    name: str
+    description: str
+    input: dict[str, Any]
+    output: dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Decided:
+    id: str
+    run_id: str
+    verdict: Literal["accepted"] = "accepted"
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Problem:
+    code: str
+    message: str
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Refused:
+    error: Problem
+
+
+def summary_of(info: RunInfo) -> RunSummary:
+    return RunSummary(*(getattr(info, field.name) for field in dataclasses.fields(RunSummary)))
+
+
+async def detail_of(store: Store, row: RunRow) -> RunDetail:
+    """Read from the journal without the flow's types, so that it works for a run whose code has changed or gone."""
+    first, ending = await store.events(row.number, 0, 1), (await ending_of(store, row)).data
+    started = Event.from_row(row.id, first[0]).data if first else {}
+    summary = summary_of(info_from(row))
+    if row.status != "running":
+        summary = dataclasses.replace(summary, reason=ending["reason"])
+    return RunDetail(
+        **{field.name: getattr(summary, field.name) for field in dataclasses.fields(summary)},
+        input=unpack(started.get("input")),
+        output=unpack(ending.get("output")),
+        report=decode_report(ending["report"]) if "report" in ending else Report(),
+        requests=[request_from(each) for each in await store.requests(row.tenant, run=row.number, limit=100)],
+    )
+
+
+def plain(value: Any) -> Json:
+    """As ordinary JSON. Pydantic's own serialiser stops at a lone surrogate, which any ticket may hold."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return [plain(item) for item in value] if isinstance(value, list) else as_json(value)
+
+
+def respond(value: Any, status: int = 200) -> AsciiJson:
+    return AsciiJson(plain(value), status)
+
+
+def event_json(event: Event) -> str:
+    data = {name: unpack(value) for name, value in event.data.items()}
+    return json.dumps(plain(dataclasses.replace(event, data=data)), separators=(",", ":"))

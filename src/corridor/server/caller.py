@@ -1,0 +1,234 @@
+"""All that one principal can do. The API, the console, MCP and AG-UI go through here, so they cannot differ on it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Literal
+
+from corridor.dispatch.desk import Request, _needs_value, request_from
+from corridor.dispatch.starting import is_label
+from corridor.errors import InvalidValue, NotFound, StoreError, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import as_json, unpack
+from corridor.server.refusals import Refusal
+from corridor.server.service import Service
+from corridor.server.settings import Principal
+from corridor.shapes.flow import Flow
+from corridor.store.access import Role
+from corridor.store.protocol import ENDED, RunRow, Verdict
+
+_NOT_ACCEPTED = {
+    "already_decided": "this request has been decided already",
+    "expired": "this request has expired",
+    "stale": "this request no longer stands: its run has ended, or has asked again",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    service: Service
+    principal: Principal
+
+    @property
+    def tenant(self) -> str:
+        return self.principal.tenant
+
+    @property
+    def vouches(self) -> bool:
+        return self.principal.vouches or self.principal.role == "admin"
+
+    def require(self, role: Role, what: str = "this") -> None:
+        if not self.principal.has(role):
+            raise Refusal(403, "forbidden", f"{what} needs the {role} role, and yours is {self.principal.role}")
+
+    # Finding. Another tenant's id is unknown in exactly the way that a made-up one is.
+
+    async def run(self, id: str) -> RunRow:
+        row = await self.service.store.run(self.tenant, id) if is_label(id) else None
+        if row is None:
+            raise NotFound(f"there is no run {id[:200]!r}")
+        return row
+
+    async def request(self, id: str) -> Request:
+        row = await self.service.store.request(self.tenant, id) if is_label(id) else None
+        if row is None:
+            raise NotFound(f"there is no request {id[:200]!r}")
+        return request_from(row)
+
+    def flow(self, name: str) -> Flow[Any, Any]:
+        if name not in self.service.flows:
+            raise NotFound(f"there is no flow {name[:200]!r}. The flows are: {', '.join(self.service.flows)}")
+        return self.service.flows[name]
+
+    # Running. Each of these returns once its work is on disk, and the run goes on in the background.
+
+    async def start(
+        self,
+        name: str,
+        input: Any,
+        *,
+        context: Mapping[str, Any] | None = None,
+        budget: Budget | None = None,
+        key: str | None = None,
+        live: bool = False,
+    ) -> RunRow:
+        """`key` makes it safe to repeat. With `live`, its models stream their text to the feed."""
+        self.require("runner")
+        flow, app, id = self.flow(name), self.service.app, _run_id("start", key)
+        value = _from_json(flow, input)
+        options: dict[str, Any] = {"tenant": self.tenant, "context": self._context(context), "budget": budget, "id": id}
+
+        async def stream() -> None:
+            async for _ in app.stream(flow, value, **options):
+                pass
+
+        async with self._opening(id, key) as is_new:
+            if live and is_new:
+                await self.service.launch(stream(), lambda: self.service.store.run(self.tenant, id))
+            else:
+                await app.start(flow, value, **options)
+        return await self.run(id)
+
+    async def cancel(self, run: RunRow) -> RunRow:
+        await self._require_control(run)
+        if run.status not in ENDED:
+            await self.service.app.cancel(run.id, tenant=self.tenant, by=self.principal.name)
+            run = await self.run(run.id)
+        if run.status != "cancelled":
+            raise Refusal(409, "ended", f"this run has ended already, as {run.status}")
+        return run
+
+    async def retry(self, run: RunRow, budget: Budget | None = None) -> RunRow:
+        await self._require_control(run)
+        if budget:
+            self.require("admin", "raising a budget")
+        if run.status == "gave_up" and not budget:
+            raise Refusal(409, "not_retryable", "a run that gave up goes on only with a larger budget; or fork it")
+        if run.status not in ("failed", "blocked", "gave_up"):
+            raise Refusal(409, "not_retryable", f"this run is {run.status}, so there is nothing to retry")
+        await self._require_replayable(run)
+        service = self.service
+        async with service.quotas.opening_run(service.store.sql, self.tenant):
+            resume = service.app.resume(run.id, tenant=self.tenant, budget=budget)
+            await service.launch(resume, lambda: service.store.events(run.number, run.seq, 1))
+        return await self.run(run.id)
+
+    async def fork(
+        self,
+        run: RunRow,
+        at: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+        writes: Literal["ask", "gates"] = "ask",
+        key: str | None = None,
+    ) -> RunRow:
+        await self._require_control(run)
+        if writes != "ask":  # a changed result could satisfy a gate, and nobody would see the write
+            self.require("admin", "a fork whose writes wait for nobody")
+        await self._require_replayable(run)
+        service, id = self.service, _run_id("fork", key)
+        async with self._opening(id, key) as is_new:
+            fork = service.app.fork(run.id, tenant=self.tenant, at=at, changes=changes, new_id=id, writes=writes)
+            try:
+                await (service.launch(fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
+            except StoreError as error:
+                if "cannot be forked" not in error.reason:
+                    raise
+                raise Refusal(409, "damaged", error.reason) from None
+        return await self.run(id)
+
+    # Deciding. Each returns if the decision was accepted, and refuses with 409 if it was not.
+
+    async def approve(self, request: Request, args: Mapping[str, Any] | None = None, note: str = "") -> None:
+        await _accepted(self.service.app.approve(request.id, args=args, note=note, **self._decider()))
+
+    async def reject(self, request: Request, reason: str = "") -> None:
+        await _accepted(self.service.app.reject(request.id, reason=reason, **self._decider()))
+
+    async def answer(self, request: Request, value: Any) -> None:
+        decider = self._decider()
+        if value is None and request.kind == "question" and _needs_value(request.schema or {}):
+            raise Refusal(409, "invalid", "this question needs an answer: give it as `value`")
+        await _accepted(self.service.app.answer(request.id, value, **decider))
+
+    async def resolve(self, request: Request, happened: bool | None, result: Any = None, note: str = "") -> None:
+        decider = self._decider()
+        if happened is None:  # either guess could pay twice, or not at all
+            raise Refusal(409, "invalid", "say whether the write happened: give `happened` as true or false")
+        await _accepted(self.service.app.resolve(request.id, happened=happened, result=result, note=note, **decider))
+
+    def _decider(self) -> dict[str, Any]:
+        self.require("approver")
+        return {"tenant": self.tenant, "by": self.principal.name}
+
+    def _context(self, asked: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Tools trust the context, so it comes from the credential, or from a caller that was trusted to vouch."""
+        fixed = self.principal.context
+        for name, value in (asked or {}).items():
+            if name in fixed and as_json(fixed[name]) != value:
+                raise Refusal(403, "forbidden", f"your credential fixes the context's {name!r}")
+            if name not in fixed and not self.vouches:
+                raise Refusal(403, "forbidden", "your credential may not set a context: make a key with --vouch")
+        return {**(asked or {}), **fixed}
+
+    async def _require_control(self, run: RunRow) -> None:
+        """A fork or a retry acts in its run's context, which must not be a way round a fixed one."""
+        self.require("runner")
+        if fixed := self.principal.context:
+            context = as_json(unpack((await self._started(run)).get("context"))) or {}
+            if any(context.get(name) != as_json(value) for name, value in fixed.items()):
+                raise Refusal(403, "forbidden", "this run has another context than your credential")
+
+    async def _require_replayable(self, run: RunRow) -> None:
+        if run.flow not in self.service.app._registry.flows:
+            raise Refusal(409, "unknown_flow", f"this server does not have the flow {run.flow!r}")
+        if (await self._started(run)).get("erased"):
+            raise Refusal(409, "erased", "this run has been erased")
+
+    async def _started(self, run: RunRow) -> dict[str, Any]:
+        rows = await self.service.store.events(run.number, 0, 1)
+        return Event.from_row(run.id, rows[0]).data if rows else {"erased": True}
+
+    @contextlib.asynccontextmanager
+    async def _opening(self, id: str, key: str | None) -> AsyncIterator[bool]:
+        """Yields whether the run is new. A repeat opens nothing, so it is answered even when the quota is full."""
+        store = self.service.store
+        is_new = key is None or not await store.run(self.tenant, id)
+        try:
+            async with self.service.quotas.opening_run(store.sql, self.tenant) if is_new else contextlib.nullcontext():
+                yield is_new
+        except UsageError as error:
+            if "exists already" not in error.reason:
+                raise
+            reason = "this Idempotency-Key was used for a different request: use a new one"
+            raise Refusal(409, "idempotency_conflict", reason) from None
+
+
+def _run_id(action: str, key: str | None) -> str:
+    """The id is the record of the key, so the two are stored, and kept, together."""
+    digest = uuid.uuid4().hex if key is None else sha256(json.dumps([action, key]).encode()).hexdigest()
+    return f"run_{digest[:20]}"
+
+
+def _from_json(flow: Flow[Any, Any], input: Any) -> Any:
+    try:
+        flow.encode_input(input)
+    except InvalidValue:
+        with contextlib.suppress(ValueError, RecursionError):  # a strict model takes dates only from JSON itself
+            return flow.input.adapter.validate_json(json.dumps(input))
+        raise
+    return input
+
+
+async def _accepted(decision: Awaitable[Verdict]) -> None:
+    try:
+        verdict = await decision
+    except UsageError as error:
+        raise Refusal(409, "invalid", error.reason) from None
+    if verdict != "accepted":
+        raise Refusal(409, verdict, _NOT_ACCEPTED[verdict])

@@ -1,0 +1,123 @@
+"""Flows as MCP tools, over Streamable HTTP.
+
+It keeps no sessions, so every call is authenticated by itself and any server process can take it. The client is a
+model, so there is no tool that decides a request, and no argument that sets a context.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from corridor.errors import CorridorError, InvalidValue, NotFound
+from corridor.server.bodies import detail_of, plain
+from corridor.server.caller import Caller
+from corridor.server.refusals import refusal_for
+from corridor.server.schemas import input_schema
+from corridor.shapes.flow import Flow
+from corridor.store.protocol import RunRow
+
+PATIENCE = 45.0  # under most clients' timeout; after it, the answer is the run's id
+_GET_RUN = types.Tool(
+    name="get_run",
+    description="See how a run stands that was still running, or waiting for a person. Never start it again.",
+    input_schema={"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]},
+    annotations=types.ToolAnnotations(read_only_hint=True),
+)
+
+
+class McpEndpoint:
+    def __init__(self, flows: Iterable[Flow[Any, Any]]) -> None:
+        self._flows: dict[str, Flow[Any, Any]] = {}
+        for flow in flows:
+            name = re.sub(r"[^A-Za-z0-9_-]", "_", flow.name)[:56]
+            while name in self._flows or name == _GET_RUN.name:
+                name += "_"
+            self._flows[name] = flow
+
+    async def work(self) -> None:
+        """It has a task to itself, or its task group would wrap the errors of whatever app we are mounted in."""
+        server: Server[Any] = Server("corridor", on_list_tools=self._list, on_call_tool=self._call)
+        # The guard has held the body to its tenant's limit already.
+        manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True, max_request_body_size=2**40)
+        async with manager.run():
+            self._manager = manager
+            await asyncio.Event().wait()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        caller: Caller = scope["state"]["caller"]
+        caller.require("runner")
+        with caller.service.quotas.stream(caller.tenant):
+            await self._manager.handle_request(scope, receive, send)
+
+    async def _list(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        tools = [
+            types.Tool(name=name, description=flow.description or None, input_schema=_arguments_schema(flow))
+            for name, flow in self._flows.items()
+        ]
+        return types.ListToolsResult(tools=[*tools, _GET_RUN])
+
+    async def _call(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        assert context.request is not None
+        caller: Caller = context.request.state.caller
+        try:
+            run = await self._run_for(caller, params.name, params.arguments or {})
+            detail = await detail_of(caller.service.store, await _settled(caller, run))
+        except CorridorError as error:
+            return types.CallToolResult(content=[types.TextContent(text=refusal_for(error).reason)], is_error=True)
+        shown = {name: plain(getattr(detail, name)) for name in ("id", "status", "output", "reason", "report")}
+        text = json.dumps(shown, ensure_ascii=False).encode(errors="replace").decode()
+        return types.CallToolResult(
+            content=[types.TextContent(text=text)],
+            structured_content=json.loads(text),
+            is_error=detail.status not in ("done", "waiting", "running"),
+        )
+
+    async def _run_for(self, caller: Caller, name: str, arguments: dict[str, Any]) -> RunRow:
+        if name == _GET_RUN.name:
+            return await caller.run(str(arguments.get("id", "")))
+        if name not in self._flows:
+            raise NotFound(f"there is no tool {name!r}. The tools are: {', '.join([*self._flows, _GET_RUN.name])}")
+        flow = self._flows[name]
+        if "properties" in input_schema(flow):
+            return await caller.start(flow.name, arguments)
+        if set(arguments) - {"input"}:
+            raise InvalidValue(f"{name} takes no argument but `input`")
+        return await caller.start(flow.name, arguments.get("input"))
+
+
+def _arguments_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
+    """The fields of the flow's input; or, if that has none, the one argument `input`."""
+    schema = input_schema(flow)
+    if "properties" in schema:
+        return schema
+    if schema == {"type": "null"}:
+        return {"type": "object", "properties": {}}
+    shared = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}
+    return {"type": "object", "properties": {"input": schema}, "required": ["input"], **shared}
+
+
+async def _settled(caller: Caller, run: RunRow) -> RunRow:
+    """The run once it has ended or waits, or as it stands when patience runs out."""
+    service = caller.service
+    with contextlib.suppress(TimeoutError):
+        async with (
+            asyncio.timeout(PATIENCE),
+            contextlib.aclosing(service.feed.follow(service.store, run, 2**31)) as feed,
+        ):
+            async for item in feed:
+                if isinstance(item, RunRow) and service.is_at_rest(item):
+                    return item
+    return await caller.run(run.id)

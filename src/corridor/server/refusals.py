@@ -1,0 +1,64 @@
+"""Saying no: every error as a status, a code and one message."""
+
+from __future__ import annotations
+
+import json
+import logging
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from corridor.errors import CorridorError, NotFound, StoreError
+
+log = logging.getLogger("corridor")
+_CODES = {400: "malformed", 401: "unauthenticated", 403: "forbidden", 404: "not_found", 405: "method_not_allowed"}
+
+
+class Refusal(CorridorError):
+    def __init__(self, status: int, code: str, reason: str, *, retry_after: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.code = code
+        self.headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
+        if status == 401:
+            self.headers["WWW-Authenticate"] = "Bearer"
+
+    def as_json(self) -> Response:
+        return AsciiJson({"error": {"code": self.code, "message": self.reason}}, self.status, self.headers)
+
+
+class AsciiJson(JSONResponse):
+    """A ticket may hold a lone surrogate, which UTF-8 cannot carry, or a control character, which a terminal obeys."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
+
+
+def refusal_for(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case NotFound():
+            return Refusal(404, "not_found", error.reason)
+        case StoreError():  # its message names the store's path or host, which is not a tenant's business
+            log.error("a request failed: %s", error)
+            return Refusal(503, "store_unavailable", "the store cannot be reached; try again", retry_after=5)
+        case CorridorError():
+            return Refusal(422, "invalid", error.reason)
+        case RequestValidationError():
+            return Refusal(422, "invalid", _problems(error))
+        case HTTPException():
+            refusal = Refusal(error.status_code, _CODES.get(error.status_code, "refused"), str(error.detail))
+            refusal.headers.update(error.headers or {})
+            return refusal
+    log.error("a request failed", exc_info=error)
+    return Refusal(500, "internal", "the server failed; its log says why")
+
+
+def _problems(error: RequestValidationError) -> str:
+    """Values are left out, as they may be private."""
+    if isinstance(error.body, bytes):
+        return "the body must be JSON, sent with Content-Type: application/json"
+    return "; ".join(f"{'.'.join(map(str, item['loc']))[:200]}: {item['msg']}" for item in error.errors()[:10])

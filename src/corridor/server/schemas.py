@@ -1,0 +1,23 @@
+"""JSON Schemas of what flows take and give."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import PydanticUserError
+
+from corridor.kernel.codec import Codec, codec_for
+from corridor.shapes.flow import Flow
+
+
+def schema_of(codec: Codec[Any], mode: Literal["validation", "serialization"] = "validation") -> dict[str, Any]:
+    try:
+        return codec.adapter.json_schema(mode=mode)
+    except PydanticUserError:  # a type that validates, but that JSON Schema cannot describe
+        return {}
+
+
+def input_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
+    if not getattr(flow, "takes_input", True):
+        return {"type": "null"}
+    return schema_of(codec_for(getattr(flow, "tool_input", flow.input.annotation)))

@@ -1,0 +1,106 @@
+"""What every request shares: the app, its worker, and the work that outlasts a request."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from typing import Any
+
+from corridor.app import App
+from corridor.errors import StoreError
+from corridor.server.courier import Courier
+from corridor.server.feed import Feed
+from corridor.server.metrics import Metrics
+from corridor.server.quotas import Quotas
+from corridor.server.settings import Quota, Webhook
+from corridor.shapes.flow import Flow
+from corridor.store.protocol import RunRow, Store
+
+log = logging.getLogger("corridor")
+
+
+class Service:
+    def __init__(
+        self, app: App, quota: Quota | Callable[[str], Quota], webhooks: Sequence[Webhook], drain: float
+    ) -> None:
+        self.app = app
+        self.clock = app._services.clock
+        # A flow that is only reached through another is not offered: calling it directly would skip that one's checks.
+        self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in app._registry.roots if isinstance(f, Flow)}
+        self.quotas = Quotas(quota, self.clock)
+        self.feed = Feed()
+        self.metrics = Metrics()
+        self.started = False
+        self.drain = drain
+        self._webhooks = webhooks
+        self._loops: list[asyncio.Task[Any]] = []
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def store(self) -> Store:
+        return self.app._dispatcher().store
+
+    @property
+    def problem(self) -> str | None:
+        """Why this process should be sent no requests."""
+        if self.feed.closed:
+            return "the server is shutting down"
+        return "its worker has stopped; the log says why" if any(loop.done() for loop in self._loops) else None
+
+    def is_at_rest(self, run: RunRow) -> bool:
+        """Whether it has ended or waits. One that a decision has woken is about to move."""
+        return run.status != "running" and not self.app._dispatcher().site.is_due(run)
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        listeners = self.app._services.listeners
+        async with self.app:
+            courier = Courier(self.store.sql, self._webhooks, self.clock)
+            await courier.subscribe()  # before any run can end
+            listeners += [self.feed.hear, self.metrics.hear]
+            self._loops = [self.spawn(self.app.work()), self.spawn(courier.work())]
+            self.started, self.feed.closed = True, False
+            try:
+                yield
+            finally:
+                self.feed.closed = True
+                with contextlib.suppress(StoreError):
+                    await self._let_runs_finish()
+                self.started = False
+                for task in self._tasks:
+                    task.cancel()
+                await asyncio.wait([*self._tasks, *self._loops])
+                listeners.remove(self.feed.hear)
+                listeners.remove(self.metrics.hear)
+
+    async def _let_runs_finish(self) -> None:
+        """Those that take longer are suspended, and the next server carries them on."""
+        owner, loop = self.app._dispatcher().site.owner, asyncio.get_running_loop()
+        began = loop.time()
+        ours = {row.number for row in await self.store.owned() if row.owner == owner}
+        while ours and loop.time() - began < self.drain:
+            await asyncio.sleep(0.05)
+            ours &= {row.number for row in await self.store.owned() if row.owner == owner}
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    async def launch(self, work: Coroutine[Any, Any, Any], stored: Callable[[], Awaitable[object]]) -> None:
+        """Start `work`, and return once `stored` says that a crash could no longer lose it. Its early errors raise."""
+        task, pause = self.spawn(work), 0.002
+        while not (await asyncio.wait([task], timeout=pause))[0]:
+            if await stored():
+                return
+            pause = min(pause * 2, 0.1)
+        task.result()
+
+    def _reap(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            level = logging.ERROR if task in self._loops else logging.INFO
+            log.log(level, "background work stopped: %s", error, exc_info=error)

@@ -1,0 +1,89 @@
+"""What a server is told: who a caller is, what a tenant may use, and where news goes."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import Any, get_args
+from urllib.parse import urlsplit
+
+from corridor.dispatch.starting import check_label
+from corridor.errors import UsageError
+from corridor.store.access import Role
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    """Who a request is from. Nothing in the request's URL or body can change it.
+
+    Args:
+        name: Goes on the audit trail of what they decide and cancel.
+        context: The context of every run that they start.
+        vouches: They may add other fields to the context, as your own back end would. An admin always may.
+    """
+
+    tenant: str
+    role: Role
+    name: str
+    _: KW_ONLY
+    context: Mapping[str, Any] = field(default_factory=dict)
+    vouches: bool = False
+
+    def __post_init__(self) -> None:
+        check_label(self.tenant, "tenant")
+        check_label(self.name, "principal's name")
+        if self.role not in get_args(Role):
+            raise UsageError(f"a role is one of {', '.join(get_args(Role))}; got {self.role!r}")
+        if not isinstance(self.context, Mapping):
+            raise UsageError(f"a principal's context must be a dict; got {type(self.context).__name__}")
+
+    def has(self, role: Role) -> bool:
+        return role == "viewer" or self.role in (role, "admin")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quota:
+    """One tenant's limits. Open runs are those that run or wait; the rest are counted by each server process."""
+
+    body_bytes: int = 2**20
+    requests_per_minute: int = 6000
+    open_runs: int = 10_000
+    streams: int = 200
+
+    def __post_init__(self) -> None:
+        for limit in fields(self):
+            if type(value := getattr(self, limit.name)) is not int or value < 1:
+                raise UsageError(f"the limit on {limit.name} must be a whole number of 1 or more; got {value!r}")
+
+
+@dataclass(frozen=True, slots=True)
+class Webhook:
+    """Where to post when a run needs a person or ends: for one tenant, or by default for all."""
+
+    url: str = field(repr=False)
+    secret: str = field(repr=False)
+    tenant: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and self.url.isprintable()
+        except ValueError:
+            valid = False
+        if not valid:
+            raise UsageError("a webhook's URL must be a whole http:// or https:// address")
+        if len(signing_key(self.secret)) < 16:
+            raise UsageError("a webhook's secret needs 16 bytes or more. To make one: openssl rand -hex 24")
+        if self.tenant is not None:
+            check_label(self.tenant, "tenant")
+
+
+def signing_key(secret: str) -> bytes:
+    """Standard Webhooks writes a secret as `whsec_` and base64. Any other text is used as it is."""
+    if not secret.startswith("whsec_"):
+        return secret.encode(errors="replace")
+    try:
+        return base64.b64decode(secret.removeprefix("whsec_") + "==")
+    except ValueError:
+        raise UsageError("a webhook's secret that starts with whsec_ must go on in base64") from None

@@ -1,0 +1,101 @@
+"""`Server`: the API, the console and a worker, as one ASGI app."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from importlib.metadata import version
+from urllib.parse import quote
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from corridor.app import App
+from corridor.errors import CorridorError, UsageError
+from corridor.kernel.waits import seconds_in
+from corridor.server import agui, api
+from corridor.server.guard import Authenticate, Guard
+from corridor.server.mcp import McpEndpoint
+from corridor.server.refusals import AsciiJson, Refusal, refusal_for
+from corridor.server.service import Service
+from corridor.server.settings import Quota, Webhook
+
+
+class Server:
+    """Run it with any ASGI server. To mount it in your own app, enter `lifespan` in that app's lifespan.
+
+    Args:
+        authenticate: Takes the request, without its body, and returns a `Principal` or None. It replaces keys.
+        quota: Every tenant's limits, or a function that gives one tenant's.
+        drain: On shutdown, the seconds that runs in progress get. Slower ones are left for the next server.
+    """
+
+    def __init__(
+        self,
+        app: App,
+        *,
+        authenticate: Authenticate | None = None,
+        quota: Quota | Callable[[str], Quota] | None = None,
+        webhooks: Sequence[Webhook] = (),
+        drain: float = 20.0,
+    ) -> None:
+        if not isinstance(app, App):
+            raise UsageError(f"Server takes an App, as in Server(App([support])); got {app!r}")
+        if not isinstance(webhooks, list | tuple) or not all(isinstance(hook, Webhook) for hook in webhooks):
+            raise UsageError("webhooks= takes a list, as in webhooks=[Webhook(url, secret)]")
+        self._service = Service(app, quota or Quota(), webhooks, seconds_in(drain, "drain"))
+        self._mcp = McpEndpoint(self._service.flows.values())
+        self._routes = self._build()
+        self._guard = Guard(self._routes, self._service, authenticate, _refuse)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(self, _app: object = None) -> AsyncIterator[None]:
+        """Work runs and send webhooks; at the end, drain and close the app."""
+        async with self._service.running():
+            self._service.spawn(self._mcp.work())
+            await asyncio.sleep(0)  # in which it starts
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._guard if scope["type"] == "http" else self._routes)(scope, receive, send)
+
+    def _build(self) -> FastAPI:
+        site = FastAPI(
+            title="Corridor",
+            version=version("corridor"),
+            lifespan=self.lifespan,
+            openapi_url=None,  # FastAPI's own pages load scripts from a CDN
+            redirect_slashes=False,
+            generate_unique_id_function=lambda route: route.name,
+            exception_handlers=dict.fromkeys(
+                (CorridorError, HTTPException, RequestValidationError, Exception), _handle
+            ),
+            telemetry={"auto_configure": False, "logs": False},  # a log of a refused body would hold customers' text
+        )
+        for router in (api.router, agui.router):
+            site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
+        site.include_router(api.open_router, prefix="/v1")
+        site.router.add_route("/v1/mcp", self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
+
+        async def openapi(request: Request) -> Response:
+            return AsciiJson(site.openapi() | {"servers": [{"url": quote(request.scope.get("root_path", "")) or "/"}]})
+
+        # Probes, scrapers and generators look at the root by default.
+        site.add_api_route("/health", api.health, include_in_schema=False)
+        site.add_api_route("/metrics", api.metrics, include_in_schema=False)
+        for path in ("/v1/openapi.json", "/openapi.json"):
+            site.router.add_route(path, openapi, include_in_schema=False)
+        return site
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    return _refuse(request, refusal_for(error))
+
+
+def _refuse(request: Request, refusal: Refusal) -> Response:
+    return refusal.as_json()

@@ -1,0 +1,82 @@
+import contextlib
+
+import httpx2
+import pytest
+
+from corridor import App
+from corridor.server import Server
+from corridor.server.hosting import address_of, hosting, listen
+from corridor.store import access
+from tests.server.shop import FLOWS
+from tests.support import Ledger, until
+
+
+class Client(httpx2.AsyncClient):
+    async def start(self, flow, input=None, **more):
+        response = await self.post("/v1/runs", json={"flow": flow, "input": input, **more})
+        assert response.status_code == 202, response.text
+        return response.json()["id"]
+
+    async def reaches(self, id, status):
+        async def there():
+            run = (await self.get(f"/v1/runs/{id}")).json()
+            return run if run["status"] == status else None
+
+        return await until(there)
+
+    async def waiting(self, flow="pay", input=None):
+        """Start a run, and return the request that it stops at."""
+        input = {"invoice": "INV-1", "cents": 9000} if flow == "pay" and input is None else input
+        return (await self.reaches(await self.start(flow, input), "waiting"))["requests"][0]
+
+
+class Site:
+    """A real server on loopback."""
+
+    def __init__(self, app, server, url, stack):
+        self.app, self.server, self.url, self._stack = app, server, url, stack
+
+    @property
+    def sql(self):
+        return self.app._dispatcher().store.sql
+
+    async def key(self, role="admin", tenant="acme", **options):
+        return (await access.create_key(self.sql, 0.0, tenant, role, **options))[1]
+
+    async def client(self, role="admin", tenant="acme", **options):
+        headers = {"Authorization": f"Bearer {await self.key(role, tenant, **options)}"} if role else {}
+        client = Client(base_url=self.url, headers=headers, timeout=100, verify=False, trust_env=False)
+        return await self._stack.enter_async_context(client)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "corridor.db"
+
+
+@pytest.fixture
+def serve(tmp_path, store):
+    @contextlib.asynccontextmanager
+    async def start(app=None, clock=None, **options):
+        app = app or App(FLOWS, store=store, deps=tmp_path, **({"clock": clock} if clock else {}))
+        server, listener = Server(app, **{"drain": 0} | options), listen("127.0.0.1", 0)
+        async with hosting(server, listener), contextlib.AsyncExitStack() as stack:
+            yield Site(app, server, address_of(listener), stack)
+
+    return start
+
+
+@pytest.fixture
+async def site(serve):
+    async with serve() as started:
+        yield started
+
+
+@pytest.fixture
+async def admin(site):
+    return await site.client(name="finance")
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return Ledger(tmp_path)

@@ -1,0 +1,122 @@
+"""MCP and AG-UI, through their own libraries."""
+
+import asyncio
+
+import pytest
+from ag_ui import core as ui
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+from pydantic import TypeAdapter
+
+from corridor import Agent, App
+from corridor.models import Reply
+from corridor.testing import ScriptedModel
+
+EVENT = TypeAdapter(ui.Event)
+
+
+def mcp_client(site, http, **options):
+    return Client(streamable_http_client(f"{site.url}/v1/mcp", http_client=http), **options)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_flows_are_mcp_tools(site, admin, ledger, mode):
+    runner = await site.client("runner", context={"customer": "cus_9"})
+    async with mcp_client(site, runner, mode=mode) as client:
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert "inner" not in tools and not any("approve" in name for name in tools)
+        assert tools["pay"].input_schema["required"] == ["invoice", "cents"]
+        assert tools["quiz"].input_schema["properties"] == {"input": {"type": "string"}}
+        assert (await client.call_tool("whoami")).structured_content["output"] == {
+            "tenant": "acme",
+            "customer": "cus_9",
+        }
+        assert (await client.call_tool("whoami", {"context": {"customer": "cus_1"}})).is_error
+        invalid = await client.call_tool("pay", {"invoice": "INV-1"})
+        assert invalid.is_error and "cents" in invalid.content[0].text
+        assert (await client.call_tool("flaky")).is_error and (await client.call_tool("nope")).is_error
+
+        waiting = (await client.call_tool("pay", {"invoice": "INV-1", "cents": 9000})).structured_content
+        assert (waiting["status"], ledger.lines) == ("waiting", [])
+        [request] = (await admin.get("/v1/approvals")).json()["items"]
+        await admin.post(f"/v1/approvals/{request['id']}/approve")
+        assert (await client.call_tool("get_run", {"id": waiting["id"]})).structured_content[
+            "output"
+        ] == "refunded 9000"
+    async with mcp_client(site, await site.client("runner", "other"), mode=mode) as client:
+        assert "there is no run" in (await client.call_tool("get_run", {"id": waiting["id"]})).content[0].text
+
+
+def ag_ui_body(text=None, run="r1", **more):
+    messages = [ui.UserMessage(id="m1", content=text)] if text else []
+    return ui.RunAgentInput(thread_id="t1", run_id=run, messages=messages, **more).model_dump(by_alias=True)
+
+
+async def converse(client, flow, *args, **more):
+    response = await client.post(f"/v1/ag-ui/{flow}", json=ag_ui_body(*args, **more))
+    assert response.status_code == 200, response.text
+    return [EVENT.validate_json(line[6:]) for line in response.text.splitlines() if line.startswith("data: ")]
+
+
+def resume(interrupt, payload, status="resolved"):
+    return [ui.ResumeEntry(interrupt_id=interrupt.id, status=status, payload=payload)]
+
+
+async def test_an_approval_is_an_interrupt_that_only_an_approver_resumes(site, admin, ledger):
+    runner = await site.client("runner")
+    events = await converse(runner, "support", "I paid twice")
+    calls = ["TOOL_CALL_START", "TOOL_CALL_ARGS", "TOOL_CALL_END"]
+    assert [event.type for event in events] == ["RUN_STARTED", *calls, "TOOL_CALL_RESULT", *calls, "RUN_FINISHED"]
+    [interrupt] = events[-1].outcome.interrupts
+    assert interrupt.tool_call_id == events[-2].tool_call_id
+    assert await converse(runner, "support", "I paid twice") == events  # a repeat starts nothing
+
+    for client, payload, status in [(runner, {"approved": True}, 403), (admin, None, 422), (admin, {}, 422)]:
+        body = ag_ui_body(resume=resume(interrupt, payload))
+        assert (await client.post("/v1/ag-ui/support", json=body)).status_code == status
+    body = ag_ui_body(resume=resume(interrupt, {"approved": True}))
+    assert (await (await site.client(tenant="other")).post("/v1/ag-ui/support", json=body)).status_code == 404
+    assert ledger.lines == []
+
+    events = await converse(admin, "support", run="r2", resume=resume(interrupt, {"approved": True}))
+    assert (events[1].type, events[1].tool_call_id) == ("TOOL_CALL_RESULT", interrupt.tool_call_id)
+    assert "".join(e.delta for e in events if e.type == "TEXT_MESSAGE_CONTENT") == events[-1].result
+    assert (events[-1].run_id, events[-1].result, ledger.lines) == ("r2", "I have refunded INV-7.", ["acme INV-7 9000"])
+
+
+async def test_a_no_pays_nothing_and_a_question_takes_its_answer(admin, ledger):
+    order = {"input": {"invoice": "INV-1", "cents": 9000}}
+    [interrupt] = (await converse(admin, "pay", forwarded_props=order))[-1].outcome.interrupts
+    last = (await converse(admin, "pay", resume=resume(interrupt, {"approved": False})))[-1]
+    assert (last.type, last.code, ledger.lines) == ("RUN_ERROR", "gave_up", [])
+    [interrupt] = (await converse(admin, "quiz", "How many?", run="r2"))[-1].outcome.interrupts
+    assert interrupt.response_schema == {"type": "integer"}
+    assert (await converse(admin, "quiz", resume=resume(interrupt, 4)))[-1].result == 4
+
+
+async def test_steps_are_paired_and_text_output_is_a_message(admin):
+    types = [event.type.value for event in await converse(admin, "echo", "hello")]
+    message = ["TEXT_MESSAGE_START", "TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_END"]
+    assert types == ["RUN_STARTED", "STEP_STARTED", "STEP_FINISHED", *message, "RUN_FINISHED"]
+
+
+async def test_words_arrive_before_the_model_has_finished_and_the_run_outlives_its_client(serve, store):
+    heard = asyncio.Event()
+
+    class Slow(ScriptedModel):
+        async def generate(self, prompt, on_text=None):
+            on_text("Hel")
+            await heard.wait()
+            return Reply("Hello")
+
+    async with serve(App([Agent("chat", model=Slow(["unused"]))], store=store)) as site:
+        client = await site.client()
+        async with client.stream("POST", "/v1/ag-ui/chat", json=ag_ui_body("Hi")) as response:
+            events, lines = [], response.aiter_lines()
+            while not events or events[-1].type != "TEXT_MESSAGE_CONTENT":
+                if (line := await anext(lines)).startswith("data: "):
+                    events.append(EVENT.validate_json(line[6:]))
+            await lines.aclose()
+        assert events[-1].delta == "Hel"
+        heard.set()
+        assert (await client.reaches(events[0].metadata["corridor_run_id"], "done"))["output"] == "Hello"

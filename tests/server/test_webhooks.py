@@ -1,0 +1,106 @@
+import asyncio
+import base64
+import json
+import time
+
+import pytest
+from standardwebhooks import Webhook as Verifier
+
+from corridor import App
+from corridor.server import Webhook
+from corridor.server.courier import PATIENCE
+from corridor.store import webhooks
+from tests.server.shop import FLOWS
+from tests.support import until
+
+SECRET = "whsec_" + base64.b64encode(b"a secret of 24 bytes....").decode()
+
+
+class Receiver:
+    def __init__(self):
+        self.status = 200
+        self.posts = []
+
+    async def answer(self, reader, writer):
+        first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+        headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
+        body, status = await reader.readexactly(int(headers["content-length"])), self.status
+        writer.write(
+            f"HTTP/1.1 {status} X\r\nLocation: /moved\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode()
+        )
+        writer.close()
+        self.posts.append({"path": first.split()[1], "headers": headers, "body": body, "status": status})
+
+    def news(self, path="/all"):
+        return [json.loads(post["body"]) for post in self.posts if (post["path"], post["status"]) == (path, 200)]
+
+
+@pytest.fixture
+async def receiver():
+    receiver = Receiver()
+    async with await asyncio.start_server(receiver.answer, "127.0.0.1", 0) as server:
+        receiver.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        yield receiver
+
+
+@pytest.fixture
+def clock(clock):
+    clock.now = time.time()  # the verifier refuses a timestamp that is far from its own
+    return clock
+
+
+async def drained(site, tenant="acme"):
+    async def empty():
+        return not await webhooks.backlog(site.sql, tenant)
+
+    await until(empty)
+
+
+async def test_a_request_and_an_ending_are_announced_and_signed(serve, receiver):
+    hooks = [Webhook(f"{receiver.url}/all", SECRET), Webhook(f"{receiver.url}/other", SECRET, "other")]
+    async with serve(webhooks=hooks) as site:
+        admin = await site.client()
+        request = await admin.waiting()
+        await admin.post(f"/v1/approvals/{request['id']}/approve")
+        await admin.reaches(request["run_id"], "done")
+        await site.app.run("flaky", tenant="other")
+        await drained(site)
+        await drained(site, "other")
+    news = {each["type"]: each["data"] for each in receiver.news()}
+    assert len(receiver.news()) == 3
+    assert news["request.opened"] == {"tenant": "acme", "run_id": request["run_id"], "request_id": request["id"]}
+    assert news["run.done"] == {"tenant": "acme", "run_id": request["run_id"]}
+    assert [each["type"] for each in receiver.news("/other")] == ["run.failed"]
+    for post in receiver.posts:
+        assert Verifier(SECRET).verify(post["body"], post["headers"]) == json.loads(post["body"])
+
+
+async def test_notices_outlast_a_failing_receiver_and_a_restart(serve, receiver, clock, store):
+    hooks, receiver.status = [Webhook(f"{receiver.url}/all", SECRET)], 307
+    async with serve(clock=clock, webhooks=hooks) as site:
+        await site.app.run("echo", tenant="acme", id="before")
+        await until(lambda: receiver.posts)
+    async with App(FLOWS, store=store, clock=clock) as elsewhere:  # it knows of no webhook, and no server runs
+        await elsewhere.run("echo", tenant="acme", id="meanwhile")
+    receiver.status = 200
+    clock.now += 60
+    async with serve(clock=clock, webhooks=hooks) as site:
+        await drained(site)
+    assert sorted(each["data"]["run_id"] for each in receiver.news()) == ["before", "meanwhile"]
+    assert len({post["headers"]["webhook-id"] for post in receiver.posts}) == 2
+    assert [post["path"] for post in receiver.posts] == ["/all"] * 3  # the redirect was not followed
+
+
+async def test_a_notice_is_dropped_in_the_end_and_so_is_an_abandoned_webhook(serve, receiver, clock, caplog):
+    receiver.status = 500
+    async with serve(clock=clock, webhooks=[Webhook(f"{receiver.url}/token-in-path", SECRET)]) as site:
+        await site.app.run("echo", tenant="acme")
+        await until(lambda: "sent again" in caplog.text)
+        clock.now += PATIENCE - 100
+        await site.app.run("echo", tenant="other")
+        clock.now += 200
+        await drained(site)
+    assert "was dropped" in caplog.text and "token-in-path" not in caplog.text
+    async with serve(clock=clock) as site:
+        await site.app.run("echo", tenant="other")
+        assert await webhooks.backlog(site.sql, "other") == 0
