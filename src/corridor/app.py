@@ -19,6 +19,7 @@ from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
 from corridor.dispatch.starting import Start, check_label, fork_of, is_label, limits_of
+from corridor.dispatch.temporal import Temporal, dispatcher_for
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget
@@ -44,6 +45,7 @@ class App:
         multi_tenant: Make a missing tenant an error. Otherwise it is "default".
         secrets: `{tenant: {name: value}}`, or a function of the tenant and the name.
         context: The type of every run's context. Without it, the context is read by key or attribute.
+        temporal: `HOST:PORT`, or a `Temporal`. Runs are then carried out by its workers, which call `work`.
         clock: The time in seconds since the epoch, for tests.
     """
 
@@ -57,12 +59,14 @@ class App:
         multi_tenant: bool = False,
         secrets: Secrets | None = None,
         context: Any = None,
+        temporal: Temporal | str | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
         if not seconds_in(lease, "lease"):
             raise UsageError("lease must be more than 0 seconds")
         self._registry = Registry(flows)
         self._location = Location(store)
+        self._temporal = temporal if temporal is None or isinstance(temporal, Temporal) else Temporal(temporal)
         self._lease = seconds_in(lease, "lease")
         self._multi_tenant = multi_tenant
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
@@ -298,7 +302,7 @@ class App:
             services = self._services
             owner = f"{services.process()}:{uuid.uuid4().hex[:8]}"
             site = Site(self._location.open(services.clock), services, self._registry.program, owner, self._lease)
-            self._dispatchers[loop] = LocalDispatcher(site)
+            self._dispatchers[loop] = dispatcher_for(site, self._temporal, self._registry.flows)
         return self._dispatchers[loop]
 
     def _tenant(self, tenant: str | None) -> str:

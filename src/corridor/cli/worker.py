@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corridor.app import App
-from corridor.cli import options, output, wording
+from corridor.cli import options, output, temporal, wording
 from corridor.cli.carrying import on_stop
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
@@ -30,6 +30,14 @@ def worker(
     drain: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="On SIGTERM, how long runs in progress get to finish.")
     ] = 20.0,
+    address: temporal.AddressOption = None,
+    namespace: temporal.NamespaceOption = None,
+    task_queue: temporal.TaskQueueOption = None,
+    routes: temporal.RoutesOption = None,
+    tls: temporal.TlsOption = None,
+    ca: temporal.CaOption = None,
+    cert: temporal.CertOption = None,
+    key: temporal.KeyOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -42,6 +50,7 @@ def worker(
     if not (where or app or demo):
         raise UsageError("a worker needs the code of its runs: corridor worker MODULE:APP")
     target = open_target(where or app, store, demo, create=True)
+    temporal.configure(target.app, address, namespace, task_queue, routes, tls, ca, cert, key)
     target.app._services.listeners.append(lambda row, event: _report(row, event, as_json))
     logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
     with output.prints_aside():
@@ -53,7 +62,7 @@ async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> N
         dispatcher, flows = app._dispatcher(), list(app._registry.flows)
         await app.runs(all_tenants=True, limit=1)  # a store that cannot be opened is reported before anything else
         if not until_idle:
-            output.warn(f"working on {', '.join(flows)}. Ctrl-C stops it")
+            output.warn(f"working on {temporal.describe(app)}. Ctrl-C stops it")
         working = asyncio.create_task(dispatcher.work(flows, concurrency, until_idle))
         told = asyncio.get_running_loop().create_future()
         with on_stop(told.cancel):
@@ -61,10 +70,8 @@ async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> N
             if working.done():
                 working.result()
                 return
-            flows.clear()  # the dispatcher takes runs of these flows only, so now it takes none
             output.warn(f"stopping: runs in progress get {drain:g} seconds. Another signal stops it now")
-            if in_progress := [job.task for job in dispatcher._jobs.values()]:
-                await asyncio.wait(in_progress, timeout=drain)
+            await dispatcher.drain(drain)
             working.cancel()  # what is left is suspended, for the next worker
             await asyncio.wait([working])
 

@@ -19,7 +19,7 @@ log = logging.getLogger("corridor")
 
 
 @dataclass(eq=False)
-class _Job:
+class Job:
     holder: Holder
     task: asyncio.Task[Ending | None]
     wanted: int = 0  # by this many callers; when the last of them is cancelled, the run is suspended
@@ -32,10 +32,11 @@ class LocalDispatcher:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.store = site.store
-        self._jobs: dict[tuple[str, str], _Job] = {}
+        self._jobs: dict[tuple[str, str], Job] = {}
         self._ticker: asyncio.Task[None] | None = None
-        self._nudge = asyncio.Event()
-        self._closed = False
+        self.nudge = asyncio.Event()
+        self.draining = False
+        self.closed = False
 
     async def find(self, tenant: str, id: str) -> RunRow:
         row = await self.store.run(tenant, id)
@@ -73,37 +74,40 @@ class LocalDispatcher:
         while True:
             row = await self.find(tenant, id)
             job = self._jobs.get((tenant, id))
-            if job is None and self._is_held(row):
+            if job is None and self.is_held(row):
                 order = Order(budget=order.budget)  # the owner's result is the answer, even a failure
                 await asyncio.sleep(pause)
                 pause = min(pause * 2, POLL)
                 continue
-            if job is None and not self._needs_driving(row, order):
+            if job is None and not self.needs_driving(row, order):
                 return await ending_of(self.store, row)
-            job = job or self._take(row, order)
+            job = job or self.take(row, order)
             if ending := await self._join(job, listener):
                 return ending
             order = Order(budget=order.budget)
 
-    def _is_held(self, row: RunRow) -> bool:
+    def job_of(self, row: RunRow) -> Job | None:
+        return self._jobs.get((row.tenant, row.id))
+
+    def is_held(self, row: RunRow) -> bool:
         if row.owner is None or row.owner == self.site.owner:  # ours, but with no job: a store fault dropped it
             return False
         services = self.site.services
         return row.lease_until > services.clock() and services.life_of(row.owner) != "dead"
 
-    def _needs_driving(self, row: RunRow, order: Order) -> bool:
+    def needs_driving(self, row: RunRow, order: Order) -> bool:
         if row.status in ENDED:
             return order.reopens(row.status)
         return order.resume or row.status == "running" or self.site.is_due(row)
 
-    def _take(self, row: RunRow, order: Order) -> _Job:
+    def take(self, row: RunRow, order: Order) -> Job:
         return self._launch(row, lambda holder: holder.take(row, order))
 
-    def _launch(self, row: RunRow, work: Callable[[Holder], Coroutine[Any, Any, Ending | None]]) -> _Job:
-        if self._closed:
+    def _launch(self, row: RunRow, work: Callable[[Holder], Coroutine[Any, Any, Ending | None]]) -> Job:
+        if self.closed:
             raise UsageError("the app was closed while this call was under way. Its run is intact: resume it")
         key, holder = (row.tenant, row.id), Holder(self.site)
-        job = self._jobs[key] = _Job(holder, asyncio.create_task(self._hold(key, holder, work)))
+        job = self._jobs[key] = Job(holder, asyncio.create_task(self._hold(key, holder, work)))
         job.task.add_done_callback(lambda _: self._finished(key, job))
         if self._ticker is None:
             self._ticker = asyncio.create_task(self._tick())
@@ -123,16 +127,16 @@ class LocalDispatcher:
             return None
         return ending if ending and ending.status != "running" else None
 
-    def _finished(self, key: tuple[str, str], job: _Job) -> None:
+    def _finished(self, key: tuple[str, str], job: Job) -> None:
         del self._jobs[key]
-        self._nudge.set()
+        self.nudge.set()
         if not self._jobs and self._ticker:
             self._ticker.cancel()
             self._ticker = None
         if not job.task.cancelled() and (error := job.task.exception()) and not job.wanted:
             log.error("run %s was left for a later resume: %s", key[1], error, extra={"run_id": key[1]})
 
-    async def _join(self, job: _Job, listener: Listener | None) -> Ending | None:
+    async def _join(self, job: Job, listener: Listener | None) -> Ending | None:
         job.wanted += 1
         if listener:
             job.holder.listeners.append(listener)
@@ -151,7 +155,7 @@ class LocalDispatcher:
 
     async def notify(self, tenant: str, id: str) -> None:
         """Something was put in this run's inbox."""
-        self._nudge.set()
+        self.nudge.set()
         job = self._jobs.get((tenant, id))
         if job and job.holder.execution:
             await job.holder.execution.receive()
@@ -179,11 +183,11 @@ class LocalDispatcher:
                 log.warning("leases were not renewed: %s", error)
 
     async def work(self, flows: list[str], concurrency: int, until_idle: bool) -> None:
-        mine: set[_Job] = set()
+        mine: set[Job] = set()
         await self.store.owned()  # a store that cannot be opened at all is an error, not something to wait out
         try:
-            while not self._closed:
-                self._nudge.clear()
+            while not self.closed:
+                self.nudge.clear()
                 failed = [job for job in mine if job.task.done() and not job.task.cancelled() and job.task.exception()]
                 if failed and until_idle:
                     failed[0].task.result()
@@ -191,24 +195,24 @@ class LocalDispatcher:
                 if failed:
                     await asyncio.sleep(1)
                 for row in await self._available(flows, concurrency - len(mine), until_idle):
-                    if (row.tenant, row.id) not in self._jobs and not self._closed:
-                        mine.add(job := self._take(row, Order()))
+                    if (row.tenant, row.id) not in self._jobs and not self.closed:
+                        mine.add(job := self.take(row, Order()))
                         job.detached = True
                 if until_idle and not self._jobs:
                     return
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(POLL):
-                        await self._nudge.wait()
+                        await self.nudge.wait()
         finally:
-            await self._suspend(list(mine))
+            await self.suspend(list(mine))
 
     async def _available(self, flows: list[str], room: int, strict: bool) -> list[RunRow]:
         """Abandoned runs, then woken and due ones."""
-        if room <= 0:
+        if room <= 0 or self.draining:
             return []
         try:
             owned = [row for row in await self.store.owned() if (row.tenant, row.id) not in self._jobs]
-            abandoned = [row for row in owned if row.flow in flows and not self._is_held(row)]
+            abandoned = [row for row in owned if row.flow in flows and not self.is_held(row)]
             return (abandoned + await self.store.due(flows, room))[:room]
         except StoreError as error:
             if strict:
@@ -216,7 +220,15 @@ class LocalDispatcher:
             log.warning("no work could be fetched: %s", error)
             return []
 
-    async def _suspend(self, jobs: list[_Job]) -> None:
+    async def drain(self, seconds: float) -> None:
+        """Take no more work, and give the runs in progress this long to end or wait."""
+        self.draining = True
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._jobs:
+                    await asyncio.wait([job.task for job in self._jobs.values()])
+
+    async def suspend(self, jobs: list[Job]) -> None:
         for job in jobs:
             job.holder.suspend()
         if jobs:
@@ -224,9 +236,9 @@ class LocalDispatcher:
 
     async def close(self) -> None:
         """Leave every run in progress for the next owner, and close the store."""
-        self._closed = True
-        self._nudge.set()
-        await self._suspend(list(self._jobs.values()))
+        self.closed = True
+        self.nudge.set()
+        await self.suspend(list(self._jobs.values()))
         loop = asyncio.get_running_loop()
         if background := [task for task in list(self.site.services.background) if task.get_loop() is loop]:
             await asyncio.wait(background, timeout=0.1)

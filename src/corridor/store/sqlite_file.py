@@ -23,6 +23,7 @@ T = TypeVar("T")
 Work: TypeAlias = Callable[[sqlite3.Connection], Any]
 
 LOCK_PATIENCE = 30.0
+MOVED = "was moved to"  # how a store that `corridor migrate` has retired refuses a write
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = "is damaged, or is not a SQLite file. Restore it from a backup, or choose a new file"
 _NO_FOLDER = "its folder is read-only, full or not a folder. Choose another path"
@@ -142,6 +143,8 @@ class SqliteFile:
     def _explain(self, error: Exception) -> StoreError:
         if isinstance(error, StoreError):
             return error
+        if str(error).startswith(MOVED):
+            return StoreError(f"the store {self._path} {error}")
         advice = _ADVICE.get(_code(error), "failed, and may be damaged")
         return StoreError(f"the store {self._path} {advice} ({error})")
 

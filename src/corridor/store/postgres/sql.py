@@ -6,12 +6,14 @@ import functools
 import itertools
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from corridor.store.postgres.pool import Connection, Pool
 from corridor.store.protocol import Dialect
+
+T = TypeVar("T")
 
 _TOKENS = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\?(\d*)""", re.DOTALL)
 _RECEIPT = """INSERT INTO receipts VALUES ($1, $2, NULL, server_time())
@@ -37,27 +39,37 @@ class PostgresSql:
         return await self._pool.run(lambda db: _rows(db, sql, parameters))
 
     async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
-        """Serializable, as every SQLite transaction is, and committed once even if its answer is lost."""
-        lane: Lane | None = None
-        results: list[list[Any]] = []
+        """Serializable, as every SQLite transaction is, unless it starts with a lock and so takes turns by itself."""
 
-        async def work(db: Connection) -> None:
-            nonlocal lane, results
+        async def work(db: Connection) -> list[list[Any]]:
+            return [await _rows(db, sql, values) for sql, values in statements]
+
+        # A serializable snapshot would date from before the lock was won, and every waiter would have to retry.
+        locks = bool(statements) and "pg_advisory_xact_lock" in statements[0][0]
+        return await self.once(work, "READ COMMITTED" if locks else "SERIALIZABLE")
+
+    async def once(self, work: Callable[[Connection], Awaitable[T]], isolation: str) -> T:
+        """Do `work` in a transaction that is committed once, even if the answer to its commit is lost."""
+        lane: Lane | None = None
+        results: list[T] = []
+
+        async def attempt(db: Connection) -> None:
+            nonlocal lane
             if lane is None:
                 lane = self._lanes.pop() if self._lanes else Lane()
                 lane.number += 1
-            await db.execute("BEGIN ISOLATION LEVEL SERIALIZABLE")
-            # With no new receipt, the last try was committed after all, and `results` holds what it saw.
+            await db.execute(f"BEGIN ISOLATION LEVEL {isolation}")
+            # With no new receipt, the last try was committed after all, and its result stands.
             if (await db.execute(_RECEIPT, (lane.id, lane.number))).rowcount:
-                results = [await _rows(db, sql, values) for sql, values in statements]
+                results.append(await work(db))
             await db.execute("COMMIT")
 
         try:
-            await self._pool.run(work)
+            await self._pool.run(attempt)
         finally:
             if lane is not None:
                 self._lanes.append(lane)
-        return results
+        return results[-1]
 
 
 async def _rows(db: Connection, sql: str, parameters: Sequence[Any]) -> list[Any]:

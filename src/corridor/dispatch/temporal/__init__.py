@@ -1,0 +1,25 @@
+"""Dispatch through Temporal. It decides which worker advances a run, and when; PostgreSQL holds everything else."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from corridor.dispatch.holder import Site
+from corridor.dispatch.local import LocalDispatcher
+from corridor.dispatch.temporal.settings import Temporal
+from corridor.errors import UsageError
+
+__all__ = ["Temporal", "dispatcher_for"]
+
+
+def dispatcher_for(site: Site, settings: Temporal | None, flows: Collection[str]) -> LocalDispatcher:
+    if settings is None:
+        return LocalDispatcher(site)
+    if site.store.sql.dialect != "postgres":
+        raise UsageError(
+            "Temporal's workers share a PostgreSQL store, and this one is SQLite: give a postgresql:// URL as the "
+            "store. `corridor migrate --to URL` moves the runs that you have"
+        )
+    from corridor.dispatch.temporal.dispatcher import TemporalDispatcher
+
+    return TemporalDispatcher(site, settings, flows)

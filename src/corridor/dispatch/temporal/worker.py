@@ -1,0 +1,186 @@
+"""A Temporal worker: it relays the outbox, and runs the activity that advances a run."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
+
+from corridor.dispatch.holder import Order
+from corridor.dispatch.local import POLL, Job
+from corridor.dispatch.temporal import workflow
+from corridor.dispatch.temporal.connection import connect
+from corridor.dispatch.temporal.live import Sender
+from corridor.dispatch.temporal.relay import Relay
+from corridor.dispatch.temporal.workflow import Resume, RunWorkflow, Standing, Ticket
+from corridor.errors import CorridorError, StoreError, UsageError
+from corridor.store.protocol import ENDED, RunRow
+
+if TYPE_CHECKING:
+    from corridor.dispatch.temporal.dispatcher import TemporalDispatcher
+
+RELAY_EVERY = 0.1
+SWEEP_EVERY = 30.0
+LONGEST_TIMER = 365 * 86400.0
+FAREWELL = 10.0  # for Temporal to hear that a worker has stopped. If it does not, its heartbeat timeout serves
+log = logging.getLogger("corridor")
+
+
+class RunWorker:
+    def __init__(self, dispatcher: TemporalDispatcher, flows: list[str]) -> None:
+        self._dispatcher = dispatcher
+        self._outbox = dispatcher.outbox
+        self._settings = settings = dispatcher.settings
+        self._known = set(flows)
+        self._flows = [flow for flow in flows if settings.queue_of(flow) == settings.task_queue]
+        if not self._flows:
+            raise UsageError(
+                f"no flow of this app runs on the task queue {settings.task_queue!r}: "
+                f"route one to it, as in --route FLOW={settings.task_queue}"
+            )
+        self._heartbeat = max(dispatcher.site.lease, 2.0)
+        self._store = ""
+        self._jobs: set[Job] = set()
+        self._stopping = False
+
+    async def work(self, concurrency: int, until_idle: bool) -> None:
+        self._store = await self._outbox.store_id()
+        client = await connect(self._settings)
+        worker = self._worker(client, concurrency)
+        running = asyncio.create_task(worker.run())
+        relay = Relay(client, self._outbox, self._store, self._settings.task_queue, self._flows, self._heartbeat)
+        relaying = asyncio.create_task(self._relay(relay))
+        shutdown: asyncio.Task[None] | None = None
+        try:
+            while not self._dispatcher.closed and not (until_idle and await self._is_idle()):
+                if self._dispatcher.draining and shutdown is None:
+                    shutdown = asyncio.create_task(worker.shutdown())  # no more polling; activities go on
+                if relaying.done():
+                    relaying.result()
+                if running.done() and (error := running.exception()):
+                    raise UsageError(f"Temporal at {self._settings.address} stopped this worker: {error}") from error
+                await asyncio.sleep(RELAY_EVERY)
+        finally:
+            self._stopping = True
+            relaying.cancel()
+            tasks = [relaying, running, shutdown or asyncio.create_task(worker.shutdown())]
+            await self._dispatcher.suspend(list(self._jobs))
+            await _finish(tasks)
+
+    def _worker(self, client: Client, concurrency: int) -> Worker:
+        return Worker(
+            client,
+            task_queue=self._settings.task_queue,
+            workflows=[RunWorkflow],
+            activities=[self._advance],
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            max_concurrent_activities=concurrency,
+            # A cached workflow would tie a waiting run to this worker's memory, and be slow to leave it if it died.
+            max_cached_workflows=0,
+            workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(5),
+            max_heartbeat_throttle_interval=timedelta(seconds=self._heartbeat / 4),
+            graceful_shutdown_timeout=timedelta(seconds=workflow.SLICE),
+        )
+
+    async def _is_idle(self) -> bool:
+        return not self._jobs and await self._outbox.is_idle(self._flows, self._dispatcher.site.services.clock())
+
+    async def _relay(self, relay: Relay) -> None:
+        loop, nudge = asyncio.get_running_loop(), self._dispatcher.nudge
+        sweep_at = loop.time()
+        while not self._stopping:
+            nudge.clear()
+            try:
+                if loop.time() >= sweep_at:
+                    sweep_at = loop.time() + SWEEP_EVERY
+                    await self._outbox.sweep(self._dispatcher.site.services.clock())
+                if await relay.send_some():
+                    continue
+            except StoreError as error:
+                log.warning("no wake-ups could be relayed: %s", error)
+                await asyncio.sleep(1)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(RELAY_EVERY):
+                    await nudge.wait()
+
+    @activity.defn(name=workflow.ACTIVITY)
+    async def _advance(self, ticket: Ticket) -> Standing:
+        """Safe to repeat, and to run twice at once: only the store's epoch decides who owns the run."""
+        if ticket.store != self._store:
+            raise ApplicationError("this worker has another store: give each store a Temporal namespace of its own")
+        beating = asyncio.create_task(self._beat(min(ticket.heartbeat, self._heartbeat)))
+        try:
+            return await self._follow(ticket)
+        except CorridorError as error:
+            log.warning("run number %d will be tried again: %s", ticket.run, error)
+            raise ApplicationError(f"{type(error).__name__}: see the worker's log") from None  # it may name a customer
+        finally:
+            beating.cancel()
+
+    async def _beat(self, timeout: float) -> None:
+        while True:
+            await asyncio.sleep(timeout / 4)
+            activity.heartbeat()
+
+    async def _follow(self, ticket: Ticket) -> Standing:
+        """Drive the run, or watch whoever does, until it ends or waits.
+
+        A run is driven in a task of its own, so it goes on if this activity is cancelled, as when Temporal restarts.
+        """
+        dispatcher, loop = self._dispatcher, asyncio.get_running_loop()
+        until = loop.time() + workflow.SLICE
+        while row := await self._outbox.run(ticket.run):
+            order = _order(row, ticket.resume)
+            if not dispatcher.needs_driving(row, order):
+                return self._standing(row)
+            if row.flow not in self._known:
+                raise UsageError(f"this worker's app lacks the flow {row.flow!r}")
+            if row.flow not in self._flows:
+                return Standing(wait=1.0, move_to=self._settings.queue_of(row.flow))
+            job = dispatcher.job_of(row)
+            if loop.time() > until or self._stopping or (dispatcher.draining and job is None):
+                return Standing(wait=0)
+            if job is None and not dispatcher.is_held(row):
+                job = await self._take(row, order)
+            if job is None:
+                await asyncio.sleep(POLL)
+                continue
+            await asyncio.wait([job.task], timeout=until - loop.time())
+            if job.task.done() and not job.task.cancelled():
+                job.task.result()
+        return Standing(ended=True)  # it was erased
+
+    async def _take(self, row: RunRow, order: Order) -> Job | None:
+        watched = await self._outbox.is_watched(row)
+        if self._stopping or self._dispatcher.job_of(row):
+            return None
+        job = self._dispatcher.take(row, order)
+        job.detached = True
+        if watched:
+            job.holder.listeners.append(Sender(self._outbox, row))
+        self._jobs.add(job)
+        job.task.add_done_callback(lambda _: self._jobs.discard(job))
+        return job
+
+    def _standing(self, row: RunRow) -> Standing:
+        if row.status in ENDED or row.wake_at is None:
+            return Standing(ended=row.status in ENDED)
+        return Standing(wait=min(max(row.wake_at - self._dispatcher.site.services.clock(), 0.01), LONGEST_TIMER))
+
+
+def _order(row: RunRow, resume: Resume | None) -> Order:
+    return Order(True, resume.budget) if resume and resume.epoch == row.epoch else Order()
+
+
+async def _finish(tasks: list[asyncio.Task[Any]]) -> None:
+    await asyncio.wait(tasks, timeout=FAREWELL)
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
