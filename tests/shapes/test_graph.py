@@ -65,6 +65,14 @@ async def test_functions_tools_and_flows_are_nodes(make_app):
     assert result.usage.steps == 1
 
 
+async def test_a_flow_that_takes_no_input_is_a_node(make_app):
+    @flow
+    async def constant(run) -> int:
+        return 3
+
+    assert (await run_graph(make_app, [Node(constant, into="count")])).output.count == 3
+
+
 async def test_input_and_output_can_be_fields_or_functions(make_app):
     def price(state) -> Decimal:
         return Decimal(state.count)
@@ -249,6 +257,32 @@ async def test_the_state_does_not_depend_on_the_order_in_which_branches_end(make
     edges = {START: "s", "s": ["a", "b", "c"], "a": "j", "b": "j", "c": "d", "d": "k", "j": "k", "k": again}
     result = await run_graph(make_app, nodes, edges)
     assert " ".join(result.output.log) == "s0 a1 b1 j3 c1 d2 k6 s7 a8 b8 j10 c8 d9 k13"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_in_any_acyclic_graph_a_node_starts_once_its_predecessors_end_and_sees_just_its_ancestors(seed):
+    chance, names = random.Random(seed), list("abcdefghi")
+    before = {
+        name: chance.sample([START, *names[:i]], min(i + 1, chance.randint(1, 3))) for i, name in enumerate(names)
+    }
+    edges = {source: [name for name in names if source in before[name]] or END for source in [START, *names]}
+    graph = Graph("g", State, [logs(name, join=len(before[name]) > 1) for name in names], edges)
+    ancestors = {START: set()}
+    for name in names:
+        ancestors[name] = set().union(*({other} | ancestors[other] for other in before[name])) - {START}
+    results = set()
+    for _ in range(10):
+        traversal, ended = graph.traversal(State()), {START}
+        traversal.start()
+        while traversal.take() or traversal.running:
+            running = list(traversal.running.values())
+            assert sorted(v.node for v in running) == [n for n in names if n not in ended and ended >= set(before[n])]
+            visit = chance.choice(running)
+            assert sorted(visit.branch.state.log) == sorted(ancestors[visit.node])
+            traversal.finish(visit, {"log": [visit.node]})
+            ended.add(visit.node)
+        results.add(tuple(traversal.result().log))
+    assert [sorted(log) for log in results] == [names]
 
 
 async def test_a_join_waits_for_a_branch_that_loops_and_not_for_one_that_turned_away(make_app):

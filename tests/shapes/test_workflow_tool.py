@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from corridor import Agent, after, allow_all, ask, flow, tool
 from corridor.shapes.graph import Graph, Node
@@ -10,7 +10,7 @@ from tests.support import finish
 
 
 class Job(BaseModel):
-    invoice_id: str
+    invoice_id: str = Field(description="As printed on it.")
     note: str = ""
     cents: int = 0
     receipt: str = ""
@@ -78,6 +78,7 @@ async def test_calling_it_twice_pays_once(make_app):
 async def test_the_model_is_shown_only_the_input(make_app, input, names):
     offered = workflow([], input=input).as_tool()
     assert (list(offered.schema["properties"]), offered.schema["required"]) == (names, names[:1])
+    assert input == "invoice_id" or offered.schema["properties"]["invoice_id"]["description"] == "As printed on it."
     assert offered.description == "Refund an invoice."
     support = agent(offered, use("refund", **{names[0]: "INV-1"}))
     assert json.loads((await make_app(support).run(support, "refund it")).output) == ["paid 700"]

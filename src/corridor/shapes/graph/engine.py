@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, NotRequired, overload
+from typing import Annotated, Any, ClassVar, Generic, NotRequired, overload
 
+from pydantic import Field
 from typing_extensions import TypeVar
 
 from corridor.errors import GaveUp, Report, UsageError
@@ -182,8 +183,13 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
         return runners
 
     def _input_fields(self, names: Sequence[str]) -> dict[str, Any]:
-        types, required = self.state.fields, self.state.required
-        return {name: types[name] if name in required else NotRequired[types[name]] for name in names}
+        fields: dict[str, Any] = {}
+        for name in names:
+            kind = self.state.fields[name]
+            if about := getattr(getattr(self.state.kind, "model_fields", {}).get(name), "description", None):
+                kind = Annotated[kind, Field(description=about)]
+            fields[name] = kind if name in self.state.required else NotRequired[kind]
+        return fields
 
     def _input_type(self, owner: str) -> Any:
         if self._input is None:

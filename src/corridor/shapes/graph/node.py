@@ -156,7 +156,7 @@ class Runner:
 
     async def _call(self, run: Run, value: Any) -> Any:
         if isinstance(self.part, Flow):
-            return await run.call(self.part, value)
+            return await run.call(self.part, value if getattr(self.part, "takes_input", True) else None)
         if self.part is None:
             return await call_off_loop(self.node.work, *(run, value)[-self._takes :])
         names = self.part.parameters.names
