@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 export HF_HUB_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_UPDATE_CHECK := 1
 
-.PHONY: demo test lint pins
+.PHONY: demo test lint bench pins
 
 demo: .venv/.local
 	$(BIN)/corridor demo $(ARGS)
@@ -17,6 +17,14 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev .venv-peers/.installed
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+.venv-peers/.installed: benchmarks/speed/peers-requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip --disable-pip-version-check install --quiet --requirement $<
+	@touch $@
 
 pins: .venv/.dev
 	$(PIP) freeze --exclude-editable > constraints.txt

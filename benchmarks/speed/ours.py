@@ -5,10 +5,13 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from pydantic import BaseModel
+
 from benchmarks.speed.work import DONE, PAUSED, Bench, Conversation, Job
 from corridor import Agent, App, Budget, Flow, Result, Run, flow, tool
 from corridor.models import Model, Prompt, Reply, Tokens, ToolCall, ToolResult
 from corridor.models.base import OnText
+from corridor.shapes.graph import END, START, Graph, Route
 
 
 async def _app(bench: Bench, main: Flow[Any, Any]) -> App:
@@ -37,6 +40,23 @@ async def steps(bench: Bench) -> Job:
         return count
 
     return await _job(bench, count_up)
+
+
+class Counting(BaseModel):
+    size: int
+    count: int = 0
+
+
+async def nodes(bench: Bench) -> Job:
+    async def add(state: Counting) -> dict[str, int]:
+        return {"count": state.count + 1}
+
+    again = Route(lambda state: state.count < state.size, {True: "add"}, fallback=END)
+    edges = {START: "add", "add": again}
+    return await _job(
+        bench,
+        Graph("count_up", Counting, nodes=[add], edges=edges, input="size", output="count", max_transitions=10**6),
+    )
 
 
 async def fan_out(bench: Bench) -> Job:

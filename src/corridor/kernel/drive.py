@@ -45,6 +45,7 @@ async def drive(execution: Execution, program: Program | None) -> dict[str, Json
 async def _drive(execution: Execution, program: Program | None) -> dict[str, Json]:
     ending: dict[str, Json] = {}
     if program is None:
+        execution.wake_at = execution.clock()  # any worker that has the flow takes it up again
         execution.halt("blocked", f"this app has no flow named {execution.row.flow!r}: resume it with one that has")
     elif execution.history.recoveries > MAX_RECOVERIES:
         execution.halt(
@@ -104,7 +105,7 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
     ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=dataclasses.asdict(usage))
     execution.note("run.suspended" if status == "running" else f"run.{status}", "", ending)
-    wake_at = execution.clock() if status == "running" else execution.wake_at
+    wake_at = None if status in ENDED else execution.clock() if status == "running" else execution.wake_at
     summary = repr(reason[:500])[1:-1] if not reason.isprintable() else reason[:500]
     journal.change(Release(status, summary, json.dumps(ending["usage"]), wake_at, journal.seq, journal.head))
     await journal.commit_or_raise()

@@ -1,0 +1,149 @@
+"""Runs each measurement in a fresh process, on every side, and prints a Markdown table with the ratios."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+PEERS = {"lang": "LangChain", "burr_side": "Burr", "pydantic_side": "Pydantic AI with DBOS"}
+QUIET = {
+    "DO_NOT_TRACK": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "LANGSMITH_TRACING": "false",
+    "LANGCHAIN_TRACING_V2": "false",
+    "BURR_TELEMETRY_ENABLED": "false",
+    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+    "PYDANTIC_AI_NO_BANNER": "1",
+}
+_MODEL = "import asyncio, sqlite3\nfrom pydantic import BaseModel\nclass Answer(BaseModel): n: int"
+_TIMED = """import time
+started = time.process_time()
+IMPORTS
+print('{"cpu": %f}' % (time.process_time() - started))"""
+IMPORTS = {
+    "floor": _MODEL,
+    "ours": f"{_MODEL}\nfrom corridor import Agent, App, tool",
+    "lang": "from langchain.agents import create_agent",
+    "pydantic_side": "from pydantic_ai import Agent",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    work: str
+    size: int
+    peer: str
+    key: str = "cpu"
+    scale: float = 1000
+    unit: str = "ms"
+
+
+ROWS = [
+    Row("Agent turn in a {}-turn run, CPU", "turns", 200, "lang"),
+    Row("Disk for a turn in a {}-turn run", "turns", 200, "pydantic_side", "disk", 0.001, "KB"),
+    Row("Step, one of {}, CPU", "steps", 1000, "burr_side"),
+    Row("Graph node, one of {}, CPU", "nodes", 1000, "burr_side"),
+    Row("Branch in a fan-out of {}, CPU", "fan_out", 1000, "lang"),
+    Row("{} runs at once, wall time for each", "many", 500, "lang", "wall"),
+    Row("{} runs at once, peak memory", "many", 500, "lang", "peak_mb", 1, "MB"),
+    Row("Resume after {} turns, wall time", "resume", 200, "lang", "wall"),
+    Row("Import for a first agent, CPU", "import", 1, "pydantic_side"),
+]
+
+
+class Suite:
+    def __init__(self, peers_python: str) -> None:
+        self._peers_python = peers_python
+        self.samples: dict[str, dict[str, float]] = {}
+
+    def get(self, work: str, side: str, size: int) -> dict[str, float]:
+        name = f"{work} {side} {size}"
+        if name not in self.samples:
+            print(f"measuring {name}", file=sys.stderr)
+            with tempfile.TemporaryDirectory(dir=ROOT, prefix=".bench-") as folder:  # a real disk, as /tmp may not be
+                found = list(self._take(work, side, size, Path(folder)))
+            self.samples[name] = {key: statistics.median(sample[key] for sample in found) for key in found[0]}
+        return self.samples[name]
+
+    def _take(self, work: str, side: str, size: int, folder: Path) -> Iterator[dict[str, float]]:
+        if work == "import":
+            timed = _TIMED.replace("IMPORTS", IMPORTS[side])
+            yield from (self._python(side, "-c", timed) for _ in range(9))
+        elif work == "resume":
+            (paused := folder / "paused").mkdir()
+            self._case("pause", side, size, paused)
+            for n in range(5):
+                for file in shutil.copytree(paused, folder / str(n)).iterdir():
+                    with file.open("rb") as copied:  # or the run's first commit would pay for the copy
+                        os.fsync(copied)
+                yield self._case(work, side, size, folder / str(n))
+        else:
+            yield self._case(work, side, size, folder)
+
+    def _case(self, work: str, side: str, size: int, folder: Path) -> dict[str, float]:
+        return self._python(side, "-m", "benchmarks.speed.case", work, side, str(size), str(folder))
+
+    def _python(self, side: str, *arguments: str) -> dict[str, float]:
+        command = [self._peers_python if side in PEERS else sys.executable, *arguments]
+        ran = subprocess.run(command, cwd=ROOT, env=os.environ | QUIET, stdout=subprocess.PIPE, check=True)
+        return dict(json.loads(ran.stdout.splitlines()[-1]))
+
+
+def compared(suite: Suite, rows: list[Row]) -> Iterator[str]:
+    yield "| Work | Corridor | Floor | Corridor ÷ floor | Peer | Peer ÷ Corridor |"
+    yield "|---|---|---|---|---|---|"
+    for row in rows:
+        ours, floor, peer = (suite.get(row.work, side, row.size)[row.key] for side in ("ours", "floor", row.peer))
+        shown = [f"{_round(value * row.scale)} {row.unit}" for value in (ours, floor, peer)]
+        cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{PEERS[row.peer]}: {shown[2]}", f"{peer / ours:.1f}"]
+        yield f"| {row.title.format(f'{row.size:,}')} | {' | '.join(cells)} |"
+
+
+def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
+    yield "| Corridor alone | |"
+    yield "|---|---|"
+    short, long = (suite.get("turns", "ours", size)["cpu"] for size in (100, 1000))
+    yield f"| Turn at 1,000 turns ÷ turn at 100 | {long / short:.2f} |"
+    for row in rows:
+        if row.work != "import":
+            value = suite.get(row.work, "ours", row.size * 10)[row.key] * row.scale
+            yield f"| {row.title.format(f'{row.size * 10:,}')} | {_round(value)} {row.unit} |"
+    for size in (10, 400):
+        cpu = suite.get("http", "alone", size)["cpu"]
+        yield f"| Model call over HTTP with {size} messages, CPU | {_round(cpu * 1000)} ms |"
+    idle = suite.get("waiting", "alone", waiting)
+    yield f"| Idle worker beside {waiting:,} waiting runs, share of a core | {idle['idle']:.2%} |"
+    yield f"| Memory blocks held for each waiting run | {idle['blocks']:.3f} |"
+
+
+def _round(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--peers-python", default=str(ROOT / ".venv-peers/bin/python"))
+    parser.add_argument("--only", nargs="+", choices=sorted({row.work for row in ROWS}), help="just these comparisons")
+    parser.add_argument("--waiting", type=int, default=100_000, help="how many waiting runs; more than 1,000")
+    parser.add_argument("--json", action="store_true", help="print every sample, in seconds and bytes")
+    options = parser.parse_args()
+    suite, load = Suite(options.peers_python), os.getloadavg()[0]
+    lines = list(compared(suite, [row for row in ROWS if not options.only or row.work in options.only]))
+    if not options.only:
+        lines += ["", *alone(suite, ROWS, options.waiting)]
+    lines += ["", f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, load average {load:.1f} at the start."]
+    print(json.dumps(suite.samples) if options.json else "\n".join(lines))
+
+
+main()
