@@ -1,0 +1,157 @@
+"""`Archive`: reading, correcting and erasing what is remembered, from outside any run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from corridor.errors import NotFound, UsageError
+from corridor.memory import evidence, levels
+from corridor.memory.levels import NEWEST, Level, TrustLevel, check_level, level_from
+from corridor.memory.place import count, is_label, label
+from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
+from corridor.memory.transcript import Turn, turn_from
+from corridor.store import entities, facts, memory, trust
+from corridor.store.portable import Statement
+from corridor.store.protocol import Sql
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """How many of each were deleted. `lessons` counts each run's part in a lesson."""
+
+    turns: int
+    facts: int
+    evidence: int
+    lessons: int
+
+
+class Archive:
+    """`Archive(app)`. As on the app, `tenant` may be left out unless the app is multi-tenant.
+
+    An `entity` of None means what the whole tenant shares. Lists come newest first.
+    """
+
+    def __init__(self, app: Any) -> None:
+        if not hasattr(app, "_dispatcher"):
+            raise UsageError(f"Archive takes an App; got {type(app).__name__}")
+        self._app = app
+
+    # Entities
+
+    async def entities(self, *, tenant: str | None = None, after: str = "", limit: int = 100) -> list[str]:
+        """The ids that runs have named, in order, from after `after`."""
+        after = after and label(after, "after")
+        return await entities.entities_of(self._sql, self._tenant(tenant), after, count(limit, "limit"))
+
+    async def runs(self, entity: str, *, tenant: str | None = None) -> list[str]:
+        """The ids of the runs that used this entity's conversations or memory, and of their forks. Oldest first."""
+        return await entities.runs_of(self._sql, self._tenant(tenant), label(entity, "an entity"))
+
+    async def turns(
+        self, entity: str, *, tenant: str | None = None, before: int = NEWEST, limit: int = 50
+    ) -> list[Turn]:
+        """The turns of an entity's conversations. `before` is a turn's `number`."""
+        whose = self._tenant(tenant), label(entity, "an entity")
+        rows = await entities.turns_of(self._sql, *whose, count(before, "before"), count(limit, "limit"))
+        return [turn_from(row) for row in rows]
+
+    # Facts, lessons and evidence
+
+    async def facts(
+        self, entity: str | None, *, tenant: str | None = None, offset: int = 0, limit: int = 100
+    ) -> list[Fact]:
+        page = count(offset, "offset", 0), count(limit, "limit")
+        rows = await facts.listing(self._sql, self._tenant(tenant), _entity(entity), self._now, *page)
+        return [fact_from(row) for row in rows]
+
+    async def delete_fact(self, entity: str | None, id: str, *, tenant: str | None = None) -> None:
+        if not (is_label(id) and await facts.delete(self._sql, self._tenant(tenant), _entity(entity), id)):
+            raise NotFound(f"there is no fact {repr(id)[:80]}")
+
+    async def lessons(self, entity: str | None, *, tenant: str | None = None, limit: int = 100) -> list[Lesson]:
+        whose = self._tenant(tenant), _entity(entity)
+        rows = await memory.lessons(self._sql, *whose, None, self._now, count(limit, "limit"))
+        return [lesson_from(*row) for row in rows]
+
+    async def delete_lesson(self, entity: str | None, id: str, *, tenant: str | None = None) -> None:
+        """It comes back only if later runs teach it afresh."""
+        if not (is_label(id) and await memory.delete_lesson(self._sql, self._tenant(tenant), _entity(entity), id)):
+            raise NotFound(f"there is no lesson {repr(id)[:80]}")
+
+    async def evidence(self, entity: str | None, id: str, *, tenant: str | None = None) -> Evidence:
+        return await evidence.fetch(self._sql, self._tenant(tenant), _entity(entity), id)
+
+    # Trust
+
+    async def trust(self, *, tenant: str | None = None, all_tenants: bool = False) -> list[TrustLevel]:
+        """Each level as it stands. This also counts new decisions, so call it before deleting runs' requests."""
+        names = await trust.names(self._sql, None if all_tenants else self._tenant(tenant))
+        states = [await levels.settle(self._sql, *pair) for pair in names]
+        return [level_from(state) for state in states if state]
+
+    async def trust_history(
+        self, name: str, *, tenant: str | None = None, before: int = NEWEST, limit: int = 100
+    ) -> list[TrustLevel]:
+        """Every decision and change, each with the level that it led to. `before` is an entry's `number`."""
+        tenant = self._tenant(tenant)
+        if not is_label(name) or await levels.settle(self._sql, tenant, name) is None:
+            raise NotFound(f"tenant {tenant!r} has no trust named {repr(name)[:80]}")
+        rows = await trust.log(self._sql, tenant, name, count(before, "before"), count(limit, "limit"))
+        return [level_from(row) for row in rows]
+
+    async def set_trust(
+        self,
+        name: str,
+        *,
+        tenant: str | None = None,
+        by: str,
+        level: Level | None = None,
+        ceiling: Level | None = None,
+        reason: str = "",
+    ) -> TrustLevel:
+        """Override a level, or its ceiling, or both. Neither can pass the ceiling that the code declares."""
+        if level is None and ceiling is None:
+            raise UsageError("give a level, a ceiling or both")
+        level = None if level is None else check_level(level, "the level")
+        ceiling = None if ceiling is None else check_level(ceiling, "the ceiling")
+        audit = label(by, "by, who made the change,"), reason and label(reason, "the reason"), self._now
+        name = label(name, "the name of a Trust")
+        return level_from(await levels.override(self._sql, self._tenant(tenant), name, level, ceiling, *audit))
+
+    # Erasure. Journals are not touched here, and runs that have not ended can write again.
+
+    async def erase_entity(self, entity: str, *, tenant: str | None = None) -> Erased:
+        """Also what its runs left in any other memory. Ask for its `runs` first: this forgets which they were."""
+        whose = self._tenant(tenant), label(entity, "an entity")
+        # The links that the condition reads are the last thing that an erasure deletes.
+        its_runs = "SELECT run FROM entity_runs WHERE tenant = ? AND entity = ?"
+        return await self._erase(f"tenant = ? AND (entity = ? OR (entity = '' AND run IN ({its_runs})))", whose * 2)
+
+    async def erase_run(self, id: str, *, tenant: str | None = None) -> Erased:
+        """What one run left behind, with the summaries that drew on it. Its forks are runs of their own."""
+        row = await self._app._find(id, tenant)
+        await self.trust(tenant=row.tenant)  # a rejection must count even if its request is erased next
+        return await self._erase("run = ?", (row.number,))
+
+    async def erase_tenant(self, tenant: str) -> Erased:
+        """Also its trust levels and their history."""
+        return await self._erase("tenant = ?", (label(tenant, "a tenant"),), *trust.erasure(tenant))
+
+    async def _erase(self, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
+        return Erased(*await memory.erase(self._sql, where, values, *also))
+
+    @property
+    def _sql(self) -> Sql:
+        return self._app._dispatcher().store.sql  # type: ignore[no-any-return]
+
+    @property
+    def _now(self) -> float:
+        return float(self._app._services.clock())
+
+    def _tenant(self, tenant: str | None) -> str:
+        return str(self._app._tenant(tenant))
+
+
+def _entity(entity: str | None) -> str:
+    return "" if entity is None else label(entity, "an entity")

@@ -1,0 +1,129 @@
+"""One memory's facts and lessons, for whichever entity a `Place` names. Nothing here is journaled: its callers are."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from corridor.errors import NotFound, UsageError
+from corridor.kernel.history import Record
+from corridor.memory import lessons
+from corridor.memory.place import Place, is_label, label
+from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_from
+from corridor.memory.search import Search
+from corridor.models.estimate import text_tokens
+from corridor.store import facts, memory
+from corridor.store.portable import key_of, to_bytes
+
+Item = TypeVar("Item", Fact, Lesson)
+
+MAX_FACT = 2000
+MAX_LESSONS = 200  # the latest, among which a recall chooses
+MAX_PREFERENCES = 20
+LINE_TOKENS = 16  # an item's id and source, when it is shown to a model
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A fact that is about to be stored."""
+
+    text: str
+    kind: FactKind
+    key: str | None
+    source: str
+    until: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not self.text.strip() or len(self.text) > MAX_FACT:
+            raise UsageError(f"a fact must be a text of 1 to {MAX_FACT} characters: store one statement at a time")
+        if self.kind not in ("fact", "preference"):
+            raise UsageError(f"kind must be 'fact' or 'preference'; got {self.kind!r}")
+        label(self.source, "a fact's source")
+        if self.key is not None:
+            label(self.key, "a fact's key")
+
+
+@dataclass(frozen=True, slots=True)
+class Shelves:
+    name: str
+    search: Search
+    repeats: int
+    lesson_seconds: float
+
+    def shelf(self, place: Place) -> facts.Shelf:
+        return facts.Shelf(place.run.tenant, self.name, place.entity)
+
+    def row(self, place: Place, draft: Draft) -> facts.FactRow:
+        """The id follows from the key, or else from the text, so that saying a thing again replaces it."""
+        identity = key_of(self.shelf(place).key, draft.key, None if draft.key else " ".join(draft.text.split()))
+        content = (draft.key or "", draft.kind, to_bytes(draft.text), draft.source)
+        origin = (place.run.number, place.run.id, place.now, draft.until)
+        return facts.FactRow(0, place.entity, self.name, f"fact_{identity[:16]}", *content, *origin)
+
+    async def remember(self, place: Place, draft: Draft) -> Fact:
+        return await self._put(place, self.row(place, draft))
+
+    async def update(self, place: Place, id: str, text: str, source: str) -> Fact:
+        """The fact keeps its id, its key, its kind and its expiry."""
+        old = await self._existing(place, id)
+        draft = Draft(text, fact_from(old).kind, old.key or None, source, old.until)
+        return await self._put(place, self.row(place, draft)._replace(id=id))
+
+    async def _put(self, place: Place, row: facts.FactRow) -> Fact:
+        if not place.forked:
+            added = await self.search.additions(place.sql, [row])
+            await facts.change(place.sql, self.shelf(place), (place.run.number, place.path), [], added)
+        return fact_from(row)
+
+    async def forget(self, place: Place, id: str) -> None:
+        effect = place.run.number, place.path
+        if not await facts.changed_by(place.sql, effect):
+            await self._existing(place, id)
+            if not place.forked:
+                await facts.change(place.sql, self.shelf(place), effect, [id], [])
+
+    async def _existing(self, place: Place, id: str) -> facts.FactRow:
+        row = await facts.by_id(place.sql, self.shelf(place), id) if is_label(id) else None
+        if row is None or row.until <= place.now:
+            raise NotFound(f"there is no fact {repr(id)[:80]}: recall it first, to get its id")
+        return row
+
+    async def recall(self, place: Place, query: str, limit: int, tokens: int) -> list[Fact]:
+        await facts.drop_expired(place.sql, self.shelf(place), place.now)
+        found = await self.search.find(place.sql, self.shelf(place), query, limit)
+        return within(tokens, (fact_from(row, round(score, 4)) for row, score in found))
+
+    async def preferences(self, place: Place, tokens: int) -> list[Fact]:
+        rows = await facts.preferences(place.sql, self.shelf(place), MAX_PREFERENCES)
+        return within(tokens, (fact_from(row) for row in rows if row.until > place.now))
+
+    async def learn(self, place: Place, root: Record) -> int:
+        shelf, run = self.shelf(place), place.run
+        origin = (run.number, run.id, place.now, place.now + self.lesson_seconds)
+        rows: dict[str, memory.Sighting] = {}
+        for kind, pattern, text in lessons.observe(root):
+            id, needs = f"lesson_{key_of(shelf.key, pattern)[:16]}", self.repeats if kind == "failure" else 1
+            rows[id] = memory.Sighting(run.tenant, place.entity, self.name, id, kind, to_bytes(text), *origin, needs)
+        if rows and not place.forked:
+            await memory.put_sightings(place.sql, shelf, place.now, list(rows.values()))
+        return len(rows)
+
+    async def lessons(self, place: Place, query: str, tokens: int) -> list[Lesson]:
+        rows = await memory.lessons(place.sql, place.run.tenant, place.entity, self.name, place.now, MAX_LESSONS)
+        return within(tokens, lessons.rank([lesson_from(*row) for row in rows], query))
+
+
+def tokens_of(item: Fact | Lesson) -> int:
+    return LINE_TOKENS + text_tokens(item.text)
+
+
+def within(tokens: int, items: Iterable[Item]) -> list[Item]:
+    """Whole items, in order. One that does not fit is passed over: half a fact can mean its opposite."""
+    kept = []
+    for item in items:
+        if tokens_of(item) <= tokens:
+            tokens -= tokens_of(item)
+            kept.append(item)
+    return kept
