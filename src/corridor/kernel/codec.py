@@ -7,6 +7,7 @@ import functools
 import inspect
 import math
 import sys
+import types
 import typing
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -21,6 +22,7 @@ from corridor.kernel.plain import MAX_BYTES, Json, Packer, field_name, unpack
 
 T = TypeVar("T")
 UNTYPED: Any = inspect.Signature.empty
+_SIMPLE = (str, int, bool, type(None))
 
 
 class Codec(Generic[T]):
@@ -28,6 +30,9 @@ class Codec(Generic[T]):
 
     def __init__(self, annotation: Any) -> None:
         self.annotation = annotation
+        # A value that is exactly one of these is valid as it stands, which spares building and running a validator.
+        options = typing.get_args(annotation) if isinstance(annotation, types.UnionType) else (annotation,)
+        self._simple = tuple(kind for kind in _SIMPLE if annotation is UNTYPED or kind in options)
 
     @functools.cached_property
     def adapter(self) -> TypeAdapter[T]:
@@ -42,7 +47,7 @@ class Codec(Generic[T]):
     def encode(self, value: Any, label: str) -> tuple[Json, T]:
         """Returns the data to journal and the value decoded from it, so the first execution sees what a replay will."""
         kind = type(value)
-        if (kind is self.annotation or self.annotation is UNTYPED) and is_simple(value, kind):
+        if kind in self._simple and is_simple(value, kind):
             return value, value
         if self.annotation is UNTYPED:
             data = Packer(label, only_json=True).pack(value)
@@ -63,7 +68,7 @@ class Codec(Generic[T]):
         return data, decoded
 
     def decode(self, data: Json, label: str) -> T:
-        if type(data) is self.annotation and self.annotation in (str, int, bool):
+        if type(data) in self._simple:
             return typing.cast(T, data)
         return self.check(unpack(data), label, strict=False)
 

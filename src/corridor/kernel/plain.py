@@ -18,7 +18,7 @@ from pathlib import PurePath
 from typing import Any, TypeAlias
 from uuid import UUID
 
-from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
+from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
 from corridor.errors import InvalidValue
 
@@ -46,7 +46,10 @@ def dumps_quickly(data: Json) -> bytes:
 
 
 def loads(payload: bytes) -> Json:
-    return _decode(payload.decode("utf-8", "surrogatepass"))
+    try:
+        return from_json(payload, cache_strings="keys")
+    except ValueError:  # a lone surrogate, or deeper nesting than it allows
+        return _decode(payload.decode("utf-8", "surrogatepass"))
 
 
 class Packer:
@@ -208,4 +211,4 @@ def as_json(value: Any) -> Json:
 
 def as_text(value: Any) -> str:
     """A string as it is, and anything else as JSON."""
-    return value if type(value) is str else _encode(as_json(value))
+    return str(value) if type(value) in (str, int) else _encode(as_json(value))

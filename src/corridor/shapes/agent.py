@@ -10,7 +10,6 @@ from typing_extensions import TypeVar
 
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import codec_for
 from corridor.kernel.plain import Json, as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
@@ -26,7 +25,6 @@ Out = TypeVar("Out", default=str)
 
 DEFAULT_STEPS = 25  # when no budget, of the agent or above it, limits steps
 _TEXT_OR_FILES: Any = str | User
-_TEXT = codec_for(str)
 
 
 class Agent(Flow[Any, Out], Generic[Out]):
@@ -76,7 +74,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
 
     def encode_input(self, input: Any) -> tuple[Json, Any]:
         if self.input.annotation == _TEXT_OR_FILES and not isinstance(input, User):
-            return _TEXT.encode(as_text(input), f"the input of {self.name!r}")
+            input = as_text(input)
         return super().encode_input(input)
 
     async def run(self, run: Run, input: Any, /) -> Out:
