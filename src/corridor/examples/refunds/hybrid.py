@@ -1,35 +1,55 @@
-"""The hybrid design: code owns the order of steps, and a bounded loop owns the investigation.
+"""The hybrid design: a graph owns the order of steps, and a bounded loop inside it owns the investigation.
 
-intake → what is asked → which invoice → policy → second reading → approval → refund → reply or escalation
+what is asked → which invoice → policy → second reading → anything more → approval, refund, and reply or escalation
 """
 
 from __future__ import annotations
 
-from corridor import Budget, Flow, Run, flow
+from dataclasses import replace
+
+from corridor import Budget, Flow, Run
+from corridor.examples.refunds.cases import Case, TicketGraph, close, hand_over, reading
 from corridor.examples.refunds.investigation import investigator, rule
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle
+from corridor.examples.refunds.outcomes import Resolution
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.reading import asks_for_more, confirms, quoted, read_request
-from corridor.examples.refunds.tools import check_policy, escalate, refund, send_reply
+from corridor.examples.refunds.tools import check_policy, list_invoices
 from corridor.models import Model
+from corridor.shapes.graph import END, START, Edges, Node, Route
+
+EDGES: Edges = {
+    START: "read",
+    "read": Route("request", {"refund": "investigate", "charged_twice": "investigate"}, fallback="hand_over"),
+    "investigate": "apply_policy",
+    "apply_policy": Route(lambda c: c.verdict.action, {"refund": "confirm", "deny": "confirm"}, fallback="hand_over"),
+    "confirm": Route(lambda c: c.confirmed and not c.more, {True: "read_rest"}, fallback="hand_over"),
+    "read_rest": Route("more", {False: "close"}, fallback="hand_over"),
+    "hand_over": "close",
+    "close": END,
+}
+
+
+async def apply_policy(run: Run, case: Case) -> Case:
+    assert case.request is not None and case.finding is not None
+    ruling = await rule(run, case.text, case.request, case.finding)
+    return replace(case, verdict=ruling.verdict, more=ruling.more)
 
 
 def build(model: Model) -> Flow[str, Resolution]:
-    investigate = investigator(model)
+    async def confirm(run: Run, case: Case) -> Case:
+        confirmed = await confirms(run, model, case.text)
+        return replace(case, confirmed=confirmed, verdict=case.verdict if confirmed else Verdict("unclear"))
 
-    @flow(budget=Budget(steps=12), uses=[check_policy, refund, send_reply, escalate])
-    async def hybrid(run: Run, text: str) -> Resolution:
-        """Handle one support ticket."""
-        async with safety_net(run):
-            request = await read_request(run, model, text)
-            if request is None:
-                return await settle(run, Verdict("unclear"))
-            finding = await run.call(investigate, quoted(text))
-            ruling = await rule(run, text, request, finding)
-            if ruling.verdict.action == "escalate":
-                return await settle(run, ruling.verdict)
-            if not await confirms(run, model, text):
-                return await settle(run, Verdict("unclear"))
-            return await settle(run, ruling.verdict, more=ruling.more or await asks_for_more(run, model, text))
-
-    return hybrid
+    nodes = [
+        reading("read", read_request, model, into="request"),
+        Node(investigator(model), name="investigate", input=lambda case: quoted(case.text), into="finding"),
+        Node(apply_policy, uses=[list_invoices, check_policy]),
+        Node(confirm),
+        reading("read_rest", asks_for_more, model, into="more"),
+        Node(hand_over),
+        close,
+    ]
+    about = "Handle one support ticket."
+    return TicketGraph(
+        "hybrid", Case, nodes, EDGES, input="text", output="resolution", description=about, budget=Budget(steps=12)
+    )
