@@ -1,0 +1,136 @@
+"""`corridor check`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corridor.cli import exits, options, output, wording
+from corridor.cli.loading import ImportFailed, load_app
+from corridor.cli.output import Styled
+from corridor.cli.target import open_target
+from corridor.errors import UsageError
+
+if TYPE_CHECKING:
+    from corridor.proof.check import Access, Ceiling, CheckReport, Finding
+
+_MAX_WAYS = 8
+
+
+def register(cli: typer.Typer) -> None:
+    cli.command()(check)
+
+
+def check(
+    app: Annotated[
+        str | None, typer.Argument(metavar="MODULE:APP", envvar="CORRIDOR_APP", help="Where the App is.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    store: Annotated[
+        str | None, typer.Option(metavar="URL", help="Also replay this store's unfinished runs against this code.")
+    ] = None,
+    demo: options.DemoOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Find faults in an app's structure, calling no model or tool.
+
+    It also prints who can reach each write and secret, and the most that a run can spend.
+    """
+    with output.prints_aside():
+        report = _report(app, store, demo)
+    if as_json:
+        fields = {name: getattr(report, name) for name in report.__dataclass_fields__}
+        output.print_json({"ok": report.passes(strict), **fields})
+    else:
+        _print(report, strict, replayed=store is not None)
+    raise typer.Exit(exits.OK if report.passes(strict) else exits.FINDINGS)
+
+
+def _report(spec: str | None, store: str | None, demo: options.DemoOption) -> CheckReport:
+    from corridor.proof.check import CheckReport, check, check_deploy
+    from corridor.proof.check.refusals import refusal
+
+    if spec is None and demo is None:
+        raise UsageError("say which app to check: corridor check MODULE:APP")
+    try:
+        app = load_app(spec) if spec and demo is None else open_target(None, None, demo).app
+    except ImportFailed as failure:
+        if found := refusal(failure.cause, failure.file, failure.line):
+            output.warn("the app cannot be built, so nothing else was checked")
+            return CheckReport([found])
+        raise
+    return check(app) if store is None else asyncio.run(check_deploy(app, store))
+
+
+def _print(report: CheckReport, strict: bool, replayed: bool) -> None:
+    if report.access:
+        output.say(Styled("Writes and secrets", "bold"))
+        for access in report.access:
+            _print_access(access)
+        output.say()
+    if report.ceilings:
+        output.say(Styled("The most that one run can spend", "bold"))
+        output.table(["  flow", "model calls", "tokens", "usd", "seconds"], [_row(each) for each in report.ceilings])
+        output.say()
+        output.say(Styled("Not seen", "bold"))
+        for unseen in report.unseen:
+            output.say(f"  {_place(unseen.file, unseen.line)}: {unseen.what}")
+        output.say(
+            "  Inside plain functions, only calls by name are seen: not values, nor what tools, gates and steps do."
+        )
+        output.say()
+    if replayed and report.ceilings:
+        _print_replays(report)
+    for found in report.findings:  # last, so that they are what stays on the screen
+        _print_finding(found)
+    errors = sum(found.severity == "error" for found in report.findings)
+    warnings = len(report.findings) - errors
+    verdict = Styled("Passed", "green") if report.passes(strict) else Styled("Failed", "red")
+    hint = " Warnings fail only with --strict." if warnings and report.passes(strict) else ""
+    output.say(verdict, f": {wording.count(errors, 'error')}, {wording.count(warnings, 'warning')}.{hint}")
+
+
+def _print_access(access: Access) -> None:
+    facts = [f"gates: {', '.join(access.gates)}", f"recovers by {access.recovery}"] if access.kind == "write" else []
+    facts += [f"secrets: {', '.join(access.secrets)}"] if access.secrets else []
+    output.say(f"  {access.kind} ", Styled(access.tool, "bold"), f"  ({'; '.join(facts)})")
+    for way in sorted(access.ways, key=lambda way: way.by != "model")[:_MAX_WAYS]:
+        who = Styled("by a model  ", "yellow") if way.by == "model" else "by code     "
+        output.say("    ", who, " -> ".join(way.path))
+    if len(access.ways) > _MAX_WAYS:
+        output.say(f"    and {len(access.ways) - _MAX_WAYS} more ways; --json lists them")
+    elif not access.ways:
+        output.say("    by no flow")
+
+
+def _row(ceiling: Ceiling) -> list[str]:
+    amounts = (ceiling.steps, ceiling.tokens, ceiling.usd, ceiling.seconds)
+    return [f"  {ceiling.flow}", *("no limit" if amount is None else f"{amount:,.12g}" for amount in amounts)]
+
+
+def _print_replays(report: CheckReport) -> None:
+    verdicts = [each.verdict for each in report.replays]
+    output.say(Styled("Unfinished runs", "bold"))
+    counts = (verdicts.count(verdict) for verdict in ("resumes", "blocked", "unknown"))
+    output.say("  {:,} would resume, {:,} would be blocked, {:,} could not be told.".format(*counts))
+    for each in report.replays:
+        if each.verdict == "unknown":
+            output.say(f"  {each.run_id} (tenant {each.tenant}): {each.reason}")
+    output.say()
+
+
+def _print_finding(found: Finding) -> None:
+    severity = Styled(f"{found.severity} {found.code}", "red" if found.severity == "error" else "yellow")
+    output.say(Styled(f"{_place(found.file, found.line)}: ", "bold"), severity, f": {found.message}")
+    if found.path:
+        output.say(f"  path: {' -> '.join(found.path)}")
+    output.say(f"  fix:  {found.fix}")
+    output.say()
+
+
+def _place(file: str, line: int) -> str:
+    near = os.path.relpath(file)
+    return f"{file if near.startswith('..') else near}:{line}"

@@ -1,0 +1,98 @@
+"""`check`: faults that show in an app's structure, found without calling a model or a tool."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from corridor.app import App
+from corridor.errors import StoreError, UsageError
+from corridor.models.base import Model
+from corridor.models.messages import Tokens
+from corridor.proof.check import contracts, descriptions, ordering, replay, routes, spending, tenants, writes
+from corridor.proof.check.findings import Access, Ceiling, CheckReport, Finding, Replay, Unseen, Way, finding
+from corridor.proof.check.reading import GivenModel
+from corridor.proof.check.survey import Survey, name_of
+from corridor.shapes.flow import Flow
+from corridor.store import Location
+
+__all__ = ["Access", "Ceiling", "CheckReport", "Finding", "Replay", "Unseen", "Way", "check", "check_deploy"]
+
+_RULES = (
+    tenants.model_tenants,
+    ordering.missing_calls,
+    writes.bypassed_gates,
+    routes.missing_fallbacks,
+    routes.cycles_without_exit,
+    contracts.type_mismatches,
+    writes.open_writes,
+    writes.unrecoverable_writes,
+    descriptions.unclear_descriptions,
+)
+
+
+def check(app: App) -> CheckReport:
+    """Apply every rule to `app`, and say who can reach what, what a run can spend, and what could not be seen."""
+    if not isinstance(app, App):
+        raise UsageError(f"check takes an App, as in check(App([support])); got {app!r}")
+    survey = Survey(app)
+    findings = list(dict.fromkeys(found for rule in _RULES for found in rule(survey)))
+    unseen = list(dict.fromkeys(_unseen(survey)))
+    return CheckReport(findings, list(writes.access(survey)), list(spending.ceilings(survey)), unseen)
+
+
+async def check_deploy(app: App, store: str | Path | None = None) -> CheckReport:
+    """`check`, and a replay of each unfinished run in `store` (by default the app's own) against this code.
+
+    The store is only read, and no step, tool, gate or model is called.
+    """
+    report, survey = check(app), Survey(app)
+    location = app._location if store is None else Location(store)
+    if location.path is not None and not location.path.exists():
+        raise StoreError(f"there is no store at {location.path}: name the one that holds your waiting runs")
+    opened = location.open(time.time)
+    try:
+        replays = [each async for each in replay.replays(app, opened)]
+    finally:
+        await opened.close()
+    flows = app._registry.flows
+    places = {n: survey.place(flows[n]) if n in flows else survey.app_place() for n in {each.flow for each in replays}}
+    fix = "let it finish on the code that started it, or cancel it; or keep that code and add the new as another flow"
+    blocked = [
+        finding(
+            "blocked-run",
+            places[each.flow],
+            f"this code would block run {each.run_id} of tenant {each.tenant}: {each.reason}",
+            (each.flow,),
+            fix,
+        )
+        for each in replays
+        if each.verdict == "blocked"
+    ]
+    return replace(report, findings=[*blocked, *report.findings], replays=replays)
+
+
+def _unseen(survey: Survey) -> Iterator[Unseen]:
+    for unit, code in survey.readings():
+        for mention in code.mentions:
+            if mention.target is None and mention.text:
+                yield Unseen(*mention.place, f"what {name_of(unit)} calls as `{mention.text}` is chosen at run time")
+            elif mention.target is None:
+                yield Unseen(*mention.place, f"the source of {name_of(unit)} is not available")
+    for flow in survey.flows:
+        if survey.code_of(flow) is None and survey.structure(flow).opaque:
+            yield Unseen(*survey.place(flow), f"{flow.name} may call more than it declares")
+        if flow.budget.usd is not None:
+            yield from _unpriced(survey, flow)
+    for server in survey.servers:
+        what = f"the tools of the MCP server {server.name} are listed at run time; a person approves any unlisted write"
+        yield Unseen(*survey.place(server), what)
+
+
+def _unpriced(survey: Survey, flow: Flow[object, object]) -> Iterator[Unseen]:
+    for model in survey.reach(flow):
+        if isinstance(model, Model) and not isinstance(model, GivenModel) and model.cost(Tokens(1, 1)) is None:
+            what = f"the price of {model.name} is not known, so under the usd budget of {flow.name} its calls will fail"
+            yield Unseen(*survey.place(flow), what)

@@ -1,0 +1,108 @@
+"""What `check` reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+Code: TypeAlias = Literal[
+    "open-write",
+    "no-recovery",
+    "no-description",
+    "overlapping-descriptions",
+    "model-tenant",
+    "missing-call",
+    "bypassed-gates",
+    "no-fallback",
+    "no-exit",
+    "type-mismatch",
+    "refused",
+    "blocked-run",
+]
+_WARNINGS = ("open-write", "no-recovery", "no-description", "overlapping-descriptions")
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`path` leads from a flow of the app to the fault."""
+
+    code: Code
+    severity: Literal["error", "warning"]
+    file: str
+    line: int
+    message: str
+    path: tuple[str, ...]
+    fix: str
+
+
+def finding(code: Code, place: Place, message: str, path: tuple[str, ...], fix: str) -> Finding:
+    return Finding(code, "warning" if code in _WARNINGS else "error", *place, message, path, fix)
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    """One way to a tool. `by` says who makes the last call, and so who supplies the arguments."""
+
+    path: tuple[str, ...]
+    by: Literal["model", "code"]
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A write, or a read that holds a secret, and every flow that calls it."""
+
+    tool: str
+    kind: Literal["read", "write"]
+    gates: tuple[str, ...]
+    recovery: str
+    secrets: tuple[str, ...]
+    ways: tuple[Way, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Ceiling:
+    """The most that one run of a flow can spend, unless it is resumed with more. None means that nothing limits it."""
+
+    flow: str
+    steps: int | None
+    tokens: int | None
+    usd: float | None
+    seconds: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Unseen:
+    """Something that was not checked, because only running the code would tell."""
+
+    file: str
+    line: int
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """What would become of an unfinished run under this code."""
+
+    run_id: str
+    tenant: str
+    flow: str
+    verdict: Literal["resumes", "blocked", "unknown"]
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckReport:
+    findings: list[Finding]
+    access: list[Access] = field(default_factory=list)
+    ceilings: list[Ceiling] = field(default_factory=list)
+    unseen: list[Unseen] = field(default_factory=list)
+    replays: list[Replay] = field(default_factory=list)
+
+    def passes(self, strict: bool = False) -> bool:
+        """Warnings fail only with `strict`."""
+        return not any(strict or found.severity == "error" for found in self.findings)

@@ -1,0 +1,37 @@
+"""Faults that a shape or a tool refuses when it is built, as findings."""
+
+from __future__ import annotations
+
+import re
+import traceback
+from pathlib import Path
+
+from corridor.errors import UsageError
+from corridor.proof.check import source
+from corridor.proof.check.findings import Code, Finding
+
+_BUILDERS = {"shapes", "tools", "kernel", "dispatch"}  # not models or the store: a missing key is no fault of design
+_CODES: dict[Code, str] = {
+    "no-fallback": r"needs a fallback",
+    "no-exit": r"no path leads from|is a dead end",
+    "missing-call": r"must come after",
+    "type-mismatch": r"returns .+, but |cannot be merged|so it must return",
+}
+
+
+def refusal(error: BaseException, file: str, line: int) -> Finding | None:
+    """None if `error` is not a refusal."""
+    frames = traceback.extract_tb(error.__traceback__)
+    raised_in = frames[-1].filename if frames else ""
+    if not (
+        isinstance(error, UsageError) and source.is_ours(raised_in) and _BUILDERS & {*Path(raised_in).parts[-3:-1]}
+    ):
+        return None
+    code: Code = next((code for code, pattern in _CODES.items() if re.search(pattern, error.reason)), "refused")
+    split = re.fullmatch(r"(.+)(?:: |\. )([^:→]+)", error.reason)
+    message, fix = split.groups() if split and code != "no-fallback" else (error.reason, "")
+    names = re.findall(r"'([^']+)'", message)
+    if "→" in message:
+        names = [*names[:1], *message.rpartition(": ")[2].split(" → ")]
+    fix = fix or ("add fallback=" if code == "no-fallback" else "change the declaration as the message says")
+    return Finding(code, "error", file, line, message, tuple(dict.fromkeys(names)), fix)
