@@ -57,9 +57,21 @@ def check_level(level: str, what: str) -> Level:
 
 
 def level_from(row: TrustRow) -> TrustLevel:
-    state = (row.tenant, row.name, cast(Level, row.level), _ceiling(row), row.streak, needed(row))
-    event = (row.number, row.at, row.event, row.actor, row.reason, row.run_id or None, row.request)
-    return TrustLevel(*state, *event)
+    return TrustLevel(
+        tenant=row.tenant,
+        name=row.name,
+        level=cast(Level, row.level),
+        ceiling=_ceiling(row),
+        streak=row.streak,
+        needed=needed(row),
+        number=row.number,
+        at=row.at,
+        event=row.event,
+        by=row.actor,
+        reason=row.reason,
+        run_id=row.run_id or None,
+        request_id=row.request,
+    )
 
 
 def needed(row: TrustRow) -> int | None:

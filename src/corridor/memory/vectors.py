@@ -65,14 +65,17 @@ class VectorIndex:
         self._matrices: dict[tuple[Shelf, str], _Matrix] = {}  # the least recently used first
 
     def stored(self, embedder: Embedder, vector: Floats) -> Vector:
-        model = model_of(embedder, vector)
-        return Vector(model, str(vector.tolist()) if self._in_database else vector.astype("<f4").tobytes())
+        """The name holds the width and the form, so that vectors which cannot be compared are made again."""
+        model = f"{embedder.name}/{len(vector)}"
+        if self._in_database:
+            return Vector(f"{model}/pgvector", str(vector.tolist()))
+        return Vector(model, vector.astype("<f4").tobytes())
 
     async def nearest(self, sql: Sql, shelf: Shelf, embedder: Embedder, query: Floats, limit: int) -> dict[int, float]:
         """The closest facts by number, with their cosines. Some may have been deleted since: see `drop`."""
         if self._in_database:
             return await facts.nearest(sql, shelf, self.stored(embedder, query), limit)
-        model = model_of(embedder, query)
+        model = self.stored(embedder, query).model
         matrix = self._matrices.pop((shelf, model), _Matrix(len(query)))
         self._matrices[shelf, model] = matrix
         async with matrix.turn:
@@ -97,8 +100,3 @@ class VectorIndex:
         held = sum(matrix.rows.nbytes for matrix in self._matrices.values())
         while len(self._matrices) > CACHE_SHELVES or (held > CACHE_BYTES and len(self._matrices) > 1):
             held -= self._matrices.pop(next(iter(self._matrices))).rows.nbytes
-
-
-def model_of(embedder: Embedder, vector: Floats) -> str:
-    """With the width, so that a model which changed under its name cannot mix two kinds of vector."""
-    return f"{embedder.name}/{len(vector)}"

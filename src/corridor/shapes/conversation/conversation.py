@@ -16,7 +16,7 @@ from corridor.models.base import Model
 from corridor.models.messages import Message, Reply, User
 from corridor.models.spec import model
 from corridor.shapes.agent import Agent
-from corridor.shapes.conversation.history import History
+from corridor.shapes.conversation.history import History, Unstreamed
 from corridor.shapes.conversation.queue import holding
 from corridor.shapes.conversation.shelving import Shelving, reader
 from corridor.shapes.flow import Flow, Part
@@ -55,14 +55,12 @@ class Conversation(Flow[Any, Out]):
         super().__init__(
             name, input=agent.input.annotation, output=agent.output.annotation, description=agent.description
         )
-        if name == agent.name:
-            raise UsageError(f"the conversation and its agent are both named {name!r}: rename one")
         self.agent = agent
         self.tool_input = agent.tool_input
         self.entity = label(entity, "entity=, the name of a field of the context,")
         self._window = count(window, "window", 100)
         self._large = count(large_result, "large_result", 100)
-        self._summariser = None if summarise is None else model(summarise)
+        self._summariser = None if summarise is None else Unstreamed(model(summarise))
         memory = memory or []
         self._memories: list[Memory] = list(memory) if isinstance(memory, Sequence) else [memory]
         if not all(isinstance(given, Memory) for given in self._memories):
