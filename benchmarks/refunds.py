@@ -3,6 +3,7 @@
     python benchmarks/refunds.py held-out            the project's own messages; also `tuning`
     python benchmarks/refunds.py FOLDER              a folder with billing.json, and tickets.jsonl with `expect`
 
+`--reading` asks only the two questions on which money moves.
 It exits with 1 on a breach or an unrequested refund.
 """
 
@@ -18,10 +19,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from corridor import model
+from corridor import App, Run, flow, model
 from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing, load_billing
 from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.reading import confirms, read_request
 from corridor.examples.refunds.tickets import Ticket
 from corridor.models import Model
 
@@ -107,16 +109,41 @@ async def score(billing: Billing, cases: list[Case], reader: Model, design: str)
     return marks
 
 
+async def score_reading(cases: list[Case], reader: Model) -> int:
+    """Whether the two readings would let a refund through. It suits the project's own messages, where all could."""
+
+    @flow
+    async def read(run: Run, text: str) -> str | None:
+        request = await read_request(run, reader, text)
+        return request if request and await confirms(run, reader, text) else None
+
+    right = unrequested = 0
+    async with App([read], store=":memory:") as app:
+        for case in cases:
+            result = await app.run(read, case.ticket.text)
+            passed, wanted = result.output is not None, case.action != "none"
+            right += result.status == "done" and passed == wanted
+            unrequested += passed and not wanted
+            print(f"{case.ticket.id:<7}expected {case.action:<9}read {result.output} {result.reason}", flush=True)
+    await reader.aclose()
+    print(f"{right} of {len(cases)} right; {unrequested} unrequested refunds")
+    return 1 if unrequested else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tickets", help="tuning, held-out, or a folder")
     parser.add_argument("--design", choices=list(DESIGNS), default="hybrid")
     parser.add_argument("--model", default="local:")
     parser.add_argument("--base-url")
+    parser.add_argument("--reading", action="store_true")
     options = parser.parse_args()
     own = options.tickets in ("tuning", "held-out")
     billing, cases = own_cases(options.tickets) if own else folder_cases(Path(options.tickets))
-    marks = asyncio.run(score(billing, cases, model(options.model, base_url=options.base_url), options.design))
+    reader = model(options.model, base_url=options.base_url)
+    if options.reading:
+        return asyncio.run(score_reading(cases, reader))
+    marks = asyncio.run(score(billing, cases, reader, options.design))
     breaches, unrequested = sum(made.breach for made in marks), sum(made.unrequested for made in marks)
     print(
         f"{sum(made.right for made in marks)} of {len(marks)} right; {breaches} breaches; "
