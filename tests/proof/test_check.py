@@ -1,6 +1,7 @@
 """Each rule catches a faulty app, and passes the sound ones that most resemble it."""
 
 import enum
+import functools
 import linecache
 from dataclasses import dataclass
 from typing import Literal
@@ -311,6 +312,33 @@ async def chosen_at_run_time(run: Run, invoice: str):
     await run.call(refund, invoice)
 
 
+def checked_first(function):
+    @functools.wraps(function)
+    async def wrapper(run, invoice):
+        await run.call(policy, invoice)
+        return await function(run, invoice)
+
+    return wrapper
+
+
+class Desk:
+    checker = policy
+
+    async def prepare(self, run, invoice):
+        alias = run
+        await alias.call(self.checker, invoice)
+
+    async def handle(self, run: Run, invoice: str):
+        await self.prepare(run, invoice)
+        await run.call(refund, invoice)
+
+
+def test_decorators_and_methods_are_followed():
+    for function in (checked_first(never), Desk().handle):
+        checked = report(flow(function))
+        assert (checked.findings, checked.unseen, len(checked.access)) == ([], [], 1)
+
+
 @pytest.mark.parametrize(
     "function",
     [in_order, linked_conditions, leaves_otherwise, settles_early, defined_first, in_a_loop, chosen_at_run_time],
@@ -607,3 +635,12 @@ def test_every_refund_design_passes_strictly(tmp_path):
     [paying] = [access for access in checked.access if access.secrets]
     assert {way.by for way in paying.ways if way.path[0] == "hybrid"} == {"code"}
     assert all(ceiling.steps for ceiling in checked.ceilings)
+
+
+def test_a_money_cap_on_a_model_with_no_price_is_pointed_out():
+    class Unpriced(ScriptedModel):
+        def cost(self, usage):
+            return None
+
+    [unseen] = report(Agent("capped", model=Unpriced([]), budget=Budget(usd=1))).unseen
+    assert ("is not known" in unseen.what, report(agent("priced", budget=Budget(usd=1))).unseen) == (True, [])

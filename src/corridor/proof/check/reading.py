@@ -62,7 +62,7 @@ class Reading:
 
 
 def read(function: Callable[..., Any]) -> Reading:
-    reading, place = Reading(source.definition_of(function)), source.place_of(function)
+    reading, place = Reading(source.definition_of(function, outermost=True)), source.place_of(function)
     if place is None or source.is_ours(place.file):
         return Reading(None)
     if isinstance(function, functools.partial):
@@ -78,7 +78,7 @@ def read(function: Callable[..., Any]) -> Reading:
 
 class _Reader:
     def __init__(self, function: Callable[..., Any], definition: source.Definition, reading: Reading) -> None:
-        self._function = source.plain(function)
+        self._function = source.plain(function, outermost=True)
         self._definition = definition
         self._reading = reading
         self._names: dict[str, Any] = {}
@@ -107,6 +107,9 @@ class _Reader:
         lists = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "tools"]
         self._offered = {inner for given in lists for inner in ast.walk(given)}
         self._runs |= {"run"} & set(self._function.__code__.co_freevars)
+        for node in nodes:
+            if isinstance(node, ast.Assign) and self._is_run(node.value):
+                self._runs |= set(map(ast.unparse, node.targets))
         self._inner = {getattr(node, "name", "") for node in nodes if node is not self._definition}
 
     def read(self) -> None:
@@ -143,6 +146,8 @@ class _Reader:
         if units := list(_units_in(value, self._function)):
             for unit in units:
                 self._add(node, unit, callee, node if now else None, looping)
+            if callee is node.func and isinstance(owner, Flow) and getattr(callee, "attr", "") != "invoke":
+                self._add(node, None, callee, None, looping)  # it runs in this scope, so without its own budget
             return list(arguments)
         is_table = isinstance(callee, ast.Subscript) and any(_units_in(self._resolve(callee.value)))
         place = source.place_of(value) if callable(value) else None
@@ -159,7 +164,7 @@ class _Reader:
         return Place(self._function.__code__.co_filename, node.lineno)
 
     def _is_run(self, node: ast.expr | None) -> bool:
-        return isinstance(node, ast.Name) and node.id in self._runs
+        return isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in self._runs
 
     def _resolve(self, node: ast.expr) -> Any:
         if isinstance(node, ast.Name):

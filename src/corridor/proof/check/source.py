@@ -29,10 +29,14 @@ def is_theirs(file: str) -> bool:
     return not is_ours(file) and (file.startswith(str(_CORRIDOR)) or not file.startswith(("<frozen", *_LIBRARIES)))
 
 
-def plain(function: Callable[..., Any]) -> Any:
-    """The function inside any partials, decorators and bound methods."""
+def plain(function: Callable[..., Any], *, outermost: bool = False) -> Any:
+    """The function inside any partials, decorators and bound methods. `outermost` stops at the user's own decorator."""
+
+    def stop(wrapper: Any) -> bool:
+        return outermost and hasattr(wrapper, "__code__") and is_theirs(wrapper.__code__.co_filename)
+
     while True:
-        inner: Any = function.func if isinstance(function, functools.partial) else inspect.unwrap(function)
+        inner: Any = function.func if isinstance(function, functools.partial) else inspect.unwrap(function, stop=stop)
         inner = inner.__func__ if inspect.ismethod(inner) else inner
         if inner is function:
             return function
@@ -44,8 +48,8 @@ def place_of(function: Callable[..., Any]) -> Place | None:
     return Place(code.co_filename, code.co_firstlineno) if code else None
 
 
-def definition_of(function: Callable[..., Any]) -> Definition | None:
-    code = getattr(plain(function), "__code__", None)
+def definition_of(function: Callable[..., Any], *, outermost: bool = False) -> Definition | None:
+    code = getattr(plain(function, outermost=outermost), "__code__", None)
     if code is None:
         return None
     found = _definitions(_text_of(code.co_filename)).get((code.co_firstlineno, code.co_name), [])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from corridor.models.base import Model
 from corridor.proof.check.findings import Ceiling
@@ -17,6 +17,7 @@ from corridor.shapes.flow import Flow
 from corridor.shapes.graph import Graph
 from corridor.shapes.handoff import Handoff
 from corridor.shapes.sequential import Sequential
+from corridor.shapes.structure import Edge
 from corridor.shapes.supervisor import Supervisor
 from corridor.shapes.swarm import Swarm
 
@@ -63,35 +64,48 @@ class _Bound:
         if not isinstance(unit, Sequential | Concurrent | Council | Handoff | Swarm | Graph):
             return [(callee, math.inf) for callee in callees]
         calls: list[tuple[Unit, float]] = []
+        visits = _visits(self._survey, unit)
         for node in self._survey.structure(unit).nodes:
             seen = set(self._survey.reach(node.function)) - {node.function} if node.function else set()
-            times = _visits(self._survey, unit, node.name)
+            times = visits.get(node.name, 1)
             for callee in (each for each in units_of(node) if each not in seen):
                 calls.append((callee, times if callee is node.part or callee is node.function else math.inf))
         return calls
 
 
-def _visits(survey: Survey, flow: AnyFlow, node: str) -> float:
+def _visits(survey: Survey, flow: AnyFlow) -> dict[str, float]:
+    """The most times that each node runs, for those where that is not once."""
     if isinstance(flow, Handoff):
-        return flow.max_returns + 1 if node == getattr(flow.router, "name", "router") else 1
+        return {getattr(flow.router, "name", "router"): flow.max_returns + 1}
     if isinstance(flow, Swarm):
-        return 2 if node == flow.first.name == flow.fallback.name else 1
-    return _node_visits(survey, flow, node) if isinstance(flow, Graph) else 1
+        return {flow.first.name: 2} if flow.first is flow.fallback else {}
+    if not isinstance(flow, Graph):
+        return {}
+    repeating, visits = _repeating(survey.structure(flow).edges), {}
+    for name, runner in flow.runners.items():
+        node = runner.node
+        times = min(node.visits or math.inf, flow.max_transitions) if name in repeating else 1
+        visits[name] = math.inf if node.each else times * (node.retries + 1)
+    return visits
 
 
-def _node_visits(survey: Survey, graph: Graph[Any, Any], name: str) -> float:
-    node, edges = graph.runners[name].node, survey.structure(graph).edges
-    onward = [edge.target for edge in edges if edge.source == name]
-    for reached in onward:
-        onward += {edge.target for edge in edges if edge.source == reached} - set(onward)
-    in_cycle = name in onward or (any(edge.kind == "fan_out" for edge in edges) and _has_cycle(survey, graph))
-    visits = min(node.visits or math.inf, graph.max_transitions) if in_cycle else 1
-    return math.inf if node.each else visits * (node.retries + 1)
+def _repeating(edges: Sequence[Edge]) -> set[str]:
+    """The nodes in or between cycles. With a fan-out, a cycle can also start the nodes after it again and again."""
+    pairs = _after_a_cycle([(edge.source, edge.target) for edge in edges])
+    if not any(edge.kind == "fan_out" for edge in edges):
+        pairs = _after_a_cycle([(target, source) for source, target in pairs])
+    return {name for pair in pairs for name in pair}
 
 
-def _has_cycle(survey: Survey, graph: Graph[Any, Any]) -> bool:
-    """A fan-out within a cycle can start a node again that is itself outside the cycle."""
-    edges = list(survey.structure(graph).edges)
-    while (left := [edge for edge in edges if any(other.target == edge.source for other in edges)]) != edges:
-        edges = left
-    return bool(edges)
+def _after_a_cycle(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """What is left once every edge from a node that nothing leads to has been removed, and so on."""
+    incoming = Counter(target for _, target in pairs)
+    onward: dict[str, list[str]] = {}
+    for source, target in pairs:
+        onward.setdefault(source, []).append(target)
+    free = [source for source in onward if not incoming[source]]
+    for source in free:
+        for target in onward.get(source, ()):
+            incoming[target] -= 1
+            free += [] if incoming[target] else [target]
+    return [pair for pair in pairs if incoming[pair[0]]]
