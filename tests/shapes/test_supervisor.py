@@ -147,6 +147,14 @@ async def test_a_failed_worker_is_reported_and_may_be_tried_again_if_it_cannot_w
     assert seen(lead).count("the index is down") == 2
 
 
+async def test_a_worker_that_only_read_before_giving_up_is_not_said_to_have_written(make_app):
+    billing = biller(budget=Budget(steps=1))
+    lead = agent("lead", use("billing", input="7"), use("billing", input="7"), "sorry")
+    team = Supervisor("desk", [worker(billing)], lead=lead)
+    assert (await make_app(team).run(team, "x")).output == "sorry"
+    assert billing.model.calls == 2 and "writes" not in seen(lead)
+
+
 @pytest.mark.parametrize("handoff", [False, True])
 async def test_a_billing_agent_that_times_out_after_paying_does_not_pay_again(make_app, tmp_path, handoff):
     ledger = Ledger(tmp_path)

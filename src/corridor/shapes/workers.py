@@ -139,6 +139,6 @@ class _Delegate(FlowTool, LentTool):
         turn = await self._delegations.give(run, self._worker, Brief(self._task(arguments)))
         if failure := turn.leg.failure:
             error = ToolError(". ".join([turn.leg.reason, *failure.remaining]), code=failure.kind)
-            error.done = failure.done
+            error.done = failure.done if writes_of(self.flow) else ()  # to a toolbox, anything done is a write
             raise error
         return turn.answer
