@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import UsageError
-from corridor.kernel.plain import Json
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import Json, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.strand import call_off_loop
 
@@ -23,6 +24,15 @@ class Earlier:
 
     args: dict[str, Any]
     result: Any
+    tool: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """A question that the run put to a person with `run.ask`, and their answer, as plain data."""
+
+    question: str
+    answer: Any
 
 
 class Call:
@@ -65,17 +75,50 @@ class Call:
             raise UsageError(f"the secret {name!r} is not available here: list it in the tool's secrets=[...]")
         return self._secrets[name]
 
-    def earlier(self, tool: Tool[Any, Any]) -> list[Earlier]:
-        """The run's successful calls to `tool`, from any flow, that ended before this call began. Oldest first."""
-        events = list(scope_of(self._run).execution.history.calls.get(tool.name, ()))
-        return [
-            Earlier(tool.parameters.decode(e.data["args"]), tool.result.decode(e.data["value"], "an earlier result"))
-            for e in events
-            if self._before is None or e.seq < self._before
-        ]
+    def earlier(self, /, *tools: Tool[Any, Any], **arguments: Any) -> list[Earlier]:
+        """The run's successful calls to any of `tools`, from any flow, that ended before this call began.
+
+        Oldest first. `arguments` keeps only the calls that were made with those values.
+        """
+        _check_query(tools, arguments)
+        calls = scope_of(self._run).execution.history.calls
+        events = [(event, tool) for tool in dict.fromkeys(tools) for event in list(calls.get(tool.name, ()))]
+        found = []
+        for event, tool in sorted(events, key=lambda pair: pair[0].seq):
+            args = tool.parameters.decode(event.data["args"])
+            if self._precedes(event) and all(name in args and args[name] == arguments[name] for name in arguments):
+                found.append(Earlier(args, tool.result.decode(event.data["value"], "an earlier result"), tool.name))
+        return found
+
+    def answers(self) -> list[Answered]:
+        """What people answered to this run's `run.ask` before this call began, oldest first.
+
+        These come from the inbox, so no model and no tool result can put words there.
+        """
+        found: dict[int, Answered] = {}
+        for record in list(scope_of(self._run).execution.history.records.values()):
+            ended = record.outcome
+            if ended and (ended.type, ended.name) == ("ask.done", "question") and self._precedes(ended):
+                question = next((opened.data["reason"] for opened in record.marked("request.opened")), "")
+                found[ended.seq] = Answered(question, unpack(ended.data["value"]))
+        return [found[seq] for seq in sorted(found)]
+
+    def _precedes(self, event: Event) -> bool:
+        return self._before is None or event.seq < self._before
 
     def __repr__(self) -> str:
         return f"Call(tenant={self.tenant!r}, run_id={self.run_id!r}, key={self.key!r})"
+
+
+def _check_query(tools: Sequence[Tool[Any, Any]], arguments: Mapping[str, Any]) -> None:
+    """A slip would match nothing, and a gate that caps repeats would then allow every one."""
+    if not tools or not all(hasattr(tool, "parameters") for tool in tools):
+        raise UsageError(
+            f"call.earlier takes one tool or more, as declared with @tool.read or @tool.write; got {tools}"
+        )
+    for tool in tools:
+        if unknown := [name for name in arguments if name not in tool.parameters.names]:
+            raise UsageError(f"call.earlier names {unknown[0]!r}, which is not an argument of {tool.name}")
 
 
 async def resolve_secrets(run: Run, names: Sequence[str]) -> dict[str, str]:

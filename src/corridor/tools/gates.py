@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,24 @@ async def ask_always(call: Call, /, **arguments: Any) -> Decision:
     return ask("this tool declares no gates, so a person decides")
 
 
+def require(why: str) -> Callable[[Callable[..., bool | Awaitable[bool]]], Gate]:
+    """Make a gate of a function that returns True or False. On False, it denies with the words `why`."""
+    if not isinstance(why, str) or not why.strip():
+        raise UsageError(f'require takes the rule in words, as in @require("at most five passengers"); got {why!r}')
+
+    def declare(rule: Callable[..., bool | Awaitable[bool]]) -> Gate:
+        @functools.wraps(rule)
+        async def gate(*call: Call, **arguments: Any) -> Decision:
+            holds = await call_off_loop(rule, *call, **arguments)
+            if not isinstance(holds, bool):  # a deny(), or a message about what is wrong, would count as true
+                raise UsageError(f"a rule under @require must return True or False; got {holds!r}")
+            return allow() if holds else deny(why)
+
+        return gate
+
+    return declare
+
+
 @dataclass(frozen=True, slots=True)
 class After:
     """The gate that `after` makes."""
@@ -67,7 +86,7 @@ class After:
     async def __call__(self, call: Call, /, **arguments: Any) -> Decision:
         wanted = {theirs: arguments[ours] for ours, theirs in self.match.items()}
         described = f"{self.tool.name}({', '.join(f'{name}={value!r}' for name, value in wanted.items())})"
-        matching = [e for e in call.earlier(self.tool) if all(e.args[name] == wanted[name] for name in wanted)]
+        matching = call.earlier(self.tool, **wanted)
         if not matching:
             return deny(f"call {described} first")
         if self.where is None:
@@ -107,7 +126,7 @@ class Bound:
     """A gate or a reconcile function, checked against its tool. It is passed just the arguments that it names."""
 
     def __init__(self, function: Callable[..., Any], arguments: Sequence[str], role: str) -> None:
-        if not callable(function) or function in (allow, deny, ask, after):
+        if not callable(function) or function in (allow, deny, ask, after, require):
             raise UsageError(f"{role} must be a function of the tool's arguments; got {function!r}")
         self.function = function
         self.name = f"after({function.tool.name})" if isinstance(function, After) else _name_of(function)
