@@ -7,7 +7,6 @@ import dataclasses
 import json
 import os
 import re
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -45,6 +44,7 @@ def verify(
     ] = None,
     heads: Annotated[Path | None, typer.Option(metavar="FILE", help="Check against heads exported earlier.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the heads, if all is intact.")] = None,
+    file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Check an export, with no store.")] = None,
     tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
@@ -58,12 +58,18 @@ def verify(
     """
     if head is not None and id is None:
         raise UsageError("--head is one run's: give that run's id too, or use --heads FILE")
-    if os.environ.get(KEY_VARIABLE) == "":
-        raise UsageError(f"{KEY_VARIABLE} is empty: set it to your key, or unset it")
+    verify_key()
+    if file is None and id is not None and head is None and _is_export(id):
+        file, id = Path(id), None
+    if file and (id or tenant):
+        raise UsageError("--file checks the whole of an export: leave out the run and --tenant")
     if export and export.is_file() and export.stat().st_size:
         _read_heads(export)  # only a file of heads is ever replaced
     known = _read_heads(heads) if heads else {}
-    checked = asyncio.run(_check(open_target(app, store, demo), id, tenant, head, known))
+    if file:
+        checked = _check_file(file, known)
+    else:
+        checked = asyncio.run(_check(open_target(app, store, demo), id, tenant, head, known))
     broken = [run for run in checked if not run.ok]
     if export and not broken:
         _write_heads(export, checked)
@@ -77,10 +83,12 @@ def verify(
 
 
 async def _check(target: Target, id: str | None, tenant: str | None, head: str | None, known: _Heads) -> list[_Checked]:
+    from corridor.records.retention import every_run
+
     async with target.app as app:
         wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
         if id is None:
-            wanted += [run async for run in _every_run(app, tenant)]
+            wanted += [(run.tenant, run.id) async for run in every_run(app, tenant)]
         elif not wanted:
             if known:
                 raise UsageError(f"the file of heads has none for run {id!r}: leave out --heads, or use a later file")
@@ -88,19 +96,28 @@ async def _check(target: Target, id: str | None, tenant: str | None, head: str |
         return [await _check_one(app, *run, head or known.get(run)) for run in dict.fromkeys(wanted)]
 
 
-async def _every_run(app: App, tenant: str | None) -> AsyncIterator[tuple[str, str]]:
-    store, before = app._dispatcher().store, None
-    whose = None if tenant is None else app._tenant(tenant)
-    while page := await store.runs(whose, status=None, flow=None, before=before, limit=500):
-        before = page[-1].number
-        for run in page:
-            yield run.tenant, run.id
+def _check_file(path: Path, known: _Heads) -> list[_Checked]:
+    from corridor.records import verify_export
+
+    found = verify_export(path, key=verify_key(), heads=known)
+    return [_Checked(tenant, id or str(path), **dataclasses.asdict(run)) for (tenant, id), run in found.items()]
+
+
+def _is_export(name: str) -> bool:
+    """Whether what stands in the place of a run's id is a file."""
+    return ("." in name or os.sep in name) and os.path.isfile(name)
+
+
+def verify_key() -> bytes | None:
+    key = os.environ.get(KEY_VARIABLE)
+    if key == "":
+        raise UsageError(f"{KEY_VARIABLE} is empty: set it to your key, or unset it")
+    return None if key is None else os.fsencode(key)
 
 
 async def _check_one(app: App, tenant: str, id: str, head: str | None) -> _Checked:
-    key = os.environ.get(KEY_VARIABLE)
     try:
-        found = await app.verify(id, tenant=tenant, head=head, key=None if key is None else os.fsencode(key))
+        found = await app.verify(id, tenant=tenant, head=head, key=verify_key())
     except NotFound:
         return _Checked(tenant, id, False, "it has a head, but is no longer in the store", 0, "")
     return _Checked(tenant, id, **dataclasses.asdict(found))
@@ -108,7 +125,11 @@ async def _check_one(app: App, tenant: str, id: str, head: str | None) -> _Check
 
 def _print(checked: list[_Checked], broken: list[_Checked], one: bool) -> None:
     for run in broken:
-        output.say(f"{run.id} (tenant {run.tenant}) ", Styled("broken", "red"), f": {run.problem}")
+        output.say(
+            f"{run.id} (tenant {run.tenant}) " if run.tenant else f"{run.id} ",
+            Styled("broken", "red"),
+            f": {run.problem}",
+        )
     intact = [run for run in checked if run.ok]
     events = wording.count(sum(run.events for run in intact), "event")
     if one and intact:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from corridor.kernel.chain import first_fault
+from corridor.kernel.chain import ERASED, first_fault
 from corridor.kernel.drive import Program, drive
 from corridor.kernel.execution import Execution, Listener, Services
 from corridor.kernel.journal import Event
@@ -80,8 +80,12 @@ class Holder:
         if owned is None:
             return None
         events = await store.events(owned.number)
+        if events and events[-1].type == ERASED and row.status in ENDED:
+            return await self._refuse(owned, row.status, row.reason)
         if fault := first_fault(owned, events) or _unusable(owned, events):
-            return await self._refuse(owned, f"its journal cannot be trusted: {fault}. Restore it from a backup")
+            return await self._refuse(
+                owned, "blocked", f"its journal cannot be trusted: {fault}. Restore it from a backup"
+            )
         execution = self._load(owned, events)
         resumed: dict[str, Json] = {"owner": self.site.owner}
         if row.owner is not None:
@@ -116,11 +120,11 @@ class Holder:
                 return None
         return Ending(row.id, row.flow, status, data)
 
-    async def _refuse(self, row: RunRow, reason: str) -> Ending | None:
-        """Nothing is appended to a broken chain: it is evidence."""
-        release = Release("blocked", ascii(reason)[1:-1], row.usage, None, row.seq, row.head)
+    async def _refuse(self, row: RunRow, status: str, reason: str) -> Ending | None:
+        """Nothing is appended to a chain that is broken or erased."""
+        release = Release(status, ascii(reason)[1:-1], row.usage, None, row.seq, row.head)
         await commit(self.site.store, row, [], [release])
-        return Ending(row.id, row.flow, "blocked", {"reason": reason, "usage": json.loads(row.usage)})
+        return Ending(row.id, row.flow, status, {"reason": reason, "usage": json.loads(row.usage)})
 
 
 def _unusable(row: RunRow, events: list[EventRow]) -> str | None:

@@ -17,7 +17,7 @@ from corridor.kernel.codec import Codec
 from corridor.kernel.failures import decode_report
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import unpack
-from corridor.store.protocol import ENDED, RunRow, Store
+from corridor.store.protocol import ENDED, EventRow, RunRow, Store
 
 Out = TypeVar("Out")
 Status: TypeAlias = Literal["done", "waiting", "gave_up", "failed", "cancelled", "blocked", "running"]
@@ -94,7 +94,10 @@ class Verification:
 
 
 async def verify(store: Store, row: RunRow, head: str | None, key: str | bytes | None) -> Verification:
-    events = await store.events(row.number)
+    return check_chain(row, await store.events(row.number), head, key)
+
+
+def check_chain(row: RunRow, events: list[EventRow], head: str | None, key: str | bytes | None) -> Verification:
     problem = first_fault(row, events)
 
     def head_at(seq: int) -> str:

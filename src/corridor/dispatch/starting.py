@@ -73,6 +73,10 @@ class Start:
         """Attaching to a run that was started for something else would hand one caller another's result."""
         row = await dispatcher.find(self.row.tenant, self.row.id)
         for first in await dispatcher.store.events(row.number, 0, 1):
+            if first.payload is None:
+                raise UsageError(
+                    f"run {row.id!r} has ended and its content was erased, so its id stays taken: use another"
+                )
             if what := self.differs(Event.from_row(row.id, first).data):
                 raise UsageError(f"run {row.id!r} exists already, with a different {what}: use another id")
 

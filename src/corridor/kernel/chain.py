@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from hashlib import sha256
 
 from corridor.kernel.plain import dumps
 from corridor.store.protocol import EventRow, RunRow
+
+ERASED = "run.erased"  # the last event of a run whose payloads were dropped
 
 
 def genesis(tenant: str, run_id: str) -> bytes:
@@ -25,15 +27,20 @@ def _hash(previous: bytes, seq: int, at: int, type: str, path: str, digest: byte
     return sha256(previous + digest + f"{seq}\n{at}\n{type}\n{path}".encode()).digest()
 
 
-def first_fault(run: RunRow, events: Iterable[EventRow]) -> str | None:
+def digest_of(event: EventRow) -> bytes:
+    return event.digest or b"" if event.payload is None else sha256((event.salt or b"") + event.payload).digest()
+
+
+def first_fault(run: RunRow, events: Sequence[EventRow]) -> str | None:
     """What is wrong with a run's whole chain, or None."""
     head, count = genesis(run.tenant, run.id), 0
-    for count, (seq, at, type, path, salt, payload, digest, stored) in enumerate(events, 1):
+    for count, event in enumerate(events, 1):
+        seq, at, type, path, _, payload, _, stored = event
         if seq != count:
             return f"event {count} is missing"
-        if payload is not None:
-            digest = sha256((salt or b"") + payload).digest()
-        head = _hash(head, seq, at, type, path, digest or b"")
+        if payload is None and (events[-1].type != ERASED or event is events[-1]):
+            return f"event {seq} ({type}) has lost its content, with no record of an erasure"
+        head = _hash(head, seq, at, type, path, digest_of(event))
         if head != stored:
             return f"event {seq} ({type}) was changed after it was written"
         if seq == run.seq and head != run.head:

@@ -238,5 +238,6 @@ class Write:
     def conflict(self, row: WriteRow) -> None:
         fields = ", ".join(self.rules.key or ())
         state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"
-        reason = f"{self.tool.name} {state} for this {fields} with other arguments, so this call did not happen"
+        how = "with other arguments" if row.digest else "by a run that has been erased"
+        reason = f"{self.tool.name} {state} for this {fields} {how}, so this call did not happen"
         self.fail(ToolError(reason, code="conflict"))

@@ -1,0 +1,150 @@
+"""The audit trail as a JSON Lines file, which can be checked with no store.
+
+After a header come the runs, each a `run` line and then its events, and last a seal over every run's head.
+"""
+
+from __future__ import annotations
+
+import base64
+import hmac
+import json
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from corridor.app import App
+from corridor.dispatch.records import Verification, check_chain
+from corridor.errors import UsageError
+from corridor.kernel.chain import genesis
+from corridor.records.files import new_file
+from corridor.records.retention import every_run
+from corridor.store.protocol import EventRow, RunRow
+
+FORMAT = 1
+RunKey = tuple[str, str]  # tenant and id
+
+
+async def export(
+    app: App, to: str | Path, *, tenant: str | None = None, run: str | None = None, key: str | bytes | None = None
+) -> int:
+    """Write one run, a tenant's or by default all, and return how many. `key` makes the seal unforgeable."""
+    store, seal, count = app._dispatcher().store, sha256(), 0
+    only = None if run is None else await app._find(run, tenant)
+    with new_file(Path(to)) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
+        print(json.dumps({"corridor_export": FORMAT}), file=file)
+        rows = [only] if only else [row async for row in every_run(app, tenant)][::-1]
+        for count, row in enumerate(rows, 1):  # noqa: B007 - the last count is the total
+            events = await store.events(row.number)
+            anchor = {"tenant": row.tenant, "id": row.id, "seq": row.seq, "head": bytes(row.head).hex()}
+            print(json.dumps({"run": anchor}), file=file)
+            file.writelines(json.dumps(_line(event)) + "\n" for event in events)
+            seal.update(_end_of(row, events))
+        print(json.dumps({"seal": _sealed(seal.digest(), key), "keyed": key is not None, "runs": count}), file=file)
+    return count
+
+
+def verify_export(
+    path: str | Path, *, key: str | bytes | None = None, heads: Mapping[RunKey, str] | None = None
+) -> dict[RunKey, Verification]:
+    """Check every chain in an export. A fault of the file as a whole comes under the key `("", "")`."""
+    found: dict[RunKey, Verification] = {}
+    seal, heads = sha256(), heads or {}
+    footer: dict[str, Any] = {}
+    problem = None
+    try:
+        for row, events in _runs_in(Path(path), footer):
+            found[row.tenant, row.id] = check_chain(row, events, heads.get((row.tenant, row.id)), key)
+            seal.update(_end_of(row, events))
+    except _Damaged as damage:
+        problem = str(damage)
+    if footer.get("keyed") and key is None:
+        raise UsageError(f"{path} was sealed with a key: give the same one, in CORRIDOR_VERIFY_KEY")
+    if problem is None and not footer:
+        problem = "the file is cut short: its seal is missing"
+    elif problem is None and footer["seal"] != _sealed(seal.digest(), key):
+        problem = "the seal does not fit: runs or their last events were added or removed, or the key differs"
+    if problem:
+        found["", ""] = Verification(False, problem, 0, "")
+    return found
+
+
+class _Damaged(Exception):
+    pass
+
+
+def _end_of(row: RunRow, events: list[EventRow]) -> bytes:
+    return genesis(row.tenant, row.id) + (events[-1].hash if events else bytes(32))
+
+
+def _sealed(digest: bytes, key: str | bytes | None) -> str:
+    return (
+        digest if key is None else hmac.digest(key.encode() if isinstance(key, str) else key, digest, "sha256")
+    ).hex()
+
+
+def _line(event: EventRow) -> dict[str, Any]:
+    line = {"seq": event.seq, "at": event.at, "type": event.type, "path": event.path, "hash": event.hash.hex()}
+    if event.payload is None:
+        return line | {"digest": (event.digest or b"").hex()}
+    line["salt"] = (event.salt or b"").hex()
+    try:
+        # As a string, because the hash covers its exact bytes.
+        return line | {"payload": event.payload.decode()}
+    except UnicodeDecodeError:
+        return line | {"payload_base64": base64.b64encode(event.payload).decode()}
+
+
+def _event(line: dict[str, Any]) -> EventRow:
+    seq, at, type, path, hash = (line[name] for name in ("seq", "at", "type", "path", "hash"))
+    if len(line) != (6 if "digest" in line else 7) or not isinstance(seq, int) or not isinstance(at, int):
+        raise ValueError  # a field that no hash covers could tell a reader anything
+    if "digest" in line:
+        return EventRow(seq, at, str(type), str(path), None, None, bytes.fromhex(line["digest"]), bytes.fromhex(hash))
+    payload = line["payload"].encode() if "payload" in line else base64.b64decode(line["payload_base64"])
+    return EventRow(seq, at, str(type), str(path), bytes.fromhex(line["salt"]), payload, None, bytes.fromhex(hash))
+
+
+def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[EventRow]]]:
+    row: RunRow | None = None
+    events: list[EventRow] = []
+    for number, text in _lines_after_header(path):
+        try:
+            line = json.loads(text)
+            if footer:
+                raise ValueError
+            if row and ("run" in line or "seal" in line):
+                yield row, events
+            if "seal" in line:
+                footer.update(line)
+            elif "run" in line:
+                run, events = line["run"], []
+                tenant, id, head = str(run["tenant"]), str(run["id"]), bytes.fromhex(run["head"])
+                row = RunRow(tenant, id, "", 0, 0, seq=int(run["seq"]), head=head)
+            elif row is None:
+                raise ValueError
+            else:
+                events.append(_event(line))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError):
+            raise _Damaged(f"line {number} is not as export wrote it") from None
+
+
+def _lines_after_header(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with path.open("rb") as start:
+            encoding = "utf-16" if start.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        with path.open(encoding=encoding, errors="replace") as file:
+            lines = ((number, text) for number, text in enumerate(file, 1) if text.strip())
+            _check_header(path, next(lines, (1, ""))[1])
+            yield from lines
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}. Give a file that `corridor export` wrote") from None
+
+
+def _check_header(path: Path, text: str) -> None:
+    try:
+        version = json.loads(text)["corridor_export"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise UsageError(f"{path} does not start as an export does: give a file that `corridor export` wrote") from None
+    if version != FORMAT:
+        raise UsageError(f"{path} has export format {version!r}, from a newer version of Corridor: upgrade")

@@ -1,0 +1,57 @@
+"""Queries for erasing runs' content."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from corridor.store.portable import Statement
+from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
+
+REASON = "(its content was erased)"
+_STILL = "EXISTS (SELECT 1 FROM runs WHERE number = ? AND head = ?)"
+
+
+async def with_forks(sql: Sql, tenant: str, id: str) -> list[str]:
+    rows = await sql.read(
+        """WITH RECURSIVE found (number, id) AS (
+               SELECT number, id FROM runs WHERE tenant = ? AND id = ?
+               UNION SELECT f.number, f.id FROM runs f JOIN found ON f.parent = found.id WHERE f.tenant = ?)
+           SELECT id FROM found ORDER BY number""",
+        (tenant, id, tenant),
+    )
+    return [id for (id,) in rows]
+
+
+async def in_doubt(sql: Sql) -> set[tuple[str, str]]:
+    """The tenants and ids of runs that have a write whose outcome is unknown."""
+    return {(tenant, id) for tenant, id in await sql.read("SELECT tenant, run_id FROM writes WHERE state = 'pending'")}
+
+
+async def blank(sql: Sql, run: RunRow, digests: Sequence[tuple[int, bytes]], record: EventRow) -> bool:
+    """Swap payloads for their digests, and append `record`. False if the run was claimed since it was read."""
+    first, guard = run.number * 2**32, (run.number, record.hash)
+    payload = record.payload and record.payload.decode() if sql.dialect == "sqlite" else record.payload
+    drop = f"UPDATE events SET salt = NULL, payload = NULL, digest = ? WHERE position = ? AND {_STILL}"
+    statements: list[Statement] = [
+        (
+            f"""UPDATE runs SET epoch = epoch + 1, reason = '{REASON}', seq = ?, head = ?
+                WHERE number = ? AND epoch = ? AND status IN {ENDED} RETURNING 1""",
+            (record.seq, record.hash, run.number, run.epoch),
+        ),
+        *((drop, (digest, first + seq, *guard)) for seq, digest in digests),
+        (
+            f"INSERT INTO events SELECT ?, ?, ?, '', ?, ?, NULL, ? WHERE {_STILL}",
+            (first + record.seq, record.at, record.type, record.salt, payload, record.hash, *guard),
+        ),
+        (f"DELETE FROM requests WHERE run = ? AND {_STILL}", (run.number, *guard)),
+    ]
+    return bool((await sql.transact(*statements))[0])
+
+
+async def forget_results(sql: Sql, tenant: str, run_ids: Sequence[str]) -> None:
+    """The keys stay taken. A pending row keeps its digest, which a later call needs in order to settle it."""
+    for start in range(0, len(run_ids), 500):
+        ids = run_ids[start : start + 500]
+        update = f"""UPDATE writes SET result = NULL, digest = '' WHERE tenant = ? AND state <> 'pending'
+                     AND run_id IN ({", ".join("?" * len(ids))})"""
+        await sql.transact((update, (tenant, *ids)))

@@ -1,0 +1,173 @@
+"""Export, prune, erase and backup, on both stores."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from corridor import Agent, App, Conversation, NotFound, UsageError, allow, ask, flow, tool
+from corridor.memory import Archive
+from corridor.records import backup, erase, export, prune, verify_export
+from corridor.testing import ScriptedModel
+from tests.support import events_of, finish, store_in
+
+PRIVATE = "PRIVATE-\ud83d\ude00"
+
+
+@pytest.fixture
+async def shop(store_url, clock):
+    paid = []
+
+    @tool.write(gates=[lambda call, charge: ask("large") if charge == "large" else allow()], key=["charge"])
+    async def refund(charge: str, note: str) -> str:
+        if charge == "lost":
+            raise OSError("dropped")
+        paid.append(charge)
+        return note
+
+    @flow
+    async def pay(run, charge: str) -> str:
+        told = await run.call(refund, charge=charge, note=PRIVATE)
+        if charge == "fails":
+            raise ValueError(PRIVATE)
+        return told
+
+    chat = Conversation("chat", Agent("a", model=ScriptedModel(lambda prompt: "PRIVATE reply")), entity="customer")
+    async with App([pay, chat], store=store_url, clock=clock) as app:
+        app.paid = paid
+        yield app
+
+
+async def content(app, id, tenant=None):
+    return "PRIVATE" in repr([await events_of(app, id, tenant=tenant), await app.result(id, tenant=tenant)])
+
+
+async def test_b7_pruning_keeps_chains_keys_and_what_waiting_runs_need(shop, clock):
+    for charge in ("old", "large", "lost"):
+        await shop.run("pay", charge, id=charge)
+    await shop.cancel("lost")
+    head = (await shop.verify("old")).head
+    clock.now += 100
+    await shop.run("pay", "new", id="new")
+    assert (await prune(shop, 50, by="ops", dry_run=True)).runs == ["old"]
+    assert await content(shop, "old")
+    removal = await prune(shop, 50, by="ops")
+    assert (removal.runs, list(removal.kept)) == (["old"], ["lost"])
+    assert [await content(shop, id) for id in ("old", "large", "new")] == [False, True, True]
+    assert (await shop.verify("old", head=head)).ok
+    assert (await events_of(shop, "old"))[-1].data == {"by": "ops", "why": "pruned"}
+    assert (await prune(shop, 50, by="ops")).runs == []
+    assert (await shop.run("pay", "old")).output == PRIVATE
+    assert (await finish(shop, await shop.resume("large"))).status == "done"
+    assert shop.paid == ["old", "new", "large"]
+    with pytest.raises(UsageError, match="id stays taken"):
+        await shop.run("pay", "old", id="old")
+
+
+async def test_erasing_a_run_takes_its_forks_and_never_frees_its_key(shop):
+    await shop.run("pay", "fails", id="r")
+    await shop.fork("r", new_id="fork")
+    await shop.fork("fork", new_id="fork of fork")
+    await shop.run("pay", "fails", id="r", tenant="other")
+    assert (await erase(shop, tenant="default", run="r", by="dpo")).runs == ["r", "fork", "fork of fork"]
+    for id in ("r", "fork", "fork of fork"):
+        assert (await shop.resume(id)).status == "failed"
+        assert (await content(shop, id), (await shop.verify(id)).ok) == (False, True)
+    assert await content(shop, "r", "other")
+    assert "has been erased" in (await shop.run("pay", "fails")).reason
+    assert shop.paid == ["fails"] * 2
+    with pytest.raises(NotFound):
+        await erase(shop, tenant="third", run="r", by="dpo")
+
+
+async def test_a_waiting_run_is_erased_only_on_purpose(shop, tmp_path):
+    await shop.run("pay", "small", id="small")
+    await shop.run("pay", "large", id="large")
+    await shop.run("chat", "PRIVATE", context={"customer": "c1"})
+    with pytest.raises(UsageError, match=r"nothing was erased.*large"):
+        await erase(shop, tenant="default", whole_tenant=True, by="dpo")
+    assert await content(shop, "small")
+    assert len((await erase(shop, tenant="default", whole_tenant=True, cancel=True, by="dpo")).runs) == 3
+    assert ((await shop.result("large")).status, await shop.approvals()) == ("cancelled", [])
+    assert not [file for file in tmp_path.glob("*.db*") if b"PRIVATE" in file.read_bytes()]
+
+
+async def test_erasing_an_entity_leaves_the_others(shop):
+    for customer in ("c1", "c2"):
+        await shop.run("chat", "PRIVATE", context={"customer": customer}, id=customer)
+    assert (await erase(shop, tenant="default", entity="c1", by="dpo")).runs == ["c1"]
+    assert [await content(shop, id) for id in ("c1", "c2")] == [False, True]
+    assert [len(await Archive(shop).turns(id)) for id in ("c1", "c2")] == [0, 1]
+
+
+async def test_an_export_verifies_offline_and_shows_any_change(shop, tmp_path):
+    for charge in ("a", "large", "b"):
+        await shop.run("pay", charge, id=charge)
+    await erase(shop, tenant="default", run="a", by="dpo")
+    await shop.run("pay", "c", tenant="other")
+    file = tmp_path / "trail.jsonl"
+    assert await export(shop, file, tenant="default", key="k") == 3
+    with pytest.raises(UsageError, match="never overwritten"):
+        await export(shop, file)
+    with pytest.raises(UsageError, match="sealed with a key"):
+        verify_export(file)
+    lines = file.read_text().splitlines()
+
+    def intact(lines, key="k", encoding="utf-8"):
+        file.write_bytes("\r\n".join(lines).encode(encoding))
+        return [run.ok for run in verify_export(file, key=key).values()] == [True] * 3
+
+    assert intact(lines, encoding="utf-8-sig")
+    assert intact([*lines, ""], encoding="utf-16")
+    assert not intact(lines, key="other")
+    assert not intact([line.replace("large", "small") if "payload" in line else line for line in lines])
+    assert not intact([line.replace('{"seq": 2,', '{"note": "x", "seq": 2,') for line in lines])
+    for n in range(1, len(lines)):
+        assert not intact(lines[:n] + lines[n + 1 :])
+        assert not intact([*lines[:n], lines[n][:-9], *lines[n + 1 :]])
+
+
+async def test_a_backup_taken_under_load_restores(shop, store_url, tmp_path, request):
+    await shop.run("pay", "large", id="large")
+    load = asyncio.gather(*(shop.run("pay", str(n)) for n in range(30)))
+    await backup(shop, file := tmp_path / "copy")
+    await load
+    await shop.cancel("large")
+    await shop.aclose()
+    if str(store_url).startswith("postgres"):
+        database = f"--dbname={shop._location.address.conninfo}"
+        subprocess.run([shutil.which("pg_restore"), "--clean", database, file], check=True)
+    async with App(
+        shop._registry.roots, store=store_url if str(store_url).startswith("postgres") else file
+    ) as restored:
+        assert (await finish(restored, await restored.resume("large"))).status == "done"
+        assert all([(await restored.verify(run.id)).ok for run in await restored.runs()])
+
+
+async def test_the_commands(tmp_path):
+    @flow
+    async def echo(run, text: str) -> str:
+        return text
+
+    async with App([echo], store=store_in(tmp_path)) as app:
+        for id in "ab":
+            await app.run(echo, "PRIVATE", id=id, tenant="acme")
+
+    def corridor(*words, code=0):
+        command = [sys.executable, "-m", "corridor", *words, "--json"]
+        ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert ran.returncode == code, ran.stderr
+        return json.loads(ran.stdout)
+
+    assert corridor("backup", "copy.db")["bytes"] > 0
+    assert corridor("erase", "--run", "a")["runs"] == ["a"]
+    assert "--everything" in corridor("erase", "--tenant", "acme", code=2)["error"]["message"]
+    assert corridor("prune", "--older-than", "0d")["runs"] == ["b"]
+    assert corridor("export", "trail.jsonl", "--store", "copy.db")["runs"] == 2
+    (tmp_path / "corridor.db").unlink()
+    assert corridor("verify", "trail.jsonl")["ok"]
+    (tmp_path / "trail.jsonl").write_text((tmp_path / "trail.jsonl").read_text().replace("PRIVATE", "public"))
+    assert not corridor("verify", "--file", "trail.jsonl", code=1)["ok"]
