@@ -36,23 +36,34 @@ __all__ = [
     "App",
     "Budget",
     "Call",
+    "Concurrent",
+    "ControlLoop",
+    "Conversation",
     "CorridorError",
+    "Council",
     "Decision",
     "Denied",
     "Event",
     "Failed",
     "Flow",
     "GaveUp",
+    "Graph",
+    "Handoff",
     "InvalidValue",
     "Limits",
     "ModelError",
     "NotFound",
     "Outcome",
+    "Planner",
     "Report",
     "Request",
     "Result",
     "Run",
+    "Sequential",
+    "StateMachine",
     "StoreError",
+    "Supervisor",
+    "Swarm",
     "Tool",
     "ToolError",
     "Usage",
@@ -63,6 +74,7 @@ __all__ = [
     "ask",
     "deny",
     "flow",
+    "majority",
     "model",
     "tool",
 ]
@@ -83,7 +95,19 @@ _SHAPES = {
     "majority": "concurrent",
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from corridor.shapes.concurrent import Concurrent, majority
+    from corridor.shapes.control_loop import ControlLoop
+    from corridor.shapes.conversation import Conversation
+    from corridor.shapes.council import Council
+    from corridor.shapes.graph import Graph
+    from corridor.shapes.handoff import Handoff
+    from corridor.shapes.machine import StateMachine
+    from corridor.shapes.planner import Planner
+    from corridor.shapes.sequential import Sequential
+    from corridor.shapes.supervisor import Supervisor
+    from corridor.shapes.swarm import Swarm
+else:
 
     def __getattr__(name: str) -> object:
         if name not in _SHAPES:

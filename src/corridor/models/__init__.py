@@ -2,6 +2,7 @@
 
 from corridor.models.base import Model
 from corridor.models.messages import File, Message, Prompt, Reply, Tokens, ToolCall, ToolResult, ToolSpec, User
+from corridor.models.parsing import read_json
 from corridor.models.prices import Price
 from corridor.models.recording import RecordedModel
 from corridor.models.spec import model
@@ -20,4 +21,5 @@ __all__ = [
     "ToolSpec",
     "User",
     "model",
+    "read_json",
 ]

@@ -13,8 +13,7 @@ from dataclasses import dataclass
 
 from corridor import Run
 from corridor.examples.refunds.policy import Request
-from corridor.models import Message, Model, Prompt, Reply, User
-from corridor.models.parsing import read_json
+from corridor.models import Message, Model, Prompt, Reply, User, read_json
 
 MAX_READ = 4000  # characters. A longer ticket goes to a person whole, as its ending could take back its beginning.
 
