@@ -102,6 +102,18 @@ async def test_an_edit_costs_one_level_and_a_cancelled_run_or_a_fork_counts_for_
     assert await standing(app) == ("sampled", 1)
 
 
+async def test_a_rejection_outlasts_the_erasure_of_its_run_but_not_of_its_tenant(open_app):
+    app = open_app(paying())
+    await earn(app, 2)
+    await app.run("pay", 5, id="r")
+    await app.reject((await app.approvals())[0].id, by="finance")
+    await Archive(app).erase_run("r")
+    await app._dispatcher().store.sql.transact(("DELETE FROM requests", ()))
+    assert await standing(app) == ("review", 0)
+    await Archive(app).erase_tenant("default")
+    assert await Archive(app).trust() == []
+
+
 async def test_sampling_reviews_about_its_share(make_app, monkeypatch):
     monkeypatch.setattr("secrets.token_hex", lambda _: "seed")
     app = make_app(paying(sample=0.25))

@@ -122,23 +122,24 @@ class Archive:
     # Erasure. Journals are not touched here, and runs that have not ended can write again.
 
     async def erase_entity(self, entity: str, *, tenant: str | None = None) -> Erased:
-        """Also what its runs left in any other memory. Ask for its `runs` first: this forgets which they were."""
+        """Also what its runs left in a tenant-wide memory. Ask for its `runs` first: this forgets which they were."""
         whose = self._tenant(tenant), label(entity, "an entity")
         # The links that the condition reads are the last thing that an erasure deletes.
         its_runs = "SELECT run FROM entity_runs WHERE tenant = ? AND entity = ?"
-        return await self._erase(f"tenant = ? AND (entity = ? OR (entity = '' AND run IN ({its_runs})))", whose * 2)
+        where = f"tenant = ? AND (entity = ? OR (entity = '' AND run IN ({its_runs})))"
+        return await self._erase(whose[0], where, whose * 2)
 
     async def erase_run(self, id: str, *, tenant: str | None = None) -> Erased:
         """What one run left behind, with the summaries that drew on it. Its forks are runs of their own."""
         row = await self._app._find(id, tenant)
-        await self.trust(tenant=row.tenant)  # a rejection must count even if its request is erased next
-        return await self._erase("run = ?", (row.number,))
+        return await self._erase(row.tenant, "run = ?", (row.number,))
 
     async def erase_tenant(self, tenant: str) -> Erased:
         """Also its trust levels and their history."""
-        return await self._erase("tenant = ?", (label(tenant, "a tenant"),), *trust.erasure(tenant))
+        return await self._erase(label(tenant, "a tenant"), "tenant = ?", (tenant,), *trust.erasure(tenant))
 
-    async def _erase(self, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
+    async def _erase(self, tenant: str, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
+        await self.trust(tenant=tenant)  # a rejection must count even if its request is erased next
         return Erased(*await memory.erase(self._sql, where, values, *also))
 
     @property

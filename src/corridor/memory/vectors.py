@@ -65,11 +65,9 @@ class VectorIndex:
         self._matrices: dict[tuple[Shelf, str], _Matrix] = {}  # the least recently used first
 
     def stored(self, embedder: Embedder, vector: Floats) -> Vector:
-        """The name holds the width and the form, so that vectors which cannot be compared are made again."""
+        """The name holds the width, so that a model which changed under its name cannot mix two kinds of vector."""
         model = f"{embedder.name}/{len(vector)}"
-        if self._in_database:
-            return Vector(f"{model}/pgvector", str(vector.tolist()))
-        return Vector(model, vector.astype("<f4").tobytes())
+        return Vector(model, str(vector.tolist()) if self._in_database else vector.astype("<f4").tobytes())
 
     async def nearest(self, sql: Sql, shelf: Shelf, embedder: Embedder, query: Floats, limit: int) -> dict[int, float]:
         """The closest facts by number, with their cosines. Some may have been deleted since: see `drop`."""
