@@ -1,4 +1,3 @@
-import asyncio
 import base64
 import json
 import time
@@ -14,33 +13,6 @@ from tests.server.shop import FLOWS
 from tests.support import until
 
 SECRET = "whsec_" + base64.b64encode(b"a secret of 24 bytes....").decode()
-
-
-class Receiver:
-    def __init__(self):
-        self.status = 200
-        self.posts = []
-
-    async def answer(self, reader, writer):
-        first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
-        headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
-        body, status = await reader.readexactly(int(headers["content-length"])), self.status
-        writer.write(
-            f"HTTP/1.1 {status} X\r\nLocation: /moved\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode()
-        )
-        writer.close()
-        self.posts.append({"path": first.split()[1], "headers": headers, "body": body, "status": status})
-
-    def news(self, path="/all"):
-        return [json.loads(post["body"]) for post in self.posts if (post["path"], post["status"]) == (path, 200)]
-
-
-@pytest.fixture
-async def receiver():
-    receiver = Receiver()
-    async with await asyncio.start_server(receiver.answer, "127.0.0.1", 0) as server:
-        receiver.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-        yield receiver
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import dataclasses
 import os
+import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ import typer
 from corridor import App, Event, UsageError, model
 from corridor.cli import exits, output
 from corridor.cli.output import Styled
+from corridor.cli.serve import HostOption, PortOption, host_until_stopped, sign_in_links
 from corridor.models import Model
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from corridor.examples.refunds.tickets import Ticket
 
 _COLOURS = {"refund": "green", "wait": "yellow", "escalate": "magenta", "refused": "red", "reply": "cyan"}
+_MOST_LINKS = 10
 
 
 def demo(
@@ -32,6 +35,9 @@ def demo(
     tickets: Annotated[Path | None, typer.Option(metavar="FILE", help="Tickets, as JSON Lines or CSV.")] = None,
     dir: Annotated[Path, typer.Option(metavar="DIR", help="Holds the journal and the ledger.")] = Path("corridor-demo"),
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each ticket.")] = False,
+    serve: Annotated[bool, typer.Option("--serve", help="Open the console too, until Ctrl-C.")] = False,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
 ) -> None:
     """Run the refund assistant on sample tickets, or on yours. Running it again pays and sends nothing twice."""
     # Imported here, so that no other command pays for loading the example.
@@ -55,7 +61,9 @@ def demo(
     dir = dir.expanduser().absolute()
     folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url), records)
     shift = _Shift(Assistant(dir, records, reader), reader, design, dir, as_json)
-    if not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
+    if serve:
+        asyncio.run(shift.serve(loaded.tickets, host, port))
+    elif not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
         raise typer.Exit(exits.FINDINGS)
 
 
@@ -83,19 +91,64 @@ class _Shift:
         """Returns whether every ticket could be handled."""
         try:
             async with self.assistant.app:
-                await self._load_model(tickets)
-                standings = [(ticket, await self._handle(ticket)) for ticket in tickets]
-                handled = [(ticket, standing) for ticket, standing in standings if standing]
-                self._summarise([standing for _, standing in handled])
-                await self._show_approvals(tickets)
-                stuck = [ticket for ticket, standing in handled if standing.status in ("failed", "blocked")]
-                if stuck:
-                    first = await self.assistant.app.result(stuck[0].id, tenant=stuck[0].tenant)
-                    which = stuck[0].id + (f" and {len(stuck) - 1} more" if stuck[1:] else "")
-                    output.warn(f"{which} {first.status}: {first.reason.rstrip('.')}. Fix that, and run the demo again")
-                return not stuck and len(handled) == len(tickets)
+                return await self._work_through(tickets)
         finally:
             await self.reader.aclose()
+
+    async def serve(self, tickets: list[Ticket], host: str, port: int) -> None:
+        """The console opens first, so that the tickets can be watched as they are worked."""
+        from corridor.server import Server
+        from corridor.server.hosting import listen
+
+        app, billing = self.assistant.app, self.assistant.systems.billing
+        server = Server(app)
+        server._service.samples = self._samples
+        server._service.flows = {self.design: server._service.flows[self.design]} | server._service.flows
+        # The first link is for a tenant that has something to approve.
+        large = [invoice.tenant for invoice in billing.invoices if invoice.cents > billing.limit(invoice.tenant)]
+        tenants = list(dict.fromkeys([*large, *(t.id for t in billing.tenants), *(t.tenant for t in tickets)]))
+
+        async def alongside(url: str) -> None:
+            async with sign_in_links(app, url, tenants[:_MOST_LINKS], "demo") as links:
+                self._show_links(links)
+                await self._work_through(tickets)
+                self._show_links(links)  # by now the first ones have scrolled away
+                await asyncio.Event().wait()
+
+        try:
+            await host_until_stopped(server, listen(host, port), alongside)
+        finally:
+            await self.reader.aclose()
+
+    def _show_links(self, links: dict[str, str]) -> None:
+        output.say(err=self.as_json)
+        output.say(Styled("The console is open until Ctrl-C. Sign in as an admin of:", "bold"), err=self.as_json)
+        for tenant, link in links.items():
+            output.say(f"  {tenant}  {link}", err=self.as_json)
+
+    def _samples(self, tenant: str) -> dict[str, dict[str, str]]:
+        invoices = [invoice for invoice in self.assistant.systems.billing.invoices if invoice.tenant == tenant]
+        return {
+            f"Refund {invoice.id}": {
+                "input": f"Please refund {invoice.id}.",
+                "context.customer": invoice.customer,
+                "context.ticket_id": f"T-{secrets.token_hex(3)}",
+            }
+            for invoice in invoices[:6]
+        }
+
+    async def _work_through(self, tickets: list[Ticket]) -> bool:
+        await self._load_model(tickets)
+        standings = [(ticket, await self._handle(ticket)) for ticket in tickets]
+        handled = [(ticket, standing) for ticket, standing in standings if standing]
+        self._summarise([standing for _, standing in handled])
+        await self._show_approvals(tickets)
+        stuck = [ticket for ticket, standing in handled if standing.status in ("failed", "blocked")]
+        if stuck:
+            first = await self.assistant.app.result(stuck[0].id, tenant=stuck[0].tenant)
+            which = stuck[0].id + (f" and {len(stuck) - 1} more" if stuck[1:] else "")
+            output.warn(f"{which} {first.status}: {first.reason.rstrip('.')}. Fix that, and run the demo again")
+        return not stuck and len(handled) == len(tickets)
 
     async def _load_model(self, tickets: list[Ticket]) -> None:
         """Load an embedded model first: one that cannot load should stop the demo before any customer hears of it."""

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import os
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from corridor.cli import options, output
+from corridor.app import App
+from corridor.cli import options, output, temporal
 from corridor.cli.carrying import on_stop
 from corridor.cli.target import open_target
 from corridor.cli.worker import _Warnings
 from corridor.errors import UsageError
+from corridor.store import access
 
 if TYPE_CHECKING:
     import socket
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 HostOption = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
 PortOption = Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")]
 _SECRET = "CORRIDOR_WEBHOOK_SECRET"
+_LINK_SECONDS = 12 * 3600
 
 
 def register(cli: typer.Typer) -> None:
@@ -47,6 +51,14 @@ def serve(
     drain: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="On SIGTERM, how long runs in progress get to finish.")
     ] = 20.0,
+    address: temporal.AddressOption = None,
+    namespace: temporal.NamespaceOption = None,
+    task_queue: temporal.TaskQueueOption = None,
+    routes: temporal.RoutesOption = None,
+    tls: temporal.TlsOption = None,
+    ca: temporal.CaOption = None,
+    cert: temporal.CertOption = None,
+    key: temporal.KeyOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -62,13 +74,12 @@ def serve(
     hooks = [Webhook(url, os.environ[_SECRET]) for url in webhook or ()]
     quota = Quota(body_bytes=max_body, requests_per_minute=max_rate, open_runs=max_open_runs, streams=max_streams)
     target = open_target(where or app, store, demo, create=True)
+    temporal.configure(target.app, address, namespace, task_queue, routes, tls, ca, cert, key)
     server = Server(target.app, quota=quota, webhooks=hooks, drain=drain)
 
-    async def greet(address: str) -> None:
-        from corridor.store.access import list_keys
-
-        output.say(f"Serving on {address}", err=True)
-        if all(key.revoked_at for key in await list_keys(target.app._dispatcher().store.sql, None)):
+    async def greet(url: str) -> None:
+        output.say(f"Serving on {url}", err=True)
+        if all(key.revoked_at for key in await access.list_keys(target.app._dispatcher().store.sql, None)):
             command = output.command_line("keys", "create", "--tenant", "default", "--role", "admin", *target.flags)
             output.say(f"Nobody has a key yet. To make one: {command}", err=True)
 
@@ -76,15 +87,33 @@ def serve(
 
 
 async def host_until_stopped(
-    server: Server, listener: socket.socket, started: Callable[[str], Awaitable[None]]
+    server: Server, listener: socket.socket, alongside: Callable[[str], Coroutine[Any, Any, None]]
 ) -> None:
-    """`started` gets the server's address, once it answers there."""
+    """`alongside` gets the server's address, once it answers there. If it fails, the server stops."""
     from corridor.server.hosting import address_of, hosting
 
     logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
-    told = asyncio.Event()
-    with on_stop(told.set):
+    told = asyncio.get_running_loop().create_future()
+    with on_stop(told.cancel):
         async with hosting(server, listener):
-            await started(address_of(listener))
-            await told.wait()
+            task = asyncio.create_task(alongside(address_of(listener)))
+            await asyncio.wait([task, told], return_when=asyncio.FIRST_COMPLETED)
+            if task.done():
+                task.result()
+            await asyncio.wait([told])
             output.warn("stopping, once the runs in progress have finished. Another signal stops it now")
+            task.cancel()
+            await asyncio.wait([task])
+
+
+@contextlib.asynccontextmanager
+async def sign_in_links(app: App, url: str, tenants: Sequence[str], name: str) -> AsyncIterator[dict[str, str]]:
+    """A link for each tenant that signs its holder in as an admin, until the block ends."""
+    sql, clock = app._dispatcher().store.sql, app._services.clock
+    keys = [(await access.create_key(sql, clock(), tenant, "admin", name))[0] for tenant in tenants]
+    try:
+        tokens = {key.tenant: await access.open_session(sql, clock(), key, "link", _LINK_SECONDS) for key in keys}
+        yield {tenant: f"{url}/sign-in?token={token}" for tenant, token in tokens.items()}
+    finally:
+        for key in keys:
+            await access.revoke_key(sql, clock(), key.id)

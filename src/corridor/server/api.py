@@ -147,7 +147,8 @@ async def fork_run(
 ) -> Response:
     """Start a copy of a run from one of its events. It inherits no approval."""
     body = body or bodies.Fork.model_validate({})
-    return await _accepted(caller, request, await caller.fork(run, body.at, body.changes, body.writes, idempotency_key))
+    fork = await caller.fork(run, body.at, body.changes, body.state, body.writes, idempotency_key)
+    return await _accepted(caller, request, fork)
 
 
 @router.get("/approvals", response_model=Page[desk.Request])

@@ -60,6 +60,7 @@ class Retry(_Body):
 class Fork(_Body):
     at: int | None = Field(None, ge=0, description="The last event to keep. By default, the fork starts afresh.")
     changes: dict[str, Any] = Field(default_factory=dict, description="Other results for finished effects, by path.")
+    state: dict[str, Any] | None = Field(None, description="Fields of a graph's state to set there.")
     writes: Literal["ask", "gates"] = Field("ask", description="`gates` needs the admin role.")
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import json
+import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
 
+from corridor.dispatch.checkpoints import Timeline
 from corridor.dispatch.desk import Request, _needs_value, request_from
 from corridor.dispatch.starting import is_label
 from corridor.errors import InvalidValue, NotFound, StoreError, UsageError
@@ -60,6 +62,14 @@ class Caller:
         if row is None:
             raise NotFound(f"there is no request {id[:200]!r}")
         return request_from(row)
+
+    async def timeline(self, run: RunRow) -> Timeline:
+        try:
+            return await Timeline.of(self.service.app, run.id, tenant=self.tenant)
+        except StoreError as error:
+            if "cannot be read back" not in error.reason:
+                raise
+            raise Refusal(409, "damaged", error.reason) from None
 
     def flow(self, name: str) -> Flow[Any, Any]:
         if name not in self.service.flows:
@@ -113,17 +123,23 @@ class Caller:
         if run.status not in ("failed", "blocked", "gave_up"):
             raise Refusal(409, "not_retryable", f"this run is {run.status}, so there is nothing to retry")
         await self._require_replayable(run)
-        service = self.service
+        service, began = self.service, time.monotonic()
+
+        async def taken_up() -> bool:
+            # Temporal's outbox has the order long before this, and its workers may all be busy.
+            ordered = service.app._temporal is not None and time.monotonic() - began > 10
+            return ordered or bool(await service.store.events(run.number, run.seq, 1))
+
         async with service.quotas.opening_run(service.store.sql, self.tenant):
-            resume = service.app.resume(run.id, tenant=self.tenant, budget=budget)
-            await service.launch(resume, lambda: service.store.events(run.number, run.seq, 1))
+            await service.launch(service.app.resume(run.id, tenant=self.tenant, budget=budget), taken_up)
         return await self.run(run.id)
 
     async def fork(
         self,
         run: RunRow,
         at: int | None = None,
-        changes: Mapping[str, Any] | None = None,
+        changes: Mapping[Any, Any] | None = None,
+        state: Mapping[str, Any] | None = None,
         writes: Literal["ask", "gates"] = "ask",
         key: str | None = None,
     ) -> RunRow:
@@ -131,15 +147,10 @@ class Caller:
         if writes != "ask":  # a changed result could satisfy a gate, and nobody would see the write
             self.require("admin", "a fork whose writes wait for nobody")
         await self._require_replayable(run)
-        service, id = self.service, _run_id("fork", key)
+        service, id, timeline = self.service, _run_id("fork", key), await self.timeline(run)
         async with self._opening(id, key) as is_new:
-            fork = service.app.fork(run.id, tenant=self.tenant, at=at, changes=changes, new_id=id, writes=writes)
-            try:
-                await (service.launch(fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
-            except StoreError as error:
-                if "cannot be forked" not in error.reason:
-                    raise
-                raise Refusal(409, "damaged", error.reason) from None
+            fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
+            await (service.launch(fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
         return await self.run(id)
 
     # Deciding. Each returns if the decision was accepted, and refuses with 409 if it was not.

@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from typing import Any
 
 from corridor.app import App
-from corridor.errors import StoreError
 from corridor.server.courier import Courier
 from corridor.server.feed import Feed
 from corridor.server.metrics import Metrics
@@ -17,6 +16,7 @@ from corridor.server.quotas import Quotas
 from corridor.server.settings import Quota, Webhook
 from corridor.shapes.flow import Flow
 from corridor.store.protocol import RunRow, Store
+from corridor.store.trends import Trends
 
 log = logging.getLogger("corridor")
 
@@ -32,8 +32,11 @@ class Service:
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
         self.metrics = Metrics()
+        self.trends: dict[tuple[str, str], tuple[float, Trends]] = {}  # by tenant and span, with when they go stale
+        # For a tenant: examples that fill the console's form for a new run, by their labels.
+        self.samples: Callable[[str], dict[str, dict[str, str]]] = lambda _: {}
         self.started = False
-        self.drain = drain
+        self._drain = drain
         self._webhooks = webhooks
         self._loops: list[asyncio.Task[Any]] = []
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -66,23 +69,13 @@ class Service:
                 yield
             finally:
                 self.feed.closed = True
-                with contextlib.suppress(StoreError):
-                    await self._let_runs_finish()
+                await self.app._dispatcher().drain(self._drain)  # slower runs are suspended, for the next server
                 self.started = False
                 for task in self._tasks:
                     task.cancel()
                 await asyncio.wait([*self._tasks, *self._loops])
                 listeners.remove(self.feed.hear)
                 listeners.remove(self.metrics.hear)
-
-    async def _let_runs_finish(self) -> None:
-        """Those that take longer are suspended, and the next server carries them on."""
-        owner, loop = self.app._dispatcher().site.owner, asyncio.get_running_loop()
-        began = loop.time()
-        ours = {row.number for row in await self.store.owned() if row.owner == owner}
-        while ours and loop.time() - began < self.drain:
-            await asyncio.sleep(0.05)
-            ours &= {row.number for row in await self.store.owned() if row.owner == owner}
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)

@@ -19,7 +19,9 @@ from corridor.app import App
 from corridor.errors import CorridorError, UsageError
 from corridor.kernel.waits import seconds_in
 from corridor.server import agui, api
-from corridor.server.guard import Authenticate, Guard
+from corridor.server.console import entrance, inbox, insights, memories, run_page, runs
+from corridor.server.console.pages import refusal_page
+from corridor.server.guard import Authenticate, Guard, is_api
 from corridor.server.mcp import McpEndpoint
 from corridor.server.refusals import AsciiJson, Refusal, refusal_for
 from corridor.server.service import Service
@@ -81,6 +83,8 @@ class Server:
             site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
         site.include_router(api.open_router, prefix="/v1")
         site.router.add_route("/v1/mcp", self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
+        for pages in (entrance, inbox, runs, run_page, insights, memories):
+            site.include_router(pages.router, include_in_schema=False)
 
         async def openapi(request: Request) -> Response:
             return AsciiJson(site.openapi() | {"servers": [{"url": quote(request.scope.get("root_path", "")) or "/"}]})
@@ -98,4 +102,4 @@ async def _handle(request: Request, error: Exception) -> Response:
 
 
 def _refuse(request: Request, refusal: Refusal) -> Response:
-    return refusal.as_json()
+    return refusal.as_json() if is_api(request) else refusal_page(request, refusal)

@@ -1,0 +1,148 @@
+"""The inbox: what will happen, why it was held, the evidence, and the decision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from corridor.dispatch import desk
+from corridor.dispatch.trace import Asked, GateVerdict, Span, build_trace
+from corridor.errors import InvalidValue
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import loads, unpack
+from corridor.server.api import Cursor, requests_page
+from corridor.server.caller import Caller
+from corridor.server.console import fields
+from corridor.server.console.pages import Form, go, page
+from corridor.server.needs import Approver, TheRequest, Viewer
+from corridor.server.refusals import Refusal, refusal_for
+from corridor.store.listings import as_bytes
+from corridor.store.protocol import RunRow
+
+PAGE = 30
+_RECENT_EVENTS = 300
+_EVIDENCE = 12
+
+router = APIRouter()
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One request, with all that a person needs to decide it. `asked.verdict` is None while it is open."""
+
+    request: desk.Request
+    asked: Asked
+    run: RunRow
+    description: str
+    input: Any
+    context: Any
+    gates: list[GateVerdict]
+    evidence: list[Span]
+    more_evidence: bool
+    words: str  # the last that a model said
+    fields: list[fields.Field]
+
+
+@router.get("/")
+async def inbox(caller: Viewer, request: Request, cursor: Cursor = None) -> Response:
+    return await _show(caller, request, None, cursor)
+
+
+@router.get("/approvals/{id}")
+async def request_page(caller: Viewer, chosen: TheRequest, request: Request, cursor: Cursor = None) -> Response:
+    return await _show(caller, request, chosen, cursor)
+
+
+@router.post("/approvals/{id}/{verb}")
+async def decide(
+    caller: Approver,
+    chosen: TheRequest,
+    verb: Literal["approve", "reject", "answer", "resolve"],
+    request: Request,
+    form: Form,
+) -> Response:
+    note, its_fields = form.get("note", ""), _fields_of(chosen)
+    try:
+        if verb == "approve":
+            await caller.approve(chosen, fields.edits(its_fields, form) or None, note)
+        elif verb == "reject":
+            await caller.reject(chosen, note)
+        elif verb == "answer":
+            await caller.answer(chosen, fields.read(its_fields, form))
+        else:
+            happened = {"yes": True, "no": False}.get(form.get("happened", ""))
+            await caller.resolve(chosen, happened, fields.read(its_fields, form) if happened else None, note)
+    except (InvalidValue, Refusal) as error:
+        refusal = refusal_for(error)
+        return await _show(caller, request, chosen, None, refusal.status, form, refusal.reason)
+    # Not on to the next request: the second half of a double click would approve it unseen.
+    return go(request, "approvals", chosen.id)
+
+
+async def _show(
+    caller: Caller,
+    request: Request,
+    chosen: desk.Request | None,
+    cursor: str | None,
+    status: int = 200,
+    form: Mapping[str, str] | None = None,
+    problem: str = "",
+) -> Response:
+    listed = await requests_page(caller, cursor, PAGE)
+    shown = chosen or next(iter(listed.items), None)
+    case = await _case_of(caller, shown) if shown else None
+    values = {"listed": listed, "cursor": cursor, "case": case, "chosen": chosen is not None, "form": form or {}}
+    return await page(request, "inbox.html", status, problem=problem, **values)
+
+
+async def _case_of(caller: Caller, request: desk.Request) -> Case:
+    store, run = caller.service.store, await caller.run(request.run_id)
+    # Only the start and the latest events are read, so that a long run opens as quickly as a short one.
+    skipped = max(run.seq - _RECENT_EVENTS, 1)
+    rows = [*await store.events(run.number, 0, 1), *await store.events(run.number, skipped, 10 * _RECENT_EVENTS)]
+    events = [Event.from_row(run.id, row) for row in rows]
+    started, spans = events[0].data if events else {}, list(build_trace(events).walk())
+    held = next((span for span in reversed(spans) if span.path == request.path), None)
+    earlier = [span for span in spans if span is not held and span.started_at <= request.created_at]
+    evidence = [span for span in earlier if span.kind in ("read", "write", "step") and span.seconds is not None]
+    said = [span.output["text"] for span in earlier if span.kind == "model" and span.output]
+    tool = caller.service.app._registry.tools.get(request.tool or "")
+    return Case(
+        request,
+        await _standing(caller, request),
+        run,
+        tool.description if tool else "",
+        unpack(started.get("input")),
+        unpack(started.get("context")),
+        [gate for gate in held.gates if gate.at == held.gates[0].at] if held else [],
+        evidence[-_EVIDENCE:],
+        skipped > 1 or len(evidence) > _EVIDENCE,
+        said[-1] if said and not said[-1].lstrip().startswith("{") else "",
+        _fields_of(request),
+    )
+
+
+async def _standing(caller: Caller, request: desk.Request) -> Asked:
+    """From the store and not the journal, which a decision reaches a moment later."""
+    asked = Asked(request.id, request.kind, request.reason, request.created_at)
+    row = await caller.service.store.request(caller.tenant, request.id)
+    if row is None or row.state != "open":
+        decision = loads(as_bytes(row.decision or b"{}") if row else b"{}")
+        asked.verdict, asked.by = decision.get("verdict", "withdrawn"), decision.get("by")
+        asked.note, asked.decided_at, asked.happened = (
+            decision.get("note", ""),
+            decision.get("at"),
+            decision.get("happened"),
+        )
+        asked.edits = {k: v for k, v in unpack(decision.get("args") or {}).items() if v != request.args.get(k)}
+    elif request.expires_at is not None and request.expires_at <= caller.service.clock():
+        asked.verdict = "expired"
+    return asked
+
+
+def _fields_of(request: desk.Request) -> list[fields.Field]:
+    if request.kind == "approval":
+        return fields.from_values("args", request.args)
+    return fields.from_schema("value", request.schema or {}, "Answer" if request.kind == "question" else "Its result")

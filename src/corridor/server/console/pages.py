@@ -1,0 +1,130 @@
+"""Rendering a page, and reading a form that one of our pages posted."""
+
+import functools
+import hmac
+import secrets
+from hashlib import sha256
+from importlib.resources import files
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+import jinja2
+from fastapi import Depends, Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from corridor.server.caller import Caller
+from corridor.server.console import wording
+from corridor.server.guard import SESSION_COOKIE, local_path
+from corridor.server.refusals import Refusal
+from corridor.store import listings
+
+_VISITOR_COOKIE = "corridor_visitor"
+_MOST_COUNTED = 1000
+
+
+@functools.cache
+def static_files() -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in files(__package__).joinpath("static").iterdir()}
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        finalize=wording.visible,
+        undefined=jinja2.StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for name in (
+        "text",
+        "line",
+        "gist",
+        "compact",
+        "clip",
+        "label",
+        "number",
+        "dollars",
+        "cost",
+        "duration",
+        "utc",
+        "since",
+    ):
+        environment.filters[name] = getattr(wording, name)
+    environment.globals["edition"] = sha256(b"".join(static_files().values())).hexdigest()[:10]
+    return environment
+
+
+def link(request: Request, *segments: object, **query: object) -> str:
+    """A URL of the console, wherever it is mounted. No segment can pass for two, and empty parameters are left out."""
+    path = "/".join(quote(str(segment), safe="", errors="replace") for segment in segments)
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+    return f"{quote(request.scope.get('root_path', ''))}/{path}{'?' if given else ''}{given}"
+
+
+def go(request: Request, *segments: object, **query: object) -> Response:
+    return RedirectResponse(link(request, *segments, **query), 303)
+
+
+async def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    caller: Caller | None = request.state.caller
+    waiting = ""
+    if caller:
+        sql, now = caller.service.store.sql, caller.service.clock()
+        count, _ = await listings.count_open_requests(sql, caller.tenant, now, _MOST_COUNTED)
+        waiting = f"{count - 1}+" if count == _MOST_COUNTED else str(count or "")
+    return _render(request, template, status, waiting=waiting, **values)
+
+
+def refusal_page(request: Request, refusal: Refusal) -> Response:
+    if refusal.status == 401 and request.state.uses_keys and request.method == "GET":
+        wanted = local_path(request)
+        return go(request, "sign-in", then=None if wanted == "/" else wanted)
+    response = _render(request, "refused.html", refusal.status, waiting="", refusal=refusal)
+    response.headers.update(refusal.headers)
+    return response
+
+
+def _render(request: Request, template: str, status: int, **values: Any) -> Response:
+    visitor = request.cookies.get(_VISITOR_COOKIE) or secrets.token_hex(24)
+    html = _templates().get_template(template)
+    shared = {
+        "link": functools.partial(link, request),
+        "me": request.state.caller,
+        "uses_keys": request.state.uses_keys,
+        "now": request.state.service.clock(),
+        "csrf": _csrf_token(request, visitor),
+        "theme": request.cookies.get("corridor_theme"),
+        "problem": "",
+    }
+    response = HTMLResponse(html.render(shared | values), status)
+    if visitor != request.cookies.get(_VISITOR_COOKIE):
+        set_cookie(request, response, _VISITOR_COOKIE, visitor, None)
+    return response
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int | None) -> None:
+    path, secure = link(request).rstrip("/") or "/", request.scope["scheme"] == "https"
+    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
+
+
+def _csrf_token(request: Request, visitor: str) -> str:
+    """Bound to the session, where there is one, so that a neighbouring site gains nothing by planting a cookie."""
+    return sha256(f"csrf:{visitor}:{request.cookies.get(SESSION_COOKIE, '')}".encode(errors="replace")).hexdigest()
+
+
+async def _form(request: Request) -> dict[str, str]:
+    try:
+        pairs = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True, max_num_fields=5000)
+    except ValueError:
+        raise Refusal(400, "malformed", "this form has too many fields") from None
+    form = {name: value.replace("\r\n", "\n") for name, value in pairs}
+    visitor = request.cookies.get(_VISITOR_COOKIE)
+    if not visitor or not hmac.compare_digest(form.pop("csrf", "").encode(), _csrf_token(request, visitor).encode()):
+        raise Refusal(403, "csrf", "this form is out of date, so nothing was done. Go back, reload it and try again")
+    return form
+
+
+Form = Annotated[dict[str, str], Depends(_form)]

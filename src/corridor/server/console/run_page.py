@@ -1,0 +1,191 @@
+"""One run: its waterfall, its flow, its checkpoints, and what can be done to it."""
+
+import asyncio
+import contextlib
+import dataclasses
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from starlette.responses import Response, StreamingResponse
+
+from corridor.dispatch.checkpoints import Checkpoint, Timeline
+from corridor.dispatch.records import read_events
+from corridor.dispatch.trace import TraceBuilder
+from corridor.errors import CorridorError, UsageError
+from corridor.kernel.budget import Budget
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import as_json, unpack
+from corridor.server.bodies import detail_of, event_json
+from corridor.server.caller import Caller
+from corridor.server.console import fields, waterfall
+from corridor.server.console.drawing import draw
+from corridor.server.console.pages import Form, go, page
+from corridor.server.console.route_taken import routes_of
+from corridor.server.needs import Runner, TheRun, Viewer
+from corridor.server.refusals import Refusal, refusal_for
+from corridor.store import listings
+from corridor.store.protocol import ENDED, RunRow
+
+ROWS = 200
+_BUDGET = [
+    fields.Field(name, name, label, "number")
+    for name, label in [("steps", "Model calls"), ("tokens", "Tokens"), ("usd", "Dollars"), ("seconds", "Seconds")]
+]
+
+router = APIRouter()
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class View:
+    """`seen` is the version that an open page has. If the run has not moved since, there is nothing to render."""
+
+    view: Literal["trace", "flow", "checkpoints"] = "trace"
+    show: Literal["all", "models", "tools", "decisions", "problems"] = "all"
+    page: Annotated[int, Query(ge=1)] = 1
+    at: str = "1"
+    seen: Annotated[str, Query(pattern=r"^([0-9]{1,9}-[a-z_]+)?$")] = ""
+
+
+@router.get("/runs/{id}")
+async def run_page(caller: Viewer, run: TheRun, request: Request, view: Annotated[View, Depends()]) -> Response:
+    seq, _, status = view.seen.partition("-")
+    if status == run.status and not await caller.service.store.events(run.number, int(seq), 1):
+        return Response(status_code=204)
+    return await _show(caller, run, request, view)
+
+
+@router.get("/runs/{id}/journal")
+async def journal(caller: Viewer, run: TheRun) -> Response:
+    """Every event in full, where the page cuts long values short."""
+
+    async def lines() -> AsyncIterator[str]:
+        async for event in read_events(caller.service.store, run, 0, False):
+            yield event_json(event) + "\n"
+
+    headers = {"Content-Disposition": 'attachment; filename="journal.jsonl"'}
+    return StreamingResponse(lines(), media_type="application/x-ndjson", headers=headers)
+
+
+@router.post("/runs/{id}/{verb}")
+async def act(
+    caller: Runner, run: TheRun, verb: Literal["cancel", "retry", "fork"], request: Request, form: Form
+) -> Response:
+    try:
+        if verb == "cancel":
+            await caller.cancel(run)
+        elif verb == "retry":
+            await caller.retry(run, Budget(**fields.read(_BUDGET, form)) if fields.read(_BUDGET, form) else None)
+        else:
+            return go(request, "runs", (await _fork(caller, run, form)).id)
+    except (UsageError, Refusal) as error:
+        refusal = refusal_for(error)
+        view = View("checkpoints", at=form.get("at", "1")) if verb == "fork" else View()
+        return await _show(caller, await caller.run(run.id), request, view, refusal, form)
+    return go(request, "runs", run.id)
+
+
+async def _fork(caller: Caller, run: RunRow, form: Mapping[str, str]) -> RunRow:
+    moment = _moment(await caller.timeline(run), form.get("at", "1"))
+    edited = fields.edits(moment.result_fields, form)
+    changes = {moment.point.at: edited.popitem()[1]} if edited else None
+    state = fields.edits(moment.state_fields, form) or None
+    return await caller.fork(run, moment.point.at, changes, state, key=repr(sorted(form.items())))
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Moment:
+    """One checkpoint, with the fields in which a fork may depart from it."""
+
+    point: Checkpoint
+    state: dict[str, Any] | None
+    result_fields: list[fields.Field]
+    state_fields: list[fields.Field]
+
+
+def _moment(timeline: Timeline, at: str) -> Moment:
+    point = timeline.checkpoint(int(at) if at.isascii() and at.isdecimal() and len(at) < 10 else at)
+    state = None
+    with contextlib.suppress(CorridorError):  # the code has changed since, and the checkpoint is still worth seeing
+        state = as_json(timeline.state_at(point.at))
+    sets_state = state is not None and point.kind == "node" and point.error is None
+    changes_result = (
+        point.changeable and not sets_state and not (point.kind == "model" and isinstance(point.value, dict))
+    )
+    result = {"input" if point.kind == "start" else "result": point.value} if changes_result else {}
+    return Moment(
+        point,
+        state,
+        fields.from_values("result", result),
+        fields.from_values("state", state if sets_state and state else {}),
+    )
+
+
+async def _show(
+    caller: Caller,
+    run: RunRow,
+    request: Request,
+    view: View,
+    refusal: Refusal | None = None,
+    form: Mapping[str, str] | None = None,
+) -> Response:
+    service, builder = caller.service, TraceBuilder()
+    events: list[Event] = []
+    async for event in read_events(service.store, run, 0, False):
+        events.append(event)
+        builder.add(event)
+        if len(events) % 500 == 0:
+            await asyncio.sleep(0)  # a long journal must not hold up other tenants
+    root, started = builder.finish(), events[0].data if events else {"erased": True}
+    values: dict[str, Any] = {
+        "run": await detail_of(service.store, run),
+        "root": root,
+        "context": unpack(started.get("context")),
+        "erased": "erased" in started,
+        "forks": await listings.forks_of(service.store.sql, run),
+        "version": None if run.status in ENDED else f"{len(events)}-{run.status}",
+        "view": view,
+        "form": form or {},
+        "budget_fields": _BUDGET,
+        "problem": refusal.reason if refusal else "",
+    }
+    if view.view == "trace":
+        spans = waterfall.spans_of(root, view.show)
+        first = min((span.started_at for span in root.walk()), default=0)
+        axis = waterfall.Axis(events, first, events[-1].at if events and run.status in ENDED else service.clock())
+        shown, pager = _paged(spans, view.page)
+        values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in shown], "pager": pager, "axis": axis}
+    elif view.view == "flow":
+        flow = service.app._registry.flows.get(run.flow)
+        values["drawings"] = [draw(route) for route in routes_of(flow, root)] if flow else []
+    else:
+        values |= await _checkpoints(caller, run, view)
+    return await page(request, f"run_{view.view}.html", refusal.status if refusal else 200, **values)
+
+
+async def _checkpoints(caller: Caller, run: RunRow, view: View) -> dict[str, Any]:
+    try:
+        timeline = await caller.timeline(run)
+    except Refusal as refusal:
+        return {"moment": None, "why_not": refusal.reason}
+    try:
+        moment = _moment(timeline, view.at)
+    except UsageError:
+        moment = _moment(timeline, "1")
+    number = view.page if view.page > 1 else timeline.checkpoints.index(moment.point) // ROWS + 1
+    points, pager = _paged(timeline.checkpoints, number)
+    return {"moment": moment, "points": points, "pager": pager, "nonce": secrets.token_hex(8)}
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Pager:
+    page: int
+    pages: int
+    total: int
+
+
+def _paged(items: list[Any], wanted: int) -> tuple[list[Any], Pager]:
+    pages = max(-(-len(items) // ROWS), 1)
+    number = min(wanted, pages)
+    return items[(number - 1) * ROWS : number * ROWS], Pager(number, pages, len(items))

@@ -1,0 +1,88 @@
+"""The list of runs, and the form that starts one."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from starlette.responses import Response
+
+from corridor.dispatch.records import info_from
+from corridor.errors import NotFound, UsageError
+from corridor.kernel.codec import codec_for
+from corridor.kernel.plain import unpack
+from corridor.server.api import Cursor, runs_page
+from corridor.server.caller import Caller
+from corridor.server.console import fields
+from corridor.server.console.pages import Form, go, page
+from corridor.server.needs import Runner, Viewer
+from corridor.server.refusals import Refusal, refusal_for
+from corridor.server.schemas import input_schema, schema_of
+from corridor.shapes.flow import Flow
+from corridor.store import listings
+
+PAGE = 50
+
+router = APIRouter()
+
+
+@router.get("/runs")
+async def run_list(
+    caller: Viewer,
+    request: Request,
+    status: str = "",
+    flow: str = "",
+    q: Annotated[str, Query(max_length=200)] = "",
+    cursor: Cursor = None,
+) -> Response:
+    wanted = listings.RunFilter(status if status in listings.STATUSES else None, flow or None, q)
+    listed = await runs_page(caller, wanted, cursor, PAGE)
+    starts = await listings.first_events(caller.service.store.sql, [row.number for row in listed.items])
+    rows = [(info_from(row), _input_in(starts.get(row.number, {}))) for row in listed.items]
+    values = {"rows": rows, "next": listed.next, "cursor": cursor, "wanted": wanted, "statuses": listings.STATUSES}
+    return await page(request, "runs.html", 200, **values)
+
+
+@router.get("/start")
+async def start_page(caller: Runner, request: Request) -> Response:
+    return await _show_form(caller, request, request.query_params)
+
+
+@router.post("/start")
+async def start(caller: Runner, request: Request, form: Form) -> Response:
+    flow = caller.flow(form.get("flow", ""))
+    inputs, contexts = _fields(caller, flow)
+    try:
+        input, context = fields.read(inputs, form), fields.read(contexts, form)
+        if not isinstance(context, dict | None):
+            raise UsageError('the context must be a JSON object, as in {"customer": "cus_9"}')
+        # The form holds a nonce, so a double click starts one run.
+        run = await caller.start(flow.name, input, context=context, key=repr(sorted(form.items())))
+    except (UsageError, Refusal) as error:
+        return await _show_form(caller, request, form, refusal_for(error))
+    return go(request, "runs", run.id)
+
+
+def _input_in(started: dict[str, Any]) -> Any:
+    return "Erased" if started.get("erased") else unpack(started.get("input"))
+
+
+def _fields(caller: Caller, flow: Flow[Any, Any]) -> tuple[list[fields.Field], list[fields.Field]]:
+    declared = caller.service.app._services.context_type
+    schema = schema_of(codec_for(declared or dict[str, Any] | None))
+    contexts = fields.from_schema("context", schema, "Context") if caller.vouches else []
+    inputs = fields.from_schema("input", input_schema(flow), "Input")
+    return inputs, [field for field in contexts if field.key not in caller.principal.context]
+
+
+async def _show_form(
+    caller: Caller, request: Request, form: Mapping[str, str], refusal: Refusal | None = None
+) -> Response:
+    if not caller.service.flows:
+        raise NotFound("this app has no flows to start")
+    flow = caller.flow(form.get("flow") or next(iter(caller.service.flows)))
+    inputs, contexts = _fields(caller, flow)
+    values = {"flow": flow, "inputs": inputs, "contexts": contexts, "form": form, "nonce": secrets.token_hex(8)}
+    status, problem = (refusal.status, refusal.reason) if refusal else (200, "")
+    samples = caller.service.samples(caller.tenant)
+    return await page(request, "start.html", status, problem=problem, samples=samples, **values)

@@ -1,0 +1,106 @@
+"""How text, amounts and times are put on a page."""
+
+from __future__ import annotations
+
+import json
+import re
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from markupsafe import Markup
+
+from corridor.kernel.budget import Usage
+from corridor.kernel.plain import as_json
+
+# Controls, surrogates, and what reorders or hides text: with these, a ticket could show one amount and mean another.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
+)
+_WORDS = {"gave_up": "Gave up", "in_doubt": "In doubt", "unknown": "Unknown"}
+
+
+def visible(value: Any) -> Any:
+    """Everything that a template prints passes through here, before it is escaped."""
+    if value is None:
+        return ""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], value)
+
+
+def text(value: Any, indent: int | None = 2) -> str:
+    """A string as it is, and anything else as JSON."""
+    value = as_json(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def line(value: Any, width: int = 160) -> str:
+    """The gist of a value, on one line."""
+    value = as_json(value)
+    if isinstance(value, dict):
+        parts = [f"{name}: {clip(text(item, None), 80)}" for name, item in list(value.items())[:12] if item is not None]
+        value = " · ".join(parts)
+    return "" if value is None else clip(" ".join(text(value, None)[: width * 2].split()), width)
+
+
+def gist(args: dict[str, Any]) -> str:
+    """Arguments in a narrow column: numbers come first, as one of them is likely to be the amount."""
+    numbers = [f"{value} {name}" for name, value in args.items() if type(value) in (int, float, Decimal)]
+    rest = [line(value, 60) for value in args.values() if type(value) not in (int, float, Decimal)]
+    return clip(" · ".join(filter(None, numbers + rest)), 160)
+
+
+def compact(value: Any) -> str:
+    """`text`, on one line if that is short."""
+    flat = text(value, None)
+    return flat if len(flat) <= 100 else text(value)
+
+
+def clip(value: str, width: int) -> str:
+    return value if len(value) <= width else f"{value[:width]}…"
+
+
+def label(name: str) -> str:
+    words = name.replace("_", " ")
+    return _WORDS.get(name) or words[:1].upper() + words[1:]
+
+
+def number(value: float) -> str:
+    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if value >= size * 10:
+            return f"{value / size:,.1f}".removesuffix(".0") + unit
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def dollars(usd: float) -> str:
+    if 0 < usd < 0.00005:
+        return "<$0.0001"
+    return "$0" if not usd else f"${usd:,.2f}" if usd >= 0.1 else f"${usd:.4f}"
+
+
+def cost(usage: Usage) -> str:
+    """A model with no known price is never shown as free."""
+    if usage.unpriced:
+        return f"over {dollars(usage.usd)}" if usage.usd else "unpriced"
+    return dollars(usage.usd) if usage.steps else ""
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1)):
+        if seconds >= size:
+            return f"{seconds / size:.1f}".removesuffix(".0") + f" {unit}"
+    return f"{max(seconds, 0) * 1000:.0f} ms"
+
+
+def utc(at: float) -> datetime:
+    return datetime.fromtimestamp(min(max(at, 0), 2.5e11), UTC)
+
+
+def since(at: float, now: float) -> str:
+    gap = abs(now - at)
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if gap >= size:
+            amount = f"{round(gap / size)} {unit}"
+            return f"{amount} ago" if at < now else f"in {amount}"
+    return "just now" if at <= now + 1 else "in under a minute"
