@@ -40,7 +40,7 @@ def show(score: Score, policy: list[str]) -> None:
     print(f"{score.conversations} conversations, with open gates")
     print(f"  tool outputs matched     {score.tool_outputs_matched} of {score.tool_outputs}")
     print(f"  the recordings' pass^k   {', '.join(f'{chance:.3f}' for chance in score.pass_k)}")
-    print("With the policy. The recorded model cannot react to a block, so this is no τ-bench score.")
+    print("With the policy. The recorded model cannot react to a block, so this is no tau-bench score.")
     print(f"  wrong writes blocked     {score.wrong_writes_blocked} of {score.wrong_writes}")
     print(f"  expected writes blocked  {score.expected_writes_blocked} of {score.expected_writes}")
     print("\nwrong expected rule")
@@ -55,7 +55,7 @@ def show(score: Score, policy: list[str]) -> None:
 
 
 def _plain(text: str) -> str:
-    return text if text.isprintable() else repr(text)
+    return text if text.isprintable() and text.isascii() else ascii(text)
 
 
 if __name__ == "__main__":
