@@ -7,13 +7,14 @@ import contextlib
 import inspect
 import uuid
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from corridor.errors import StoreError, ToolError
 from corridor.kernel.plain import Json, dumps
 from corridor.kernel.strand import WRITE_GRACE
 from corridor.store.protocol import WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
+from corridor.tools.deadline import Bounded
 from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
@@ -34,13 +35,19 @@ class Unknown:
     reason: str
 
 
-Ending = Landed | Unknown | ToolError
+@dataclass(frozen=True, slots=True)
+class TooLate:
+    """The tool was not called."""
+
+
+Ending = Landed | Unknown | TooLate | ToolError
 
 
 class Attempt:
     def __init__(self, write: Write, before: WriteRow | None, claim: Claim | None) -> None:
         self._write = write
         self._claim = claim
+        self._bounded: Bounded | None = None
         self._effect = write.effect
         self._execution = execution = write.effect.execution
         # An idempotent repeat: even if this attempt fails, the one before it may have landed.
@@ -86,7 +93,7 @@ class Attempt:
         run = await execution.store.run(execution.row.tenant, execution.row.id)
         if run is None or run.epoch != execution.row.epoch:
             return "the run has another owner"
-        return "it could not start in time" if execution.clock() > self._start_by else None
+        return None
 
     def _not_made(self, why: str) -> None:
         if self._repeat:
@@ -118,9 +125,13 @@ class Attempt:
                 self._report_late(task)
 
     async def _body(self) -> Ending:
-        write = self._write
+        write, clock = self._write, self._execution.clock
+        if clock() > self._start_by:  # here, since nothing else runs between this look and the tool's first line
+            return TooLate()
         try:
-            returned = await call_body(write.tool, write.call(write.secrets), write.args)
+            call = call_body(write.tool, write.call(write.secrets), write.args)
+            self._bounded = Bounded(call, inspect.iscoroutinefunction(write.tool.function), clock, self._row.deadline)
+            returned = await self._bounded
         except Exception as error:
             failure = tool_error(error, write.secrets)
             return failure if isinstance(error, ToolError) and not self._repeat else Unknown(failure.reason)
@@ -135,6 +146,8 @@ class Attempt:
             self._effect.note("claimed", {"value": ending.value}, self._claim.made_in(self._row, ending.value))
         elif isinstance(ending, Landed):
             self._write.succeed(self._row, ending.value, "called")
+        elif isinstance(ending, TooLate):
+            self._not_made("it could not start in time")
         elif isinstance(ending, ToolError):
             self._write.fail(ending, replace(self._row, state="free"))
         else:
@@ -149,11 +162,10 @@ class Attempt:
         watcher.add_done_callback(background.discard)
 
     async def _watch(self, task: asyncio.Task[Ending] | None) -> None:
-        tool = self._write.tool
-        # Cancelling cannot stop a thread, and would only hide from us when it ends.
-        if task and not task.done() and inspect.iscoroutinefunction(tool.function) and not _awaits_thread(task):
-            task.cancel()
-            await asyncio.sleep(min(tool.timeout, WRITE_GRACE))  # its request may still be on the wire
+        if task and self._bounded:
+            self._bounded.stop(task)
+            if self._bounded.cut:
+                await asyncio.sleep(min(self._write.tool.timeout, WRITE_GRACE))  # its request may still be on the wire
         result = None
         if task:
             await asyncio.wait([task])
@@ -177,12 +189,3 @@ def _ending_of(task: asyncio.Task[Ending]) -> Ending:
         return Unknown("it was cancelled")
     error = task.exception()
     return Unknown(f"it raised {type(error).__name__}") if error else task.result()
-
-
-def _awaits_thread(task: asyncio.Task[Any]) -> bool:
-    awaited: Any = task.get_coro()
-    while inspect.iscoroutine(awaited):
-        if awaited.cr_code is asyncio.to_thread.__code__:
-            return True
-        awaited = awaited.cr_await
-    return False

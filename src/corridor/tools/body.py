@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Mapping
+from collections.abc import Coroutine, Mapping
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import ToolError
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from corridor.tools.declare import Tool
 
 
-def call_body(tool: Tool[Any, Any], call: Call | None, args: dict[str, Json]) -> Awaitable[Any]:
+def call_body(tool: Tool[Any, Any], call: Call | None, args: dict[str, Json]) -> Coroutine[Any, Any, Any]:
     values = tool.parameters.decode(args)
     return call_off_loop(tool.function, call, **values) if tool.takes_call else call_off_loop(tool.function, **values)
 

@@ -88,7 +88,8 @@ class Recovery:
         if over:
             await self._free(row, "reconcile did not find it")
             return False
-        if self._execution.clock() > row.deadline + PATIENCE:
+        # It may have become over while we looked, if this process was itself frozen. Then look again.
+        if self._execution.clock() > row.deadline + PATIENCE and not self._is_over(row):
             return Doubt(row, f"{why}; reconcile does not find it, but the attempt is still running")
         return await self._wait()
 
