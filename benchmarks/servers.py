@@ -60,6 +60,11 @@ class Server:
         self.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    @property
+    def pid(self) -> int:
+        assert self._process is not None
+        return self._process.pid
+
     def start(self) -> None:
         raise NotImplementedError
 
@@ -145,7 +150,10 @@ class Temporal(Server):
         self._program = program("temporal")
         super().__init__()
         self.address = f"127.0.0.1:{self.port}"
-        self._options = ["--db-filename", "temporal.db", "--sqlite-pragma", "journal_mode=WAL"] if durable else []
+        self._options = [f"--dynamic-config-value=matching.numTaskqueue{way}Partitions=1" for way in ("Read", "Write")]
+        if durable:  # against the death of its process, not of the machine
+            self._options += ["--db-filename=temporal.db", "--sqlite-pragma=journal_mode=WAL"]
+            self._options += ["--sqlite-pragma=synchronous=OFF"]
         # No settings of the user's own, which might name a real cluster.
         self._environment = {"HOME": str(self.folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"}
 

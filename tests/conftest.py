@@ -26,15 +26,26 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture
-async def make_app(tmp_path):
-    """Makes apps that share one store, as processes would, and closes them."""
+@pytest.fixture(autouse=True)
+def app_class(request, monkeypatch):
+    """With CORRIDOR_TEST_ON=postgres or =temporal, the apps of `make_app` and of the test's own module run there."""
     from corridor import App
 
+    on = os.environ.get("CORRIDOR_TEST_ON")
+    if not on:
+        return App
+    from tests.scale.stand_in import replace_app
+
+    return replace_app(on, request, monkeypatch)
+
+
+@pytest.fixture
+async def make_app(app_class, tmp_path):
+    """Makes apps that share one store, as processes would, and closes them."""
     apps = []
 
     def make(*flows, **options):
-        apps.append(App(list(flows), store=f"sqlite:///{tmp_path}/corridor.db", **options))
+        apps.append(app_class(list(flows), store=f"sqlite:///{tmp_path}/corridor.db", **options))
         return apps[-1]
 
     yield make

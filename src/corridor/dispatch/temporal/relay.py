@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,7 +15,8 @@ from temporalio.service import RPCError
 from corridor.dispatch.temporal.workflow import SIGNAL, WORKFLOW, Resume, Ticket
 from corridor.store.postgres.outbox import HOLD, Outbox, WakeUp
 
-BATCH = 50
+MAX_BATCH = 64
+SLOW = 1.0  # seconds for a batch
 log = logging.getLogger("corridor")
 
 
@@ -31,15 +33,22 @@ class Relay:
     queue: str
     flows: Sequence[str]
     heartbeat: float
+    batch: int = 4
 
     async def send_some(self) -> bool:
         """Returns whether there may be more. What was not sent stays in the outbox."""
-        taken = await self.outbox.take(self.flows, BATCH)
+        taken = await self.outbox.take(self.flows, self.batch)
+        full, began = len(taken) == self.batch, time.monotonic()
         errors = await asyncio.gather(*map(self._send, taken))
+        # Send less at once to a slow Temporal. Otherwise every call times out, is sent again, and slows it further.
+        if time.monotonic() - began > SLOW:
+            self.batch = max(self.batch // 2, 2)
+        elif full:
+            self.batch = min(self.batch * 2, MAX_BATCH)
         await self.outbox.mark_sent([wake_up for wake_up, error in zip(taken, errors, strict=True) if error is None])
         if failures := [error for error in errors if error is not None]:
             log.warning("Temporal did not take %d wake-ups, which will be sent again: %s", len(failures), failures[0])
-        return len(taken) == BATCH and not failures
+        return full and not failures
 
     async def _send(self, wake_up: WakeUp) -> RPCError | None:
         """Starts the run's workflow, or signals the one that is running."""

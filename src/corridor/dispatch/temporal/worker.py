@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from temporalio import activity
 from temporalio.client import Client
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from corridor.dispatch.holder import Order
 from corridor.dispatch.local import POLL, Job
-from corridor.dispatch.temporal import workflow
 from corridor.dispatch.temporal.connection import connect
 from corridor.dispatch.temporal.live import Sender
 from corridor.dispatch.temporal.relay import Relay
-from corridor.dispatch.temporal.workflow import Resume, RunWorkflow, Standing, Ticket
+from corridor.dispatch.temporal.workflow import ACTIVITY, SLICE, Resume, RunWorkflow, Standing, Ticket
 from corridor.errors import CorridorError, StoreError, UsageError
 from corridor.store.protocol import ENDED, RunRow
 
@@ -86,7 +85,7 @@ class RunWorker:
             max_cached_workflows=0,
             workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(5),
             max_heartbeat_throttle_interval=timedelta(seconds=self._heartbeat / 4),
-            graceful_shutdown_timeout=timedelta(seconds=workflow.SLICE),
+            graceful_shutdown_timeout=timedelta(days=1),  # the drain ends activities, not the SDK
         )
 
     async def _is_idle(self) -> bool:
@@ -110,17 +109,17 @@ class RunWorker:
                 async with asyncio.timeout(RELAY_EVERY):
                     await nudge.wait()
 
-    @activity.defn(name=workflow.ACTIVITY)
+    @activity.defn(name=ACTIVITY)
     async def _advance(self, ticket: Ticket) -> Standing:
         """Safe to repeat, and to run twice at once: only the store's epoch decides who owns the run."""
-        if ticket.store != self._store:
-            raise ApplicationError("this worker has another store: give each store a Temporal namespace of its own")
         beating = asyncio.create_task(self._beat(min(ticket.heartbeat, self._heartbeat)))
         try:
             return await self._follow(ticket)
+        except asyncio.CancelledError:
+            raise _try_again("the activity was interrupted") from None
         except CorridorError as error:
             log.warning("run number %d will be tried again: %s", ticket.run, error)
-            raise ApplicationError(f"{type(error).__name__}: see the worker's log") from None  # it may name a customer
+            raise _try_again(f"{type(error).__name__}: see the worker's log") from None  # it may name a customer
         finally:
             beating.cancel()
 
@@ -134,8 +133,10 @@ class RunWorker:
 
         A run is driven in a task of its own, so it goes on if this activity is cancelled, as when Temporal restarts.
         """
+        if ticket.store != self._store:
+            raise UsageError("it is in another store than this worker's: give each store its own Temporal namespace")
         dispatcher, loop = self._dispatcher, asyncio.get_running_loop()
-        until = loop.time() + workflow.SLICE
+        until = loop.time() + SLICE
         while row := await self._outbox.run(ticket.run):
             order = _order(row, ticket.resume)
             if not dispatcher.needs_driving(row, order):
@@ -177,6 +178,11 @@ class RunWorker:
 
 def _order(row: RunRow, resume: Resume | None) -> Order:
     return Order(True, resume.budget) if resume and resume.epoch == row.epoch else Order()
+
+
+def _try_again(reason: str) -> ApplicationError:
+    """Benign, or the SDK would log a traceback for each try."""
+    return ApplicationError(reason, category=ApplicationErrorCategory.BENIGN)
 
 
 async def _finish(tasks: list[asyncio.Task[Any]]) -> None:

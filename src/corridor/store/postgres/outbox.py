@@ -8,7 +8,7 @@ from typing import NamedTuple
 from corridor.store.postgres.store import PostgresStore
 from corridor.store.protocol import RunRow
 
-HOLD = 5.0  # a relay that dies keeps its wake-ups from the others for this long
+HOLD = 10.0  # a relay that dies keeps its wake-ups from the others for this long
 WATCH = 60.0
 OVERDUE = 120.0
 
@@ -73,10 +73,10 @@ class Outbox:
         """Raise again the runs that Temporal should long since have moved: it may have lost their workflows."""
         await self._sql.read(
             f"""UPDATE outbox SET raised = raised + 1 WHERE run = ANY (ARRAY(
-                    SELECT run FROM outbox JOIN runs ON number = run
-                    WHERE raised = sent AND taken_at < server_time() - {OVERDUE}
-                    AND (wake_at < ? OR (owner IS NOT NULL AND lease_until < server_time() - {OVERDUE}))
-                    LIMIT 1000 FOR UPDATE OF outbox SKIP LOCKED))""",
+                    SELECT run FROM outbox WHERE raised = sent AND taken_at < server_time() - {OVERDUE} AND run IN (
+                        SELECT number FROM runs WHERE wake_at < ? UNION ALL
+                        SELECT number FROM runs WHERE owner IS NOT NULL AND lease_until < server_time() - {OVERDUE})
+                    LIMIT 1000 FOR UPDATE SKIP LOCKED))""",
             (now - OVERDUE,),
         )
         await self._sql.read("DELETE FROM watches WHERE until < server_time()")

@@ -1,0 +1,136 @@
+"""Refund runs a second through one and two workers, on PostgreSQL alone and with Temporal. It needs Linux.
+
+The model and the ledger answer at once, so this is the runtime's own cost. Everything shares this machine, so the
+CPU time that each part spends on a run says more about a real cluster than the rate does.
+"""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.cluster import payments
+from benchmarks.cluster.workers import Worker
+from benchmarks.servers import NotInstalled, Postgres, Temporal, query
+from corridor import App
+
+COLUMNS = {
+    "dispatch": "Dispatch",
+    "workers": "Workers",
+    "runs_per_second": "Runs/s",
+    "worker_ms": "Worker CPU, ms/run",
+    "postgres_ms": "PostgreSQL CPU",
+    "temporal_ms": "Temporal CPU",
+    "stored_kb": "Stored, kB/run",
+    "wal_kb": "WAL, kB/run",
+    "load": "Load before",
+}
+_SIZES = """SELECT sum(pg_total_relation_size(oid))::float8, (pg_current_wal_lsn() - '0/0')::float8
+    FROM pg_class WHERE relkind = 'r' AND relnamespace = 'corridor'::regnamespace"""
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its children, living or not."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return 0.0
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children_of(pid)))
+
+
+def children_of(pid: int) -> list[int]:
+    children = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                children.append(int(stat.parent.name))
+    return children
+
+
+async def put_through(app: App, workers: list[Worker], runs: int) -> float:
+    """Seconds from the first start until the last run is done."""
+    began, sql = time.monotonic(), app._dispatcher().store.sql
+    await asyncio.gather(*(app.start(payments.ticket, 100) for _ in range(runs)))
+    while await sql.read("SELECT 1 FROM runs WHERE tenant = 'default' AND status = 'running' LIMIT 1"):
+        if any(worker.process.poll() is not None for worker in workers):
+            raise RuntimeError("a worker exited")
+        await asyncio.sleep(0.1)
+    return time.monotonic() - began
+
+
+async def measure(folder: Path, postgres: Postgres, temporal: Temporal | None, count: int, runs: int) -> dict[str, Any]:
+    url, address = postgres.url(), temporal.address if temporal else None
+    workers = [Worker(folder, url, address, lease=15, delay=0) for _ in range(count)]
+    parts = {
+        "worker_ms": [worker.process.pid for worker in workers],
+        "postgres_ms": [postgres.pid],
+        "temporal_ms": [temporal.pid] if temporal else [],
+    }
+
+    def gauges() -> dict[str, float]:
+        [(stored, wal)] = query(url, _SIZES)
+        spent = {name: 1000 * sum(map(cpu_seconds, pids)) for name, pids in parts.items()}
+        return spent | {"stored_kb": stored / 1000, "wal_kb": wal / 1000}
+
+    try:
+        # A caller with `temporal=` never connects there. It only stores its runs, which either kind of worker takes.
+        async with App([payments.ticket], url, temporal=address or "127.0.0.1:1") as app:
+            await app.runs()
+            while len(query(url, "SELECT DISTINCT process FROM writes")) < count:
+                await put_through(app, workers, 20)  # until every worker is up and warm
+            before = gauges()
+            seconds = await put_through(app, workers, runs)
+            after = gauges()
+    finally:
+        for worker in workers:
+            worker.kill()
+    [(started, done)] = query(url, "SELECT count(*), count(*) FILTER (WHERE status = 'done') FROM runs")
+    if not started == done == len(payments.Ledger(folder / "ledger.jsonl").payments()):
+        raise RuntimeError("not every run was done and paid once")
+    each = {name: round((after[name] - before[name]) / runs, 1) for name in before}
+    return {"runs_per_second": round(runs / seconds, 1), **each}
+
+
+def one_row(with_temporal: bool, count: int, runs: int, load: float) -> dict[str, Any]:
+    with (
+        tempfile.TemporaryDirectory(prefix="corridor-throughput-") as folder,
+        Postgres() as postgres,
+        Temporal() if with_temporal else contextlib.nullcontext() as temporal,
+    ):
+        figures = asyncio.run(measure(Path(folder), postgres, temporal, count, runs))
+    return {"dispatch": "Temporal" if with_temporal else "PostgreSQL alone", "workers": count, **figures, "load": load}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000, help="for each row")
+    parser.add_argument("--json", action="store_true", help="instead of the table that docs/scale.md holds")
+    given = parser.parse_args()
+    if given.runs < 1:
+        parser.error("--runs must be 1 or more")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no server is left behind
+    load = round(os.getloadavg()[0], 1)  # before this benchmark adds its own
+    try:
+        rows = [one_row(temporal, count, given.runs, load) for temporal in (False, True) for count in (1, 2)]
+    except NotInstalled as missing:
+        sys.exit(f"throughput.py {missing}")
+    if given.json:
+        print(json.dumps(rows))
+        return
+    for cells in (COLUMNS.values(), ["---"] * len(COLUMNS), *([row[name] for name in COLUMNS] for row in rows)):
+        print(f"| {' | '.join(map(str, cells))} |")
+
+
+if __name__ == "__main__":
+    main()
