@@ -1,4 +1,5 @@
 import asyncio
+from typing import Literal
 
 import pytest
 from pydantic import BaseModel
@@ -159,3 +160,14 @@ async def test_exactly_limit_branches_run_at_once(make_app):
 def test_mistakes_are_named(build, message):
     with pytest.raises(UsageError, match=message):
         build()
+
+
+@pytest.mark.parametrize(("schema", "answer"), [(dict, {"a": 1}), (list[str] | None, ["a"]), (Literal["a", "b"], "a")])
+async def test_a_lambda_may_make_any_json_of_plain_answers(make_app, schema, answer):
+    team = Concurrent("tally", voters(answer, answer), merge=lambda answers: [len(answers), *answers], schema=schema)
+    assert (await make_app(team).run(team, "x")).output == [2, answer, answer]
+
+
+async def test_a_lambda_that_makes_something_else_of_records_is_told_to_say_its_type(make_app):
+    team = Concurrent("tally", voters({"label": "a"}), merge=lambda answers: len(answers), schema=Label)
+    assert "must return Label, or be annotated" in (await make_app(team).run(team, "x")).reason

@@ -151,3 +151,16 @@ def transfer_to_z() -> str:
 def test_mistakes_are_named(agents, options, message):
     with pytest.raises(UsageError, match=message):
         Swarm("desk", agents, **{"fallback": agent("z")} | options)
+
+
+@pytest.mark.parametrize("target", ["b", "in_code"])
+async def test_a_typed_task_reaches_a_typed_member_through_one_that_reads_text(make_app, target):
+    @flow
+    async def in_code(run, paid: Paid) -> str:
+        return paid.model_dump_json()
+
+    b = agent("b", lambda prompt: prompt.messages[0].text, input=Paid)
+    swarm = Swarm("desk", [agent("a", use(f"transfer_to_{target}")), b], fallback=in_code)
+    app = make_app(swarm)
+    assert (await app.run(swarm, Paid(cents=5))).output == '{"cents":5}'
+    assert f"the input of {target!r} did not validate" in (await app.run(swarm, "five cents")).reason

@@ -14,6 +14,7 @@ from datetime import UTC, datetime
 from corridor.errors import Denied, GaveUp, Report
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_report, trail_of
+from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
 from corridor.kernel.plain import Json
 from corridor.kernel.report import describe_call, report_on
@@ -119,7 +120,17 @@ def _awaited(execution: Execution) -> list[str]:
         about = describe_call(data["tool"], data["args"]) if "tool" in data else repr(data["reason"])
         wording = {"approval": "approval of", "question": "an answer to", "in_doubt": "a person to check on"}
         awaited.append(f"{wording[data['kind']]} {about} [{data['id']}]")
+    awaited += _queued_for(execution.history.root)
     if not awaited and execution.wake_at is not None:
         moment = datetime.fromtimestamp(min(execution.wake_at, 2.5e11), UTC)
         awaited.append(f"the time {moment.isoformat(timespec='seconds')}")
     return awaited or ["an outside event"]
+
+
+def _queued_for(record: Record) -> list[str]:
+    """What the queues under `record` say they wait for. A scope that has ended has no waits left."""
+    said = record.marked("queue.waiting")
+    if said and said[-1].data["for"]:
+        return [said[-1].data["for"]]
+    inner = (child for child in record.children if child.outcome is None or child.kind == "queue")
+    return [what for child in inner for what in _queued_for(child)]
