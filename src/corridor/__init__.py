@@ -29,7 +29,7 @@ from corridor.shapes.breakers import Limits
 from corridor.shapes.flow import Flow, flow
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool, tool
-from corridor.tools.gates import Decision, after, allow, allow_all, ask, deny
+from corridor.tools.gates import Decision, after, allow, allow_all, ask, deny, require
 
 __all__ = [
     "Agent",
@@ -76,6 +76,7 @@ __all__ = [
     "flow",
     "majority",
     "model",
+    "require",
     "tool",
 ]
 

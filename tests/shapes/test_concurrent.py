@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from corridor import Budget, Concurrent, UsageError, flow, majority
 from corridor.shapes.concurrent import best_of, weighted
-from tests.shapes.teams import agent, hangs, notes, says, seen, throws
+from tests.shapes.teams import agent, hangs, says, seen, throws
 
 
 class Label(BaseModel):
@@ -36,8 +36,7 @@ async def test_one_of_five_hangs_and_the_merge_says_that_it_is_partial(make_app)
     result = await app.run(team, "x")
     assert (result.output.value, result.output.partial) == ("yes", True)
     assert [branch.failure and branch.failure.kind for branch in result.output.branches] == ["timeout", *[None] * 4]
-    [caveat] = await notes(app, result, "caveat")
-    assert "4 of 5" in caveat["reason"] and caveat["remaining"] == ["get an answer from hangs"]
+    assert "4 of 5" in result.reason and result.report.remaining == ["get an answer from hangs"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ async def test_a_cycle_ends_at_the_fallback_and_the_reason_shows_it(make_app, li
     assert await owners(app, result) == ["a", "b", "human"]
     last = {"source": "b", "target": "human", "reason": "the handoffs made a cycle: a -> b -> a"}
     assert (await notes(app, result, "handoff"))[-1] == last
-    assert "a -> b -> a" in (await notes(app, result, "caveat"))[0]["reason"]
+    assert "a -> b -> a" in result.reason
     assert "a -> b -> a" in seen(human) and not offered(human)
 
 

@@ -26,7 +26,7 @@ _PAGE = 500
 
 @dataclass(frozen=True, slots=True)
 class Result(Generic[Out]):
-    """How a run stands. `output` is None unless it is done; `reason` says why it is not.
+    """How a run stands. `output` is None unless it is done; `reason` says why it is not, or gives a caveat.
 
     Only `app.result`, which does not wait, can give the status "running".
     """

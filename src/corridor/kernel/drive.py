@@ -17,7 +17,7 @@ from corridor.kernel.failures import describe, encode_report, trail_of
 from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
 from corridor.kernel.plain import Json
-from corridor.kernel.report import describe_call, report_on
+from corridor.kernel.report import caveats, describe_call, report_on
 from corridor.kernel.run import Run
 from corridor.kernel.strand import STOP_GRACE
 from corridor.store.protocol import ENDED, Release
@@ -98,7 +98,9 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
     if status == "waiting":
         given = Report(remaining=_awaited(execution))
         reason = "waiting for " + "; ".join(given.remaining[:3])
-    elif status != "done" and not given.remaining:
+    elif status == "done":
+        reason, given = caveats(history)
+    elif not given.remaining:
         given = dataclasses.replace(given, remaining=[unfinished(execution, "")])
     if status in ENDED:
         execution.withdraw_requests("")

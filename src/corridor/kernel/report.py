@@ -35,6 +35,15 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
     return Report(done, list(dict.fromkeys(remaining)), given.partial)
 
 
+def caveats(history: History) -> tuple[str, Report]:
+    """What a finished run's `caveat` notes say: that its answer is partial, say, or came from a fallback."""
+    notes = [r.outcome for r in history.root.walk() if r.kind == "note" and r.outcome and not r.superseded]
+    said = [unpack(note.data["value"]) for note in notes if note.name == "caveat"]
+    reasons = dict.fromkeys(str(caveat.get("reason", "")) for caveat in said)
+    lists = [caveat["remaining"] for caveat in said if isinstance(caveat.get("remaining"), list)]
+    return "; ".join(list(reasons)[-5:]), Report(remaining=[str(line) for lines in lists for line in lines])
+
+
 def writes_done(history: History, path: str) -> list[str]:
     return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == "write.done"]
 
