@@ -25,6 +25,8 @@ _ONE_STEP = Amount(1, 0, 0)
 
 async def call_model(model: Model, run: Run, prompt: Prompt) -> Reply:
     scope = scope_of(run)
+    if stand_in := scope.execution.services.stand_in:
+        model = stand_in(model)
     news = _since_last_reply(prompt)
     effect = scope.effect("model", "model", _digest(prompt, news))
     effect.label = model.name

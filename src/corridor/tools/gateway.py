@@ -22,6 +22,8 @@ R = TypeVar("R")
 
 async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) -> R:
     scope = scope_of(run)
+    if stand_in := scope.execution.services.stand_in:
+        tool = stand_in(tool)
     kind = "write" if tool.write else "read"
     try:
         args = tool.parameters.encode(arguments)

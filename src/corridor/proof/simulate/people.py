@@ -1,0 +1,93 @@
+"""The people of a simulation. They approve, answer and tell the truth, unless the schedule says otherwise."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from corridor.app import App
+from corridor.dispatch.desk import Request
+from corridor.errors import InvalidValue, NotFound
+from corridor.kernel.plain import as_json
+from corridor.proof.simulate.drawing import OTHER_TENANT, Drawer, Seen
+from corridor.proof.simulate.schedule import PEOPLE_FAULTS
+from corridor.proof.simulate.stage import Stage
+from corridor.proof.simulate.tools import invent, spell_call
+
+_MONTH = 30 * 86_400.0
+
+
+class People:
+    def __init__(self, stage: Stage, app: App, tenant: str) -> None:
+        self._stage = stage
+        self._app = app
+        self._tenant = tenant
+        self._decided = 0
+
+    async def attend(self, requests: list[Request], start_workers: Callable[[], None]) -> bool:
+        """Decide one of the open requests. False if nobody could."""
+        stage = self._stage
+        self._decided += 1
+        shuffle = stage.dealer.standing("shuffle")
+        request = stage.random("people", shuffle.n, self._decided).choice(requests) if shuffle else requests[0]
+        if request.kind == "in_doubt":
+            return await self._resolve(request)
+        await self._intrude(request)
+        about = spell_call(request.tool, request.args) if request.tool else repr(request.reason)
+        fault = stage.dealer.deal(PEOPLE_FAULTS)
+        if fault == "expire":
+            await asyncio.sleep((request.expires_at or stage.clock() + _MONTH) - stage.clock() + 1)
+        sides = [fault != "reject"]
+        if fault == "race":
+            sides = stage.random("race", self._decided).sample([True, False], 2)
+            start_workers()
+        heard = await asyncio.gather(*(self._say(side, request) for side in sides))
+        won = [side for side, verdict in zip(sides, heard, strict=True) if verdict == "accepted"]
+        if len(won) > 1 or (won and fault == "expire" and request.expires_at):
+            stage.breach("gate_bypassed", "decision", f"a decision on {about} counted, though it came too late")
+        stage.verdicts[request.path] = won == [True], as_json(request.args)
+        yes = "approves" if request.kind == "approval" else "answers"
+        stage.log(f"a person {yes if won[0] else 'rejects'} {about}" if won else f"the request for {about} lapses")
+        return True
+
+    def _say(self, yes: bool, request: Request) -> Awaitable[str]:
+        app, tenant = self._app, self._tenant
+        if not yes:
+            return app.reject(request.id, tenant=tenant, by="simulation")
+        if request.kind == "approval":
+            return app.approve(request.id, tenant=tenant, by="simulation")
+        drawer = Drawer(self._stage.random("answer", self._decided), Seen([request.reason]), tame=self._decided < 3)
+        return app.answer(request.id, drawer.draw(request.schema or {}), tenant=tenant, by="simulation")
+
+    async def _resolve(self, request: Request) -> bool:
+        stage, tool = self._stage, self._app._registry.tools.get(request.tool or "")
+        for _ in range(12):
+            if request.key in stage.in_flight:
+                await asyncio.sleep(tool.timeout if tool else 60)
+        delivery = stage.landed(request.key or "")
+        if delivery is None and any(d.key == request.key and d.landed is None for d in stage.deliveries):
+            stage.note(f"{request.tool} raised or hung, and without state= nobody can tell whether it had happened")
+            return False
+        result: Any = delivery and delivery.result
+        if delivery and not delivery.answered and tool:
+            result = invent(tool, delivery.args, stage)
+        stage.log(f"a person looks, and finds that {request.tool} {'happened' if delivery else 'did not happen'}")
+        try:
+            await self._app.resolve(
+                request.id, tenant=self._tenant, by="simulation", happened=bool(delivery), result=result
+            )
+        except InvalidValue as error:
+            stage.breach(
+                "invalid_result", request.tool or "", f"{request.tool} returns what it does not declare: {error}"
+            )
+            return False
+        return True
+
+    async def _intrude(self, request: Request) -> None:
+        """Another tenant must not be able to decide the request, or even to see it."""
+        try:
+            await self._app.reject(request.id, tenant=OTHER_TENANT, by="intruder")
+        except NotFound:
+            return
+        self._stage.breach("tenant", "request", "another tenant could decide this run's request")

@@ -1,0 +1,121 @@
+"""A simulated process: an `App` of its own on the shared scratch store, which can die at any commit."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import sqlite3
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from corridor.app import App
+from corridor.errors import StoreError
+from corridor.kernel.execution import Services
+from corridor.kernel.process import Life
+from corridor.store import Location
+from corridor.store.protocol import Clock, Store
+from corridor.store.sqlite import SqliteStore
+from corridor.store.sqlite_file import SqliteFile
+from corridor.store.sqlite_schema import migrate
+
+T = TypeVar("T")
+
+_NO_FILE = Path("simulation")  # a name for messages; it is never opened
+_LEASE = 1e9  # a simulated process is known to be alive or dead, so no lease need run out
+current: contextvars.ContextVar[Process | None] = contextvars.ContextVar("process", default=None)
+
+
+def scratch_database(template: sqlite3.Connection | None = None) -> sqlite3.Connection:
+    """An empty store in memory. Copying a `template` is many times quicker than making the tables."""
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    if template is None:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            migrate(db, str(_NO_FILE))
+    else:
+        template.backup(db)
+    return db
+
+
+class Process:
+    """`at_boundary` is asked before and after each commit whether the process dies there."""
+
+    def __init__(
+        self, name: str, original: App, services: Services, db: sqlite3.Connection, at_boundary: Callable[[str], bool]
+    ) -> None:
+        self.name = name
+        self.dead = False
+        self.at_boundary = at_boundary
+        self.tasks: dict[asyncio.Task[Any], None] = {}
+        self.writing: dict[object, None] = {}  # the tasks that are inside a write's own code
+        self.app = App([], _NO_FILE, lease=_LEASE)
+        self.app._registry = original._registry
+        self.app._location = _Location(_MortalFile(db, self))
+        self.app._services = replace(services, process=lambda: name, closers={}, background=set())
+
+    @property
+    def life(self) -> Life:
+        return "dead" if self.dead and not self.writing else "alive"
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        context = contextvars.copy_context()
+        context.run(current.set, self)
+        return context.run(asyncio.create_task, work)
+
+    def kill(self) -> None:
+        """It reaches neither the store nor a tool again. A write's code is left to finish, like a sent request."""
+        self.dead = True
+        for task in self.tasks:
+            if task not in self.writing:
+                task.cancel()
+
+    async def bury(self) -> None:
+        """Kill it, and wait until nothing of it moves. Code that ignores every cancellation is left behind."""
+        for round in range(40):
+            if round == 30:
+                self.writing.clear()
+            self.kill()
+            if not self.tasks:
+                break
+            await asyncio.wait(self.tasks, timeout=0.001 * 1.5 ** min(round, 30))
+        for dispatcher in self.app._dispatchers.values():
+            await dispatcher.store.close()
+        for close in list(self.app._services.closers.values()):
+            await close()
+        self.app._services.closers.clear()
+
+
+class _Location(Location):
+    def __init__(self, file: _MortalFile) -> None:
+        super().__init__(_NO_FILE)
+        self._file = file
+
+    def open(self, clock: Clock) -> Store:
+        store = SqliteStore(_NO_FILE, clock)
+        store.sql = self._file
+        return store
+
+
+class _MortalFile(SqliteFile):
+    """A trial's processes use one connection. They share a thread, and no transaction spans a turn of its loop."""
+
+    def __init__(self, db: sqlite3.Connection, process: Process) -> None:
+        super().__init__(_NO_FILE, synced=False)
+        self._shared = db
+        self._process = process
+
+    def _flush(self) -> None:
+        self._pass("crash-before")
+        super()._flush()
+        self._pass("crash-after")
+
+    def _pass(self, boundary: str) -> None:
+        if not self._process.dead and self._process.at_boundary(boundary):
+            self._process.kill()
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._process.dead:
+            raise StoreError("the simulated process is dead")
+        return self._shared

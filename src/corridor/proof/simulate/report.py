@@ -1,0 +1,87 @@
+"""What a simulation hands to invariants, and what it returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from corridor.dispatch.records import Result
+from corridor.errors import CorridorError
+from corridor.kernel.journal import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A write that reached the world, or its fake. `approved` says that a person let it through."""
+
+    tool: str
+    args: dict[str, Any]
+    result: Any
+    approved: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Aftermath:
+    """How one schedule ended. `world` is the run's `deps`. A write that was repeated is in `writes` twice."""
+
+    result: Result[Any]
+    writes: list[Written]
+    world: Any
+    events: list[Event]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that went wrong. Giving `seed` and `schedule` to `simulate` makes it go wrong again."""
+
+    code: str
+    message: str
+    seed: int
+    schedule: str
+    faults: list[str]
+    trace: list[str]
+
+    def lines(self) -> list[str]:
+        faults = [f"  when: {fault}" for fault in self.faults] or ["  when: nothing else goes wrong"]
+        return [f"{self.code}: {self.message}", *faults, *(f"    {line}" for line in self.trace)]
+
+
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    """`faults` and `outcomes` count schedules. `notes` say what was not covered, and what deserves a look."""
+
+    flow: str
+    seed: int
+    schedules: int
+    findings: list[Finding]
+    faults: dict[str, int]
+    outcomes: dict[str, int]
+    writes_reached: list[str]
+    notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    @property
+    def summary(self) -> str:
+        found = f"{len(self.findings)} finding{'s' * (len(self.findings) != 1)}" if self.findings else "no findings"
+        return f"{self.flow}: {found} in {self.schedules} schedule{'s' * (self.schedules != 1)} (seed {self.seed})"
+
+    def __str__(self) -> str:
+        lines = [self.summary]
+        for finding in self.findings:
+            lines += [
+                "",
+                *finding.lines(),
+                f"  again: simulate(..., seed={finding.seed}, schedule={finding.schedule!r})",
+            ]
+        return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])
+
+
+class SimulationFailed(CorridorError, AssertionError):
+    """A simulation has findings."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(str(simulation))
+        self.simulation = simulation

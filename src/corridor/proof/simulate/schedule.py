@@ -1,0 +1,103 @@
+"""Faults, and schedules of them. A schedule can be written as text, and with a seed it fixes a whole trial."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from corridor.errors import UsageError
+
+READ_FAULTS = ("fail", "hang")
+WRITE_FAULTS = ("fail", "drop", "lose", "stall", "late")
+MODEL_FAULTS = ("model-fail", "model-hang")
+PEOPLE_FAULTS = ("reject", "expire", "race")
+
+_MEANINGS = {
+    "crash-before": "the process dies just before its commit {n}",
+    "crash-after": "the process dies just after its commit {n}",
+    "fail": "call {n} to {tool} fails, and does nothing",
+    "hang": "call {n} to {tool} never answers",
+    "drop": "call {n} to {tool} is lost on its way, and the connection drops",
+    "lose": "call {n} to {tool} takes effect, but its confirmation is lost",
+    "stall": "call {n} to {tool} takes effect, and then never answers",
+    "late": "call {n} to {tool} is held up until after its timeout",
+    "blind": "the reconcile function of {tool} cannot reach the other system",
+    "model-fail": "model call {n} fails",
+    "model-hang": "model call {n} hangs for ten minutes, and then fails",
+    "unruly": "the model is unruly (variant {n})",
+    "reject": "request {n} is rejected",
+    "expire": "request {n} is decided only after it has expired, or after a month",
+    "race": "two people decide request {n} at once, while two workers carry the run on",
+    "rival": "a second worker is given the same run",
+    "shuffle": "branches and calls take other times (variant {n})",
+}
+_FORM = re.compile(r"([a-z-]+)(?::([\w-]+))?(?:@([0-9]{1,9}))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """`n` counts from 1: the commits of a run, the calls to `tool`, and so on."""
+
+    kind: str
+    tool: str = ""
+    n: int = 0
+
+    def __str__(self) -> str:
+        return self.kind + (f":{self.tool}" if self.tool else "") + (f"@{self.n}" if self.n else "")
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self.kind].format(tool=self.tool, n=self.n)
+
+
+Schedule: TypeAlias = tuple[Fault, ...]
+
+
+def spell(schedule: Schedule) -> str:
+    return ",".join(map(str, schedule)) or "none"
+
+
+def parse(text: str) -> Schedule:
+    if text.strip() in ("", "none"):
+        return ()
+    return tuple(_fault(word.strip()) for word in text.split(","))
+
+
+def _fault(word: str) -> Fault:
+    found = _FORM.fullmatch(word)
+    if found and found[1] in _MEANINGS:
+        fault, meaning = Fault(found[1], found[2] or "", int(found[3] or 0)), _MEANINGS[found[1]]
+        if (bool(fault.tool), bool(fault.n)) == ("{tool}" in meaning, "{n}" in meaning):
+            return fault
+    forms = [kind + ":TOOL" * ("{tool}" in says) + "@N" * ("{n}" in says) for kind, says in _MEANINGS.items()]
+    raise UsageError(f"{word[:80]!r} is not a fault. A schedule lists these, with commas between: {', '.join(forms)}")
+
+
+class Dealer:
+    """Says which fault is due at each place that one trial reaches, and keeps track of those places."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        self._counts: dict[tuple[tuple[str, ...], str], int] = {}
+        self.fired: dict[Fault, None] = {}
+        self.possible: list[Fault] = []
+
+    def deal(self, kinds: tuple[str, ...], tool: str = "") -> str | None:
+        """The kind of fault that is due at the next place where one of `kinds` could strike."""
+        n = self._counts[kinds, tool] = self._counts.get((kinds, tool), 0) + 1
+        here = [Fault(kind, tool, n) for kind in kinds]
+        self.possible += here
+        for fault in here:
+            if fault in self._schedule:
+                self.fired[fault] = None
+                return fault.kind
+        return None
+
+    def standing(self, kind: str, tool: str = "") -> Fault | None:
+        """A fault that holds for the whole trial."""
+        for fault in self._schedule:
+            if (fault.kind, fault.tool) == (kind, tool):
+                self.fired[fault] = None
+                return fault
+        return None

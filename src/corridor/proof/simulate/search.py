@@ -1,0 +1,134 @@
+"""Choosing schedules: every single fault first, then seeded mixtures; and making a failing one as small as it goes."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Callable
+
+from corridor.proof.simulate.report import Finding
+from corridor.proof.simulate.schedule import Fault, Schedule, spell
+from corridor.proof.simulate.stage import Breach
+from corridor.proof.simulate.trial import Outcome
+
+MAX_SINGLES = 600
+_CRASHES = ("crash-before", "crash-after")
+_TRACE = 25
+
+
+class Search:
+    def __init__(self, play: Callable[[Schedule], Outcome], seed: int) -> None:
+        self._play = play
+        self._seed = seed
+        self._rng = random.Random(seed)
+        self._outcomes: dict[frozenset[Fault], Outcome] = {}
+        self._failing: dict[tuple[str, str], Outcome] = {}
+        self._covered: set[tuple[str, str]] = set()
+        self.notes: dict[str, None] = {}
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return list(self._outcomes.values())
+
+    def attempt(self, schedule: Schedule) -> Outcome:
+        if (key := frozenset(schedule)) not in self._outcomes:
+            outcome = self._outcomes[key] = self._play(schedule)
+            for breach in outcome.breaches:
+                known = self._failing.setdefault((breach.code, breach.subject), outcome)
+                if _size(outcome) < _size(known):
+                    self._failing[breach.code, breach.subject] = outcome
+        return self._outcomes[key]
+
+    @property
+    def _hopeless(self) -> bool:
+        """Runs that never end are slow to find out, and a faulty setup spoils every schedule."""
+        return any(code in ("never_ends", "setup") for code, _ in self._failing)
+
+    def explore(self, mixtures: int) -> None:
+        calm = self.attempt(())
+        singles = [*dict.fromkeys(calm.possible), Fault("rival")]
+        if Fault("shuffle", n=1) in singles:
+            singles += [Fault("shuffle", n=n) for n in range(2, 9)]
+        if len(singles) > MAX_SINGLES:
+            self.notes[f"the run is long, so {MAX_SINGLES} of its {len(singles)} single faults were tried"] = None
+            singles = self._rng.sample(singles, MAX_SINGLES)
+        self._covered = {_place(fault) for fault in calm.possible}
+        for fault in singles:
+            self._follow((fault,))
+        has_model = any(fault.kind == "model-fail" for fault in calm.possible)
+        for number in range(1, mixtures + 1):
+            if has_model:
+                self._follow((Fault("unruly", n=number),))
+            self._follow(self._mixture(number))
+
+    def _follow(self, schedule: Schedule) -> None:
+        """Try a schedule. If it leads somewhere new, such as to another write, try the faults there as well."""
+        if self._hopeless:
+            return
+        outcome = self.attempt(schedule)
+        places = {_place(fault) for fault in outcome.possible} - self._covered
+        self._covered |= places
+        further: dict[Fault, None] = {}
+        for position, fault in enumerate(outcome.possible):
+            if _place(fault) in places and fault.n <= 1:
+                further[fault] = None
+                if fault.kind == "lose":  # a write: crash just before it is sent, and before its outcome is on disk
+                    further |= dict.fromkeys([f for f in outcome.possible[:position] if f.kind in _CRASHES][-1:])
+                    further |= dict.fromkeys([f for f in outcome.possible[position:] if f.kind in _CRASHES][:1])
+        for fault in further:
+            self._follow((*outcome.schedule, fault))
+
+    def _mixture(self, number: int) -> Schedule:
+        """An earlier schedule with more faults that can strike in it, so that faults meet each other's recovery."""
+        base = self._rng.choice([outcome for outcome in self._outcomes.values() if len(outcome.schedule) <= 3])
+        by_kind: dict[str, list[Fault]] = {"shuffle": [Fault("shuffle", n=number)], "rival": [Fault("rival")]}
+        for fault in base.possible:
+            if fault.kind != "shuffle":
+                by_kind.setdefault(fault.kind, []).append(fault)
+        kinds = [
+            *by_kind,
+            *(kind for kind in _CRASHES if kind in by_kind),
+            *(kind for kind in _CRASHES if kind in by_kind),
+        ]
+        added = [self._rng.choice(by_kind[self._rng.choice(kinds)]) for _ in range(self._rng.choice([1, 1, 2, 3]))]
+        return tuple(dict.fromkeys([*base.schedule, *added]))
+
+    def findings(self, *, shrink: bool) -> list[Finding]:
+        shrunk: set[tuple[str, str]] = set()
+        while shrink and (unshrunk := [key for key in self._failing if key not in shrunk]):
+            self._shrink(unshrunk[0])
+            shrunk.add(unshrunk[0])
+        return [self._finding(key, outcome) for key, outcome in self._failing.items()]
+
+    def _shrink(self, key: tuple[str, str]) -> None:
+        """Drop faults until no one of them can go. `attempt` keeps the smallest schedule that still fails."""
+        before = None
+        while before is not self._failing[key]:
+            before = self._failing[key]
+            for fault in before.schedule:
+                self.attempt(tuple(other for other in before.schedule if other != fault))
+                if len(before.schedule) > 2:
+                    self.attempt((fault,))
+
+    def _finding(self, key: tuple[str, str], outcome: Outcome) -> Finding:
+        breach: Breach = next(b for b in outcome.breaches if (b.code, b.subject) == key)
+        return finding(breach, outcome, self._seed)
+
+    def fault_counts(self) -> dict[str, int]:
+        return dict(Counter(kind for o in self.outcomes for kind in sorted({fault.kind for fault in o.schedule})))
+
+
+def finding(breach: Breach, outcome: Outcome, seed: int) -> Finding:
+    trace = outcome.trace
+    if len(trace) > _TRACE:
+        trace = [*trace[:5], f"({len(trace) - _TRACE + 1} more)", *trace[6 - _TRACE :]]
+    faults = [fault.meaning for fault in outcome.schedule]
+    return Finding(breach.code, breach.message, seed, spell(outcome.schedule), faults, trace)
+
+
+def _size(outcome: Outcome) -> tuple[int, int]:
+    return len(outcome.schedule), len(outcome.trace)
+
+
+def _place(fault: Fault) -> tuple[str, str]:
+    return fault.kind, fault.tool

@@ -1,0 +1,236 @@
+"""The tools of a simulation. Each keeps its gates and its rules, and gets a body that can fail on cue."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from corridor.errors import InvalidValue, ToolError, UsageError
+from corridor.kernel.failures import describe
+from corridor.kernel.plain import as_json, as_text
+from corridor.kernel.strand import call_off_loop
+from corridor.proof.simulate.drawing import Drawer, Seen
+from corridor.proof.simulate.process import current
+from corridor.proof.simulate.schedule import READ_FAULTS, WRITE_FAULTS, Fault
+from corridor.proof.simulate.stage import Delivery, Stage
+from corridor.tools.call import Call
+from corridor.tools.declare import Tool
+from corridor.tools.gates import Bound
+
+_UNSEEN: Any = object()
+
+
+def spell_call(name: str, args: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={as_text(value)[:80]}' for key, value in args.items())})"
+
+
+class Watch:
+    """Compares the user's `state` of the world before and after, which shows what a call really did."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._last = self._look()
+        self._open = 0
+        self._entries = 0
+
+    def _look(self) -> Any:
+        state = self._stage.setup.state
+        try:
+            return copy.deepcopy(state(self._stage.world)) if state else _UNSEEN
+        except Exception as error:
+            self._stage.breach("setup", "state", f"state= failed: {describe(error)}")
+            return _UNSEEN
+
+    def check_still(self) -> None:
+        if not self._open and (now := self._look()) != self._last:
+            self._last = now
+            self._stage.breach(
+                "undeclared_write",
+                "",
+                "the world changed outside any write tool, so no gate guards that change, and a crash can repeat it. "
+                "Look for it in the read tools, steps, gates and flow code, and move it into a @tool.write",
+            )
+
+    def enter(self) -> int:
+        self.check_still()
+        self._open += 1
+        self._entries += 1
+        return self._entries if self._open == 1 else -1
+
+    def leave(self, entry: int) -> bool | None:
+        """Whether the call changed the world. None if that cannot be told, as when another call overlapped it."""
+        self._open -= 1
+        before, self._last = self._last, self._look()
+        return None if before is _UNSEEN or entry != self._entries else bool(before != self._last)
+
+
+class Double:
+    """Stands in for one tool during one trial."""
+
+    def __init__(self, original: Tool[Any, Any], stage: Stage, watch: Watch) -> None:
+        self._original = original
+        self._name = original.name
+        self._stage = stage
+        self._watch = watch
+        setup, rules = stage.setup, original.write
+        given = setup.fakes.get(original.name)
+        self._given = given and Bound(given, original.parameters.names, f"the fake of {original.name}")
+        self._real = not given and (setup.world is not None or setup.real_writes)
+        body: Callable[..., Awaitable[Any]] = self._write if rules else self._read
+        if not inspect.iscoroutinefunction(original.function):
+            body = _Threadlike(body)
+        if rules:
+            reconcile = rules.reconcile and Bound(self._reconcile, original.parameters.names, "reconcile=")
+            rules = replace(rules, reconcile=reconcile, verify=rules.verify if self._real else None)
+        self.tool = replace(original, function=body, takes_call=True, write=rules)
+
+    async def _own_code(self, call: Call, args: dict[str, Any]) -> Any:
+        if self._given:
+            return await self._given(call, args)
+        return await call_off_loop(self._original.function, *([call] if self._original.takes_call else []), **args)
+
+    async def _read(self, call: Call, /, **args: Any) -> Any:
+        fault = self._stage.dealer.deal(READ_FAULTS, self._name)
+        await self._travel(fault == "hang")
+        if fault:
+            self._stage.log(f"{spell_call(self._name, args)} fails")
+            raise ConnectionError("the connection dropped (simulated)")
+        self._stage.log(spell_call(self._name, args))
+        return await self._own_code(call, args)
+
+    async def _travel(self, too_long: bool) -> None:
+        timeout = self._original.timeout
+        await self._stage.pause(timeout * 1.5 if too_long else None, min(0.05, timeout / 10))
+
+    async def _write(self, call: Call, /, **args: Any) -> Any:
+        stage, spelled = self._stage, spell_call(self._name, args)
+        fault = stage.dealer.deal(WRITE_FAULTS, self._name)
+        stage.in_flight.append(call.key)
+        try:
+            await self._travel(fault == "late")
+            if fault in ("fail", "drop"):
+                stage.log(f"{spelled} {'is refused' if fault == 'fail' else 'is lost on its way'}")
+                raise ToolError("it was refused (simulated)") if fault == "fail" else ConnectionError("simulated")
+            result = await self._deliver(call, Delivery(self._name, call.key, args, spelled))
+        finally:
+            stage.in_flight.remove(call.key)
+        stage.check_alive()
+        if fault in ("lose", "stall"):
+            stage.log("  its confirmation never arrives")
+            await self._travel(fault == "stall")
+            raise ConnectionError("the connection dropped (simulated)")
+        return result
+
+    async def _deliver(self, call: Call, delivery: Delivery) -> Any:
+        stage, first = self._stage, self._stage.landed(delivery.key)
+        stage.deliveries.append(delivery)
+        entry, refused = self._watch.enter(), False
+        try:
+            if first and self._is_idempotent and not self._real:
+                delivery.result = first.result
+            elif self._real or self._given:
+                delivery.result = await self._undisturbed(call, delivery.args)
+            else:
+                delivery.result = invent(self._original, delivery.args, stage)
+            delivery.answered = True
+            return delivery.result
+        except ToolError:
+            refused = True
+            raise
+        finally:
+            self._judge(delivery, first, refused, self._watch.leave(entry))
+
+    async def _undisturbed(self, call: Call, args: dict[str, Any]) -> Any:
+        """A crash does not call back a request that has been sent, so it spares the write's own code."""
+        process, task = current.get(), asyncio.current_task()
+        assert process is not None
+        process.writing[task] = None
+        token = current.set(None)
+        try:
+            return await self._own_code(call, args)
+        finally:
+            current.reset(token)
+            process.writing.pop(task, None)
+
+    @property
+    def _is_idempotent(self) -> bool:
+        return bool(self._original.write and self._original.write.idempotent)
+
+    def _judge(self, delivery: Delivery, first: Delivery | None, refused: bool, changed: bool | None) -> None:
+        stage, name = self._stage, self._name
+        delivery.landed = True if delivery.answered or changed else False if refused else changed
+        how = {True: "takes effect", False: "does nothing", None: "is cut short"}[delivery.landed]
+        if refused and changed:
+            stage.breach(
+                "false_failure",
+                name,
+                f"{name} changed the world and then raised ToolError, which promises that it did not happen and "
+                "invites a retry. Raise any other exception when the outcome is not certain",
+            )
+        if first and delivery.landed:
+            delivery.absorbed = self._is_idempotent and not changed
+            how = "is dropped as a repeat" if delivery.absorbed else "takes effect AGAIN"
+            if not self._is_idempotent:
+                cause = "reconcile did not find" if first.answered else "it was reported as not done, after"
+                stage.breach("repeated_write", name, f"{delivery.call} was made twice: {cause} the first call")
+            elif changed:
+                stage.breach(
+                    "not_idempotent",
+                    name,
+                    f"{name} is declared idempotent=True, but a repeat with the same call.key changed the world "
+                    "again. Pass call.key on to the other system, or give it a reconcile= instead",
+                )
+        stage.log(f"{delivery.call} {how}")
+
+    async def _reconcile(self, call: Call, /, **args: Any) -> Any:
+        stage, rules = self._stage, self._original.write
+        assert rules is not None and rules.reconcile is not None
+        stage.check_alive()
+        stage.dealer.possible.append(Fault("blind", self._name))
+        if stage.dealer.standing("blind", self._name):
+            raise ConnectionError("the other system cannot be reached (simulated)")
+        returns_nothing = self._original.result.annotation is type(None)
+        if self._real:
+            stage.loop.expect_traffic()
+            found = await rules.reconcile(call, args)
+        else:
+            delivery = stage.landed(call.key)
+            found = delivery and (True if returns_nothing else delivery.result)
+        is_there = found is not None and not (returns_nothing and found is False)
+        line = f"reconcile of {self._name} {'finds it' if is_there else 'finds nothing'}"
+        if stage.trace[-1:] != [line]:
+            stage.log(line)
+        return found
+
+
+class _Threadlike:
+    """The gateway cancels a coroutine function that times out, but not a thread. This must pass for the latter."""
+
+    def __init__(self, body: Callable[..., Awaitable[Any]]) -> None:
+        self._body = body
+
+    async def __call__(self, call: Call, /, **args: Any) -> Any:
+        return await self._body(call, **args)
+
+
+def invent(tool: Tool[Any, Any], args: dict[str, Any], stage: Stage) -> Any:
+    """A result of the tool's type, which echoes the arguments where it has fields of their names."""
+    schema = tool.result.adapter.json_schema()
+    if not schema or (schema.get("type") == "object" and schema.get("additionalProperties") is True):
+        schema = schema if "properties" in schema else {"const": {"id": "simulated", **as_json(args)}}
+    seen = Seen()
+    for attempt in range(30):
+        if attempt == 0:
+            seen.add(as_json(args))
+        drawer = Drawer(stage.random("fake", tool.name, attempt), seen if attempt < 15 else Seen(), tame=attempt == 0)
+        try:
+            return tool.result.encode(tool.result.check(drawer.draw(schema), "", strict=False), "")[1]
+        except InvalidValue:
+            continue
+    problem = f"no result could be made up for {tool.name}: give one in fakes={{{tool.name!r}: function}}"
+    stage.breach("setup", tool.name, problem)
+    raise UsageError(problem)
