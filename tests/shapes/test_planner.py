@@ -98,7 +98,6 @@ async def test_results_pass_between_steps_by_reference_and_the_plan_is_recorded(
         (plan(CHECK, PAY, PAY | {"id": "again"}), "pay makes this same write"),
         (plan(CHECK | {"id": ""}), "cannot be a step's id"),
         (plan(*(CHECK | {"id": f"s{n}"} for n in range(21))), "the limit is 20"),
-        (plan(final=False), "has no steps"),
         (plan(CHECK | {"arguments": {}}), "Extra inputs"),
         ("I will just refund it", "must be a JSON object"),
         (use("refund", invoice="A", cents=5), "cannot call tools"),
@@ -173,7 +172,7 @@ async def test_a_surprise_stops_the_steps_that_counted_on_it(tmp_path, stated_by
 
 
 async def test_a_plan_that_is_not_final_is_refined_from_its_results(tmp_path):
-    shop = Shop(tmp_path, plan(CHECK, final=False), plan(PAY), "ok")
+    shop = Shop(tmp_path, plan(CHECK, final=False), plan(PAY, final=False), plan(final=False), "ok")
     assert ((await shop.run()).output, shop.paid, shop.reads) == ("ok", ["A 500"], ["A"])
     assert '"cents":500' in shop.told[1].replace(" ", "")
 

@@ -149,7 +149,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
             plan, setbacks = await self._propose(run, messages, executor, revision)
             if plan:
                 setbacks = await executor.execute(run, plan)
-                if plan.final and not setbacks:
+                if (plan.final or not plan.steps) and not setbacks:
                     return
             messages.append(User(_feedback(plan, executor.observations[told:], setbacks, executor)))
         why = "; ".join(setbacks) or "the last plan was not final"

@@ -62,8 +62,6 @@ class Validator:
     def problems(self, plan: Plan) -> list[str]:
         if len(plan.steps) > self.max_steps:
             return [f"the plan has {len(plan.steps)} steps, and the limit is {self.max_steps}"]
-        if not plan.steps and not plan.final:
-            return ["the plan has no steps: add some, or set final to true"]
         # The later checks follow names from step to step, so those must be sound first.
         if problems := list(self._names(plan)):
             return problems
