@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from types import NoneType, UnionType
+from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin
 
-from corridor.errors import GaveUp, UsageError
+from corridor.errors import GaveUp, InvalidValue, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, result_codec
 from corridor.kernel.run import Run
@@ -113,7 +114,11 @@ class Concurrent(Team[Any]):
             return branches, ""
         if not isinstance(self.merge, Flow):
             returns = tuple[self._merged, str]  # type: ignore[name-defined]
-            return await run.step("merge", self._apply, self.merge, Answers(branches), returns=returns)
+            try:
+                return await run.step("merge", self._apply, self.merge, Answers(branches), returns=returns)
+            except InvalidValue as error:
+                wanted = f"merge= of {self.name!r} must return {type_name(self._merged)}"
+                raise InvalidValue(f"{wanted}, or be annotated with the type that it returns: {error.reason}") from None
         answers: Answers[Any] = Answers(branches)
         named = dict(zip(answers.names, answers, strict=True))
         missing = [branch.name for branch in branches if not branch.ok]
@@ -162,4 +167,13 @@ def _result_of(merge: Callable[[Any], Any] | AnyFlow, each: Any) -> Any:
         return declared
     if merge in (list, sorted):
         return list[each]
-    return Any if isinstance(merge, Flow) or each in (str, int, float, bool) else each
+    return Any if isinstance(merge, Flow) or _is_plain(each) else each
+
+
+def _is_plain(kind: Any) -> bool:
+    """Whether its values come back from the journal as they are, with no type to go by."""
+    if get_origin(kind) is Literal:
+        return all(_is_plain(type(value)) for value in get_args(kind))
+    if get_origin(kind) in (list, dict, Union, UnionType):
+        return all(map(_is_plain, get_args(kind)))
+    return kind in (str, int, float, bool, NoneType, list, dict, Any)
