@@ -111,3 +111,8 @@ async def test_a_specialist_that_is_a_team_gets_the_context_too(make_app):
 def test_a_fallback_is_required():
     with pytest.raises(UsageError, match="needs a fallback"):
         Handoff("desk", [agent("billing")], router=agent("triage"))
+
+
+async def test_a_router_in_code_can_choose_a_specialist_named_router(make_app):
+    desk = Handoff("desk", [agent("router", "Restart it.")], router=lambda _: "router", fallback=agent("human"))
+    assert (await make_app(desk).run(desk, "no wifi")).output == "Restart it."

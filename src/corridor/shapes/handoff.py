@@ -59,6 +59,8 @@ class Handoff(Team[Any]):
         check_count(max_returns, 0, f"max_returns= of {name!r}")
         self.max_returns = max_returns
         self._router_name = router.name if isinstance(router, Flow) else "router"
+        while not isinstance(router, Flow) and self._router_name in [member.name for member in answering]:
+            self._router_name += "-code"  # or that member would count as having had the task already
         named = self._parts if isinstance(context, Mapping) else answering
         self._filters = filters_for(context, [member.name for member in named], name)
         self._onward = [Transfer(member) for member in answering]

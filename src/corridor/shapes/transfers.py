@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import json
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from corridor.errors import GaveUp, UsageError
+from corridor.errors import GaveUp, InvalidValue, UsageError
 from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
@@ -64,6 +66,7 @@ class Turn(Generic[T]):
 
 async def take_turn(run: Run, member: AnyFlow, brief: Brief, transfers: Sequence[Transfer] = ()) -> Turn[Any]:
     """Give `member` the task, in a scope of its own: with its own conversation, tools, checks and budget."""
+    brief = replace(brief, task=_as_input_of(member, brief.task))
     if isinstance(member, Agent):
         returns = Turn[member.output.annotation]  # type: ignore[name-defined]
         converse = functools.partial(_converse, member, brief, transfers)
@@ -75,6 +78,17 @@ async def take_turn(run: Run, member: AnyFlow, brief: Brief, transfers: Sequence
         task = as_message(given)
         given = User(f"{task.text}\n\n{record[0].text}", task.files)
     return Turn(Leg(member.name), answer=await call_member(run, member, given))
+
+
+def _as_input_of(member: AnyFlow, task: Any) -> Any:
+    """A team that starts with a reader of text holds a typed task as JSON. A typed member gets the value back."""
+    if isinstance(task, str) and member.input.annotation is not Brief:
+        try:
+            member.encode_input(task)
+        except InvalidValue:
+            with contextlib.suppress(ValueError, RecursionError, InvalidValue):  # calling it will say what is wrong
+                return member.input.check(json.loads(task), "the task", strict=False)
+    return task
 
 
 async def _converse(agent: Agent[Any], brief: Brief, transfers: Sequence[Transfer], run: Run) -> Turn[Any]:
