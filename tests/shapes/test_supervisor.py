@@ -173,6 +173,17 @@ async def test_a_billing_agent_that_times_out_after_paying_does_not_pay_again(ma
     assert "pay(invoice=7)" in seen(lead, 1) and "no more work" in seen(lead)
 
 
+async def test_no_other_worker_repeats_the_write_of_one_that_stopped_after_paying(make_app, tmp_path):
+    pay = payer(Ledger(tmp_path))
+    billing = agent("billing", use("pay", invoice="7"), tools=[pay], budget=Budget(steps=1))
+    backup, reader = agent("backup", use("pay", invoice="7"), "paid", tools=[pay]), agent("reader", "it shows as paid")
+    lead = agent("lead", *(use(name, input="7") for name in ("billing", "backup", "reader")), "it is paid")
+    team = Supervisor("desk", [worker(billing), worker(backup), worker(reader)], lead=lead)
+    assert (await make_app(team).run(team, "x")).output == "it is paid"
+    assert len(Ledger(tmp_path).lines) == 1
+    assert "backup gets no more work" in seen(lead) and "it shows as paid" in seen(lead)
+
+
 async def test_a_worker_stopped_by_the_teams_budget_is_taken_up_again(make_app):
     billing = biller("due")
     team = Supervisor("desk", [worker(billing)], lead=agent("lead", use("billing", input="7"), "Refunded."))

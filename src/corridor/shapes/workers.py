@@ -75,7 +75,7 @@ class Delegations:
     def __init__(self, workers: Sequence[Worker], limit: int) -> None:
         self._limit = limit
         self._admitted: Counter[str] = Counter()
-        self._closed: set[str] = set()
+        self._cut_short: dict[str, set[str]] = {}  # by worker, the writes that it may have made before it failed
         self._made: list[Delegation[Any] | None] = []
         self.tools: list[LentTool] = [
             Transfer(worker.flow, worker.description, functools.partial(self.admit, worker))
@@ -90,8 +90,10 @@ class Delegations:
 
     def admit(self, worker: Worker) -> tuple[str, str] | None:
         name = worker.flow.name
-        if name in self._closed:
-            return "repeated", f"{name} stopped part-way and may have made its writes. It gets no more work in this run"
+        for other, writes in sorted(self._cut_short.items()):  # not in the order of failing, which a replay may change
+            if other == name or writes & writes_of(worker.flow):
+                why = f"{other} stopped part-way and may have made its writes, which {name} could repeat"
+                return "repeated", f"{why}. {name} gets no more work in this run"
         if self._admitted.total() >= self._limit:
             return "too_many_delegations", f"all {self._limit} delegations are used. Answer with what you have"
         if self._admitted[name] == worker.max_delegations:
@@ -110,9 +112,9 @@ class Delegations:
             if isinstance(error, UsageError) or spent_from_above(run, member, error):
                 raise
             turn = Turn(failed_leg(member.name, error))
-            # Asked again in other words, it would start afresh and make the same write under a new key.
+            # Asked again, it or any worker with the same write would start afresh, and make it under a new key.
             if error.done if isinstance(error, ToolError | Denied) else writes_of(member):
-                self._closed.add(member.name)
+                self._cut_short[member.name] = writes_of(member)
         self._made[place] = Delegation(member.name, turn.answer, turn.leg)
         return turn
 
