@@ -46,6 +46,14 @@ async def test_facts_keep_their_source_and_can_be_updated_and_forgotten(open_app
     assert "no fact" in (await do.result(lambda run: memory.forget(run, first.id))).reason
 
 
+async def test_remembering_what_an_updated_fact_once_said_does_not_overwrite_it(make_app):
+    do = Doer(make_app)
+    [car] = await do(remembering("Drives a Toyota"))
+    await do(lambda run: memory.update(run, car.id, "Drives a Volvo"))
+    await do(remembering("Drives a Toyota", "Drives a Toyota"))
+    assert sorted(await do(recalling("drives"))) == ["Drives a Toyota", "Drives a Volvo"]
+
+
 async def test_nothing_crosses_a_tenant_an_entity_or_a_memory(open_app):
     do = Doer(open_app)
     [fact] = await do(remembering("The door code is 4711"))

@@ -15,7 +15,7 @@ from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_fr
 from corridor.memory.search import Search
 from corridor.models.estimate import text_tokens
 from corridor.store import facts, memory
-from corridor.store.portable import key_of, to_bytes
+from corridor.store.portable import key_of, to_bytes, to_text
 
 Item = TypeVar("Item", Fact, Lesson)
 
@@ -63,7 +63,13 @@ class Shelves:
         return facts.FactRow(0, place.entity, self.name, f"fact_{identity[:16]}", *content, *origin)
 
     async def remember(self, place: Place, draft: Draft) -> Fact:
-        return await self._put(place, self.row(place, draft))
+        row, shelf = self.row(place, draft), self.shelf(place)
+        # An updated fact keeps the id that its first text gave it. Saying that text again must not overwrite it.
+        while not draft.key and (held := await facts.by_id(place.sql, shelf, row.id)):
+            if to_text(held.text).split() == draft.text.split():
+                break
+            row = row._replace(id=f"fact_{key_of(row.id)[:16]}")
+        return await self._put(place, row)
 
     async def update(self, place: Place, id: str, text: str, source: str) -> Fact:
         """The fact keeps its id, its key, its kind and its expiry."""
