@@ -155,6 +155,21 @@ async def test_a_large_result_is_passed_by_reference_to_its_own_entity_alone(ope
     assert max(sum(map(message_tokens, messages)) for messages in prompts) < 700
 
 
+async def test_a_reference_can_be_read_by_an_agent_whose_only_tools_are_a_servers(make_app):
+    class Server:
+        name = "server"
+
+        async def tools(self, run):
+            return {"look": look}
+
+    def read(prompt):
+        return use("read_evidence", id=re.findall(r"ev_\w+", prompt.messages[-1].text)[0], find="needle")
+
+    model = ScriptedModel([use("look", size=5000), read, lambda prompt: prompt.messages[-1].text])
+    chat = Conversation("chat", Agent("assistant", model=model, tools=[Server()]), large_result=200)
+    assert "NEEDLE-7" in (await make_app(chat).run(chat, "look", context=ANA)).output
+
+
 async def test_many_small_results_in_one_turn_give_way_to_references(make_app):
     prompts = []
 

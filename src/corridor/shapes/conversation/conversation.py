@@ -67,7 +67,7 @@ class Conversation(Flow[Any, Out]):
             raise UsageError(f"memory= of {name!r} must be a Memory, or a list of them; got {memory!r}")
         own = list(agent.toolbox.tools.values())
         self._added = [tool for given in self._memories for tool in given.tools if tool not in own]
-        if own or self._added:
+        if own or agent.sources or self._added:
             self._added.append(reader(self.entity, self._large))
         self._toolbox = Toolbox(agent.name, [*own, *self._added])
 
