@@ -26,9 +26,10 @@ async def test_b29_messages_that_arrive_at_once_are_answered_in_order(open_app):
 async def test_a_queued_message_is_unloaded_and_holds_up_no_other_entity(open_app):
     chat = chat_with()
     app = open_app(chat)
-    await app.run(chat, "pay 5", context=ANA)
+    await app.run(chat, "pay 5", context=ANA, id="first")
     second = await app.run(chat, "and?", context=ANA)
     assert second.status == "waiting"
+    assert second.reason == "waiting for its turn in the conversation 'chat', behind the run 'first'"
     assert not app._dispatcher()._jobs
     assert (await app.run(chat, "hi", context=BO)).output == "heard hi"
     assert (await app.run(chat, "hi", context=ANA, tenant="other")).output == "heard hi"
@@ -37,6 +38,33 @@ async def test_a_queued_message_is_unloaded_and_holds_up_no_other_entity(open_ap
     await approve_all(app)
     await open_app(chat).work(until_idle=True)
     assert (await app.result(second.id)).output == "heard pay 5, and?"
+
+
+async def test_a_run_that_has_reached_its_turn_no_longer_says_that_it_queues(make_app):
+    chat = chat_with()
+
+    @flow
+    async def outer(run: Run) -> str:
+        return await run.call(chat, "pay 7")
+
+    app = make_app(outer)
+    await app.run(chat, "pay 5", context=ANA, id="first")
+    assert "behind the run 'first'" in (await app.run(outer, context=ANA, id="second")).reason
+    await app.cancel("first")
+    [awaited] = (await app.resume("second")).report.remaining
+    assert awaited.startswith("approval of pay(cents=7)")
+
+
+async def test_a_turn_that_calls_its_own_conversation_fails_and_frees_the_line(make_app):
+    @flow
+    async def again(run: Run, message: str) -> str:
+        return await run.call(chat, message)
+
+    chat = chat_with(lambda prompt: use("again", input="hi") if prompt.messages[-1].text == "loop" else "fine", [again])
+    app = make_app(chat)
+    result = await app.run(chat, "loop", context=ANA)
+    assert (result.status, "within one of its own turns" in result.reason) == ("failed", True)
+    assert (await app.run(chat, "hi", context=ANA)).output == "fine"
 
 
 @pytest.mark.parametrize("cancelled", ["first", "second"])
@@ -69,7 +97,7 @@ async def test_the_turn_after_a_failed_one_is_told_what_was_paid_and_a_retry_wai
 
     broken.clear()
     await app.run(chat, "pay 7", context=ANA, id="third")
-    assert (await app.resume("first")).status == "waiting"
+    assert "behind the run 'third'" in (await app.resume("first")).reason
     await approve_all(app)
     await app.work(until_idle=True)
     assert (await app.result("first")).output == "paid 5"

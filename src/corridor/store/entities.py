@@ -185,6 +185,11 @@ async def take(sql: Sql, thread: Thread, ticket: Ticket) -> Ticket | None:
     return None if ahead[:2] == ticket[:2] else ahead
 
 
+async def id_of(sql: Sql, run: int) -> str:
+    rows = await sql.read("SELECT id FROM runs WHERE number = ?", (run,))
+    return str(rows[0][0]) if rows else ""
+
+
 async def leave(sql: Sql, thread: Thread, run: int, scope: str) -> None:
     await sql.transact(lock(sql, thread.key), _leave(run, scope))
 

@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Iterator
 
-from corridor.errors import CorridorError, StoreError
+from corridor.errors import CorridorError, StoreError, UsageError
 from corridor.kernel.context import decode_context
 from corridor.kernel.execution import Execution
 from corridor.kernel.plain import loads
@@ -69,11 +69,28 @@ async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
         ahead = await entities.take(sql, thread, ticket)
         effect.scope.check_open()
         if ahead is None:
+            _say_what_it_awaits(effect, None)
             return
         if ahead.run == ticket.run and _has_ended(execution, ahead.scope):
             await entities.leave(sql, thread, ahead.run, ahead.scope)
-        elif len(effect.marks(WOKEN)) == wakings:  # or else a wake-up came while the store was being asked
+            continue
+        if ahead.run == ticket.run and ticket.scope.startswith(f"{ahead.scope}/"):
+            raise UsageError(
+                f"the conversation {thread.name!r} was called from within one of its own turns, and would wait for "
+                "itself for ever: call its agent there, or a conversation of another name"
+            )
+        other = await entities.id_of(sql, ahead.run)
+        effect.scope.check_open()
+        if len(effect.marks(WOKEN)) == wakings:  # or else a wake-up came while the store was being asked
+            _say_what_it_awaits(effect, f"its turn in the conversation {thread.name!r}, behind the run {other!r}")
             await execution.wait(effect.scope.strand, effect.path, None)
+
+
+def _say_what_it_awaits(effect: Effect, what: str | None) -> None:
+    """The last of these marks is what a waiting run reports. None says that the wait is over."""
+    said = effect.marks("queue.waiting")
+    if what != (said[-1].data["for"] if said else None):
+        effect.note("waiting", {"for": what})
 
 
 async def _line_up_earlier_runs(execution: Execution, thread: Thread, field: str, ticket: Ticket) -> None:
