@@ -137,6 +137,7 @@ class Finding(BaseModel):
         (int, "4", 4),
         (list[int], "[1, 2]", [1, 2]),
         (Literal["yes", "no"], "yes\n", "yes"),
+        (Literal["yes", "no"], "<think>yes? no.</think>\nno", "no"),
     ],
 )
 async def test_typed_output(converse, output, text, expected):
@@ -217,3 +218,18 @@ async def test_b25_one_stream_holds_nested_flows_and_a_shared_model_is_counted_o
     assert ("model.text", "/inner#0/model#0") in [(event.type, event.path) for event in events]
     assert (events[0].type, events[-1].type) == ("run.started", "run.done")
     assert events[-1].data["usage"]["steps"] == model.calls == 3
+
+
+@pytest.mark.parametrize(
+    "turns", [[use("pay", n=1)] * 20, [[use("pay", n=1)] * 20], [use("pay", n=1), use("pay", n=2)] * 10]
+)
+async def test_a_repeated_write_is_stopped_whatever_it_returns(converse, turns):
+    paid = []
+
+    @tool.write(gates=[allow_all])
+    async def pay(n: int) -> int:
+        paid.append(n)
+        return len(paid)
+
+    await converse([*turns, "ok"], [pay])
+    assert paid.count(1) == 3

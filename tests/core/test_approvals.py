@@ -3,8 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Annotated
 
 import pytest
+from pydantic import AfterValidator
 
 from corridor import (
     Agent,
@@ -345,3 +347,54 @@ def test_tools_are_not_bare_and_not_callable(tmp_path):
         tool(lambda: None)
     with pytest.raises(UsageError, match="skip its gates"):
         build(tmp_path)[1](cents=1)
+
+
+async def test_a_gate_sees_the_writes_of_its_own_turn(make_app, tmp_path):
+    async def once(call):
+        await asyncio.sleep(0)
+        return deny("one refund a run") if call.earlier(refund) else allow()
+
+    _, refund, ledger = build(tmp_path, [once])
+    agent = Agent("a", model=ScriptedModel([[use("refund", cents=n) for n in (1, 2, 3)], "ok"]), tools=[refund])
+    await make_app(agent).run(agent, "go")
+    assert ledger.lines == ["default 1"]
+
+
+async def test_an_approval_does_not_answer_a_gate_that_asks_later(make_app, tmp_path):
+    flagged = []
+
+    def fraud(call):
+        return ask("flagged for fraud") if flagged else allow()
+
+    pay, _, ledger = build(tmp_path, [lambda call: ask("large"), fraud])
+    app = make_app(pay)
+    waiting = await app.run(pay, [5])
+    await app.approve((await app.approvals())[0].id, by="finance")
+    flagged.append(True)
+    for _ in range(2):
+        await app.resume(waiting.id)
+    assert ([request.reason for request in await app.approvals()], ledger.lines) == (["large; flagged for fraud"], [])
+    assert (await finish(app, waiting)).output == ["paid 5"]
+
+
+async def test_a_denial_from_where_is_no_yes(make_app, tmp_path):
+    look = tool.read(name="look")(lambda: 1)
+    pay, _, ledger = build(tmp_path, [after(look, where=lambda result: deny("no"))])
+
+    @flow
+    async def main(run):
+        await run.call(look)
+        return await run.call(pay, [5])
+
+    assert ((await make_app(main).run(main)).output, ledger.lines) == (["denied: no"], [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent"), [(Annotated[int, AfterValidator(lambda n: n * 100)], 12), (float, "nan"), (float, float("nan"))]
+)
+async def test_what_a_gate_could_not_judge_is_not_paid(make_app, kind, sent):
+    @tool.write(gates=[lambda call, amount: deny("too much") if amount > 5000 else allow()])
+    async def pay(amount: kind) -> None: ...
+
+    agent = Agent("a", model=ScriptedModel([use("pay", amount=sent), lambda p: p.messages[-1].text]), tools=[pay])
+    assert "invalid_arguments" in (await make_app(agent).run(agent, "go")).output

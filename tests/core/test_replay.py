@@ -2,6 +2,8 @@
 
 import asyncio
 import dataclasses
+import enum
+import json
 import uuid
 
 import pytest
@@ -110,6 +112,7 @@ class Custom(Exception):
         (Custom("mine"), Failed),
         (ToolError("no", code="declined"), ToolError),
         (ValueError(object()), Failed),
+        (json.JSONDecodeError("bad", "{", 0), ValueError),
     ],
 )
 async def test_a_replay_raises_what_the_first_execution_did(make_app, raised, expected):
@@ -129,7 +132,7 @@ async def test_a_replay_raises_what_the_first_execution_did(make_app, raised, ex
     app = make_app(main)
     await app.resume((await app.run(main)).id)
     assert caught[0] == caught[1]
-    assert caught[0][0] is expected
+    assert issubclass(caught[0][0], expected)
 
 
 def version(paid, *, node="review", name="refund", cents=5, skip=False, extra_step=False, crash=False):
@@ -310,6 +313,14 @@ async def test_the_context_is_fixed_and_inherited(make_app, declared):
     waiting = await make_app(main, context=declared).run(main, tenant="acme", context=given)
     result = await finish(make_app(main, context=declared, deps="live"), waiting, "acme")
     assert result.output == ["acme", "cus_1", ["viewer"], "live"]
+
+
+async def test_a_context_that_needs_its_class_says_so(make_app):
+    Role = enum.Enum("Role", "GUEST STAFF")
+    for field, value in {"role": Role.GUEST, "items": 3}.items():
+        kind = create_model("Who", **{field: type(value)})
+        with pytest.raises(UsageError, match=rf"'{field}'.*App\(context=Who\)"):
+            await make_app(flow(gather)).run("gather", context=kind(**{field: value}))
 
 
 def poisoned(folder, step):

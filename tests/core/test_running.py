@@ -403,3 +403,33 @@ async def test_sync_tools_run_beside_each_other_and_off_the_loop(make_app):
         return await run.parallel([lambda r: r.call(meet)] * 40)
 
     assert (await make_app(main).run(main)).output == [True] * 40
+
+
+async def test_a_branch_that_ended_in_time_is_not_cut_on_replay(make_app):
+    async def fast(run):
+        await asyncio.sleep(0.01)
+        return "fast"
+
+    @flow
+    async def main(run):
+        async with run.branches(timeout=1) as group:
+            group.spawn({"fast": fast, "slow": lambda r: asyncio.sleep(3600)})
+            values = [outcome.value for outcome in await group.join()]
+            await run.review("Go on?", values)
+        return values
+
+    app = make_app(main)
+    assert (await finish(app, await app.run(main))).output == ["fast", None]
+
+
+async def test_calls_that_time_out_still_spend_steps(make_app):
+    model = ScriptedModel(["never"], latency=3600)
+
+    @flow
+    async def main(run):
+        for _ in range(5):
+            with contextlib.suppress(GaveUp):
+                await run.parallel([lambda r: r.call(model, "go")], timeout=0.2)
+
+    result = await make_app(main).run(main, budget=Budget(steps=2))
+    assert result.usage.steps == model.calls == 2

@@ -135,3 +135,9 @@ async def test_an_exported_head_exposes_a_rebuilt_chain(file, make_app):
     sql(file, "UPDATE runs SET head = ?", previous)
     assert (await app.verify("r")).ok
     assert not (await app.verify("r", head=head, key="secret")).ok
+
+
+async def test_a_damaged_event_is_a_store_error(file, make_app):
+    sql(file, "UPDATE events SET payload = '{' WHERE type = 'run.waiting'")
+    with pytest.raises(StoreError, match="of run 'r' is damaged"):
+        await make_app(work).result("r")

@@ -50,7 +50,7 @@ class Order(BaseModel):
 
 CASES = [
     (str, ODD),
-    (UNTYPED, {ODD: [float("nan"), float("-inf"), -0.0, 5e-324, 1.0, 10**30], "x": {"$decimal": "1"}}),
+    (UNTYPED, {ODD: [float("nan"), float("-inf"), -0.0, 5e-324, 1.0, 10**30, -(2**5000)], "x": {"$decimal": "1"}}),
     (float, float("nan")),
     (Decimal, Decimal("1.50")),
     (str | Decimal, Decimal("1")),

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from corridor import Agent, App, Budget, Call, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
+from corridor import Agent, App, Budget, Call, GaveUp, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.testing import ScriptedModel, use
 from tests.support import Child, Ledger, die, events_of, finish, first_time, kill_everywhere, store_in, until
 
@@ -354,3 +354,95 @@ async def test_secrets_reach_only_their_tool_and_never_the_store(make_app, tmp_p
     assert seen == {"a": "sk-aaaa", "b": "sk-bbbb"}
     assert "has no secret 'api'" in (await app.run(agent, "go", tenant="c")).reason
     assert not any(b"sk-aaaa" in file.read_bytes() for file in tmp_path.glob("corridor.db*"))
+
+
+@pytest.mark.parametrize("how", ["executor", "gather", "own timeout"])
+async def test_a_thread_that_a_coroutine_left_behind_is_waited_for(make_app, how):
+    release, started, paid, looks = threading.Event(), threading.Event(), [], []
+
+    def slow():
+        started.set()
+        release.wait()
+        paid.append(1)
+
+    async def find():
+        looks.append(1)
+        if len(looks) == 9:
+            release.set()
+        return "paid" if paid else None
+
+    @tool.write(gates=[allow_all], reconcile=find, timeout=0.1)
+    async def refund() -> str:
+        job = asyncio.get_running_loop().run_in_executor(None, slow)
+        started.wait()
+        await {"executor": lambda: job, "gather": lambda: asyncio.gather(job)}.get(
+            how, lambda: asyncio.wait_for(job, 0)
+        )()
+        return "paid"
+
+    main = flow(as_flow(lambda run: run.call(refund)))
+    assert ((await make_app(main).run(main)).output, paid) == ("paid", [1])
+    assert len(looks) >= 9
+
+
+def as_flow(function):
+    async def main(run):
+        return await function(run)
+
+    return main
+
+
+def test_a_loop_that_ends_during_a_sync_write_does_not_free_it(tmp_path):
+    entered, release = threading.Event(), threading.Event()
+    app, ledger = shop(tmp_path, before_paying=lambda: (entered.set(), release.wait()))
+
+    async def start():
+        await app.start("pay", 5, id="r")
+        await until(entered.is_set)
+
+    async def resume():
+        asyncio.get_running_loop().call_later(0.3, release.set)
+        async with app:
+            return await app.resume("r")
+
+    asyncio.run(start())
+    assert (asyncio.run(resume()).output, len(ledger.lines)) == ("paid", 1)
+
+
+async def test_a_write_cut_off_in_doubt_is_settled_before_it_is_made_again(make_app):
+    paid = []
+
+    @tool.write(gates=[allow_all], reconcile=lambda: "found" if paid else None)
+    async def refund() -> str:
+        paid.append(1)
+        await asyncio.sleep(0.7)
+        raise ConnectionResetError
+
+    @flow
+    async def pay(run):
+        try:
+            await run.parallel([lambda r: r.call(refund)], timeout=0.5)
+        except GaveUp as cut:
+            return [cut.report.remaining, await run.call(refund)]
+
+    [[remaining], told] = (await make_app(pay).run(pay)).output
+    assert ("outcome is unknown" in remaining, told, paid) == (True, "found", [1])
+
+
+async def test_a_secret_that_could_not_be_fetched_is_a_recorded_failure(make_app):
+    paid, vault = [], {}
+
+    @tool.write(gates=[allow_all], secrets=["api"])
+    async def pay() -> None:
+        paid.append(1)
+
+    @flow
+    async def main(run):
+        with pytest.raises(KeyError):
+            await run.call(pay)
+        await run.review("Go on?", {})
+
+    app = make_app(main, secrets=lambda tenant, name: vault[name])
+    waiting = await app.run(main)
+    vault["api"] = "back again"
+    assert ((await finish(app, waiting)).status, paid) == ("done", [])

@@ -28,7 +28,9 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
         return as_string(text)
     try:
         value = parse_json(text, "INPUT")
-    except InvalidValue:
+    except InvalidValue as error:
+        if "nested over" in error.reason:
+            raise
         if _fits(flow, text) or not text.lstrip().startswith(("{", "[")):
             return text
         raise

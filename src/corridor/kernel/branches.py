@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, Generic, TypeVar, cast
@@ -17,6 +17,7 @@ from corridor.errors import GaveUp, UsageError
 from corridor.kernel.failures import describe, extend_trail, trail_of
 from corridor.kernel.journal import segment
 from corridor.kernel.nesting import run_body
+from corridor.kernel.report import report_on
 from corridor.kernel.scope import Effect, Scope
 from corridor.kernel.strand import STOP_GRACE, Strand
 from corridor.kernel.timer import Timer
@@ -68,7 +69,10 @@ class Branches(Generic[T]):
         self._scope = Scope(self._execution, effect.path, self._parent.strand, self._parent.meter)
         # A cut is recorded as it is made, so that a replay does not start what the first execution gave up on.
         self._recorded_cut = {key for mark in effect.marks("group.cut") for key in mark.data["keys"]}
-        if self._timeout is not None and effect.outcome is None:
+        # Likewise the branches that were seen to end in time: a replay must not cut them while they catch up.
+        self._in_time = {key for mark in effect.marks("group.ended") for key in mark.data["keys"]}
+        self._expired = any(mark.data.get("expired") for mark in effect.marks("group.cut"))
+        if self._timeout is not None and effect.outcome is None and not self._expired:
             self._timer = Timer(self._execution, effect.path, self._timeout, idle=self._idle, expire=self._cut_off)
         return self
 
@@ -88,9 +92,11 @@ class Branches(Generic[T]):
                 self._settle_cut(key)
             else:
                 self._queued[key] = function
-        if self._timer and self._timer.expired:
-            self._cut_off()
+        if self._expired and self._effect.outcome is None:
+            self._stop_all(spare=self._in_time)
+            self._note_cut()
         self._launch()
+        self._execution.review_soon()
 
     async def next(self) -> Outcome[T] | None:
         """The next branch to end, in an order that a replay repeats. None once every one has been returned."""
@@ -106,6 +112,7 @@ class Branches(Generic[T]):
             self._scope.changed(self._effect.path, f"the branch or node {key!r} is gone")
         await self._until(lambda: key in self._outcomes)
         del self._untaken[key]
+        self._note_in_time()
         return self._outcomes[key]
 
     async def join(self) -> list[Outcome[T]]:
@@ -113,6 +120,7 @@ class Branches(Generic[T]):
         self._parent.check_caller()
         await self._until(lambda: not (self._running or self._queued))
         self._untaken.clear()
+        self._note_in_time()
         return [self._outcomes[key] for key in self._keys]
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
@@ -184,39 +192,52 @@ class Branches(Generic[T]):
         self._parent.check_open()
 
     def _idle(self) -> bool:
-        return bool(self._running) and all(strand.idle() for strand in self._running.values())
+        return all(strand.idle() for strand in self._running.values())
 
-    def _stop_all(self) -> None:
-        queued, self._queued = self._queued, {}
-        for key in queued:
+    def _stop_all(self, spare: Collection[str] = ()) -> None:
+        for key in [key for key in self._queued if key not in spare]:
+            del self._queued[key]
             self._cut[key] = None
             self._settle_cut(key)
         for key, strand in self._running.items():
-            if key not in self._cut:
+            if key not in self._cut and key not in spare:
                 self._cut[key] = None
                 strand.stop()
 
     def _cut_off(self) -> None:
         """Time is up."""
-        self._stop_all()
-        self._note_cut()
+        self._expired = True
+        self._note_in_time()
+        self._stop_all(spare=self._in_time)
+        self._note_cut(expired=True)
         self._advance()
         asyncio.get_running_loop().call_later(STOP_GRACE, self._abandon)
 
     def _abandon(self) -> None:
         """A branch that ignores its cancellation can start no effect, so it is safe to stop waiting for it."""
         for key, strand in list(self._running.items()):
-            self._ended(key, strand.task)
+            if key in self._cut:
+                self._ended(key, strand.task)
 
-    def _note_cut(self) -> None:
-        if keys := [key for key in self._cut if key not in self._recorded_cut]:
+    def _note_in_time(self) -> None:
+        if self._timer and len(self._outcomes) > len(self._in_time):
+            known = self._in_time | self._recorded_cut | self._cut.keys()
+            if keys := [key for key in self._outcomes if key not in known]:
+                self._in_time.update(keys)
+                self._effect.note("ended", {"keys": keys})
+
+    def _note_cut(self, expired: bool = False) -> None:
+        keys = [key for key in self._cut if key not in self._recorded_cut]
+        if keys or expired:
             self._recorded_cut.update(keys)
-            self._effect.note("cut", {"keys": keys})
+            self._effect.note("cut", {"keys": keys, "expired": expired})
             self._execution.withdraw_requests(self._effect.path)
 
     def _settle_cut(self, key: str) -> None:
         reason = f"the branch {key!r} did not end within {self._timeout or 0:g} seconds"
-        self._outcomes[key] = Outcome(key, error=GaveUp(reason, code="timeout"))
+        history, path = self._execution.history, f"{self._effect.path}/{segment(key)}"
+        report = report_on(history, path) if path in history.records else None
+        self._outcomes[key] = Outcome(key, error=GaveUp(reason, code="timeout", report=report))
         self._untaken[key] = None
 
 

@@ -14,6 +14,21 @@ _MAX_REASON = 20_000
 _OURS: dict[str, type[CorridorError]] = {
     name: kind for name, kind in vars(errors).items() if isinstance(kind, type) and issubclass(kind, CorridorError)
 }
+# `except ValueError` should still catch a JSONDecodeError that comes back as `Failed`. Narrower ones come first.
+_FAMILIES = {
+    base.__name__: type("Failed", (Failed, base), {"__module__": Failed.__module__, "__str__": Exception.__str__})
+    for base in (
+        KeyError,
+        LookupError,
+        TimeoutError,
+        ConnectionError,
+        OSError,
+        ArithmeticError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+    )
+}
 _TRAIL = "_corridor_trail"
 
 
@@ -23,6 +38,8 @@ def encode_error(error: BaseException) -> dict[str, Json]:
     if isinstance(error, CorridorError):
         data["type"] = next(base.__name__ for base in kind.__mro__ if base in _OURS.values())
         data["code"] = getattr(error, "code", None)
+    elif family := next((name for name in _FAMILIES if isinstance(error, getattr(builtins, name))), None):
+        data["family"] = family
     if isinstance(error, GaveUp):
         data["report"] = encode_report(error.report)
     if isinstance(error, ToolError | Denied) and error.done:
@@ -47,7 +64,7 @@ def decode_error(data: dict[str, Json], path: str) -> Exception:
     if "args" in data and isinstance(builtin, type) and issubclass(builtin, Exception):
         error = builtin(*unpack(data["args"]))
     else:
-        error = _OURS.get(data["type"], Failed)(data["reason"])
+        error = (_FAMILIES.get(data.get("family", "")) or _OURS.get(data["type"], Failed))(data["reason"])
         vars(error).update(
             {key: data[key] for key in ("code", "status", "retryable", "done") if data.get(key) is not None}
         )

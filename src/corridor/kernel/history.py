@@ -52,6 +52,7 @@ class History:
         self.root = Record("", "run", started, None)
         self.records = {"": self.root}
         self.calls: dict[str, list[Event]] = {}  # finished tool calls, by tool
+        self.unknown: dict[str, Record] = {}  # writes that had an attempt end with no outcome, by path
         self.requests: dict[str, Event] = {}  # undecided ones, by id
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
         self.elapsed: dict[str, float] = {}  # active time, by scope, as of its clock's last stop
@@ -92,6 +93,8 @@ class History:
             self.requests[event.data["id"]] = event
         elif event.type == "request.decided":
             self.requests.pop(event.data["id"], None)
+        elif event.type == "write.unknown":
+            self.unknown[event.path] = record
         elif phase == "retried":
             self._reopen(event.data["reopen"])
             self.elapsed.pop(event.path, None)
@@ -136,7 +139,7 @@ class History:
                 sibling.superseded |= sibling is not record
             record.outcome = None
             if record.kind in SCOPES:
-                record.marks = [mark for mark in record.marks if not mark.type.endswith((".retried", ".cut"))]
+                record.marks = [mark for mark in record.marks if not mark.type.endswith((".retried", ".cut", ".ended"))]
                 if record.kind == "group":  # its timeout starts afresh; a budget's seconds stay spent
                     self.elapsed.pop(path, None)
             else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
 
-from corridor.errors import CorridorError
+from corridor.errors import CorridorError, StoreError
 from corridor.kernel.chain import link
 from corridor.kernel.plain import Json, dumps_quickly, loads
 from corridor.store.protocol import Change, EventRow, RunRow, Store
@@ -35,7 +35,12 @@ class Event:
 
     @classmethod
     def from_row(cls, run_id: str, row: EventRow) -> Event:
-        data = {"erased": True} if row.payload is None else loads(row.payload)
+        try:
+            data = {"erased": True} if row.payload is None else loads(row.payload)
+        except (ValueError, RecursionError):
+            data = None
+        if not isinstance(data, dict):
+            raise StoreError(f"event {row.seq} of run {run_id!r} is damaged: verify the run, and restore a backup")
         return cls(run_id, row.seq, row.at / 1e6, row.type, row.path, data)
 
 

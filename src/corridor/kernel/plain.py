@@ -195,6 +195,8 @@ def unpack(data: Json) -> Any:
 
 def as_json(value: Any) -> Json:
     """Any value as ordinary JSON, with no tags, for models and people to read. It does not round-trip."""
+    if type(value) is int and value.bit_length() > 4000:  # Python refuses to print far longer ones in decimal
+        return hex(value)
     if value is None or type(value) in (str, bool, int):
         return value
     if isinstance(value, float):
@@ -211,4 +213,5 @@ def as_json(value: Any) -> Json:
 
 def as_text(value: Any) -> str:
     """A string as it is, and anything else as JSON."""
-    return str(value) if type(value) in (str, int) else _encode(as_json(value))
+    data = as_json(value)
+    return str(data) if type(value) in (str, int) else _encode(data)

@@ -40,14 +40,12 @@ class Trust:
         self._policy = Policy(check_level(ceiling, "ceiling="), first, second, float(sample))
 
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:
-        records = scope_of(call._run).execution.history.records.values()
-        write = next((r for r in reversed(records) if r.kind == "write" and r.first.seq == call._before), None)
-        if write is None:
+        if call._path is None:
             raise UsageError(f"{self.name}: .gate goes in a write's gates=. For an agent's output, use .check")
-        return await self._consult(call, write.path)
+        return await self._consult(call, call._path)
 
     async def check(self, call: Call, value: Any) -> Decision:
-        if call._before is not None:
+        if call._path is not None:
             raise UsageError(f"{self.name}: .check goes in an agent's output_checks=. For a write, use .gate")
         # A review, if any check asks for one, is the next in this scope.
         scope = scope_of(call._run)

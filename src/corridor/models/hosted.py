@@ -97,23 +97,25 @@ class HostedModel(Model):
         await self._pool.aclose()
 
     async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
-        stream = on_text is not None
         while True:
+            stream = on_text is not None and "stream" not in self.unsupported
             built = self.request(prompt, stream)
             body = {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
             try:
-                reply = await self._call(sendable(merged(body, self.settings.options)), on_text)
+                reply = await self._call(sendable(merged(body, self.settings.options)), on_text if stream else None)
             except ModelError as error:
                 if not self._concede(body, error):
                     raise
             else:
+                if on_text and not stream and reply.text:
+                    on_text(reply.text)
                 return self._finish(prompt, reply)
 
     def _concede(self, body: Json, error: ModelError) -> bool:
         """Note a field that this server turns out not to know, and say whether to ask again without it."""
         if error.status not in (400, 422) or not _UNSUPPORTED.search(error.reason):
             return False
-        for key, named in self.dispensable.items():
+        for key, named in {**self.dispensable, "stream": "[Ss]tream(ing)?"}.items():
             if key in body and key not in self.settings.options and re.search(rf"\b({named})\b", error.reason):
                 log.warning("%s does not support %r, which is left out from now on", self.name, key)
                 self.unsupported.add(key)

@@ -48,6 +48,10 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
         streamed.append(text)
         execution.announce("model.text", effect.path, {"text": text})
 
+    def begun(steps: int) -> Spend:
+        """The provider bills for what it had begun."""
+        return _spend(model, steps, Tokens(prompt_tokens(prompt), text_tokens("".join(streamed)), estimated=True))
+
     def settle(spend: Spend) -> list[Json]:
         effect.scope.meter.settle(held, spend)
         execution.settled.set()
@@ -61,12 +65,11 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
         spend = _spend(model, 1, reply.usage)
         data = _encode(reply, model.name)
     except asyncio.CancelledError:
-        # The provider bills for what it had begun. The step is not counted, so that resuming can make it.
-        used = Tokens(prompt_tokens(prompt), text_tokens("".join(streamed)), estimated=True)
-        effect.note("interrupted", {"spend": settle(_spend(model, 0, used))})
+        # When the whole run is stopped, the step is not counted, so that resuming can still make it.
+        effect.note("interrupted", {"spend": settle(begun(0 if execution.halted.done() else 1))})
         raise
     except Exception as error:
-        await effect.fail(error, spend=settle(Spend(1)), model=model.name, **asked)
+        await effect.fail(error, spend=settle(begun(1) if streamed else Spend(1)), model=model.name, **asked)
     await effect.done(data | asked | {"spend": settle(spend)})
 
 

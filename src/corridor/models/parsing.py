@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
 import re
@@ -47,10 +48,20 @@ def read_json(text: str) -> Any:
     try:
         value = _load(fenced[1] if fenced else text)
     except json.JSONDecodeError:
+        said = _after_thoughts(text)
+        if said != text and re.fullmatch(r"[\w .-]{1,100}", said):  # a bare number or label
+            with contextlib.suppress(ValueError):
+                return _load(said)
+            return said
         return _only(_candidates(text))
     if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"', "```")):
         return read_json(value)
     return value
+
+
+def _after_thoughts(text: str) -> str:
+    """What a model says once it has finished thinking aloud."""
+    return _THOUGHT_END.split(text)[-1].strip()
 
 
 def _candidates(text: str) -> list[Any]:

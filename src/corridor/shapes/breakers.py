@@ -14,7 +14,7 @@ class Limits:
 
     Attributes:
         calls_per_turn: Tool calls in one turn. Those beyond it are declined.
-        repeats: Times that one call may get the same result, before it is declined.
+        repeats: Times that one write may be called, or one read may get the same result.
         tool_failures: Failures in a row, after which a tool is called no more.
         errors: Turns in a row in which nothing succeeds, after which the agent gives up.
     """
@@ -37,12 +37,13 @@ class Breakers:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._repeats: dict[str, tuple[str, int]] = {}
+        self._writes: dict[str, int] = {}
         self._failures: dict[str, int] = {}
         self._half_done: set[str] = set()
         self._errors = 0
 
-    def objection(self, call: ToolCall, position: int) -> tuple[str, str] | None:
-        """Why `call` must not be made: a code, and a message for the model."""
+    def objection(self, call: ToolCall, position: int, *, writes: bool = False) -> tuple[str, str] | None:
+        """Why `call` must not be made: a code, and a message for the model. Ask once for each call, in order."""
         limits, key = self._limits, _key(call)
         if position >= limits.calls_per_turn:
             return "too_many_calls", f"only {limits.calls_per_turn} calls are made in one turn. Make this one later"
@@ -52,6 +53,10 @@ class Breakers:
             return "repeated", f"this call to {call.name} has made writes already, and would make them again"
         if self._repeats.get(key, ("", 0))[1] >= limits.repeats:
             return "repeated", f"this same call to {call.name} was repeated with the same result. Use that, or answer"
+        if writes:  # whatever it returned: a payment system answers each repeat with a new id
+            self._writes[key] = self._writes.get(key, 0) + 1
+            if self._writes[key] > limits.repeats:
+                return "repeated", f"this same call to {call.name} was made {limits.repeats} times already"
         return None
 
     def saw(self, call: ToolCall, text: str, *, failed: bool | None, wrote: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -100,7 +101,8 @@ class Toolbox:
         calls = reply.tool_calls
         answers: dict[int, _Answer] = {}
         for position, call in enumerate(calls):
-            if objection := self._objection(call, reply) or breakers.objection(call, position) or self._admit(call):
+            objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
+            if objection := objection or self._admit(call):
                 answers[position] = _failure(ToolError(objection[1], code=objection[0]))
                 run.note("declined", tool=call.name, code=objection[0], reason=objection[1])
         for batch in self._batches([i for i in range(len(calls)) if i not in answers], calls):
@@ -120,7 +122,13 @@ class Toolbox:
             return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
+        if self._writes(call) and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
+            return "invalid_arguments", "every number must be finite"  # a NaN passes any test of the form `x > limit`
         return None
+
+    def _writes(self, call: ToolCall) -> bool:
+        tool = self._offered[call.name]
+        return isinstance(tool, Tool) and tool.write is not None
 
     def _admit(self, call: ToolCall) -> tuple[str, str] | None:
         tool = self._offered[call.name]
@@ -152,9 +160,9 @@ class Toolbox:
             return _failure(error)
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
-        tool, error = self._offered[call.name], answer.error
+        error = answer.error
         if error is None:
-            breakers.saw(call, answer.text, failed=False, wrote=isinstance(tool, Tool) and tool.write is not None)
+            breakers.saw(call, answer.text, failed=False, wrote=self._writes(call))
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))

@@ -164,8 +164,14 @@ class Attempt:
     async def _watch(self, task: asyncio.Task[Ending] | None) -> None:
         if task and self._bounded:
             self._bounded.stop(task)
+            await asyncio.wait([task])
+            if task.cancelled() and not self._bounded.cut:
+                return  # the loop is shutting down, and the tool's thread may run on
+            jobs = set() if isinstance(_ending_of(task), Landed) else self._bounded.jobs_left()
             if self._bounded.cut:
                 await asyncio.sleep(min(self._write.tool.timeout, WRITE_GRACE))  # its request may still be on the wire
+            while jobs := jobs & self._bounded.jobs_left():
+                await asyncio.sleep(0.02)
         result = None
         if task:
             await asyncio.wait([task])

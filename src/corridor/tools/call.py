@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import UsageError
-from corridor.kernel.journal import Event
 from corridor.kernel.plain import Json, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.strand import call_off_loop
@@ -38,15 +37,15 @@ class Answered:
 class Call:
     """Name it as the first parameter of a tool, a gate or a check. The model neither sees nor supplies it."""
 
-    __slots__ = ("_before", "_key", "_run", "_secrets")
+    __slots__ = ("_key", "_path", "_run", "_secrets")
 
     def __init__(
-        self, run: Run, key: str = "", secrets: Mapping[str, str] | None = None, before: int | None = None
+        self, run: Run, key: str = "", secrets: Mapping[str, str] | None = None, path: str | None = None
     ) -> None:
         self._run = run
         self._key = key
+        self._path = path  # of the write that it is for
         self._secrets = secrets or {}
-        self._before = before
 
     @property
     def tenant(self) -> str:
@@ -76,7 +75,7 @@ class Call:
         return self._secrets[name]
 
     def earlier(self, /, *tools: Tool[Any, Any], **arguments: Any) -> list[Earlier]:
-        """The run's successful calls to any of `tools`, from any flow, that ended before this call began.
+        """The run's successful calls to any of `tools` so far, from any flow.
 
         Oldest first. `arguments` keeps only the calls that were made with those values.
         """
@@ -86,25 +85,22 @@ class Call:
         found = []
         for event, tool in sorted(events, key=lambda pair: pair[0].seq):
             args = tool.parameters.decode(event.data["args"])
-            if self._precedes(event) and all(name in args and args[name] == arguments[name] for name in arguments):
+            if all(name in args and args[name] == arguments[name] for name in arguments):
                 found.append(Earlier(args, tool.result.decode(event.data["value"], "an earlier result"), tool.name))
         return found
 
     def answers(self) -> list[Answered]:
-        """What people answered to this run's `run.ask` before this call began, oldest first.
+        """What people answered to this run's `run.ask` so far, oldest first.
 
         These come from the inbox, so no model and no tool result can put words there.
         """
         found: dict[int, Answered] = {}
         for record in list(scope_of(self._run).execution.history.records.values()):
             ended = record.outcome
-            if ended and (ended.type, ended.name) == ("ask.done", "question") and self._precedes(ended):
+            if ended and (ended.type, ended.name) == ("ask.done", "question"):
                 question = next((opened.data["reason"] for opened in record.marked("request.opened")), "")
                 found[ended.seq] = Answered(question, unpack(ended.data["value"]))
         return [found[seq] for seq in sorted(found)]
-
-    def _precedes(self, event: Event) -> bool:
-        return self._before is None or event.seq < self._before
 
     def __repr__(self) -> str:
         return f"Call(tenant={self.tenant!r}, run_id={self.run_id!r}, key={self.key!r})"

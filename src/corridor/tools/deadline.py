@@ -4,10 +4,29 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import sys
 from collections.abc import Coroutine, Generator
+from concurrent.futures import thread
+from types import FrameType
 from typing import Any
 
 from corridor.store.protocol import Clock
+
+
+def pool_jobs() -> set[FrameType]:
+    """The jobs that thread pools are running at this moment.
+
+    A coroutine can leave one behind, through `run_in_executor` or a `wait_for` round `to_thread`. Nothing says whose a
+    job is, so all that began during an attempt count as its own: a wrong guess only costs time.
+    """
+    jobs = set()
+    for top in sys._current_frames().values():
+        frame: FrameType | None = top
+        while frame is not None:
+            if frame.f_code.co_name == "run" and frame.f_code.co_filename == thread.__file__:
+                jobs.add(frame)
+            frame = frame.f_back
+    return jobs
 
 
 class Bounded:
@@ -22,7 +41,11 @@ class Bounded:
         self._is_async = is_async
         self._clock = clock
         self._deadline = deadline
+        self._others_jobs = pool_jobs() if is_async else None
         self.cut = False
+
+    def jobs_left(self) -> set[FrameType]:
+        return set() if self._others_jobs is None else pool_jobs() - self._others_jobs
 
     def can_be_stopped(self) -> bool:
         """Cancelling cannot stop a thread, and would only hide from us when it ends."""

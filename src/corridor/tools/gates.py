@@ -94,9 +94,10 @@ class After:
         # Only the latest result counts: an old "yes" does not outvote a newer "no".
         names = list(inspect.signature(self.where).parameters)[1:]
         given = {name: arguments[name] for name in names if name in arguments}
-        if await call_off_loop(self.where, matching[-1].result, **given):
-            return allow()
-        return deny(f"the result of {described} does not allow this")
+        verdict = await call_off_loop(self.where, matching[-1].result, **given)
+        if isinstance(verdict, Decision):  # any would count as true
+            return verdict
+        return allow() if verdict else deny(f"the result of {described} does not allow this")
 
 
 def after(

@@ -44,7 +44,10 @@ async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) 
 
 
 async def _read(tool: Tool[Any, Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
-    secrets = await resolve_secrets(run, tool.secrets) if tool.secrets else {}
+    try:
+        secrets = await resolve_secrets(run, tool.secrets) if tool.secrets else {}
+    except Exception as error:
+        await effect.fail(error, args=args)
     call = Call(run, f"{run.id}{effect.path}", secrets) if tool.takes_call else None
     if effect.execution.listeners:
         effect.execution.announce("read.started", effect.path, {"args": args})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import json
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, NotRequired
@@ -81,8 +82,14 @@ class Parameters:
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:
         """Validate arguments, and return them as the journal holds them. Raises `InvalidValue`."""
         checked = self.codec.check(arguments, _LABEL)
-        if all(is_simple(value, type(value)) for value in checked.values()):
+        # A validator that changes a value is run again on decoding, which only the full round trip can vouch for.
+        if all(
+            is_simple(value, type(value)) and arguments.get(name, value) == value for name, value in checked.items()
+        ):
             return checked
+        for name, value in checked.items():
+            if type(value) is float and not math.isfinite(value) and isinstance(arguments.get(name), str):
+                raise InvalidValue(f"{_LABEL} did not validate: {name}: Input should be a finite number")
         return self.codec.encode(arguments, _LABEL)[0]  # type: ignore[no-any-return]
 
     def decode(self, data: dict[str, Json]) -> dict[str, Any]:

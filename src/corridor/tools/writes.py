@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from corridor.errors import CorridorError, Denied, ToolError
-from corridor.kernel.failures import encode_error
+from corridor.errors import Denied, ToolError
+from corridor.kernel.failures import describe, encode_error
+from corridor.kernel.journal import Event
 from corridor.kernel.plain import Json, dumps, loads, unpack
 from corridor.kernel.report import is_unknown
 from corridor.kernel.run import Run
@@ -46,20 +48,20 @@ class Write:
         self._run = run
         self._execution = effect.execution
         self._recovery = Recovery(self)
-        self._approved = False
 
     async def carry_out(self) -> None:
         """Returns once the effect has an outcome on disk."""
         effect = self.effect
         if effect.record is None:
-            effect.note("started", {"args": self.args, "version": self.rules.version})
+            effect.note("started", {"args": self.args, "version": self.rules.version, **self._unsettled_twin()})
         else:
             self._take_up_record()
         if effect.outcome:
             return
         need: Decision | Doubt | None = None
-        if not self._approved and any(mark.data["kind"] == "approval" for mark in effect.marks("request.opened")):
-            need = ask(effect.marks("request.opened")[0].data["reason"])  # once asked, only a person can let it through
+        for opened in effect.marks("request.opened"):
+            if opened.data["topic"] == self._approval_topic():
+                need = ask(opened.data["reason"])  # once asked, only a person can let it through
         while effect.outcome is None:
             if isinstance(need, Decision):
                 await self._seek_approval(need)
@@ -72,6 +74,21 @@ class Write:
                         need = await self._step()
         await self._execution.journal.commit()
 
+    def _unsettled_twin(self) -> dict[str, Json]:
+        """A timeout can leave a write's outcome unknown, and its caller free to make the same call again.
+
+        That call takes over the first one's key, and so has to settle it before anything is sent.
+        """
+        for record in self._execution.history.unknown.values():
+            intent = record.marked("write.intent")[-1]
+            if (
+                record.outcome is None
+                and is_unknown(record)
+                and (intent.name, intent.data["args"]) == (self.tool.name, self.args)
+            ):
+                return {"key": intent.data["key"]}
+        return {}
+
     def _take_up_record(self) -> None:
         effect = self.effect
         for started in effect.marks("write.started"):
@@ -81,8 +98,8 @@ class Write:
                 versions = f"{started.data['version']!r} to {self.rules.version!r}"
                 effect.scope.changed(effect.path, f"{self.tool.name} went from version {versions}")
         for approved in effect.marks("write.approved"):
-            self.args, self._approved = approved.data["args"], True
-        for intent in effect.marks("write.intent")[-1:]:
+            self.args = approved.data["args"]
+        for intent in effect.marks("write.intent")[-1:] if effect.record and is_unknown(effect.record) else ():
             self.args = intent.data["args"]
             if effect.outcome is None and intent.data["key"] != self.key:
                 effect.scope.changed(effect.path, f"the key= of {self.tool.name} is not the one that it was sent with")
@@ -113,14 +130,15 @@ class Write:
         row, go_on = found
         if not go_on:
             return None
-        if decision.verdict == "ask" and not self._approved:
+        if decision.verdict == "ask" and not self._is_approved():
             return decision
         unknown = effect.marks("write.unknown")
         if not (row and row.state == "pending") and (len(unknown) >= MAX_ATTEMPTS or self._out_of_intents()):
             why = (unknown or effect.marks("write.missed"))[-1].data["reason"]
             self.fail(ToolError(f"{self.tool.name} did not happen, after several attempts: {why}"))
             return None
-        await self._resolve_secrets()
+        if not await self._resolve_secrets(outstanding=bool(row and row.state == "pending")):
+            return None
         try:
             claim = await self._state_expectation(row)
         except Exception as error:
@@ -161,7 +179,7 @@ class Write:
             elif row.state == "done":
                 self.succeed(row, loads(row.result or b"null"), "recovered" if recovering else "repeat")
             else:
-                await self._resolve_secrets()
+                await self._resolve_secrets(outstanding=True)
                 if verdict := await self._recovery.step(row):
                     return verdict if isinstance(verdict, Doubt) else (row, True)
                 waited = True
@@ -170,8 +188,15 @@ class Write:
     def _out_of_intents(self) -> bool:
         return len(self.effect.marks("write.intent")) >= MAX_INTENTS
 
-    async def _resolve_secrets(self) -> None:
-        self.secrets = self.secrets or await resolve_secrets(self._run, self.tool.secrets)
+    async def _resolve_secrets(self, *, outstanding: bool) -> bool:
+        try:
+            self.secrets = self.secrets or await resolve_secrets(self._run, self.tool.secrets)
+        except Exception as error:
+            if outstanding:  # flow code must not hear of a failure while the write may have happened
+                self._execution.halt("failed", describe(error))
+                raise asyncio.CancelledError from error
+            self.fail(error)
+        return self.effect.outcome is None
 
     async def _consult_gates(self) -> Decision:
         """Any deny beats any ask, and any ask beats any allow."""
@@ -194,6 +219,18 @@ class Write:
         expires = min((said.expires for said in asks if said.expires is not None), default=self.rules.expires)
         return ask("; ".join(said.reason for said in asks), expires=expires)
 
+    def _is_approved(self) -> bool:
+        """An approval answers the gates that had asked. If another has begun to ask since, nobody has seen why."""
+        approvals, consulted = self.effect.marks("write.approved"), self.effect.marks("write.gates")
+        answered: Counter[str] = Counter()
+        for mark in consulted:
+            if approvals and mark.seq < approvals[-1].seq:
+                answered |= _askers(mark)
+        return _askers(consulted[-1]) <= answered
+
+    def _approval_topic(self) -> str:
+        return str(len(self.effect.marks("write.approved")) or "")
+
     async def _seek_approval(self, decision: Decision) -> None:
         def accept(given: dict[str, Json]) -> dict[str, Json]:
             edits = unpack(given.get("args") or {})
@@ -202,17 +239,22 @@ class Write:
 
         subject = {"tool": self.tool.name, "version": self.rules.version, "args": self.args, "reason": decision.reason}
         try:
-            approval = await ask_person(self.effect, "approval", subject, accept, expires=decision.expires)
+            approval = await ask_person(
+                self.effect, "approval", subject, accept, topic=self._approval_topic(), expires=decision.expires
+            )
         except Denied as denial:
             self.fail(denial)
         else:
             self.effect.note("approved", approval)
-            self.args, self._approved = approval["args"], True
+            self.args = approval["args"]
 
     @property
     def key(self) -> str:
         run = self._execution.row
         assert self.effect.record is not None
+        started = self.effect.record.first.data
+        if "key" in started and started["args"] == self.args:
+            return str(started["key"])
         identity: list[Json] = [run.id, run.created_at, self.effect.path, self.effect.record.first.seq]
         if self.rules.key:
             identity = [{name: self.args.get(name) for name in self.rules.key}]
@@ -223,15 +265,14 @@ class Write:
         return sha256(dumps(self.args, sort=True)).hexdigest()
 
     def call(self, secrets: Mapping[str, str]) -> Call:
-        assert self.effect.record is not None
-        return Call(self._run, self.key, secrets, self.effect.record.first.seq)
+        return Call(self._run, self.key, secrets, self.effect.path)
 
     def succeed(self, row: WriteRow, value: Json, how: str) -> None:
         self._execution.withdraw_requests(self.effect.path)
         data = {"args": self.args, "value": value, "how": how, "key": row.key, "run": row.run_id}
         self.effect.finish("done", data, replace(row, state="done", over=True, result=dumps(value)))
 
-    def fail(self, error: CorridorError, *changes: Change) -> None:
+    def fail(self, error: Exception, *changes: Change) -> None:
         self._execution.withdraw_requests(self.effect.path)
         self.effect.finish("failed", {"args": self.args, "error": encode_error(error)}, *changes)
 
@@ -241,3 +282,7 @@ class Write:
         how = "with other arguments" if row.digest else "by a run that has been erased"
         reason = f"{self.tool.name} {state} for this {fields} {how}, so this call did not happen"
         self.fail(ToolError(reason, code="conflict"))
+
+
+def _askers(gates: Event) -> Counter[str]:
+    return Counter(said["gate"] for said in gates.data["verdicts"] if said["verdict"] == "ask")
