@@ -9,7 +9,8 @@ from corridor.memory import Archive, Memory, Working
 from corridor.models.estimate import text_tokens
 from corridor.testing import ScriptedModel, use
 from tests.memory.chats import ANA, BO, Doer, chat_with
-from tests.support import kill_everywhere, store_in
+from tests.memory.kills import kill_in_every_state
+from tests.support import store_in
 
 memory = Memory(embeddings=None)
 
@@ -68,7 +69,7 @@ async def test_nothing_crosses_a_tenant_an_entity_or_a_memory(open_app):
     assert await do(recalling("door code")) == ["The door code is 4711"]
 
 
-async def test_b30_two_users_of_one_agent_do_not_recall_each_other(open_app):
+async def test_b30_two_users_of_one_agent_do_not_recall_each_other(make_app):
     def script(prompt):
         verb, _, rest = prompt.messages[-1].text.partition(":")
         return {"keep": use("remember", text=rest), "find": use("recall", query=rest)}.get(verb) or prompt.messages[
@@ -76,7 +77,7 @@ async def test_b30_two_users_of_one_agent_do_not_recall_each_other(open_app):
         ].text
 
     agent = Agent("assistant", model=ScriptedModel(script), tools=memory.tools)
-    app = open_app(agent)
+    app = make_app(agent)
     await app.run(agent, "keep:my pin is 1111", context=ANA)
     await app.run(agent, "keep:my pin is 2222", context=BO)
     for context, own, other in ((ANA, "1111", "2222"), (BO, "2222", "1111")):
@@ -131,9 +132,13 @@ async def test_users_text_is_never_query_syntax(open_app):
         "\ud800",
         "",
     ]
-    for query in hostile:
-        assert await do(recalling(query)) == (["Invoice INV-7 is near the café"] if "NEAR" in query else [])
-        assert odd in await do(recalling(f"{query} NOT zebra {query}"))
+
+    async def ask_all(run):
+        return [(await recalling(q)(run), await recalling(f"{q} NOT zebra {q}")(run)) for q in hostile]
+
+    for query, (alone, around) in zip(hostile, await do(ask_all), strict=True):
+        assert alone == (["Invoice INV-7 is near the café"] if "NEAR" in query else [])
+        assert odd in around
     for query, start in [("CAFE", "Invoice"), ("inv-7", "Invoice"), ("東京", "東京"), ("चाय", "मुझे")]:
         assert [text[: len(start)] for text in await do(recalling(query))] == [start]
     assert await do(recalling("zebra " + " ".join(map(str, range(10, 50_000))))) == [odd]
@@ -165,14 +170,14 @@ async def test_a_fact_expires(open_app, clock):
     assert await do(lambda run: memory.briefing(run, "away")) == ""
 
 
-async def test_a_replay_sees_what_the_first_execution_recalled(open_app):
+async def test_a_replay_sees_what_the_first_execution_recalled(make_app):
     @flow
     async def decide(run: Run) -> list[str]:
         found = await recalling("city")(run)
         await run.ask("go on?")
         return found + await recalling("city")(run)
 
-    do, app = Doer(open_app), open_app(decide)
+    do, app = Doer(make_app), make_app(decide)
     await do(remembering("Oslo", key="city"))
     await app.run(decide, context=ANA, id="r")
     await do(remembering("Lima", key="city"))
@@ -193,15 +198,15 @@ async def store_a_city(folder, city="Oslo"):
 
 
 async def test_a_change_repeated_after_a_crash_does_not_undo_a_later_one(tmp_path):
-    async for folder in kill_everywhere(store_a_city, tmp_path):
+    async for folder in kill_in_every_state(store_a_city, tmp_path):
         left, _ = await store_a_city(folder, "Lima")
         _, final = await store_a_city(folder)
         assert final == (["Lima"] if "Oslo" in left else ["Oslo"])
 
 
-async def test_a_fork_reads_memory_and_changes_none(open_app):
+async def test_a_fork_reads_memory_and_changes_none(make_app):
     agent = Agent("assistant", model=ScriptedModel([use("remember", text="Tea"), "ok"]), tools=memory.tools)
-    do = Doer(open_app, agent)
+    do = Doer(make_app, agent)
 
     async def change(run):
         for fact in await memory.recall(run, "Lima"):

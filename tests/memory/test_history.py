@@ -27,13 +27,13 @@ def look_then_answer(prompt):
     return "ok" if isinstance(last, ToolResult) else [use("look", size=int(size)) for size in last.text.split()]
 
 
-async def test_a_script_carries_on_across_runs_and_apps(open_app):
+async def test_a_script_carries_on_across_runs_and_apps(make_app):
     def build():
         return Conversation("chat", Agent("assistant", model=ScriptedModel(["one", "two", "three"])), entity="user")
 
     for expected in ("one", "two", "three"):
         chat = build()
-        assert (await open_app(chat).run(chat, "hi", context={"user": 7})).output == expected
+        assert (await make_app(chat).run(chat, "hi", context={"user": 7})).output == expected
 
 
 async def test_b8_any_message_comes_back_as_it_was(open_app):
@@ -91,11 +91,11 @@ def list_codes(prompt):
     return " ".join(sorted(set(re.findall(r"c\d\d", prompt.messages[0].text))))
 
 
-async def test_summaries_lose_no_turn_even_when_the_summariser_fails_for_a_while(open_app):
+async def test_summaries_lose_no_turn_even_when_the_summariser_fails_for_a_while(make_app):
     down, prompts = [], []
     summariser = ScriptedModel(lambda prompt: ModelError("down") if down else list_codes(prompt))
     chat = chat_with(lambda _: "noted, and thank you", prompts=prompts, window=200, summarise=summariser)
-    app = open_app(chat)
+    app = make_app(chat)
     for turn in range(30):
         down[:] = [True] * (8 <= turn < 13)
         assert (await app.run(chat, f"the code is c{turn:02}", context=ANA)).status == "done"

@@ -34,8 +34,12 @@ async def best(do, memory, query, **options):
 
 
 @pytest.mark.real_model
-@pytest.mark.parametrize("index", ["as installed", "numpy"])
-async def test_paraphrases_are_found_by_meaning_and_not_by_text(open_app, minilm, index):
+@pytest.mark.parametrize(
+    ("store_url", "index"),
+    [("sqlite", "numpy"), ("postgres", "as installed"), ("postgres", "numpy")],
+    indirect=["store_url"],
+)
+async def test_paraphrases_are_found_by_meaning_and_not_by_text(open_app, store_url, minilm, index):
     do, memory = Doer(open_app), Memory(embeddings=minilm)
     sql = do.app._dispatcher().store.sql
     offered = sql.dialect == "postgres" and await sql.read(

@@ -9,7 +9,8 @@ from corridor.memory import Archive
 from corridor.store import entities
 from corridor.testing import use
 from tests.memory.chats import ANA, BO, approve_all, chat_with, obey, said
-from tests.support import Child, Ledger, die, events_of, kill_everywhere, store_in, until
+from tests.memory.kills import kill_in_every_state
+from tests.support import Child, Ledger, die, events_of, store_in, until
 
 
 async def test_b29_messages_that_arrive_at_once_are_answered_in_order(open_app):
@@ -105,9 +106,9 @@ async def test_the_turn_after_a_failed_one_is_told_what_was_paid_and_a_retry_wai
     assert len(await events_of(app, "first", "write.intent")) == 1
 
 
-async def test_a_turn_that_gives_up_lets_the_next_go(open_app):
+async def test_a_turn_that_gives_up_lets_the_next_go(make_app):
     chat = chat_with(agent={"budget": Budget(steps=1)})
-    app = open_app(chat)
+    app = make_app(chat)
     await app.run(chat, "pay 5", context=ANA, id="first")
     await app.run(chat, "two", context=ANA, id="second")
     await approve_all(app)
@@ -230,7 +231,7 @@ async def two_messages(folder):
 
 
 async def test_a_kill_at_any_boundary_loses_and_repeats_nothing(tmp_path):
-    async for folder in kill_everywhere(two_messages, tmp_path):
+    async for folder in kill_in_every_state(two_messages, tmp_path):
         assert await two_messages(folder) == ("after ['one', 'paid', 'two']", ["one", "two"], ["5"])
 
 

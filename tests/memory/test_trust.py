@@ -6,11 +6,11 @@ import json
 import pytest
 
 from corridor import Agent, App, Run, UsageError, allow, ask, deny, flow, tool
-from corridor.cli import main
 from corridor.memory import Archive, Trust
 from corridor.testing import ScriptedModel
 from tests.memory.chats import approve_all
-from tests.support import finish, kill_everywhere, store_in
+from tests.memory.kills import kill_in_every_state
+from tests.support import finish, store_in
 
 
 def policy(cents: int):
@@ -70,8 +70,8 @@ async def test_approvals_promote_one_tenant_and_a_rejection_demotes_it(open_app)
     assert "private" not in str(history)
 
 
-async def test_it_stops_at_the_ceiling_and_a_lower_one_applies_at_once(open_app):
-    app = open_app(paying(ceiling="sampled"))
+async def test_it_stops_at_the_ceiling_and_a_lower_one_applies_at_once(make_app):
+    app = make_app(paying(ceiling="sampled"))
     await earn(app, 6)
     assert await standing(app) == ("sampled", 4)
     with pytest.raises(UsageError, match="code's ceiling"):
@@ -79,10 +79,10 @@ async def test_it_stops_at_the_ceiling_and_a_lower_one_applies_at_once(open_app)
     with pytest.raises(UsageError, match="above 'sampled'"):
         await Archive(app).set_trust("refunds", by="ops", level="automatic")
 
-    app = open_app(paying())
+    app = make_app(paying())
     await earn(app, 1)
     assert await standing(app) == ("automatic", 0)
-    assert (await open_app(paying(ceiling="review")).run("pay", 5)).status == "waiting"
+    assert (await make_app(paying(ceiling="review")).run("pay", 5)).status == "waiting"
     await Archive(app).set_trust("refunds", by="ops", ceiling="review")
     await earn(app, 3)
     assert (await standing(app))[0] == "review"
@@ -139,11 +139,11 @@ async def earn_once(folder):
 
 
 async def test_a_kill_at_any_boundary_counts_an_approval_once(tmp_path):
-    async for folder in kill_everywhere(earn_once, tmp_path):
+    async for folder in kill_in_every_state(earn_once, tmp_path):
         assert await earn_once(folder) == ("review", 1)
 
 
-async def test_an_agents_answer_earns_trust_and_loses_it(open_app):
+async def test_an_agents_answer_earns_trust_and_loses_it(make_app):
     trust = Trust("replies", ceiling="automatic", promote_after=(1, 1), sample=1)
     model = ScriptedModel(lambda prompt: "a promise" if prompt.messages[-1].text == "risky" else "fine")
     agent = Agent(
@@ -151,7 +151,7 @@ async def test_an_agents_answer_earns_trust_and_loses_it(open_app):
         model=model,
         output_checks=[trust.check, lambda text: ask("promise") if "promise" in text else allow()],
     )
-    app = open_app(agent)
+    app = make_app(agent)
     for _ in range(2):
         await finish(app, await app.run(agent, "hi"))
     assert (await app.run(agent, "hi")).status == "done"
@@ -173,6 +173,8 @@ def test_bad_options_are_refused_when_declared(options):
 
 
 def test_the_command_shows_and_overrides(store_url, capsys):
+    from corridor.cli import main  # here, as every killed child imports this module
+
     def cli(*words):
         with pytest.raises(SystemExit) as stopped:
             main(["trust", *words, "--store", store_url])
