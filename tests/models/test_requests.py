@@ -339,3 +339,10 @@ async def test_an_older_claude_is_asked_for_the_schema_in_words(server, connect)
     await connect("anthropic:claude-3").complete(Prompt([User("hi")], output=SCHEMA))
     assert ["output_config" in request.body for request in server.requests] == [True, False]
     assert "fits this JSON Schema" in server.sent["system"][0]["text"]
+
+
+async def test_a_server_that_cannot_stream_is_asked_without(server, connect):
+    server.say(failure(400, "Streaming is not supported"), says("openai-chat", "whole"))
+    heard = []
+    assert (await connect("openai-chat").complete("hi", stream=heard.append)).text == "whole"
+    assert (heard, [bool(request.body.get("stream")) for request in server.requests]) == (["whole"], [True, False])
