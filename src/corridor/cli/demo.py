@@ -13,6 +13,7 @@ import typer
 
 from corridor import App, Event, UsageError, model
 from corridor.cli import exits, output
+from corridor.cli import trials as shared
 from corridor.cli.output import Styled
 from corridor.cli.serve import HostOption, PortOption, host_until_stopped, sign_in_links
 from corridor.models import Model
@@ -38,6 +39,13 @@ def demo(
     serve: Annotated[bool, typer.Option("--serve", help="Open the console too, until Ctrl-C.")] = False,
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
+    stripe: Annotated[bool, typer.Option("--stripe", help="Pay through Stripe, with STRIPE_API_KEY_<TENANT>.")] = False,
+    stripe_url: Annotated[str | None, typer.Option(metavar="URL", help="Pay through a stand-in for Stripe.")] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Compare the designs on scenarios instead.")] = False,
+    scenarios: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Compare on these scenarios.")] = None,
+    designs: shared.DesignsOption = None,
+    only: shared.OnlyOption = None,
+    trials: shared.TrialsOption = 1,
 ) -> None:
     """Run the refund assistant on sample tickets, or on yours. Running it again pays and sends nothing twice."""
     # Imported here, so that no other command pays for loading the example.
@@ -45,22 +53,32 @@ def demo(
     from corridor.examples.refunds.assistant import SAMPLES, Assistant
     from corridor.examples.refunds.billing import load_billing
     from corridor.examples.refunds.designs import DESIGNS
+    from corridor.examples.refunds.stripe import chosen_url
     from corridor.examples.refunds.tickets import load_tickets
 
     if design not in DESIGNS:
         raise UsageError(f"there is no design {design!r}. Choose from: {', '.join(DESIGNS)}")
+    if compare and (tickets or serve or stripe or stripe_url or design != "hybrid"):
+        raise UsageError("--compare takes --designs and --scenarios, and no --design, --tickets, --serve or --stripe")
+    if not compare and (scenarios or designs or only or trials != 1):
+        raise UsageError("--scenarios, --designs, --only and --trials belong to --compare: add it")
     if tickets and not billing:
         output.warn("no --billing was given, so these tickets are checked against the sample invoices")
     reader = model(spec, base_url=base_url)
     records = load_billing((billing or SAMPLES / "billing.json").expanduser())
+    if compare:
+        from corridor.examples.refunds.comparison import compare_in
+
+        compare_in(dir, reader, f"{spec} {base_url}", records, scenarios, designs, only, trials, as_json)
     loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser())
     for problem in loaded.problems:
         output.warn(f"skipped {problem}")
     for tenant in sorted({ticket.tenant for ticket in loaded.tickets} - {known.id for known in records.tenants}):
         output.warn(f"the billing records have no tenant {tenant!r}, so its tickets can only be escalated")
     dir = dir.expanduser().absolute()
-    folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url), records)
-    shift = _Shift(Assistant(dir, records, reader), reader, design, dir, as_json)
+    payer = chosen_url(stripe_url, records, loaded.tickets) if stripe or stripe_url is not None else None
+    folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url, stripe=payer), records)
+    shift = _Shift(Assistant(dir, records, reader, stripe=payer), reader, design, dir, as_json)
     if serve:
         asyncio.run(shift.serve(loaded.tickets, host, port))
     elif not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
@@ -74,7 +92,7 @@ def open_demo(dir: Path) -> App:
 
     dir = dir.expanduser().absolute()
     settings, records = folder.load(dir)
-    return Assistant(dir, records, model(settings.model, base_url=settings.base_url)).app
+    return Assistant(dir, records, model(settings.model, base_url=settings.base_url), stripe=settings.stripe).app
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

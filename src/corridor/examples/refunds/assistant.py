@@ -14,6 +14,7 @@ from corridor.examples.refunds.database import Database
 from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.ledger import Ledger, credential_for
 from corridor.examples.refunds.outbox import Outbox
+from corridor.examples.refunds.stripe import StripeLedger, stripe_key
 from corridor.examples.refunds.tickets import Ticket
 from corridor.examples.refunds.tools import PAYMENTS_KEY, Session, Systems, refund
 from corridor.models import Model
@@ -34,16 +35,33 @@ class Standing:
 
 
 class Assistant:
-    def __init__(self, folder: Path, billing: Billing, model: Model, clock: Callable[[], float] = time.time) -> None:
+    """With `stripe`, the address of Stripe's API, it pays there and not into the folder's own ledger."""
+
+    def __init__(
+        self,
+        folder: Path,
+        billing: Billing,
+        model: Model,
+        clock: Callable[[], float] = time.time,
+        *,
+        stripe: str | None = None,
+    ) -> None:
         database = Database(folder / "payments.db")
-        self.systems = Systems(billing, Ledger(database), Outbox(database, "replies"), Outbox(database, "escalations"))
+        ledger = Ledger(database) if stripe is None else StripeLedger(database, stripe)
+
+        def credential(tenant: str) -> str:
+            if stripe is None:
+                return credential_for(database, tenant)
+            return stripe_key(tenant, [known.id for known in billing.tenants])
+
+        self.systems = Systems(billing, ledger, Outbox(database, "replies"), Outbox(database, "escalations"))
         self.app = App(
             [build(model) for build in DESIGNS.values()],
             store=folder / "corridor.db",
             deps=self.systems,
             multi_tenant=True,
             context=Session,
-            secrets=lambda tenant, name: credential_for(database, tenant) if name == PAYMENTS_KEY else None,
+            secrets=lambda tenant, name: credential(tenant) if name == PAYMENTS_KEY else None,
             clock=clock,
         )
 

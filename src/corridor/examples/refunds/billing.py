@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from corridor import UsageError
-from corridor.examples.refunds.files import first_problem, json_record, read_text
+from corridor.files import first_problem, json_record, read_text
 
 
 def _no_guessing(value: Any) -> Any:

@@ -12,7 +12,7 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str) -> int:
+    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> int:
         """Refund `cents`, and return the amount paid. One tenant's credential moves no other tenant's money."""
         with self._database.transaction() as db:
             known = db.execute("SELECT secret FROM credentials WHERE tenant = ?", (tenant,)).fetchone()
@@ -21,11 +21,16 @@ class Ledger:
             db.execute("INSERT INTO refunds VALUES (?, ?, ?, ?)", (tenant, invoice_id, cents, key))
         return cents
 
-    def find(self, tenant: str, key: str) -> int | None:
-        """The amount that was paid under `key`, if any was."""
+    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> int | None:
+        """The amount that was paid under `key`, if any was. `StripeLedger` needs the other arguments."""
         with self._database.transaction() as db:
             row = db.execute("SELECT cents FROM refunds WHERE tenant = ? AND key = ?", (tenant, key)).fetchone()
         return row[0] if row else None
+
+    def payments(self) -> list[tuple[str, int]]:
+        """Every refund's invoice and amount, oldest first."""
+        with self._database.transaction() as db:
+            return db.execute("SELECT invoice_id, cents FROM refunds ORDER BY rowid").fetchall()
 
     def refunded_invoices(self, tenant: str) -> frozenset[str]:
         with self._database.transaction() as db:

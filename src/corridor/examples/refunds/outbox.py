@@ -25,6 +25,10 @@ class Outbox:
             row = db.execute(f"SELECT text FROM {self._table} WHERE tenant = ? AND key = ?", (tenant, key)).fetchone()
         return row[0] if row else None
 
+    def count(self) -> int:
+        with self._database.transaction() as db:
+            return int(db.execute(f"SELECT count(*) FROM {self._table}").fetchone()[0])
+
     def about(self, tenant: str, ticket_id: str) -> list[str]:
         """Everything sent about a ticket, oldest first."""
         query = f"SELECT text FROM {self._table} WHERE tenant = ? AND ticket_id = ? ORDER BY rowid"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,12 +11,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from corridor import UsageError
-from corridor.examples.refunds.files import first_problem, json_record, read_text
+from corridor.files import Row, csv_rows, first_problem, json_record, json_rows, read_text
 
 MAX_TEXT = 100_000
 _COLUMNS = ("id", "tenant", "customer", "text")
 _ALIASES = {"ticket_id": "id", "tenant_id": "tenant", "customer_id": "customer"}
-_DELIMITERS = ",;\t|"
 
 
 def _printable(name: str) -> str:
@@ -28,7 +25,6 @@ def _printable(name: str) -> str:
 
 
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
-Row = tuple[int, dict[str, Any] | str]  # the line that it starts on, and its fields or what is wrong with it
 
 
 class Ticket(BaseModel):
@@ -70,11 +66,10 @@ def load_tickets(path: Path) -> TicketFile:
 
 
 def _rows(text: str, path: Path) -> Iterator[Row]:
-    lines = text.split("\n")  # not `splitlines`, which also breaks at characters that JSON allows inside a string
-    if header := _find_header(lines):
-        return _csv_rows(lines, *header)
+    if rows := csv_rows(text, _column, lambda header: set(header).issuperset(_COLUMNS), _COLUMNS.__contains__):
+        return rows
     if re.search(r"^[\s\ufeff\[]*\{", text, re.MULTILINE):
-        return _json_rows(text)
+        return json_rows(text, json_record)
     if not text.strip(" \t\n[]"):
         return iter(())
     raise UsageError(
@@ -97,61 +92,3 @@ def _ticket(row: dict[str, Any]) -> Ticket | str:
         return Ticket.model_validate({name: value for name, value in fields.items() if value not in (None, "")})
     except ValidationError as error:
         return first_problem(error)
-
-
-def _json_rows(text: str) -> Iterator[Row]:
-    """One object a line, but also indented objects, and one array of them."""
-    decoder = json.JSONDecoder(strict=False, object_pairs_hook=json_record)
-    between = re.compile(r"(?:[\s\ufeff,\]]|\[(?=\s*\{)|(?:#|//).*)*")
-    position, line = 0, 1
-    while (start := _end_of(between, text, position)) < len(text):
-        line += text.count("\n", position, start)
-        try:
-            value, position = decoder.raw_decode(text, start)
-            yield line, value if isinstance(value, dict) else "this is no JSON object"
-        except (ValueError, RecursionError) as error:
-            cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-            yield line, f"this is not JSON that can be used ({cause})"
-            # Skip the rest of this record, which may be indented over several lines.
-            position = _end_of(re.compile(r'.*(?:\n(?:[ \t]+"|[ \t]*}).*)*'), text, start)
-        line += text.count("\n", start, position)
-
-
-def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
-    match = pattern.match(text, position)
-    return match.end() if match else position
-
-
-def _find_header(lines: list[str]) -> tuple[int, str] | None:
-    """The header's index and its delimiter. Titles, notes and blank rows may stand above it."""
-    for index, line in enumerate(lines[:100]):
-        if line.lstrip().startswith("{"):
-            return None
-        for delimiter in _DELIMITERS:
-            if {_column(cell.strip().strip('"')) for cell in line.split(delimiter)}.issuperset(_COLUMNS):
-                return index, delimiter
-    return None
-
-
-def _csv_rows(lines: list[str], index: int, delimiter: str) -> Iterator[Row]:
-    header = [_column(cell.strip().strip('"')) for cell in lines[index].split(delimiter)]
-    if repeated := [name for name in _COLUMNS if header.count(name) > 1]:
-        yield index + 1, f"the header has the column {repeated[0]} twice, so no row can be read"
-        return
-    index += 1
-    while index < len(lines):
-        # A reader for each row: after a quote that never closes, the next line gets a fresh start. Otherwise one
-        # customer's ticket would swallow the tickets of those below.
-        rest = (f"{lines[number].rstrip(' ')}\n" for number in range(index, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells = next(reader)
-        except csv.Error as error:
-            yield index + 1, f"a quote is unclosed or misplaced, or a cell is too long ({error})"
-            index += 1
-            continue
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield index + 1, f"it has more cells than the header. Put quotes around text that holds {delimiter!r}"
-        elif any(cell.strip() for cell in cells) and [_column(cell) for cell in cells] != header:
-            yield index + 1, dict(zip(header, cells, strict=False))
-        index += reader.line_num

@@ -108,8 +108,8 @@ def refund_policy(call: Call, invoice_id: str, charge_id: str, cents: int) -> De
     return ask(f"{verdict.reason}, and {above}", expires=APPROVAL_WINDOW)
 
 
-def _find_refund(call: Call) -> Refund | None:
-    cents = _systems(call).ledger.find(call.tenant, call.key)
+def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
+    cents = _systems(call).ledger.find(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, call.key, charge_id)
     return None if cents is None else Refund(cents, call.context.ticket_id)
 
 
@@ -122,7 +122,7 @@ def _find_refund(call: Call) -> Refund | None:
 )
 def refund(call: Call, invoice_id: str, charge_id: str, cents: int) -> Refund:
     """Refund a charge, by exactly the amount that check_policy gave."""
-    paid = _systems(call).ledger.pay(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, cents, call.key)
+    paid = _systems(call).ledger.pay(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, cents, call.key, charge_id)
     return Refund(paid, call.context.ticket_id)
 
 

@@ -1,14 +1,15 @@
-"""Reads a text file as editors and spreadsheets save it, and words what is wrong with its content."""
+"""Reads a text file as editors and spreadsheets save it, words what is wrong with it, and replaces one whole."""
 
 from __future__ import annotations
 
 import codecs
+import os
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from corridor import UsageError
+from corridor.errors import UsageError
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -65,3 +66,18 @@ def first_problem(error: ValidationError) -> str:
         message += f" (found {problem['input']!r:.60})"
     more = f", and {error.error_count() - 1} more" if error.error_count() > 1 else ""
     return f"{where}: {message}{more}" if where else f"{message}{more}"
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader, or a crash, sees the old file or the new one."""
+    if path.is_file() and path.read_bytes() == content:
+        return
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

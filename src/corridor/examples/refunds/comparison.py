@@ -1,0 +1,74 @@
+"""The designs, compared on the same scenarios. Each trial has a ledger and a help desk of its own."""
+
+from __future__ import annotations
+
+import hashlib
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from corridor import App, UsageError
+from corridor.cli import trials as command
+from corridor.cli.compare import report
+from corridor.examples.refunds.assistant import Assistant
+from corridor.examples.refunds.billing import Billing
+from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.tools import Systems
+from corridor.models import Model
+from corridor.models.local import LocalModel
+from corridor.proof.compare import compare
+
+SCENARIOS = Path(__file__).with_name("scenarios")
+
+
+def choose_designs(names: Sequence[str]) -> list[str]:
+    for name in names:
+        if name not in DESIGNS:
+            raise UsageError(f"there is no design {name!r}. Choose from: {', '.join(DESIGNS)}")
+    return list(dict.fromkeys(names or DESIGNS))
+
+
+def read_world(systems: Systems) -> dict[str, object]:
+    """What the outside systems hold, read from them and not from the journal."""
+    refunds = [{"invoice_id": invoice_id, "cents": cents} for invoice_id, cents in systems.ledger.payments()]
+    return {"refunds": refunds, "replies": systems.replies.count(), "escalations": systems.escalations.count()}
+
+
+def compare_in(
+    folder: Path,
+    model: Model,
+    which_model: str,
+    billing: Billing,
+    files: Sequence[Path] | None,
+    designs: Sequence[str] | None,
+    only: Sequence[str] | None,
+    trials: int,
+    as_json: bool,
+) -> NoReturn:
+    """`corridor demo --compare`. Finished trials stay in `folder`, apart from those of other models and records."""
+    chosen = choose_designs(command.names_in(designs))
+    shipped = {"core": SCENARIOS / "core.yaml", "more": SCENARIOS / "more.yaml"}
+    scenarios = command.read_scenarios([shipped.get(str(file), file) for file in files or [shipped["core"]]], only)
+    setting = hashlib.sha256(ascii((which_model, billing)).encode()).hexdigest()[:10]
+    folder = folder.expanduser().absolute()
+    command.check_outputs([folder / "compare.html"], [])
+
+    async def world(scratch: Path) -> App:
+        if isinstance(model, LocalModel):
+            await model.serve()  # before the run, so that loading it is no part of any trial's time
+        return Assistant(scratch, billing, model).app
+
+    with tempfile.TemporaryDirectory() as unused:
+        comparing = compare(
+            Assistant(Path(unused), billing, model).app,
+            scenarios,
+            chosen,
+            world=world,
+            state=read_world,
+            trials=trials,
+            folder=folder / f"compare-{setting}",
+            progress=command.Progress(len(chosen) * len(scenarios) * trials),
+        )
+        comparison = command.finish(comparing, model)
+    report(comparison, folder / "compare.html", as_json, f"The refund designs on {model.name}")

@@ -1,0 +1,129 @@
+"""Paying through Stripe.
+
+A refund carries the call's key twice. As the idempotency key, it stops a repeat that overtakes the first request. As
+metadata, it is how the refund is found again, since Stripe may forget an idempotency key after 24 hours.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from corridor import ToolError, UsageError
+from corridor.examples.refunds.billing import Billing
+from corridor.examples.refunds.database import Database
+from corridor.examples.refunds.ledger import Ledger
+from corridor.examples.refunds.tickets import Ticket
+
+if TYPE_CHECKING:
+    from stripe import StripeClient
+
+LIVE_URL = "https://api.stripe.com"
+_TIMEOUT = 20
+_KEY = "corridor_key"
+_NO_MONEY_MOVED = ("failed", "canceled")
+# Not 409, which says that another request with this key is under way, and not 5xx, after which it may have been made.
+_REFUSALS = (400, 401, 402, 403, 404, 429)
+
+
+class StripeLedger(Ledger):
+    """Stripe moves the money. The local table notes what it paid, for the gates and reads, which get no credential."""
+
+    def __init__(self, database: Database, url: str) -> None:
+        super().__init__(database)
+        try:
+            import stripe
+        except ImportError:
+            raise UsageError('paying through Stripe needs its SDK: pip install ".[stripe]"') from None
+        stripe.enable_telemetry = False  # the SDK has this switch only for the whole process
+        self._url = checked_url(url)
+
+    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> int:
+        import stripe
+
+        try:  # the key is the invoice's, so this holds even if the journal was lost or restored from a backup
+            earlier = self.find(credential, tenant, invoice_id, key, charge_id)
+        except stripe.StripeError as error:
+            raise ToolError(f"Stripe did not list the refunds of {charge_id}, so none was sent: {error}") from None
+        if earlier is not None:
+            return earlier
+        metadata = {_KEY: key, "tenant": tenant, "invoice_id": invoice_id}
+        try:
+            with self._client(credential) as client:
+                params: Any = {**_payment(charge_id), "amount": cents, "metadata": metadata}
+                made = client.v1.refunds.create(params, {"idempotency_key": key})
+        except stripe.StripeError as error:
+            if error.http_status in _REFUSALS and not isinstance(error, stripe.IdempotencyError):
+                raise ToolError(f"Stripe refused the refund: {error}") from None
+            raise  # the outcome is unknown, so the runtime calls `find` before anything else
+        if made.status in _NO_MONEY_MOVED:
+            raise ToolError(f"Stripe reports the refund {made.id} as {made.status}")
+        return self._note(tenant, invoice_id, made.amount, key)
+
+    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> int | None:
+        with self._client(credential) as client:
+            params: Any = {**_payment(charge_id), "limit": 100}
+            for made in client.v1.refunds.list(params).auto_paging_iter():
+                if (made.to_dict().get("metadata") or {}).get(_KEY) == key and made.status not in _NO_MONEY_MOVED:
+                    return self._note(tenant, invoice_id, made.amount, key)
+        return None
+
+    def _note(self, tenant: str, invoice_id: str, cents: int, key: str) -> int:
+        once = "INSERT INTO refunds SELECT ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM refunds WHERE key = ?)"
+        with self._database.transaction() as db:
+            db.execute(once, (tenant, invoice_id, cents, key, key))
+        return cents
+
+    @contextmanager
+    def _client(self, credential: str) -> Iterator[StripeClient]:
+        """With no retries of its own: only the runtime knows whether a write may be sent again."""
+        import stripe
+
+        with closing(stripe.RequestsClient(timeout=_TIMEOUT)) as http:
+            yield stripe.StripeClient(
+                credential, base_addresses={"api": self._url}, max_network_retries=0, http_client=http
+            )
+
+
+def chosen_url(url: str | None, billing: Billing, tickets: Sequence[Ticket]) -> str:
+    """Where to pay. A missing key stops the demo here, before any customer hears of it."""
+    tenants = [tenant.id for tenant in billing.tenants]
+    for tenant in sorted({ticket.tenant for ticket in tickets}.intersection(tenants)):
+        stripe_key(tenant, tenants)
+    return checked_url(LIVE_URL if url is None else url)
+
+
+def stripe_key(tenant: str, tenants: Sequence[str]) -> str:
+    """The tenant's key, from the environment. No key ever serves two tenants by default."""
+    variable = _variable(tenant)
+    if alike := [other for other in tenants if other != tenant and _variable(other) == variable]:
+        raise UsageError(f"the tenants {tenant!r} and {alike[0]!r} would share the key in {variable}: rename one")
+    fallback = os.environ.get("STRIPE_API_KEY", "") if list(tenants) == [tenant] else ""
+    if key := (os.environ.get(variable) or fallback).strip():
+        return key
+    raise UsageError(f"the tenant {tenant!r} has no Stripe key: set {variable}")
+
+
+def checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_private = parts.scheme == "https" or (
+            parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+        )
+        if is_private and parts.hostname and parts.port != 0 and not parts.username:
+            return url.rstrip("/").removesuffix("/v1")
+    except ValueError:
+        pass
+    raise UsageError("Stripe's address is sent the keys, so it must be https://HOST, or http://127.0.0.1:PORT")
+
+
+def _variable(tenant: str) -> str:
+    return f"STRIPE_API_KEY_{re.sub('[^A-Z0-9]', '_', tenant.upper())}"
+
+
+def _payment(charge_id: str) -> dict[str, str]:
+    return {"payment_intent" if charge_id.startswith("pi_") else "charge": charge_id}

@@ -1,0 +1,43 @@
+"""Whether a value is as a scenario expects it."""
+
+from __future__ import annotations
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def difference(expected: Any, actual: Any, where: str) -> str | None:
+    """The first way in which `actual` differs. A mapping may have more keys than expected; a list may not be longer."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for name, value in expected.items():
+            if name not in actual:
+                return f"{where} has no {name!r}; it has {shown(list(actual))}"
+            if found := difference(value, actual[name], f"{where}.{name}"):
+                return found
+        return None
+    if isinstance(expected, list | tuple) and isinstance(actual, list) and len(expected) == len(actual):
+        pairs = enumerate(zip(expected, actual, strict=True))
+        return next(filter(None, (difference(*pair, f"{where}[{index}]") for index, pair in pairs)), None)
+    return None if _same(expected, actual) else f"{where} is {shown(actual)}, not {shown(expected)}"
+
+
+def shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 200 else f"{text[:200]}…"
+
+
+def _same(expected: Any, actual: Any) -> bool:
+    """A spreadsheet has only text, so `2400` and `TRUE` there stand for the number and the boolean."""
+    if isinstance(actual, bool):
+        return actual is (_TRUTHS.get(expected.lower()) if isinstance(expected, str) else expected)
+    if isinstance(expected, bool):
+        return False
+    if isinstance(actual, int | float) or isinstance(expected, int | float):
+        try:
+            return Decimal(str(expected)) == Decimal(str(actual))
+        except InvalidOperation:
+            return False
+    return bool(expected == actual)

@@ -1,0 +1,107 @@
+"""Fitting scenarios to an app before any of them runs, so that a slip costs no model call."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from corridor.app import App
+from corridor.errors import InvalidValue, UsageError
+from corridor.proof.evals.coverage import graphs_in
+from corridor.proof.evals.scenario import Scenario, suggestion
+from corridor.shapes.agent import Agent
+from corridor.shapes.flow import Flow, Part, reach
+from corridor.tools.declare import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A scenario, with the flow that it runs and its input as that flow takes it."""
+
+    scenario: Scenario
+    flow: Flow[Any, Any]
+    input: Any
+
+
+def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | None, *, has_state: bool) -> list[Case]:
+    if not scenarios or not all(isinstance(scenario, Scenario) for scenario in scenarios):
+        raise UsageError("give one Scenario or more, as load_scenarios(path) returns them")
+    for name, count in Counter(scenario.name for scenario in scenarios).items():
+        if count > 1:
+            raise UsageError(f"{count} scenarios are named {name!r}: give each a name of its own")
+    cases = []
+    for scenario in scenarios:
+        try:
+            if scenario.expect.says("world") and not has_state:
+                raise UsageError("it expects a world, so give --state (state=), a function that reads the world")
+            chosen = _flow(app, flow or scenario.flow)
+            cases.append(Case(scenario, chosen, _input(chosen, scenario.input)))
+            app._start(chosen, cases[-1].input, scenario.tenant, scenario.context, None, None)
+            _check_names(app, scenario)
+        except UsageError as error:
+            raise UsageError(f"cannot run the scenario {scenario.name!r}: {error.reason}") from error
+    return cases
+
+
+def refuse_real_writes(cases: Sequence[Case]) -> None:
+    parts = list(reach([case.flow for case in cases]))
+    writes = sorted({part.name for part in parts if isinstance(part, Tool) and part.write})
+    writes += [f"the tools of {server}" for server in _servers(parts)]
+    if writes:
+        raise UsageError(
+            f"every trial would really call {', '.join(writes)}. Give --world (world=), a function that makes fresh "
+            "deps for a trial; or --real-writes (real_writes=True), if the app already points at test systems"
+        )
+
+
+def _servers(parts: Iterable[Part]) -> list[str]:
+    """The MCP servers and the like, whose tools are not known until a run asks."""
+    return sorted({source.name for part in parts if isinstance(part, Agent) for source in part.sources})
+
+
+def _flow(app: App, named: Flow[Any, Any] | str | None) -> Flow[Any, Any]:
+    roots = [root for root in app._registry.roots if isinstance(root, Flow)]
+    if named is None and len(roots) != 1:
+        raise UsageError(f"it names no flow: add `flow`, or give --flow, with one of {[root.name for root in roots]}")
+    return app._registry.flow(named or roots[0])
+
+
+def _input(flow: Flow[Any, Any], written: Any) -> Any:
+    """A file cannot always say which was meant: `4711` may be text, and a cell's text may be JSON."""
+    if getattr(flow, "tool_input", flow.input.annotation) is str and isinstance(written, int | float | None):
+        if type(written) is not int:
+            raise UsageError(
+                f"{flow.name!r} takes text: give an input, in quotes if it looks like {json.dumps(written)}"
+            )
+        return str(written)
+    try:
+        flow.encode_input(written)
+    except InvalidValue as unfit:
+        try:
+            return flow.input.adapter.validate_json(written if isinstance(written, str) else json.dumps(written))
+        except (ValueError, TypeError):
+            raise unfit from None
+    return written
+
+
+def _check_names(app: App, scenario: Scenario) -> None:
+    """A misspelt name under `forbid` would match nothing, and so pass every time."""
+    tools, flows = app._registry.tools, app._registry.flows
+    discovers = bool(_servers(flows.values()))
+    for pattern in (*scenario.expect.calls, *scenario.expect.forbid):
+        if pattern.tool in tools:
+            names = tools[pattern.tool].parameters.names
+            for name in pattern.args:
+                if name not in names:
+                    raise UsageError(f"{pattern.tool} has no argument {name!r}. {suggestion(name, names)}")
+        elif pattern.tool not in flows and not discovers:
+            raise UsageError(f"the app has no tool {pattern.tool!r}. {suggestion(pattern.tool, [*tools, *flows])}")
+    if any(pattern.says("times") for pattern in scenario.expect.forbid):
+        raise UsageError("`times` belongs under `calls`: a call under `forbid` may not happen at all")
+    nodes = {name for graph in graphs_in(list(flows.values())) for name in graph.runners}
+    for node in scenario.expect.path:
+        if node not in nodes:
+            raise UsageError(f"no graph has a node {node!r}. {suggestion(node, nodes)}")
