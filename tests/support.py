@@ -12,7 +12,17 @@ import time
 from corridor.store.sqlite_file import SqliteFile
 
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(["pytest", "corridor", "corridor.testing", "tests.support"])
+_forks.set_forkserver_preload(
+    [
+        "pytest",
+        "docstring_parser",
+        "pydantic.dataclasses",
+        "corridor.shapes.conversation",
+        "corridor.shapes.graph",
+        "corridor.testing",
+        "tests.support",
+    ]
+)
 
 
 def store_in(folder):

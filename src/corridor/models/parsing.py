@@ -49,7 +49,7 @@ def read_json(text: str) -> Any:
         value = _load(fenced[1] if fenced else text)
     except json.JSONDecodeError:
         said = _after_thoughts(text)
-        if said != text and re.fullmatch(r"[\w .-]{1,100}", said):  # a bare number or label
+        if text.startswith("<") and said != text and re.fullmatch(r"[\w .-]{1,100}", said):  # a bare number or label
             with contextlib.suppress(ValueError):
                 return _load(said)
             return said
