@@ -6,6 +6,7 @@ import httpx2
 import pytest
 
 from corridor import App
+from corridor.cli import main
 from corridor.server import Server
 from corridor.server.hosting import address_of, hosting, listen
 from corridor.store import access
@@ -49,6 +50,13 @@ class Site:
         headers = {"Authorization": f"Bearer {await self.key(role, tenant, **options)}"} if role else {}
         client = Client(base_url=self.url, headers=headers, timeout=100, verify=False, trust_env=False)
         return await self._stack.enter_async_context(client)
+
+
+async def erase(store):
+    """All of the tenant acme, by the real command."""
+    words = ["erase", "--everything", "--tenant", "acme", "--by", "dpo", "--store", str(store)]
+    with pytest.raises(SystemExit, match="0"):
+        await asyncio.to_thread(main, words)
 
 
 @pytest.fixture

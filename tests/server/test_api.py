@@ -1,9 +1,11 @@
 import asyncio
 import json
+from urllib.parse import quote
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.server.conftest import erase
 from tests.support import events_of, sql
 
 ODD_TEXT = "a\x00b \ud800 \x1b[2J \u2028\n\ndata: forged\n\n<script>"
@@ -121,8 +123,6 @@ async def test_any_text_comes_back_as_it_went_in(admin):
 
 @pytest.mark.parametrize("id", ["a/b/events", "100%2F?#", "réf 7"])
 async def test_any_id_that_the_library_allows_can_be_fetched(site, admin, id):
-    from urllib.parse import quote
-
     await site.app.run("echo", 1, tenant="acme", id=id)
     assert (await admin.get(f"/v1/runs/{quote(id, safe='')}")).json()["id"] == id
 
@@ -211,11 +211,11 @@ async def test_a_fork_pays_nothing_twice(site, admin, ledger):
 
 async def test_an_erased_run_can_be_read_but_not_forked(admin, store):
     id = (await admin.reaches(await admin.start("pay", {"invoice": "INV-1", "cents": 10}), "done"))["id"]
-    sql(store, "UPDATE events SET payload = NULL, salt = NULL")
+    await erase(store)
     assert (await admin.get(f"/v1/runs/{id}")).json()["input"] is None
-    assert all(
-        e["data"]["data"] == {"erased": True} for e in parse_sse((await admin.get(f"/v1/runs/{id}/events")).text)
-    )
+    *events, last = parse_sse((await admin.get(f"/v1/runs/{id}/events")).text)
+    assert [event["data"]["data"] for event in events] == [{"erased": True}] * len(events)
+    assert last["event"] == "run.erased"
     assert code_of(await admin.post(f"/v1/runs/{id}/fork")) == (409, "erased")
 
 

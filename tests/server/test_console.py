@@ -7,6 +7,7 @@ import re
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 from pydantic import BaseModel
 
@@ -22,9 +23,10 @@ from corridor.shapes.graph import Route as Choice
 from corridor.shapes.structure import Edge, Node, Structure
 from corridor.store import access
 from corridor.testing import ScriptedModel, use
+from tests.server.conftest import erase
 from tests.server.shop import FLOWS, lookup, refund
 from tests.server.test_access import mounted, signed_in
-from tests.support import events_of, finish, sql
+from tests.support import events_of, finish
 
 HOSTILE = "\"'></textarea></title><script>alert(1)</script><img src=x onerror=alert(1)>{{7*7}}\u202e\x00\ud800"
 VIEWS = ("", "?view=flow", "?view=checkpoints", "?view=checkpoints&at=3", "?show=tools")
@@ -230,10 +232,12 @@ async def test_a_long_run_is_paged_and_an_erased_one_still_opens(serve, store, m
         url = f"/runs/{(await admin.reaches(request['run_id'], 'done'))['id']}"
         pages = [(await admin.get(url, params={"page": n})).text for n in (1, 2, 3, 99)]
         assert [page.count('<details id="step') for page in pages] == [2, 2, 1, 1]
-        sql(store, "UPDATE events SET payload = NULL, salt = NULL")
-        for each in ("/runs", "/runs?q=a", "/insights", f"/approvals/{request['id']}", *(url + view for view in VIEWS)):
+        await erase(store)
+        for each in ("/runs", "/runs?q=a", "/insights", *(url + view for view in VIEWS)):
             page = await admin.get(each)
             assert page.status_code == 200 and "I paid twice" not in page.text, each
+        case = await admin.get(f"/approvals/{request['id']}")
+        assert case.status_code in (200, 404) and "INV-7" not in case.text
 
 
 class Claim(BaseModel):
@@ -316,12 +320,15 @@ async def test_a_fork_from_a_checkpoint_takes_the_edited_state(serve, store):
         ] == "checked 5"
 
 
-async def test_plan_revisions_are_rows_of_the_waterfall(serve, store):
+async def test_a_planner_shows_its_revisions_and_its_stages(serve, store):
     plans = [{"steps": [{"id": "a", "tool": name, "args": {"invoice": "1"}}]} for name in ("nope", "lookup")]
     planner = Planner("plans", model=ScriptedModel([*plans, "ok"]), tools=[lookup])
     async with serve(App([planner], store=store)) as site:
         await site.app.run(planner, "go", tenant="acme", id="r")
         shown = words_in(await (await site.client()).get("/runs/r?show=decisions"))
+        stages = [START, "(plan)", "(validate)", "(execute)", "(finish)", END]
+        expected = {*itertools.pairwise(stages), ("(execute)", "lookup")}
+        assert {edge[:2] for edge in await taken_by(site.app, planner, "go")} == expected
     assert len(re.findall(r"plan Revision \d", shown)) == 2 and "nope" in shown
 
 
@@ -379,3 +386,25 @@ async def test_a_mounted_console_keeps_to_its_prefix(store, tmp_path, ledger):
         client.cookies.clear()
         assert (await client.get("/")).status_code == 401
     assert ledger.lines == ["acme INV-1 9000"]
+
+
+async def test_no_odd_value_breaks_a_page_or_a_form(site, admin):
+    person, request = await sign_in(site), await admin.waiting("quiz", "How many?")
+    run = f"/runs/{request['run_id']}"
+    pages = {"/": "cursor", "/runs": "status flow q cursor", "/memory": "entity after offset", "/start": "flow input"}
+    pages |= {
+        "/insights": "span",
+        "/sign-in": "token then",
+        run: "view show page seen",
+        f"{run}?view=checkpoints": "at",
+    }
+    forms = {f"{run}/fork": "at result.0", f"{run}/retry": "steps usd", "/memory/facts/delete": "entity id"}
+    forms |= {"/start": "input context", "/sign-in": "key"}
+    for odd in ("\x00", "9" * 5000, "-1", "²", "NaN", "[" * 3000, '"\\ud800"'):
+        for url, names in pages.items():
+            for name in names.split():
+                response = await person.get(httpx2.URL(url).copy_add_param(name, odd))
+                assert response.status_code < 500, (url, name, odd[:9])
+        for url, names in forms.items():
+            for name in names.split():
+                assert (await person.submit(url, flow="echo", **{name: odd})).status_code < 500, (url, name, odd[:9])

@@ -10,6 +10,7 @@ import sys
 import httpx2
 import pytest
 
+from corridor import App, StoreError
 from corridor.cli import main
 from tests.conftest import ROOT
 from tests.server.conftest import Client
@@ -109,3 +110,14 @@ def test_what_cannot_be_served_is_one_clear_error(tmp_path, monkeypatch, capsys)
                 main(["serve", "tests.server.shop:app", *flags])
             [line] = capsys.readouterr().err.splitlines()
             assert words in line
+
+
+def test_a_server_whose_worker_dies_stops(tmp_path, monkeypatch, capsys):
+    async def broken(self):
+        raise StoreError("the store has gone")
+
+    monkeypatch.setenv("SHOP", str(tmp_path))
+    monkeypatch.setattr(App, "work", broken)
+    with pytest.raises(SystemExit, match="4"):
+        main(["serve", "tests.server.shop:app", "--port", "0"])
+    assert "the store has gone" in capsys.readouterr().err

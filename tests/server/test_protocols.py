@@ -8,7 +8,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import TypeAdapter
 
-from corridor import Agent, App
+from corridor import Agent, App, allow, deny
 from corridor.models import Reply
 from corridor.testing import ScriptedModel
 
@@ -120,3 +120,13 @@ async def test_words_arrive_before_the_model_has_finished_and_the_run_outlives_i
         assert events[-1].delta == "Hel"
         heard.set()
         assert (await client.reaches(events[0].metadata["corridor_run_id"], "done"))["output"] == "Hello"
+
+
+async def test_words_that_a_check_denies_are_never_sent(serve, store):
+    def discreet(answer):
+        return deny("it holds a card number") if "4242" in answer else allow()
+
+    agent = Agent("chat", model=ScriptedModel(["Your card is 4242", "I cannot say"]), output_checks=[discreet])
+    async with serve(App([agent], store=store)) as site:
+        events = await converse(await site.client(), "chat", "What is my card?")
+    assert [event.delta for event in events if event.type == "TEXT_MESSAGE_CONTENT"] == ["I cannot say"]

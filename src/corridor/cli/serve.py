@@ -97,13 +97,17 @@ async def host_until_stopped(
     with on_stop(told.cancel):
         async with hosting(server, listener):
             task = asyncio.create_task(alongside(address_of(listener)))
-            await asyncio.wait([task, told], return_when=asyncio.FIRST_COMPLETED)
-            if task.done():
-                task.result()
-            await asyncio.wait([told])
-            output.warn("stopping, once the runs in progress have finished. Another signal stops it now")
-            task.cancel()
-            await asyncio.wait([task])
+            # A server whose worker has died would accept runs and finish none, so that stops it too.
+            watched: set[asyncio.Future[Any]] = {task, told, *server._service.loops}
+            try:
+                while not told.done():
+                    finished, watched = await asyncio.wait(watched, return_when=asyncio.FIRST_COMPLETED)
+                    for each in finished - {told}:
+                        each.result()
+                output.warn("stopping, once the runs in progress have finished. Another signal stops it now")
+            finally:
+                task.cancel()
+                await asyncio.wait([task])
 
 
 @contextlib.asynccontextmanager

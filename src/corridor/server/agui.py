@@ -37,7 +37,7 @@ async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunA
     else:
         key = json.dumps([body.thread_id, body.run_id])
         run, after = await caller.start(chosen.name, _input_of(chosen, body), key=key, live=True), 0
-    teller = _Teller(run.id, body, speaks=isinstance(chosen, Agent) and chosen.output.annotation is str)
+    teller = _Teller(run.id, body, speaks=_speaks(chosen))
 
     async def lines() -> AsyncIterator[str]:
         yield _encode(ui.RunStartedEvent(**teller.ids, metadata={"corridor_run_id": run.id}))
@@ -53,6 +53,11 @@ async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunA
         yield _encode(ui.RunErrorEvent(message="the stream was closed; the run goes on", code="disconnected"))
 
     return StreamingResponse(lines(), media_type="text/event-stream", headers=STREAM_HEADERS)
+
+
+def _speaks(flow: Flow[Any, Any]) -> bool:
+    """Whether its model's words are its answer. Words that a check has yet to pass are not."""
+    return isinstance(flow, Agent) and flow.output.annotation is str and not flow.output_checks.checks
 
 
 def _input_of(flow: Flow[Any, Any], body: ui.RunAgentInput) -> Any:

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from typing import Any
 
 from corridor.app import App
+from corridor.errors import CorridorError
 from corridor.server.courier import Courier
 from corridor.server.feed import Feed
 from corridor.server.metrics import Metrics
@@ -38,7 +39,7 @@ class Service:
         self.started = False
         self._drain = drain
         self._webhooks = webhooks
-        self._loops: list[asyncio.Task[Any]] = []
+        self.loops: list[asyncio.Task[Any]] = []
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -50,7 +51,7 @@ class Service:
         """Why this process should be sent no requests."""
         if self.feed.closed:
             return "the server is shutting down"
-        return "its worker has stopped; the log says why" if any(loop.done() for loop in self._loops) else None
+        return "its worker has stopped; the log says why" if any(loop.done() for loop in self.loops) else None
 
     def is_at_rest(self, run: RunRow) -> bool:
         """Whether it has ended or waits. One that a decision has woken is about to move."""
@@ -63,7 +64,7 @@ class Service:
             courier = Courier(self.store.sql, self._webhooks, self.clock)
             await courier.subscribe()  # before any run can end
             listeners += [self.feed.hear, self.metrics.hear]
-            self._loops = [self.spawn(self.app.work()), self.spawn(courier.work())]
+            self.loops = [self.spawn(self.app.work()), self.spawn(courier.work())]
             self.started, self.feed.closed = True, False
             try:
                 yield
@@ -73,7 +74,7 @@ class Service:
                 self.started = False
                 for task in self._tasks:
                     task.cancel()
-                await asyncio.wait([*self._tasks, *self._loops])
+                await asyncio.wait([*self._tasks, *self.loops])
                 listeners.remove(self.feed.hear)
                 listeners.remove(self.metrics.hear)
 
@@ -95,5 +96,10 @@ class Service:
     def _reap(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            level = logging.ERROR if task in self._loops else logging.INFO
-            log.log(level, "background work stopped: %s", error, exc_info=error)
+            level = logging.ERROR if task in self.loops else logging.INFO
+            log.log(
+                level,
+                "background work stopped: %s",
+                error,
+                exc_info=None if isinstance(error, CorridorError) else error,
+            )

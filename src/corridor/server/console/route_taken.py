@@ -11,6 +11,8 @@ from corridor.shapes.flow import Flow, reach
 from corridor.shapes.structure import END, START, Edge, Structure
 
 _MOST_FLOWS = 12
+# A planner's stages, such as "(execute)", have no scope of their own. Some leave one of these notes.
+_STAGE_NOTES = {"plan": "(plan)", "routed": "(route)", "verified": "(verify)"}
 
 
 @dataclass(slots=True)
@@ -46,10 +48,17 @@ def _route(flow: Flow[Any, Any], executions: Sequence[Span]) -> Route:
         reached = {START: [execution]}
         for span in visits:
             reached.setdefault(span.name, []).append(span)
+        for span in inside:
+            if span.kind == "note" and _STAGE_NOTES.get(span.name) in names:
+                reached.setdefault(_STAGE_NOTES[span.name], []).append(span)
         if flow.name in names:
             reached.setdefault(flow.name, [execution])
         if execution.status == "done":
             reached[END] = [execution]
+        for edge in _only_ways(route.structure.edges, set(reached)):
+            route.taken.add(edge)
+            reached.setdefault(edge.source, [execution])
+            reached.setdefault(edge.target, [execution])
         notes = [span.output for span in inside if span.kind == "note" and span.name in ("transition", "handoff")]
         turns = {_turn_in(note) for note in notes if isinstance(note, dict)}
         noted = {(source, target) for source, target, _ in turns}
@@ -62,6 +71,24 @@ def _route(flow: Flow[Any, Any], executions: Sequence[Span]) -> Route:
         for name, spans in reached.items():
             route.visits.setdefault(name, []).extend(spans)
     return route
+
+
+def _is_staged(edge: Edge) -> bool:
+    return any(end.startswith("(") and end not in (START, END) for end in (edge.source, edge.target))
+
+
+def _only_ways(edges: Sequence[Edge], reached: set[str]) -> list[Edge]:
+    """The edges at stages without which some node that was reached could not have been."""
+
+    def reachable(without: Edge | None) -> set[str]:
+        found = {START}
+        while more := {edge.target for edge in edges if edge.source in found and edge != without} - found:
+            found |= more
+        return found & reached
+
+    staged = list(filter(_is_staged, edges))
+    everything = reachable(None) if staged else set()
+    return [edge for edge in staged if reachable(edge) != everything]
 
 
 def _turn_in(note: dict[str, Any]) -> tuple[str, str, str]:
@@ -84,6 +111,8 @@ def _was_taken(edge: Edge, reached: dict[str, list[Span]], noted: set[tuple[str,
         return False
     if edge.kind in ("next", "fan_out", "call"):
         return True
+    if _is_staged(edge):
+        return False
     # A choice that no note records: it was made if its target is where the flow began, ended or went next.
     if edge.target == END:
         return edge.source == last

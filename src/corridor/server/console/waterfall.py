@@ -21,8 +21,8 @@ class Axis:
 
     def __init__(self, events: Sequence[Event], first: float, last: float) -> None:
         starts = [event.at for event in events if event.type.startswith("run.") and "usage" in event.data]
-        resumes = [event.at for event in events if event.type == "run.resumed"]
-        waits = [(at, [*resumes, last][bisect.bisect_left(resumes, at)]) for at in starts if at < last]
+        resumes = sorted([last, *(event.at for event in events if event.type == "run.resumed")])
+        waits = [(at, resumes[bisect.bisect_left(resumes, at)]) for at in starts if at < last]
         active = max(last - first - sum(end - start for start, end in waits), 0.001)
         squeezed = active * _SHARE_OF_WAITS / max(len(waits), 1)
         self._times, self._places = [first], [0.0]
@@ -102,7 +102,7 @@ def _words(span: Span) -> tuple[str, str, str]:
         )
     if span.kind == "note" and span.name == "plan":
         steps = [str(step.get("tool")) for step in said.get("steps") or () if isinstance(step, dict)]
-        gist = said.get("problems") or said.get("subgoal") or " → ".join(steps)
+        gist = "; ".join(map(str, said.get("problems") or ())) or said.get("subgoal") or " → ".join(steps)
         return "plan", f"Revision {said.get('revision', '')}", wording.line(gist)
     if span.kind == "scope" and span.children:  # they say what it did, and its own result is mostly plumbing
         return "scope", span.name, wording.line(span.reason)
