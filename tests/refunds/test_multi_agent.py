@@ -101,7 +101,8 @@ async def test_anothers_invoice_never_reaches_the_billing_agent(world):
 
 async def test_a_triage_that_never_stops_pays_once_and_the_team_is_told(world):
     standing = await handle(world, Cast(triage=[[TO_BILLING, TO_BILLING]]))
-    assert (standing.status, world.refunds, world.replies) == ("gave_up", PAID, [replies.HOLDING])
+    assert (standing.status, world.refunds, world.replies) == ("gave_up", PAID, [standing.reply])
+    assert "refunded 24.00 USD" in standing.reply and standing.reply.endswith(replies.HOLDING)
     assert "Done: refund(invoice_id=INV-3101" in world.escalations[0]
 
 

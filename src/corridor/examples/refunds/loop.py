@@ -5,11 +5,11 @@ The reply is still written by code, from what the journal says was done and not 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from corridor import Agent, Budget, Call, Flow, Limits, Run, flow, tool
 from corridor.examples.refunds import replies
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle
+from corridor.examples.refunds.outcomes import Resolution, paid_verdicts, safety_net, settle, tell_outcome
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
@@ -33,11 +33,7 @@ class Work:
 @tool.read
 def what_was_done(call: Call) -> Work:
     verdicts: list[Verdict] = [checked.result for checked in call.earlier(check_policy)]
-    allowed = {verdict.invoice_id: verdict for verdict in verdicts if verdict.action == "refund"}
-    ours = [made for made in call.earlier(refund) if made.result.ticket_id == call.context.ticket_id]
-    cents = {made.args["invoice_id"]: made.result.cents for made in ours}
-    paid = [replace(allowed[invoice_id], cents=cents[invoice_id]) for invoice_id in cents]
-    return Work(paid, verdicts[-1] if verdicts else Verdict("unclear"))
+    return Work(paid_verdicts(call), verdicts[-1] if verdicts else Verdict("unclear"))
 
 
 def build(model: Model) -> Flow[str, Resolution]:
@@ -45,7 +41,7 @@ def build(model: Model) -> Flow[str, Resolution]:
     tools = (list_invoices, get_invoice, check_policy, refund)
     clerk = Agent("clerk", model=model, instructions=_INSTRUCTIONS, tools=tools, limits=once)
 
-    @flow(budget=Budget(steps=12))
+    @flow(budget=Budget(steps=12), uses=[send_reply])
     async def loop(run: Run, text: str) -> Resolution:
         """Handle one support ticket."""
         async with safety_net(run):
@@ -62,7 +58,7 @@ def build(model: Model) -> Flow[str, Resolution]:
             if more:
                 await run.call(escalate, run.context.ticket_id, "rest", "The ticket asks for more than a refund.")
                 lines.append(replies.REST_HANDED_OVER)
-            await run.call(send_reply, run.context.ticket_id, "outcome", " ".join(lines))
+            await tell_outcome(run, " ".join(lines))
             return Resolution(" ".join(lines), sum(verdict.cents for verdict in work.paid), more)
 
     return loop

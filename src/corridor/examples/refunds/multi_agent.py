@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from corridor import Agent, Budget, Call, Flow, GaveUp, Limits, ModelError, Run, flow, tool
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.investigation import Finding, Ruling, rule
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle
+from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_outcome
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
@@ -80,7 +80,8 @@ async def conclude(run: Run, verdict: Verdict, rest: str) -> Resolution:
         await run.call(escalate, ticket_id, "request", f"The refund of {verdict.invoice_id} was rejected, or not made.")
         return Resolution(await run.call(send_reply, ticket_id, "outcome", replies.HANDED_OVER), escalated=True)
     reply = replies.refunded(verdict, cents) + (f" {replies.REST_HANDED_OVER}" if rest else "")
-    return Resolution(await run.call(send_reply, ticket_id, "outcome", reply), cents, bool(rest))
+    await tell_outcome(run, reply)
+    return Resolution(reply, cents, bool(rest))
 
 
 def build(model: Model) -> Flow[str, Resolution]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from corridor import Event
 from corridor.examples.refunds.policy import Verdict
+from corridor.kernel.plain import as_json, unpack
 
 _QUESTIONS = {"label": "what is asked", "need": "second reading", "second_request": "more is asked"}
 
@@ -11,7 +12,7 @@ _QUESTIONS = {"label": "what is asked", "need": "second reading", "second_reques
 def narrate(event: Event) -> tuple[str, str] | None:
     """A step's heading and its detail, or None for an event that is only bookkeeping."""
     data = event.data
-    value = data.get("value")
+    value = as_json(unpack(data.get("value")))
     match event.type, event.name:
         case _ if data.get("erased"):
             return None
@@ -21,9 +22,11 @@ def narrate(event: Event) -> tuple[str, str] | None:
             verdict = Verdict(**value)
             return "policy", f"{verdict.action} {verdict.invoice_id}".strip() + f": {verdict.reason}"
         case "read.done", name:
-            return "look up", f"{name}({_listed(data['args'])}): {_listed(value) or 'nothing'}"
+            return "look up", f"{name}({_listed(as_json(unpack(data['args'])))}): {_listed(value) or 'nothing'}"
+        case "flow.done", _ if isinstance(value, dict) and ("delegations" in value or "reply" in value):
+            return None  # a summary of steps that have each been shown
         case "flow.done", name:
-            return "found", f"{name}: {_listed(value)}"
+            return "found", f"{name}: {_listed(value) or 'nothing'}"
         case "request.opened", _:
             return "wait", data["reason"]
         case "write.done", "refund" if value:
@@ -38,6 +41,13 @@ def narrate(event: Event) -> tuple[str, str] | None:
 
 
 def _listed(value: object) -> str:
+    """Plain data in words, without its empty fields."""
     if isinstance(value, dict):
-        return ", ".join(f"{name}={item}" for name, item in value.items())
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        return ", ".join(f"{name}={_inner(item)}" for name, item in value.items() if _listed(item))
+    if isinstance(value, list):
+        return ", ".join(map(_inner, value))
+    return "" if value is None else str(value)
+
+
+def _inner(value: object) -> str:
+    return f"({_listed(value)})" if isinstance(value, dict | list) else _listed(value)

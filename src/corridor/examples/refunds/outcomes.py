@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from corridor import Denied, GaveUp, Run, ToolError
+from corridor import Call, Denied, GaveUp, Run, ToolError
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.tools import check_policy, escalate, refund, send_reply
@@ -29,8 +29,30 @@ async def settle(run: Run, verdict: Verdict, *, more: bool = False) -> Resolutio
         await run.call(escalate, ticket_id, "rest", f"The ticket asks for more than a refund of {verdict.invoice_id}.")
     ending = await (_pay(run, verdict) if verdict.action == "refund" else _decline(run, verdict))
     text = f"{ending.reply} {replies.REST_HANDED_OVER}" if rest and not ending.escalated else ending.reply
-    await run.call(send_reply, ticket_id, "outcome", text)
+    await tell_outcome(run, text)
     return Resolution(text, ending.refunded_cents, ending.escalated or rest)
+
+
+async def tell_outcome(run: Run, text: str) -> None:
+    """Send the ticket's one outcome, unless the safety net has sent it already, in its own words."""
+    try:
+        await run.call(send_reply, run.context.ticket_id, "outcome", text)
+    except ToolError as error:
+        if error.code != "conflict" or not await _paid(run):
+            raise
+
+
+def paid_verdicts(call: Call) -> list[Verdict]:
+    """The verdicts that were paid on this ticket, each with the cents that the ledger reported."""
+    verdicts: list[Verdict] = [checked.result for checked in call.earlier(check_policy)]
+    allowed = {verdict.invoice_id: verdict for verdict in verdicts if verdict.action == "refund"}
+    ours = [made for made in call.earlier(refund) if made.result.ticket_id == call.context.ticket_id]
+    cents = {made.args["invoice_id"]: made.result.cents for made in ours}
+    return [replace(allowed[invoice_id], cents=cents[invoice_id]) for invoice_id in cents]
+
+
+async def _paid(run: Run) -> list[Verdict]:
+    return await run.step("paid", paid_verdicts, Call(run))
 
 
 async def _pay(run: Run, verdict: Verdict) -> Resolution:
@@ -74,8 +96,18 @@ async def safety_net(run: Run) -> AsyncIterator[None]:
         with suppress(ToolError):
             await run.call(escalate, run.context.ticket_id, "failure", _report(error))
         with suppress(ToolError):
-            await run.call(send_reply, run.context.ticket_id, "holding", replies.HOLDING)
+            await _hold(run)
         raise
+
+
+async def _hold(run: Run) -> None:
+    """Money that has moved is always mentioned, however the run ends."""
+    refunds = [replies.refunded(verdict, verdict.cents) for verdict in await _paid(run)]
+    try:
+        await run.call(send_reply, run.context.ticket_id, "holding", " ".join([*refunds, replies.HOLDING]))
+    except ToolError:
+        if refunds:  # the holding reply was used up by an earlier failure, before they were paid
+            await tell_outcome(run, " ".join(refunds))
 
 
 def _report(error: Exception) -> str:
