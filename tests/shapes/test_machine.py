@@ -1,3 +1,4 @@
+import asyncio
 import operator
 import re
 from typing import Annotated, Literal
@@ -6,6 +7,8 @@ import pytest
 from pydantic import BaseModel
 
 from corridor import Agent, App, UsageError, allow, allow_all, ask, deny, tool
+from corridor.dispatch.checkpoints import Timeline
+from corridor.shapes.graph import Graph
 from corridor.shapes.machine import END, START, Route, Stage, StateMachine, goto
 from corridor.testing import ScriptedModel
 from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
@@ -137,3 +140,30 @@ async def test_a_machine_survives_a_kill_at_every_boundary(tmp_path):
     async for folder in kill_everywhere(publishing, tmp_path):
         assert (await publishing(folder)).choice == "sent"
         assert Ledger(folder).lines == ["draft check draft check"]
+
+
+@pytest.mark.parametrize("guard", [{"gates": [lambda _: deny("no")]}, {"after": ["draft"]}])
+def test_a_graph_refuses_a_stage_whose_guard_it_would_skip(guard):
+    with pytest.raises(UsageError, match="use a StateMachine"):
+        Graph("g", Work, [draft, Stage(publish, **guard)])
+
+
+async def test_a_gate_that_never_answers_denies(make_app, monkeypatch):
+    async def silent(work):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("corridor.shapes.machine.GATE_TIMEOUT", 0.01)
+    result = await make_app(machine(publish=Stage(publish, gates=[silent]))).run("m", {})
+    assert result.reason == "the stage 'publish' was not entered: its gate failed (TimeoutError)"
+
+
+async def test_a_fork_is_no_way_round_a_gate(make_app):
+    app = make_app(machine(publish=Stage(publish, gates=[lambda work: deny("too much") if work.cents else allow()])))
+    past = await Timeline.of(app, (await app.run("m", {})).id)
+    more = {"check": goto("publish", cents=900)}
+    with pytest.raises(UsageError, match="judged the state before this change"):
+        await past.fork("(gate)", changes=more)
+    denied = await past.fork(changes=more)
+    assert denied.reason == "the stage 'publish' was not entered: too much"
+    with pytest.raises(UsageError, match="is a fact"):
+        await (await Timeline.of(app, denied.id)).fork(changes={"(gate)": allow()})

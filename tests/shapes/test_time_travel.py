@@ -1,12 +1,14 @@
 import operator
 import re
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated
+from uuid import UUID, uuid4
 
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, NotFound, StoreError, ToolError, UsageError, allow_all, flow, tool
+from corridor import Agent, NotFound, StoreError, ToolError, UsageError, allow_all, ask, flow, tool
 from corridor.dispatch.checkpoints import Timeline
 from corridor.shapes.graph import END, START, Graph, Node, Route
 from corridor.shapes.machine import StateMachine, goto
@@ -234,3 +236,33 @@ async def test_another_tenants_run_and_a_tampered_one_are_refused(make_app, past
     sql(tmp_path / "corridor.db", "update events set path = '/x#0' where type = 'read.done'")
     with pytest.raises(StoreError, match="cannot be read back"):
         await Timeline.of(make_app(), "r")
+
+
+class Numbered(BaseModel):
+    invoice: str
+    reference: UUID = Field(default_factory=uuid4)
+
+
+@dataclass
+class PlainNumbered:
+    invoice: str
+    reference: UUID = field(default_factory=uuid4)
+
+
+@pytest.mark.parametrize("kind", [Numbered, PlainNumbered])
+@pytest.mark.parametrize("as_tool", [False, True])
+async def test_a_generated_default_keeps_its_value_on_resuming_and_in_the_past(make_app, calls, kind, as_tool):
+    @tool.write(gates=[lambda: ask("sure?")])
+    def pay(reference: UUID) -> None:
+        calls.append(reference)
+
+    graph = Graph("paying", kind, [pay], input=None if as_tool else "invoice")
+    agent = Agent("clerk", model=ScriptedModel([use("paying", invoice="A"), "paid"]), tools=[graph])
+    app = make_app(agent if as_tool else graph)
+    await app.run(agent if as_tool else graph, "A", id="r")
+    [request] = await app.approvals()
+    await app.approve(request.id, by="finance")
+    assert (await app.resume("r")).status == "done"
+    past = await Timeline.of(app, "r")
+    assert {past.state_at(at).reference for at in (["pay"] if as_tool else ["start", "pay", "end"])} == set(calls)
+    assert len(calls) == 1

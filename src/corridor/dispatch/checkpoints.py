@@ -19,7 +19,7 @@ from corridor.kernel.origin import CHANGEABLE, history_of, is_outcome
 from corridor.kernel.plain import as_json, unpack
 from corridor.shapes.flow import reach
 from corridor.shapes.graph.engine import Graph
-from corridor.shapes.graph.state import GOTO, Replace
+from corridor.shapes.graph.state import DEFAULTS, GATE, GOTO, Replace
 from corridor.store.protocol import ENDED, RunRow
 from corridor.tools.declare import Tool
 
@@ -95,6 +95,8 @@ class Timeline:
     def state_at(self, at: int | str) -> Any:
         """The state of the innermost graph or state machine at a checkpoint, as its branch saw it; else None."""
         point = self.checkpoint(at)
+        if point.kind == "start":  # what factories filled in belongs to the start, but is recorded just after it
+            point = next((second for second in self.checkpoints[1:2] if second.name == DEFAULTS), point)
         history = history_of(self._events[: point.at])
         record: Record | None = history.records[point.path]
         while record is not None:
@@ -126,6 +128,8 @@ class Timeline:
             raise UsageError(f"the change at checkpoint {last} comes after the fork, at {origin.at}: fork at {last}")
         if stale := [point for point, _ in points if self._is_retried(point, origin.at)]:
             raise UsageError(f"{stale[0].path} was tried again after checkpoint {stale[0].at}: fork at that one")
+        if points:
+            self._check_gates_will_see(min(point.at for point, _ in points), origin.at)
         values = {point.path: self._checked(point, value) for point, value in points}
         if state is not None:
             values[origin.path] = self._checked(origin, self._with_state(origin, state, values))
@@ -172,7 +176,7 @@ class Timeline:
                     _reply(data) if kind == "model" else unpack(data.get("value")),
                     unpack(data.get("args")),
                     data["error"]["reason"] if "error" in data else None,
-                    kind in CHANGEABLE,
+                    kind in CHANGEABLE and event.name != GATE,
                     "inherited" in data,
                     "changed" in data,
                 )
@@ -184,6 +188,13 @@ class Timeline:
 
     def _is_retried(self, point: Checkpoint, until: int) -> bool:
         return any(event.path == point.path and is_outcome(event) for event in self._events[point.at : until])
+
+    def _check_gates_will_see(self, changed: int, until: int) -> None:
+        """A stage that is still to finish must not run on a changed state with the verdict that the old one got."""
+        for record in history_of(self._events[:until]).records.values():
+            verdict = record.outcome if name_in(record.path) == GATE else None
+            if verdict and verdict.seq > changed and record.parent and record.parent.outcome is None:
+                raise UsageError(f"the gate at {record.path} judged the state before this change: fork at {changed}")
 
     def _record(self, point: Checkpoint) -> Record:
         return history_of(self._events[: point.at]).records[point.path]

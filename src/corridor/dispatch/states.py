@@ -13,7 +13,7 @@ from corridor.kernel.history import Record
 from corridor.kernel.journal import name_in
 from corridor.shapes.flow import Flow, reach
 from corridor.shapes.graph.engine import PARALLEL, Graph
-from corridor.shapes.graph.state import Update
+from corridor.shapes.graph.state import DEFAULTS, Update
 from corridor.shapes.graph.traversal import Traversal, Visit
 
 
@@ -60,6 +60,9 @@ def state_of(graph: Graph[Any, Any], record: Record, node: Record | None) -> Any
 
 def _replay(graph: Graph[Any, Any], record: Record, wanted: Record | None) -> Any:
     traversal = graph.traversal(graph.input.decode(record.first.data["input"], "its input"))
+    for step in (child for child in record.children if child.kind == "step" and name_in(child.path) == DEFAULTS):
+        if isinstance(defaults := _result_of(graph, step), dict):
+            traversal.latest = graph.state.apply(traversal.latest, defaults)
     nodes = [node for node in _nodes_in(record) if node.outcome or node is wanted]
     if nodes:
         traversal.start()

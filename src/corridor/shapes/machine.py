@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,16 @@ from typing import Any, overload
 
 from corridor.errors import Denied, UsageError
 from corridor.kernel.budget import Budget
+from corridor.kernel.failures import describe
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, Out, S
 from corridor.shapes.graph.node import Node, Runner, Work
-from corridor.shapes.graph.state import GOTO, StateType
+from corridor.shapes.graph.state import GATE, GOTO, StateType
 from corridor.shapes.graph.wiring import Edges, Route
 from corridor.shapes.structure import END, START
 from corridor.tools.call import Call
-from corridor.tools.gates import Decision, Gate
+from corridor.tools.gates import GATE_TIMEOUT, Decision, Gate
 
 __all__ = ["END", "START", "Route", "Stage", "StateMachine", "goto"]
 
@@ -156,7 +158,7 @@ class _StageRunner(Runner):
         """Returns the gates that ask for a person. Any denial is raised first."""
         asks = []
         for gate in self._gates:
-            decision = await run.step("gate", _verdict, gate, run, state, returns=Decision)
+            decision = await run.step(GATE, _verdict, gate, run, state, returns=Decision)
             if decision.verdict == "deny":
                 raise Denied(f"{self.who} was not entered: {decision.reason}")
             if decision.verdict == "ask":
@@ -167,9 +169,10 @@ class _StageRunner(Runner):
 async def _verdict(gate: Gate, run: Run, state: Any) -> Decision:
     needed = [p for p in inspect.signature(gate).parameters.values() if p.default is p.empty]
     try:
-        decision = await call_off_loop(gate, *([Call(run)] if len(needed) > 1 else []), state)
+        async with asyncio.timeout(GATE_TIMEOUT):
+            decision = await call_off_loop(gate, *([Call(run)] if len(needed) > 1 else []), state)
     except Exception as error:
-        return Decision("deny", f"its gate failed ({type(error).__name__}: {error})")
+        return Decision("deny", f"its gate failed ({describe(error)})")
     if isinstance(decision, Decision):
         return decision
     return Decision("deny", f"its gate returned {decision!r}, and not allow(), deny() or ask()")

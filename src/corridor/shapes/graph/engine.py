@@ -17,7 +17,7 @@ from corridor.kernel.run import Run
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.graph.node import Node, Runner, Work, pick
-from corridor.shapes.graph.state import StateType, Update, typed_dict
+from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
 from corridor.shapes.graph.traversal import Traversal, Turn, Visit
 from corridor.shapes.graph.wiring import Edges, Wiring
 from corridor.shapes.structure import END, START, Structure
@@ -129,6 +129,8 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
 
     async def run(self, run: Run, input: Any, /) -> Out:
         traversal = self.traversal(input)
+        if self.state.generated:
+            traversal.latest = await self._with_recorded_defaults(run, traversal.latest)
         try:
             _note(run, traversal.start())
             while visits := traversal.take():
@@ -143,6 +145,14 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
             raise
         state = traversal.result()
         return state if self._output is None else pick(self._output, state)  # type: ignore[no-any-return]
+
+    async def _with_recorded_defaults(self, run: Run, state: S) -> S:
+        """A factory of ids or times would fill its field differently each time that the run is resumed."""
+
+        async def generated() -> Update:
+            return {self.state.replacing(name): getattr(state, name) for name in self.state.generated}
+
+        return self.state.apply(state, await run.step(DEFAULTS, generated, returns=self.state.update_type))
 
     async def _visit(self, traversal: Traversal, visit: Visit, run: Run) -> Update | Exception:
         try:
@@ -170,7 +180,10 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
                 raise
 
     def _runner(self, node: Node) -> Runner:
-        return Runner(node, self.state)
+        runner = Runner(node, self.state)
+        if getattr(node, "gates", ()) or getattr(node, "after", ()):
+            raise UsageError(f"{runner.who} has gates= or after=, which a Graph would not hold: use a StateMachine")
+        return runner
 
     def _check_nodes(self, nodes: Sequence[Node | Work]) -> dict[str, Runner]:
         if not isinstance(nodes, list | tuple) or not nodes:

@@ -20,8 +20,11 @@ S = TypeVar("S")
 # As journaled: "notes" goes through that field's reducer, "=notes" replaces it, and GOTO is a stage's choice.
 Update: TypeAlias = dict[str, Any]
 GOTO = "(goto)"
+GATE = "(gate)"  # the step that records a verdict on entering a stage
+DEFAULTS = "(defaults)"  # the step that records the fields which a factory fills
 
 _PURE_REDUCERS = (operator.add, operator.or_, max, min)
+_PURE_FACTORIES = (None, dataclasses.MISSING, list, dict, set, frozenset, tuple)
 _GLANCE_WIDTH = 32
 _GLANCE_SIZE = 256
 
@@ -52,6 +55,7 @@ class StateType(Generic[S]):
                 self.reducers[name] = reducers[-1]
                 updates[name], updates[f"={name}"] = bare, self.fields[name]
                 self.has_rules |= bool(rules)  # they bind the reduced value, and not each contribution to it
+        self.generated = [name for name in self.fields if _factory_of(kind, name) not in _PURE_FACTORIES]
         self.update_type = typed_dict(f"{kind.__name__}Update", updates, total=False)
         _ = codec_for(kind).adapter, codec_for(self.update_type).adapter  # refuse now what could not be journaled
 
@@ -130,6 +134,11 @@ def typed_dict(name: str, fields: Mapping[str, Any], *, total: bool = True) -> A
     shape = TypedDict(name, dict(fields), total=total)  # type: ignore[misc]  # noqa: UP013 - known only now
     shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
     return shape
+
+
+def _factory_of(kind: Any, name: str) -> object:
+    fields = kind.model_fields if issubclass(kind, BaseModel) else kind.__dataclass_fields__
+    return fields[name].default_factory
 
 
 def _has_validators(kind: type) -> bool:
