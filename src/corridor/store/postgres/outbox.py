@@ -72,7 +72,7 @@ class Outbox:
     async def sweep(self, now: float) -> None:
         """Raise again the runs that Temporal should long since have moved: it may have lost their workflows."""
         await self._sql.read(
-            f"""UPDATE outbox SET raised = raised + 1 WHERE run = ANY (ARRAY(
+            f"""UPDATE outbox SET raised = nextval('wake_ups') WHERE run = ANY (ARRAY(
                     SELECT run FROM outbox WHERE raised = sent AND taken_at < server_time() - {OVERDUE} AND run IN (
                         SELECT number FROM runs WHERE wake_at < ? UNION ALL
                         SELECT number FROM runs WHERE owner IS NOT NULL AND lease_until < server_time() - {OVERDUE})

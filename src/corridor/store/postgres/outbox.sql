@@ -1,10 +1,12 @@
 -- What Temporal has yet to hear. A row is raised in the transaction that changes its run, so no wake-up is lost,
 -- and a process needs no Temporal client to cause one. There is at most one row for each unfinished run, so the
 -- table stays small where Temporal is not used, and those runs are adopted as soon as it is.
+CREATE SEQUENCE wake_ups;
 CREATE TABLE outbox (
     run bigint PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     flow text NOT NULL,
-    raised bigint NOT NULL DEFAULT 1,
+    -- From one sequence, so that a late "sent" from before a run ended cannot cover the order that reopens it.
+    raised bigint NOT NULL DEFAULT nextval('wake_ups'),
     sent bigint NOT NULL DEFAULT 0,
     taken_at float8,                  -- when a relay last took it; NULL if Temporal never heard of the run
     held_until float8 NOT NULL DEFAULT 0,
@@ -20,15 +22,15 @@ DECLARE
 BEGIN
     IF has_ended(NEW.status) THEN
         DELETE FROM outbox WHERE run = NEW.number AND (reported OR taken_at IS NULL);
-        UPDATE outbox SET raised = raised + 1 WHERE run = NEW.number;
+        UPDATE outbox SET raised = nextval('wake_ups') WHERE run = NEW.number;
     ELSIF reported THEN
         IF has_ended(OLD.status) THEN
-            INSERT INTO outbox (run, flow, sent, taken_at) VALUES (NEW.number, NEW.flow, 1, server_time())
+            INSERT INTO outbox (run, flow, raised, taken_at) VALUES (NEW.number, NEW.flow, 0, server_time())
                 ON CONFLICT (run) DO NOTHING;
         END IF;
     ELSE
         INSERT INTO outbox (run, flow) VALUES (NEW.number, NEW.flow)
-            ON CONFLICT (run) DO UPDATE SET raised = outbox.raised + 1;
+            ON CONFLICT (run) DO UPDATE SET raised = nextval('wake_ups');
     END IF;
     RETURN NULL;
 END $$;
@@ -48,7 +50,7 @@ BEGIN
             INSERT INTO outbox AS o (run, flow, resume_epoch, resume_budget)
                 SELECT number, flow, epoch, nullif(op->'budget', 'null') FROM runs
                 WHERE number = the_run AND epoch = (op->>'epoch')::bigint
-                ON CONFLICT (run) DO UPDATE SET raised = o.raised + 1, resume_epoch = excluded.resume_epoch,
+                ON CONFLICT (run) DO UPDATE SET raised = nextval('wake_ups'), resume_epoch = excluded.resume_epoch,
                     resume_budget = coalesce(
                         excluded.resume_budget, CASE WHEN o.resume_epoch = excluded.resume_epoch THEN o.resume_budget END
                     );

@@ -30,6 +30,7 @@ RECEIPT_DAYS = 7
 log = logging.getLogger("corridor")
 
 _CONFLICTS = (errors.SerializationFailure, errors.DeadlockDetected, errors.LockNotAvailable, errors.QueryCanceled)
+_UNREACHABLE = "cannot be reached: check its URL and password, and that the server is up"
 _ADVICE: dict[type[Exception], str] = {
     errors.DiskFull: "is full: free some disk space, then resume. What was committed is intact",
     errors.ReadOnlySqlTransaction: "is read-only: name the primary server, not a replica",
@@ -138,10 +139,8 @@ class Pool:
             self._idle.pop().discard()
 
     def _explain(self, error: psycopg.Error) -> StoreError:
-        if _is_lost(error) and type(error) not in _ADVICE:
-            advice = "cannot be reached: check its URL and password, and that the server is up"
-            return Unreachable(f"the store {self.address} {advice} ({_first_line(error)})")
-        return StoreError(f"the store {self.address} {_ADVICE.get(type(error), 'failed')} ({_first_line(error)})")
+        kind, advice = (Unreachable, _UNREACHABLE) if _is_lost(error) else (StoreError, "failed")
+        return kind(f"the store {self.address} {_ADVICE.get(type(error), advice)} ({_first_line(error)})")
 
 
 async def _forget_old_receipts(db: Connection) -> None:
