@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from corridor import App, ControlLoop, ToolError, UsageError, allow_all, ask, tool
 from corridor.shapes.control_loop import Condition, Route
+from corridor.shapes.graph import END, START, Graph
 from corridor.testing import ScriptedModel
 from corridor.tools.verify import Check
 from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
@@ -223,3 +224,17 @@ def test_mistakes_are_refused_when_it_is_built():
     ]:
         with pytest.raises(UsageError, match=message):
             ControlLoop("loop", model=ScriptedModel([]), **options)
+
+
+async def test_a_graph_can_be_a_source_of_evidence(make_app):
+    class Count(BaseModel):
+        item_id: str
+        count: int = 0
+
+    async def tally(state: Count):
+        return {"count": len(state.item_id)}
+
+    graph = Graph("stock", Count, nodes=[tally], edges={START: "tally", "tally": END})
+    first = intent("stock", success=[("stock.count", "equals", 4)], itemId="bolt")
+    loop = ControlLoop("loop", model=ScriptedModel([first, DONE, "ok"]), tools=[graph], requires=["stock"])
+    assert (await make_app(loop).run(loop, "go")).output == "ok"

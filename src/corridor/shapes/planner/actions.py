@@ -51,7 +51,10 @@ class Action:
     def normalise(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """Validated arguments, in one spelling and with their defaults. Raises `InvalidValue`."""
         if isinstance(self.tool, FlowTool):
-            value = as_json(self.tool.flow.encode_input(self.tool._input_from(dict(args)))[1])
+            given = self.tool._input_from(dict(args))
+            value = as_json(self.tool.flow.encode_input(given)[1])
+            if self.tool._narrowed:
+                return dict(given)
             return value if self.tool._spread else dict.fromkeys(self.schema["properties"], value)
         parameters = self.tool.parameters
         return parameters.decode(parameters.encode(parameters.mend(dict(args))))
@@ -67,7 +70,10 @@ class Action:
             raise InvalidValue(f"the arguments {missing} are missing")
         if not self.schema.get("additionalProperties") and (unknown := [name for name in args if name not in fields]):
             raise InvalidValue(f"there are no arguments {unknown}. It takes {list(fields)}")
-        codec = self.tool.flow.input if isinstance(self.tool, FlowTool) else self.tool.parameters.codec
+        if isinstance(self.tool, FlowTool):
+            codec = self.tool.flow.input if self.tool._spread else self.tool._wrapper.codec
+        else:
+            codec = self.tool.parameters.codec
         try:
             codec.adapter.validate_python({name: args[name] for name in args if name not in pending})
         except ValidationError as error:
