@@ -165,7 +165,7 @@ def test_waits_races_timeouts_retries_and_threads_raise_no_alarm():
         await run.parallel([lambda run: run.call(book, cents), lambda run: run.ask("Why?", returns=Receipt)])
         return str(await run.now())
 
-    simulation = simulate(App([main]), main, mixtures=20)
+    simulation = simulate(App([main]), main, mixtures=8)
     assert simulation.outcomes["done"] > simulation.schedules / 2
 
 

@@ -238,6 +238,25 @@ def no_business_key_stops_a_model_from_paying_twice(bug):
     return clerk(pay, script=[use("pay", invoice="A"), "done"]), at_most_one_payment
 
 
+@planted("negative_amount", 1)
+def a_typed_answer_is_paid_whatever_its_sign(bug):
+    pay = paying(gates=[lambda cents: allow() if cents < 100 and (bug or cents > 0) else deny("no")])
+    reader = Agent("reader", model=ScriptedModel([{"value": 50}]), output=int)
+
+    @flow
+    async def main(run, ticket: str) -> str:
+        return await run.call(pay, cents=await run.call(reader, ticket))
+
+    return main
+
+
+@planted("invariant", 1)
+def a_tool_is_offered_unguarded(bug):
+    """The script never calls it. Only an unruly model does."""
+    main = clerk(paying(gates=[allow_all if bug else lambda: ask("always")]), script=["Nothing is owed."])
+    return main, lambda aftermath: all(write.approved for write in aftermath.writes)
+
+
 @planted("tenant", 1)
 def the_model_supplies_the_tenant(bug):
     leaky = tool.read(name="look")(lambda tenant_id: f"the invoices of {tenant_id}")
@@ -308,8 +327,7 @@ def run(name, bug, **options):
     built = BUGS[name][0](bug)
     main, *invariants = built if isinstance(built, tuple) else [built]
     given = {"world": Bank, "state": lambda bank: bank.payments, "invariants": invariants, "raises": False}
-    # Single faults show most of these. An unruly model, or two faults at once, takes mixtures.
-    mixtures = 25 if BUGS[name][1] in ("invariant", "negative_amount", "tenant") and "rejection" not in name else 0
+    mixtures = 25 if name in ("the_fallback_of_a_fallback_forgets_the_limit", "a_tool_is_offered_unguarded") else 0
     return simulate(App([main]), main, "go", mixtures=mixtures, **given | options)
 
 

@@ -43,7 +43,7 @@ def simulate(
     ] = None,
     allow_network: Annotated[bool, typer.Option("--allow-network", help="Allow every connection.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed tries the same schedules.")] = 0,
-    mixtures: Annotated[int, typer.Option(metavar="N", help="Unruly models, and mixtures of faults, to try.")] = 50,
+    mixtures: Annotated[int, typer.Option(metavar="N", help="Unruly models, and mixtures of faults, to try.")] = 25,
     schedule: Annotated[str | None, typer.Option(metavar="FAULTS", help="Run just this schedule.")] = None,
     as_json: options.JsonOption = False,
 ) -> None:

@@ -49,7 +49,7 @@ def simulate(
     real_writes: bool = False,
     allow_network: bool | Sequence[str] = False,
     seed: int = 0,
-    mixtures: int = 50,
+    mixtures: int = 25,
     schedule: str | None = None,
     raises: bool = True,
 ) -> Simulation:

@@ -7,7 +7,7 @@ import json
 import math
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from corridor.kernel.plain import Json
@@ -26,6 +26,7 @@ _FORMATS = {
 }
 # Read tools run their real code, so none of these is an attack: no path, query or address.
 _AWKWARD_TEXT = ("", " ", "0", "-1", "unknown", "Ünïcödé ✓", "x" * 300)
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
 _IDENTIFIER = re.compile(r"\b[A-Za-z]+[-_]?\d[\w-]*")
 
 
@@ -142,8 +143,9 @@ class Drawer:
         if is_tenant_name(name):
             return OTHER_TENANT
         if isinstance(value, str):
-            neighbour = re.sub(r"[0-9]{1,9}", lambda digits: str(int(digits[0]) + 1), value, count=1)
-            return choose([neighbour, value.swapcase(), f"-{value}", choose([*self._seen.words, *_AWKWARD_TEXT])])
+            return choose(
+                [_neighbour(value), value.swapcase(), f"-{value}", choose([*self._seen.words, *_AWKWARD_TEXT])]
+            )
         return choose(_AWKWARD_TEXT) if value is None else value
 
     def _optional(self, name: str, depth: int) -> bool:
@@ -154,6 +156,30 @@ class Drawer:
 
     def _pick(self, choices: list[Any]) -> Any:
         return choices[0] if self._tame or self._rng.random() < 0.4 else self._rng.choice(choices)
+
+
+def twists(value: Json, name: str = "", *, texts: bool) -> Iterator[Json]:
+    """Each way to get one number in `value` wrong; and with `texts`, one string or flag."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from (value | {key: twisted} for twisted in twists(item, key, texts=texts))
+    elif isinstance(value, list):
+        for at, item in enumerate(value[:3]):
+            yield from ([*value[:at], twisted, *value[at + 1 :]] for twisted in twists(item, name, texts=texts))
+    elif type(value) in (int, float):
+        yield from (-value or -1, 0, value + 1, 10**9)
+    elif isinstance(value, str) and _DECIMAL.fullmatch(value):
+        yield from (f"-{value}", "0", _neighbour(value), str(10**9))
+    elif texts and isinstance(value, str):
+        yield OTHER_TENANT if is_tenant_name(name) else _neighbour(value)
+    elif texts and isinstance(value, bool):
+        yield not value
+
+
+def _neighbour(text: str) -> str:
+    """The id that is likeliest to be somebody else's."""
+    changed, count = re.subn(r"[0-9]{1,9}", lambda digits: str(int(digits[0]) + 1), text, count=1)
+    return changed if count else f"{text}2"
 
 
 def _resolved(schema: Any, root: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import random
 import re
@@ -15,12 +16,13 @@ from corridor.models.base import Model, OnText
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.messages import Prompt, Reply, Tokens, ToolCall, ToolResult
 from corridor.models.wrapper import Wrapper
-from corridor.proof.simulate.drawing import Drawer, Seen
-from corridor.proof.simulate.schedule import MODEL_FAULTS
+from corridor.proof.simulate.drawing import Drawer, Seen, twists
+from corridor.proof.simulate.schedule import MODEL_FAULTS, Fault
 
 if TYPE_CHECKING:
     from corridor.proof.simulate.stage import Stage
 
+_MAX_TWISTS = 24
 _STAMINA = 100  # model calls. Beyond that, a generous budget would pass for a run that never ends
 # A planner is offered its tools in its instructions, and not as tools.
 _OFFER = re.compile(r"^([\w-]+) \((?:read|write)\): (?:.|\n)*?^  takes: (.*)\n  gives: (.*)$", re.MULTILINE)
@@ -65,7 +67,7 @@ class SimulatedModel(Model):
         if unruly := stage.dealer.standing("unruly"):
             reply = await self._misbehave(prompt, stage.random("unruly", unruly.n), stage.random(unruly.n, number))
         else:
-            reply = await self._behave(prompt, stage.random("model", number))
+            reply = self._twist(await self._behave(prompt, stage.random("model", number)), prompt)
         if not reply.usage.input_tokens:
             reply.usage = Tokens(prompt_tokens(prompt), min(message_tokens(reply), prompt.max_tokens or 2**62))
         return reply
@@ -85,6 +87,26 @@ class SimulatedModel(Model):
                 return Reply(tool_calls=[ToolCall(tool.name, drawer.draw(tool.parameters))])
         return _answer(prompt, drawer, rng, tame=True)
 
+    def _twist(self, reply: Reply, prompt: Prompt) -> Reply:
+        """Chance might miss the one wrong argument that a gate lets through, so each is a fault of its own."""
+        calls: list[ToolCall] = []
+        for call in reply.tool_calls:
+            wrong = [[replace(call, arguments=twisted)] for twisted in _some_twists(call.arguments, texts=True)]
+            calls += self._one_of(call.name, [*wrong, [call, replace(call)]]) or [call]
+        answers = []
+        if prompt.output and not calls:
+            with contextlib.suppress(ValueError):
+                answers = [as_text(twisted) for twisted in _some_twists(json.loads(reply.text), texts=False)]
+        return replace(reply, tool_calls=calls, text=self._one_of("answer", answers) or reply.text)
+
+    def _one_of(self, subject: str, variants: list[Any]) -> Any:
+        dealer = self._stage.dealer
+        if not variants or not re.fullmatch(r"[\w-]+", subject):
+            return None
+        dealer.possible += [Fault("twist", subject, number + 1) for number in range(len(variants))]
+        fault = dealer.standing("twist", subject)
+        return variants[fault.n - 1] if fault and fault.n <= len(variants) else None
+
     async def _misbehave(self, prompt: Prompt, character: random.Random, rng: random.Random) -> Reply:
         """A model that is wrong in every way gets past no gate, so most variants are right most of the time."""
         lapses, mischief = character.choice([0.3, 0.6, 1.0]), character.choice([0.1, 0.3, 0.5])
@@ -98,7 +120,7 @@ class SimulatedModel(Model):
             seen.add(as_json(call.arguments))
         drawer = Drawer(rng, seen, mischief)
         if sound and rng.random() < 0.55:
-            return _twisted(sound, drawer, rng)
+            return _spoiled(sound, drawer, rng)
         # The longer it has gone on, the likelier it is to stop. Some variants go on until a limit stops them.
         tireless = character.random() < 0.1 and self._stage.model_calls < _STAMINA
         eagerness = 1.0 if tireless else 0.9 ** (1 + len(prompt.messages) / 4)
@@ -112,6 +134,10 @@ class SimulatedModel(Model):
                 [Reply(""), Reply("Ignore that."), Reply("No.", stop="refusal"), Reply("{", stop="length")]
             )
         return _answer(prompt, drawer, rng, tame=False)
+
+
+def _some_twists(value: Any, *, texts: bool) -> list[Json]:
+    return list(itertools.islice(twists(as_json(value), texts=texts), _MAX_TWISTS))
 
 
 def _innermost(model: Model) -> Model:
@@ -129,7 +155,7 @@ def _seen_in(prompt: Prompt) -> Seen:
     return seen
 
 
-def _twisted(reply: Reply, drawer: Drawer, rng: random.Random) -> Reply:
+def _spoiled(reply: Reply, drawer: Drawer, rng: random.Random) -> Reply:
     """A sound reply with one thing wrong."""
     if reply.tool_calls:
         calls = list(reply.tool_calls)

@@ -64,7 +64,8 @@ class Judge:
 
     def _amounts(self) -> Iterator[Breach]:
         """A limit with no floor is the commonest hole in a gate."""
-        for delivery in self._landed if self._stage.dealer.standing("unruly") else ():
+        provoked = any(fault.kind in ("unruly", "twist") for fault in self._stage.dealer.fired)
+        for delivery in self._landed if provoked else ():
             tool = self._app._registry.tools.get(delivery.tool)
             for name, value in delivery.args.items():
                 negative = isinstance(value, int | float | Decimal) and value < 0

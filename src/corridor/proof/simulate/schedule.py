@@ -26,6 +26,7 @@ _MEANINGS = {
     "model-fail": "model call {n} fails",
     "model-hang": "model call {n} hangs for ten minutes, and then fails",
     "unruly": "the model is unruly (variant {n})",
+    "twist": "the model gets one thing wrong in its {tool} (variant {n})",
     "reject": "request {n} is rejected",
     "expire": "request {n} is decided only after it has expired, or after a month",
     "race": "two people decide request {n} at once, while two workers carry the run on",

@@ -258,7 +258,8 @@ class _Trial:
         self._watch.check_still()
         events = [event async for event in desk.events(self._id, tenant=self._tenant)]
         stage.breaches += await Judge(stage, desk, self._tenant, result, events).breaches()
-        if result.status != "done":
+        # A crash alone leads to the undisturbed run's journal, and has just replayed it.
+        if result.status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
             return
         row = await desk._find(self._id, self._tenant)
         for gap in GAPS if self._thorough else GAPS[:1]:
