@@ -118,7 +118,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         return "\n".join([self.instructions, _HOW, "", "Kinds of evidence:", *self._router.catalogue()]).strip()
 
     async def run(self, run: Run, input: Any, /) -> Out:
-        evidence = Evidence()
+        evidence = Evidence(self._router.actions.values())
         messages: list[Message] = [User(as_text(input))]
         try:
             await self._pursue(run, messages, evidence)

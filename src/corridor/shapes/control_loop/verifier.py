@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from corridor.errors import Denied, InvalidValue, ToolError
@@ -11,10 +11,11 @@ from corridor.kernel.plain import Json, as_json
 from corridor.kernel.run import Run
 from corridor.shapes.control_loop.intent import Condition, Intent
 from corridor.shapes.control_loop.router import Choice
-from corridor.shapes.planner.actions import Spent
+from corridor.shapes.planner.actions import Action, Spent, left_writes
 from corridor.shapes.planner.plan import Observation
 
 _READ_ATTEMPTS = 2
+_PASSING = ("failed", "timeout")  # the failures that another try may not meet
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +29,11 @@ class Setback:
 class Evidence:
     """What one run has verified so far. It is kept apart from the planner's context, which gets only extracts."""
 
-    def __init__(self) -> None:
+    def __init__(self, actions: Iterable[Action]) -> None:
         self.observations: list[Observation] = []
         self.values: dict[str, Json] = {}
         self.kinds: set[str] = set()
-        self.spent = Spent()
+        self.spent = Spent(actions)
 
     async def gather(self, run: Run, intent: Intent, routed: list[list[Choice]]) -> Setback | None:
         kinds = [need.kind for need in intent.evidence]
@@ -43,18 +44,18 @@ class Evidence:
                 return Setback(refusal.reason)
         run.note("expected", subgoal=intent.subgoal, success=[condition.model_dump() for condition in intent.success])
         attempts = [
-            functools.partial(_attempt, kind, choices, [c for c in intent.success if c.parts[0] == kind])
+            functools.partial(_attempt, self.spent, kind, choices, [c for c in intent.success if c.parts[0] == kind])
             for kind, choices in zip(kinds, routed, strict=True)
         ]
         setbacks = []
-        for choices, (seen, problem) in zip(routed, await run.parallel(attempts), strict=True):
-            action = choices[0].action
-            self.spent.end(action, seen)
-            if problem is None:
+        for action, seen, within, problem in await run.parallel(attempts):
+            self.spent.end(action, seen, within)
+            # A write that passed its own check has happened, whatever the planner hoped of it: the answer must know.
+            if problem is None or (action.writes and not seen.error):
                 self._keep(seen)
-                continue
-            refused = isinstance(seen.error, ToolError | Denied) and not seen.error.done
-            setbacks.append(Setback(f"{seen.id}: {problem}", action.writes and not refused))
+            if problem is not None:
+                refused = isinstance(seen.error, ToolError | Denied)
+                setbacks.append(Setback(f"{seen.id}: {problem}", left_writes(seen) or (action.writes and not refused)))
         run.note("verified", subgoal=intent.subgoal, passed=not setbacks, problems=[s.reason for s in setbacks])
         return Setback("; ".join(s.reason for s in setbacks), any(s.grave for s in setbacks)) if setbacks else None
 
@@ -83,18 +84,18 @@ class Evidence:
 
 
 async def _attempt(
-    kind: str, choices: Sequence[Choice], success: Sequence[Condition], run: Run
-) -> tuple[Observation, str | None]:
+    spent: Spent, kind: str, choices: Sequence[Choice], success: Sequence[Condition], run: Run
+) -> tuple[Action, Observation, list[str], str | None]:
     """A read is harmless, so it is tried again, and then a dearer source is. A write has one choice and one try."""
     for choice in choices:
         for _ in range(1 if choice.action.writes else _READ_ATTEMPTS):
-            seen = await choice.action.perform(kind, choice.args, run)
-            if not (isinstance(seen.error, ToolError) and seen.error.code in ("failed", "timeout")):
+            seen, within = await spent.perform(choice.action, kind, choice.args, run)
+            if left_writes(seen) or not (isinstance(seen.error, ToolError) and seen.error.code in _PASSING):
                 break
         problem = seen.error.reason if seen.error else _unmet(success, as_json(seen.result))
-        if problem is None or isinstance(seen.error, Denied):
+        if problem is None or isinstance(seen.error, Denied) or left_writes(seen):
             break
-    return seen, problem
+    return choice.action, seen, within, problem
 
 
 def _unmet(success: Sequence[Condition], evidence: Json) -> str | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,6 +19,7 @@ from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.planner.references import references_in
 from corridor.shapes.toolbox import AnyTool
+from corridor.tools.call import Call
 from corridor.tools.declare import Tool
 
 
@@ -81,12 +84,13 @@ class Action:
                 if fault["loc"] and fault["loc"][0] in args and fault["loc"][0] not in pending:
                     raise InvalidValue(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
-    def identity(self, args: Mapping[str, Any]) -> bytes:
+    def identity(self, args: Mapping[str, Any]) -> str:
         """Equal for two calls that would be the same write: by its business key, if it has one."""
         with contextlib.suppress(InvalidValue):
             args = self.normalise(args)
         key = self.tool.write.key if isinstance(self.tool, Tool) and self.tool.write else None
-        return dumps([self.name, as_json({name: args.get(name) for name in key or args})], sort=True)
+        values = as_json({name: args.get(name) for name in key or args})
+        return sha256(dumps([self.name, values], sort=True)).hexdigest()
 
     async def perform(self, id: str, args: dict[str, Any], run: Run) -> Observation:
         """A failure that a planner can work round is returned. Any other is a bug, and fails the run."""
@@ -100,18 +104,32 @@ class Action:
 class Spent:
     """The writes that may not be asked for again, each with the reason."""
 
-    def __init__(self) -> None:
-        self._reasons: dict[bytes, str] = {}
+    def __init__(self, actions: Iterable[Action] = ()) -> None:
+        self._reasons: dict[str, str] = {}
+        self._direct = [(a, a.tool) for a in actions if isinstance(a.tool, Tool) and a.tool.write]
+
+    async def perform(self, action: Action, id: str, args: dict[str, Any], run: Run) -> tuple[Observation, list[str]]:
+        """Also returns, for `end`, the writes that a flow made with tools which the planner can call itself."""
+        if isinstance(action.tool, Tool) or not self._direct:
+            return await action.perform(id, args, run), []
+        before = await run.step("writes", self._made, Call(run))
+        seen = await action.perform(id, args, run)
+        return seen, list(Counter(await run.step("writes", self._made, Call(run))) - Counter(before))
+
+    async def _made(self, call: Call) -> list[str]:
+        return [action.identity(made.args) for action, tool in self._direct for made in call.earlier(tool)]
 
     def objection(self, action: Action, args: Mapping[str, Any]) -> str | None:
-        return self._reasons.get(action.identity(args)) if action.writes else None
+        return self._reasons.get(action.identity(args)) if self._reasons else None
 
     def begin(self, action: Action, id: str, args: Mapping[str, Any]) -> None:
         if action.writes:
             self._reasons[action.identity(args)] = f"{id} makes this same write"
 
-    def end(self, action: Action, seen: Observation) -> None:
-        if not action.writes:
+    def end(self, action: Action, seen: Observation, within: Sequence[str] = ()) -> None:
+        for identity in within:
+            self._reasons[identity] = f"this write is already done, within {seen.id}, and must not be planned again"
+        if not (action.writes or left_writes(seen)):
             return
         identity, error = action.identity(seen.args), seen.error
         if error is None:
@@ -122,6 +140,11 @@ class Spent:
             self._reasons[identity] = f"a person was asked about this write, as {seen.id}, and did not approve it"
         else:
             self._reasons.pop(identity, None)
+
+
+def left_writes(seen: Observation) -> bool:
+    """Whether it failed after a write. The journal knows that even of a flow that declares none."""
+    return isinstance(seen.error, ToolError | Denied) and bool(seen.error.done)
 
 
 def _brief(schema: Json) -> Json:

@@ -29,7 +29,7 @@ class Executor:
         self.finished: dict[str, Observation] = {}
         self.observations: list[Observation] = []
         self.remaining: dict[str, Step] = {}
-        self.spent = Spent()
+        self.spent = Spent(actions.values())
 
     async def execute(self, run: Run, plan: Plan) -> list[str]:
         """Returns what went wrong. From the first setback on, nothing starts; what has started is left to finish."""
@@ -66,18 +66,18 @@ class Executor:
             group.spawn({step.id: functools.partial(self._perform, step, args)})
         return []
 
-    async def _perform(self, step: Step, args: dict[str, Any], run: Run) -> tuple[Observation, str | None]:
-        seen = await self._actions[step.tool].perform(step.id, args, run)
+    async def _perform(self, step: Step, args: dict[str, Any], run: Run) -> tuple[Observation, list[str], str | None]:
+        seen, within = await self.spent.perform(self._actions[step.tool], step.id, args, run)
         if seen.error:
-            return seen, None
+            return seen, within, None
         surprise = _unmet(step, as_json(seen.result))
         if surprise is None and self._surprise:
             surprise = await run.step("surprise", self._surprise, seen, returns=str | None)
-        return seen, surprise
+        return seen, within, surprise
 
-    def _take(self, seen: Observation, surprise: str | None) -> list[str]:
+    def _take(self, seen: Observation, within: list[str], surprise: str | None) -> list[str]:
         self.observations.append(seen)
-        self.spent.end(self._actions[seen.tool], seen)
+        self.spent.end(self._actions[seen.tool], seen, within)
         if seen.error:
             return [f"step {seen.id} failed: {seen.error.reason}"]
         del self.remaining[seen.id]

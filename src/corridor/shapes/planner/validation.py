@@ -38,10 +38,17 @@ def with_order(plan: Plan, actions: Mapping[str, Action], orders: Sequence[Order
     """Where steps are listed in the order that a rule wants, make the later one wait, or the two would run at once."""
     steps = []
     for position, step in enumerate(plan.steps):
-        firsts = [order.first for order in orders if order.then == step.tool]
+        firsts = [order.first for order in orders if _binds(order, actions.get(step.tool))]
         earlier = [s.id for s in plan.steps[:position] if any(_calls(actions.get(s.tool), name) for name in firsts)]
         steps.append(step.model_copy(update={"after": list(dict.fromkeys([*step.after, *earlier]))}))
     return Plan(steps=steps, final=plan.final)
+
+
+def _binds(order: Order, action: Action | None) -> bool:
+    """A flow that calls `then` is held to the order too, unless it calls `first` itself."""
+    if action is None or action.name == order.then:
+        return action is not None
+    return _calls(action, order.then) and not _calls(action, order.first)
 
 
 def _calls(action: Action | None, name: str) -> bool:
@@ -134,7 +141,7 @@ class Validator:
     def _order(self, step: Step, steps: Mapping[str, Step]) -> Iterator[str]:
         before = _ancestors(step, steps)
         for order in self.orders:
-            if order.then != step.tool:
+            if not _binds(order, self.actions[step.tool]):
                 continue
             firsts = [other for other in before if _calls(self.actions[other.tool], order.first)]
             if order.first not in self.called and not any(_may_match(order, other, step) for other in firsts):
@@ -163,6 +170,6 @@ def _ancestors(step: Step, steps: Mapping[str, Step]) -> list[Step]:
 def _may_match(order: Order, first: Step, then: Step) -> bool:
     """False only if the two are sure to differ. The gate has the last word, on the real values."""
     pairs = [(then.args.get(ours), first.args.get(theirs)) for ours, theirs in order.match.items()]
-    return first.tool != order.first or all(
+    return (first.tool, then.tool) != (order.first, order.then) or all(
         None in pair or references_in(list(pair)) or str(pair[0]) == str(pair[1]) for pair in pairs
     )
