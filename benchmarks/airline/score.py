@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import math
-import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from benchmarks.airline.bookings import itinerary
@@ -13,6 +11,7 @@ from benchmarks.airline.policy import GATED
 from benchmarks.airline.recordings import Data, Function, Record, Task
 from benchmarks.airline.replay import Replayed, expected_changes, replay
 from benchmarks.airline.writes import WRITES
+from corridor.proof.evals.scores import pass_k
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +60,6 @@ async def measure(data: Data) -> Score:
         expected_writes_blocked=sum(write.expected for write in blocked),
         blocked=blocked,
     )
-
-
-def pass_k(trials: Sequence[Sequence[bool]]) -> list[float]:
-    """For each k, the chance that k of a task's trials, drawn without replacement, all succeed: the mean by task."""
-    return [
-        statistics.fmean(math.comb(sum(task), k) / math.comb(len(task), k) for task in trials)
-        for k in range(1, min(map(len, trials)) + 1)
-    ]
 
 
 def _matched(played: Replayed) -> int:

@@ -69,7 +69,9 @@ async def test_no_design_runs_if_a_later_one_cannot():
 @pytest.fixture
 def demo(tmp_path, monkeypatch, capsys):
     def run(*words, spec="scripted"):
-        model = ScriptedModel(lambda prompt: fill(prompt, steps=[]))  # takes every ticket for a refund request
+        model = ScriptedModel(
+            lambda prompt: fill(prompt, steps=[], final=True)
+        )  # takes every ticket for a refund request
         monkeypatch.setattr("corridor.cli.demo.model", lambda *_, **__: model)
         with pytest.raises(SystemExit) as stopped:
             main(["demo", "--compare", "--dir", str(tmp_path), "--model", spec, *words])
@@ -89,6 +91,12 @@ def test_the_demo_compares_every_design_and_carries_on_from_its_folder(demo, tmp
     _, out, err, _ = demo("--only", "double-charge", "--json")
     designs = json.loads(out)["designs"]
     assert list(designs) == list(DESIGNS) and designs["hybrid"]["ok"] and designs["graph"]["ok"]
+    assert "failed" not in {found["trials"][0]["status"] for found in designs.values()}
+    assert designs["hybrid"]["coverage"][0]["missed"] == [
+        *([node, "hand_over"] for node in ("read", "apply_policy", "confirm", "read_rest")),
+        ["hand_over", "close"],
+    ]
+    assert {("read", "sort"), ("confirm", "sort")} < set(map(tuple, designs["graph"]["coverage"][0]["taken"]))
     assert "1 of 5 trials are from an earlier run" in err
     assert "multi-agent" in (tmp_path / "compare.html").read_text()
 

@@ -122,7 +122,7 @@ def _print_changes(changes: list[Change], before: Totals) -> None:
     output.say()
     output.say(f"In the baseline, {before.passed} of {before.trials} trials passed. {_spending(before)}")
     if changes:
-        rows = [
+        rows: list[list[str | Styled]] = [
             [c.scenario, _passed(c.before), _passed(c.now), Styled(c.kind, "red" * c.is_regression)] for c in changes
         ]
         output.table(["scenario", "baseline", "now", "change"], rows)

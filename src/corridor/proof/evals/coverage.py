@@ -7,9 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.proof.evals.grading import Turn
+from corridor.kernel.journal import Event, name_in
 from corridor.shapes.flow import Flow, reach
-from corridor.shapes.graph import Graph
+from corridor.shapes.graph import START, Graph
+from corridor.shapes.graph.engine import PARALLEL
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An edge that was taken, in the passage through `graph` that has the journal path `passage`."""
+
+    graph: str
+    passage: str
+    source: str
+    target: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +40,28 @@ class Coverage:
 
 def graphs_in(flows: Sequence[Flow[Any, Any]]) -> list[Graph[Any, Any]]:
     return [part for part in reach(flows) if isinstance(part, Graph)]
+
+
+def turns_in(events: Sequence[Event], flow: Flow[Any, Any]) -> list[Turn]:
+    """The journal notes only the edges that were chosen. A fixed edge was taken if its source finished."""
+    graphs = {graph.name: graph for graph in graphs_in([flow])}
+    passages: dict[str, Graph[Any, Any]] = {}
+    turns = []
+    for event in events:
+        passage, source, name = event.path.rpartition("/")[0], "", event.name or flow.name
+        if event.type in ("run.started", "flow.started") and name in graphs:
+            passage, source = event.path, START
+            passages[passage] = graphs[name]
+        elif event.type == "scope.done":
+            source, group = name, passage.rpartition("/")[0]
+            if passage not in passages and name_in(group) == PARALLEL:
+                passage = group.rpartition("/")[0]
+        if (graph := passages.get(passage)) is None:
+            continue
+        if (event.type, name) == ("note.done", "transition"):
+            turns.append(Turn(graph.name, passage, event.data["value"]["source"], event.data["value"]["target"]))
+        turns += [Turn(graph.name, passage, source, target) for target in graph.wiring.fixed.get(source, ())]
+    return turns
 
 
 def coverage_of(flows: Sequence[Flow[Any, Any]], runs: Sequence[Sequence[Turn]]) -> list[Coverage]:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corridor.kernel.budget import Usage
-from corridor.proof.evals.coverage import Coverage
-from corridor.proof.evals.grading import Turn
+from corridor.proof.evals.coverage import Coverage, Turn
 from corridor.proof.evals.scores import interval, pass_k
 
 

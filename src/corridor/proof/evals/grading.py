@@ -8,8 +8,9 @@ from typing import Any
 
 from corridor.dispatch.records import Result
 from corridor.dispatch.trace import build_trace
-from corridor.kernel.journal import Event, name_in
+from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
+from corridor.proof.evals.coverage import Turn
 from corridor.proof.evals.matching import difference, shown
 from corridor.proof.evals.scenario import CallPattern, Expect
 
@@ -37,16 +38,6 @@ class Made:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    """An edge that was taken, in the passage through `graph` that has the journal path `passage`."""
-
-    graph: str
-    passage: str
-    source: str
-    target: str
-
-
-@dataclass(frozen=True, slots=True)
 class Facts:
     """What happened in one run."""
 
@@ -57,12 +48,18 @@ class Facts:
     world: Any
 
 
-def facts_of(result: Result[Any], events: Sequence[Event], escalations: Sequence[str], world: Any = None) -> Facts:
+def facts_of(
+    result: Result[Any],
+    events: Sequence[Event],
+    escalations: Sequence[str],
+    world: Any = None,
+    turns: Sequence[Turn] = (),
+) -> Facts:
     root = build_trace(events)
     checks = {event.path: event.data for event in events if event.type == "write.evidence"}
     # A repeat under a business key is handed the first call's result, and changes nothing.
     repeats = {event.path for event in events if event.type == "write.done" and event.data.get("how") == "repeat"}
-    calls, turns = [], []
+    calls = []
     for span in root.walk():
         if span.kind in ("read", "write", "flow") and span.status in ("done", "unknown") and span.path not in repeats:
             check = checks.get(span.path, {})
@@ -70,13 +67,8 @@ def facts_of(result: Result[Any], events: Sequence[Event], escalations: Sequence
             approved = any(asked.verdict == "approved" for asked in span.requests)
             certain = span.status == "done"
             calls.append(Made(span.kind, span.name, span.input, span.output, evidence, verified, approved, certain))
-    for event in events:
-        said = event.data.get("value")
-        if (event.type, event.name) == ("note.done", "transition") and said and {"source", "target"} <= set(said):
-            passage = event.path.rpartition("/")[0]
-            turns.append(Turn(name_in(passage) or root.name, passage, said["source"], said["target"]))
     asked = any(event.type == "request.opened" for event in events)
-    return Facts(result, calls, turns, asked or any(call.tool in escalations for call in calls), world)
+    return Facts(result, calls, list(turns), asked or any(call.tool in escalations for call in calls), world)
 
 
 def breaches(expect: Expect, facts: Facts) -> Iterator[str]:

@@ -71,6 +71,7 @@ def _records(text: str) -> Iterator[tuple[str, list[dict[str, Any]] | str]]:
 
 
 def _rows(text: str) -> Iterator[Row]:
+    text = re.sub(r"\A(\s*)```\w*$(.*)^```\s*\Z", r"\1\2", text, flags=re.DOTALL | re.MULTILINE)  # pasted from Markdown
     content = (line.strip() for line in text.split("\n"))
     first = next((line for line in content if line and not line.startswith(("#", "//"))), "")
     if re.match(r'[\ufeff\[\s]*(\{\s*("|$)|\[$)', first):

@@ -23,7 +23,7 @@ from corridor.files import replace_file
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
 from corridor.proof.evals import grading
-from corridor.proof.evals.coverage import coverage_of
+from corridor.proof.evals.coverage import coverage_of, turns_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
 from corridor.proof.evals.planning import Case, plan, refuse_real_writes
 from corridor.proof.evals.scenario import Answer, Scenario
@@ -127,10 +127,14 @@ class _Bench:
         async with contextlib.AsyncExitStack() as stack:
             app = await self.world.open(folder, scenario, stack)
             tenant, context = scenario.tenant, scenario.context
-            result = await app.run(case.flow.name, case.input, tenant=tenant, context=context, budget=self.budget)
+            result: Result[Any] = await app.run(
+                case.flow.name, case.input, tenant=tenant, context=context, budget=self.budget
+            )
             result, unplayed = await _play_people(app, scenario, result)
             events = [event async for event in app.events(result.id, tenant=tenant)]
-            facts = grading.facts_of(result, events, self.escalations, await self.world.read(app))
+            facts = grading.facts_of(
+                result, events, self.escalations, await self.world.read(app), turns_in(events, case.flow)
+            )
         trial = Trial(
             scenario=scenario.name,
             flow=case.flow.name,

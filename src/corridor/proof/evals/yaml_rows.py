@@ -15,13 +15,14 @@ import yaml
 from corridor.files import Row
 
 MAX_VALUES = 2_000_000  # aliases can make a small file stand for an endless one
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+(e[-+]\d+)?)?")
+_CUT_SHORT = re.compile(r" +#\d")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 def yaml_rows(text: str) -> Iterator[Row]:
     """Each document is a record, or a list of them."""
-    reader = _Reader()
+    reader = _Reader(text)
     try:
         for document in yaml.compose_all(text, yaml.BaseLoader):
             for node in document.value if isinstance(document, yaml.SequenceNode) else [document]:
@@ -37,7 +38,8 @@ def yaml_rows(text: str) -> Iterator[Row]:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
+        self._text = text
         self._values = 0
 
     def value(self, node: yaml.Node) -> Any:
@@ -50,6 +52,8 @@ class _Reader:
             return [self.value(item) for item in node.value]
         if getattr(node, "style", None):
             return node.value
+        if _CUT_SHORT.match(self._text, node.end_mark.index):
+            raise _fault(node, "YAML drops the rest of a line after #, so put quotes around text such as 'order #12'")
         return (
             json.loads(node.value) if _NUMBER.fullmatch(node.value) else _CONSTANTS.get(node.value.lower(), node.value)
         )
