@@ -64,6 +64,7 @@ __all__ = [
     "StoreError",
     "Supervisor",
     "Swarm",
+    "Timeline",
     "Tool",
     "ToolError",
     "Usage",
@@ -81,22 +82,24 @@ __all__ = [
 ]
 
 # Loaded on first use, so that a program pays only for the shapes that it has.
-_SHAPES = {
-    "Concurrent": "concurrent",
-    "ControlLoop": "control_loop",
-    "Conversation": "conversation",
-    "Council": "council",
-    "Graph": "graph",
-    "Handoff": "handoff",
-    "Planner": "planner",
-    "Sequential": "sequential",
-    "StateMachine": "machine",
-    "Supervisor": "supervisor",
-    "Swarm": "swarm",
-    "majority": "concurrent",
+_HOMES = {
+    "Concurrent": "shapes.concurrent",
+    "ControlLoop": "shapes.control_loop",
+    "Conversation": "shapes.conversation",
+    "Council": "shapes.council",
+    "Graph": "shapes.graph",
+    "Handoff": "shapes.handoff",
+    "Planner": "shapes.planner",
+    "Sequential": "shapes.sequential",
+    "StateMachine": "shapes.machine",
+    "Supervisor": "shapes.supervisor",
+    "Swarm": "shapes.swarm",
+    "Timeline": "dispatch.checkpoints",
+    "majority": "shapes.concurrent",
 }
 
 if TYPE_CHECKING:
+    from corridor.dispatch.checkpoints import Timeline
     from corridor.shapes.concurrent import Concurrent, majority
     from corridor.shapes.control_loop import ControlLoop
     from corridor.shapes.conversation import Conversation
@@ -111,6 +114,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _SHAPES:
+        if name not in _HOMES:
             raise AttributeError(f"module 'corridor' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"corridor.shapes.{_SHAPES[name]}"), name)
+        return getattr(importlib.import_module(f"corridor.{_HOMES[name]}"), name)

@@ -7,7 +7,7 @@ import json
 import uuid
 
 import pytest
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from corridor import Agent, App, Failed, ToolError, UsageError, allow_all, flow, tool
 from corridor.testing import ScriptedModel, use
@@ -352,3 +352,28 @@ async def test_b27_run_sync_works_twice_inside_a_running_loop(tmp_path):
     app = App([agent], store=store_in(tmp_path))
     assert [app.run_sync(agent, "go").output for _ in range(2)] == [Answer(1)] * 2
     assert (await asyncio.to_thread(app.run_sync, agent, "go")).output == Answer(1)
+
+
+class Order(BaseModel):
+    item: str
+    id: uuid.UUID = Field(default_factory=uuid.uuid4)
+
+
+@pytest.mark.parametrize("through", ["place", "order"])
+async def test_a_generated_default_keeps_its_first_value(make_app, through):
+    placed = []
+
+    @tool.write
+    async def place(order: Order) -> None:
+        placed.append(order.id)
+
+    @flow
+    async def order(run, order: Order) -> None:
+        await run.call(place, order=order)
+
+    call = use("place", order={"item": "tea"}) if through == "place" else use("order", item="tea")
+    agent = Agent("a", model=ScriptedModel([call, "ok"]), tools=[place, order])
+    app = make_app(agent)
+    waiting = await app.run(agent, "go")
+    [request] = await app.approvals()
+    assert ((await finish(app, waiting)).output, placed) == ("ok", [request.args["order"]["id"]])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import AbstractContextManager
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from types import TracebackType
 from typing import Any, NoReturn, TypeVar
 
@@ -15,7 +15,7 @@ from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_error, encode_error
 from corridor.kernel.history import BINDING, Record
 from corridor.kernel.journal import Event, name_in, segment
-from corridor.kernel.plain import Json, dumps
+from corridor.kernel.plain import Json, Packer, dumps
 from corridor.kernel.strand import Strand
 from corridor.store.protocol import Change
 
@@ -30,6 +30,19 @@ _ROLL_BACK = "Nothing was lost: resume it with the code that started it, or canc
 def fingerprint(data: Json) -> str:
     """Notices changed input. It is no security boundary: approvals and writes compare whole arguments."""
     return blake2b(dumps(data, sort=True), digest_size=6).hexdigest()
+
+
+def as_given(value: object) -> str | None:
+    """A digest of input that came as plain JSON, before validation filled in its defaults.
+
+    A default such as a new id differs each time. If the same was given again, a replay goes on with what was recorded.
+    """
+    if not isinstance(value, dict | list):
+        return None
+    try:
+        return sha256(dumps(Packer("", only_json=True).pack(value), sort=True)).hexdigest()[:32]
+    except InvalidValue:
+        return None
 
 
 class Scope:

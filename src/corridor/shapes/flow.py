@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import sys
@@ -17,7 +18,7 @@ from corridor.kernel.codec import UNTYPED, codec_for, resolve
 from corridor.kernel.nesting import run_child
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.scope import fingerprint
+from corridor.kernel.scope import as_given, fingerprint
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.tools.declare import Tool
@@ -74,11 +75,15 @@ class Flow(ABC, Generic[In, Out]):
 
     async def invoke(self, run: Run, input: In, /) -> Out:
         data, value = self.encode_input(input)
-        with scope_of(run).effect("flow", self.name, fingerprint(data)) as effect:
+        given = as_given(input)
+        with scope_of(run).effect("flow", self.name, given or fingerprint(data)) as effect:
             if effect.outcome:
                 return effect.replay_value(self.output)  # type: ignore[no-any-return]
             if effect.record is None:
                 effect.note("started", {"input": data})
+            elif given and effect.record.first.data.get("digest") == given:
+                with contextlib.suppress(InvalidValue):  # else its type has changed, and the new value stands
+                    value = self.input.decode(effect.record.first.data["input"], "")
             return await run_child(effect, lambda scope: self.run(Run(scope), value), self.output, self.budget.limits())
 
     async def main(self, run: Run, data: Json) -> Json:

@@ -37,10 +37,11 @@ class FlowTool:
 
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
         try:
-            value = self.flow.encode_input(self._input_from(arguments))[1]
+            given = self._input_from(arguments)
+            self.flow.encode_input(given)
         except InvalidValue as error:
             raise ToolError(f"{self.name} was not called, as {error.reason}", code="invalid_arguments") from None
-        return await run.call(self.flow, value)
+        return await run.call(self.flow, given)  # as given, so that a replay can tell that it is the same
 
     def _input_from(self, arguments: dict[str, Any]) -> Any:
         if self._narrowed:

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
-from importlib.util import find_spec
-
+from corridor.store import access, entities, memory, trust, webhooks
 from corridor.store.protocol import Dialect
-
-_MODULES = ("entities", "memory", "trust", "access", "webhooks")
 
 
 def feature_schema(dialect: Dialect) -> list[str]:
-    modules = [f"corridor.store.{name}" for name in _MODULES]
-    return [sql for name in modules if find_spec(name) for sql in importlib.import_module(name).SCHEMA[dialect]]
+    return [sql for module in (entities, memory, trust, access, webhooks) for sql in module.SCHEMA[dialect]]

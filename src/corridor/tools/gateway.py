@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from corridor.errors import InvalidValue, ToolError
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.scope import Effect, fingerprint
+from corridor.kernel.scope import Effect, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.call import Call, resolve_secrets
 from corridor.tools.writes import Write
@@ -35,8 +35,12 @@ async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) 
             if effect.marks("write.started"):
                 scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
             return effect.replay_value(tool.result)
-    with scope.effect(kind, tool.name, fingerprint(args)) as effect:
+    given = as_given(arguments) if tool.write else None
+    with scope.effect(kind, tool.name, given or fingerprint(args)) as effect:
         if tool.write:
+            for started in effect.marks("write.started") if given else ():
+                if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
+                    args = started.data["args"]
             await Write(tool, tool.write, run, effect, args).carry_out()
         elif effect.outcome is None:
             return await _read(tool, run, effect, args)  # type: ignore[no-any-return]

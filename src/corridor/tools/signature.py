@@ -99,6 +99,13 @@ class Parameters:
     def same(self, recorded: dict[str, Json], data: dict[str, Json]) -> bool:
         return self.codec.same(recorded, data)
 
+    def fits(self, recorded: dict[str, Json]) -> bool:
+        try:
+            self.decode(recorded)
+        except InvalidValue:
+            return False
+        return True
+
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """A model's arguments, with slips put right where only one reading fits the schema."""
         required, fields = self.schema.get("required", ()), self.schema.get("properties", {})
