@@ -9,12 +9,14 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
+import itertools
 import json
 import os
 import signal
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -115,21 +117,30 @@ def one_row(with_temporal: bool, count: int, runs: int, load: float) -> dict[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000, help="for each row")
-    parser.add_argument("--json", action="store_true", help="instead of the table that docs/scale.md holds")
+    parser.add_argument(
+        "--json", action="store_true", help="a line for each row, instead of the table that docs/scale.md holds"
+    )
     given = parser.parse_args()
     if given.runs < 1:
         parser.error("--runs must be 1 or more")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no server is left behind
     load = round(os.getloadavg()[0], 1)  # before this benchmark adds its own
+    if not given.json:
+        _print_cells(COLUMNS.values())
+        _print_cells(["---"] * len(COLUMNS))
     try:
-        rows = [one_row(temporal, count, given.runs, load) for temporal in (False, True) for count in (1, 2)]
+        for with_temporal, count in itertools.product((False, True), (1, 2)):
+            row = one_row(with_temporal, count, given.runs, load)
+            if given.json:
+                print(json.dumps(row), flush=True)
+            else:
+                _print_cells(row[name] for name in COLUMNS)
     except NotInstalled as missing:
         sys.exit(f"throughput.py {missing}")
-    if given.json:
-        print(json.dumps(rows))
-        return
-    for cells in (COLUMNS.values(), ["---"] * len(COLUMNS), *([row[name] for name in COLUMNS] for row in rows)):
-        print(f"| {' | '.join(map(str, cells))} |")
+
+
+def _print_cells(cells: Iterable[object]) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":
