@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
-from corridor import Agent, App, Conversation, NotFound, UsageError, allow, ask, flow, tool
+from corridor import Agent, App, Conversation, NotFound, UsageError, allow, allow_all, ask, flow, tool
 from corridor.memory import Archive
 from corridor.records import backup, erase, export, prune, verify_export
 from corridor.testing import ScriptedModel
+from corridor.tools.verify import Check
 from tests.support import events_of, finish, store_in
 
 PRIVATE = "PRIVATE-\ud83d\ude00"
@@ -95,6 +96,33 @@ async def test_a_waiting_run_is_erased_only_on_purpose(shop, tmp_path):
     assert not [file for file in tmp_path.glob("*.db*") if b"PRIVATE" in file.read_bytes()]
 
 
+async def test_erasure_takes_the_result_of_a_disputed_write_and_keeps_its_key(store_url):
+    sent = []
+
+    @tool.write(gates=[allow_all], key=["to"], verify=Check(lambda call: "absent", lambda call: PRIVATE, within=0.01))
+    async def send(to: str) -> str:
+        sent.append(to)
+        return PRIVATE
+
+    @flow
+    async def post(run) -> str:
+        return await run.call(send, to="a")
+
+    async with App([post], store=store_url) as app:
+        assert (await app.run(post, id="r")).status == "waiting"
+        await erase(app, tenant="default", run="r", cancel=True, by="dpo")
+        assert [tuple(row) for row in await app._dispatcher().store.sql.read("SELECT result FROM writes")] == [(None,)]
+        assert "has been erased" in (await app.run(post)).reason
+    assert sent == ["a"]
+
+
+async def test_an_erasure_with_no_name_cancels_nothing(shop):
+    await shop.run("pay", "large", id="large")
+    with pytest.raises(UsageError, match="by= must name"):
+        await erase(shop, tenant="default", run="large", cancel=True, by="")
+    assert (await shop.result("large")).status == "waiting"
+
+
 async def test_erasing_an_entity_leaves_the_others(shop):
     for customer in ("c1", "c2"):
         await shop.run("chat", "PRIVATE", context={"customer": customer}, id=customer)
@@ -128,6 +156,40 @@ async def test_an_export_verifies_offline_and_shows_any_change(shop, tmp_path):
     for n in range(1, len(lines)):
         assert not intact(lines[:n] + lines[n + 1 :])
         assert not intact([*lines[:n], lines[n][:-9], *lines[n + 1 :]])
+
+
+@pytest.mark.parametrize(
+    ("index", "change"),
+    [
+        (1, lambda line: line | {"approved_by": "ceo"}),
+        (1, lambda line: {"run": line["run"] | {"status": "done"}}),
+        (2, lambda line: line | {"salt": line["salt"] + line["payload"].encode().hex(), "payload": ""}),
+        (-1, lambda line: line | {"runs": 2}),
+        (-1, lambda line: line | {"audited": True}),
+    ],
+)
+async def test_an_export_holds_nothing_that_is_not_checked(make_app, tmp_path, index, change):
+    @flow
+    async def idle(run) -> None:
+        pass
+
+    app = make_app(idle)
+    await app.run(idle)
+    await export(app, file := tmp_path / "trail.jsonl")
+    assert all(run.ok for run in verify_export(file).values())
+    lines = [json.loads(line) for line in file.read_text().splitlines()]
+    lines[index] = change(lines[index])
+    file.write_text("\n".join(map(json.dumps, lines)))
+    assert not all(run.ok for run in verify_export(file).values())
+
+
+async def test_a_run_that_has_a_head_is_missed_in_an_export(shop, tmp_path):
+    heads = {}
+    for id in "ab":
+        await shop.run("pay", id, id=id)
+        heads["default", id] = (await shop.verify(id)).head
+    await export(shop, file := tmp_path / "trail.jsonl", run="a")
+    assert {id: run.ok for (_, id), run in verify_export(file, heads=heads).items()} == {"a": True, "b": False}
 
 
 async def test_a_backup_taken_under_load_restores(shop, store_url, tmp_path, request):

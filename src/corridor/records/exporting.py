@@ -22,6 +22,7 @@ from corridor.records.retention import every_run
 from corridor.store.protocol import EventRow, RunRow
 
 FORMAT = 1
+_SALT_BYTES = 16
 RunKey = tuple[str, str]  # tenant and id
 
 
@@ -40,14 +41,17 @@ async def export(
             print(json.dumps({"run": anchor}), file=file)
             file.writelines(json.dumps(_line(event)) + "\n" for event in events)
             seal.update(_end_of(row, events))
-        print(json.dumps({"seal": _sealed(seal.digest(), key), "keyed": key is not None, "runs": count}), file=file)
+        print(json.dumps(_footer(seal.digest(), key, count)), file=file)
     return count
 
 
 def verify_export(
     path: str | Path, *, key: str | bytes | None = None, heads: Mapping[RunKey, str] | None = None
 ) -> dict[RunKey, Verification]:
-    """Check every chain in an export. A fault of the file as a whole comes under the key `("", "")`."""
+    """Check every chain in an export. A fault of the file as a whole comes under the key `("", "")`.
+
+    Every run in `heads` must be there: anyone can make a seal that has no key, and so hide that a run was removed.
+    """
     found: dict[RunKey, Verification] = {}
     seal, heads = sha256(), heads or {}
     footer: dict[str, Any] = {}
@@ -62,8 +66,10 @@ def verify_export(
         raise UsageError(f"{path} was sealed with a key: give the same one, in CORRIDOR_VERIFY_KEY")
     if problem is None and not footer:
         problem = "the file is cut short: its seal is missing"
-    elif problem is None and footer["seal"] != _sealed(seal.digest(), key):
+    elif problem is None and footer != _footer(seal.digest(), key, len(found)):
         problem = "the seal does not fit: runs or their last events were added or removed, or the key differs"
+    for missing in sorted(heads.keys() - found.keys()):
+        found[missing] = Verification(False, "it has a head, but is not in this export", 0, "")
     if problem:
         found["", ""] = Verification(False, problem, 0, "")
     return found
@@ -77,10 +83,10 @@ def _end_of(row: RunRow, events: list[EventRow]) -> bytes:
     return genesis(row.tenant, row.id) + (events[-1].hash if events else bytes(32))
 
 
-def _sealed(digest: bytes, key: str | bytes | None) -> str:
-    return (
-        digest if key is None else hmac.digest(key.encode() if isinstance(key, str) else key, digest, "sha256")
-    ).hex()
+def _footer(digest: bytes, key: str | bytes | None, runs: int) -> dict[str, Any]:
+    if key is not None:
+        digest = hmac.digest(key.encode() if isinstance(key, str) else key, digest, "sha256")
+    return {"seal": digest.hex(), "keyed": key is not None, "runs": runs}
 
 
 def _line(event: EventRow) -> dict[str, Any]:
@@ -102,7 +108,9 @@ def _event(line: dict[str, Any]) -> EventRow:
     if "digest" in line:
         return EventRow(seq, at, str(type), str(path), None, None, bytes.fromhex(line["digest"]), bytes.fromhex(hash))
     payload = line["payload"].encode() if "payload" in line else base64.b64decode(line["payload_base64"])
-    return EventRow(seq, at, str(type), str(path), bytes.fromhex(line["salt"]), payload, None, bytes.fromhex(hash))
+    if len(salt := bytes.fromhex(line["salt"])) != _SALT_BYTES:
+        raise ValueError  # the two are hashed end to end, so a longer salt could swallow the payload
+    return EventRow(seq, at, str(type), str(path), salt, payload, None, bytes.fromhex(hash))
 
 
 def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[EventRow]]]:
@@ -119,6 +127,8 @@ def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[
                 footer.update(line)
             elif "run" in line:
                 run, events = line["run"], []
+                if len(line) != 1 or len(run) != 4:
+                    raise ValueError
                 tenant, id, head = str(run["tenant"]), str(run["id"]), bytes.fromhex(run["head"])
                 row = RunRow(tenant, id, "", 0, 0, seq=int(run["seq"]), head=head)
             elif row is None:

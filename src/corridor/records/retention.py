@@ -45,6 +45,7 @@ async def prune(
 
     Memories, conversations and the results behind business keys stay.
     """
+    _check_name(by)
     cutoff = app._services.clock() - seconds_in(older_than, "older_than")
     doubted, removal = await retention.in_doubt(app._dispatcher().store.sql), Removal()
     if not dry_run:
@@ -78,6 +79,7 @@ async def erase(
     """
     if [run is not None, entity is not None, whole_tenant].count(True) != 1:
         raise UsageError("say what to erase: exactly one of a run, an entity or the whole tenant")
+    _check_name(by)
     archive, sql = Archive(app), app._dispatcher().store.sql
     rows = await _runs_to_erase(app, check_label(tenant, "tenant"), run, entity)
     if (unfinished := [row.id for row in rows if row.status not in ENDED]) and not cancel:
@@ -110,6 +112,11 @@ async def erase(
     return removal
 
 
+def _check_name(by: str) -> None:
+    if not isinstance(by, str) or not by.strip():
+        raise UsageError("by= must name who removes the content: it goes on the audit trail")
+
+
 async def _runs_to_erase(app: App, tenant: str, run: str | None, entity: str | None) -> list[RunRow]:
     if run is not None:
         ids = await retention.with_forks(app._dispatcher().store.sql, tenant, (await app._find(run, tenant)).id)
@@ -122,8 +129,6 @@ async def _runs_to_erase(app: App, tenant: str, run: str | None, entity: str | N
 
 async def _blank(app: App, run: RunRow, by: str, why: str, *, broken_too: bool) -> str | None:
     """Returns why it could not be done, if it could not."""
-    if not isinstance(by, str) or not by.strip():
-        raise UsageError("by= must name who removes the content: it goes on the audit trail")
     store = app._dispatcher().store
     events = await store.events(run.number)
     if not events or events[-1].type == ERASED:

@@ -49,9 +49,12 @@ async def blank(sql: Sql, run: RunRow, digests: Sequence[tuple[int, bytes]], rec
 
 
 async def forget_results(sql: Sql, tenant: str, run_ids: Sequence[str]) -> None:
-    """The keys stay taken. A pending row keeps its digest, which a later call needs in order to settle it."""
+    """The keys stay taken. A pending row keeps its digest, which a later call needs in order to settle it.
+
+    One that holds a verified write's claim loses both: settled without that claim, the write could be sent again.
+    """
     for start in range(0, len(run_ids), 500):
         ids = run_ids[start : start + 500]
-        update = f"""UPDATE writes SET result = NULL, digest = '' WHERE tenant = ? AND state <> 'pending'
-                     AND run_id IN ({", ".join("?" * len(ids))})"""
+        update = f"""UPDATE writes SET result = NULL, digest = '' WHERE tenant = ?
+                     AND (state <> 'pending' OR result IS NOT NULL) AND run_id IN ({", ".join("?" * len(ids))})"""
         await sql.transact((update, (tenant, *ids)))
