@@ -240,3 +240,27 @@ async def test_health_needs_no_key_and_fails_with_the_store(site, store):
     sql(store, "ALTER TABLE runs RENAME TO gone")
     response = await stranger.get("/v1/health")
     assert code_of(response) == (503, "store_unavailable") and str(store) not in response.text
+
+
+async def test_the_idempotency_key_of_an_erased_run_is_a_conflict(admin, store):
+    request = {"json": {"flow": "echo", "input": 1}, "headers": {"Idempotency-Key": "k"}}
+    await admin.reaches((await admin.post("/v1/runs", **request)).json()["id"], "done")
+    await erase(store)
+    assert code_of(await admin.post("/v1/runs", **request)) == (409, "erased")
+
+
+async def test_a_changed_fork_is_no_way_into_a_context(site, admin):
+    runner, backend = await site.client("runner"), await site.client("runner", vouches=True)
+    theirs, own = await admin.start("echo", 1, context={"customer": "cus_9"}), await runner.start("echo", 1)
+    for id in (theirs, own):
+        await admin.reaches(id, "done")
+    changed = {"changes": {"start": 2}}
+    forks = [(runner, theirs, changed), (runner, theirs, {}), (runner, own, changed), (backend, theirs, changed)]
+    answers = [await client.post(f"/v1/runs/{id}/fork", json=body) for client, id, body in forks]
+    assert [answer.status_code for answer in answers] == [403, 202, 202, 202]
+
+
+async def test_json_is_read_as_curl_sends_it(admin):
+    url, form = f"/v1/approvals/{(await admin.waiting())['id']}/approve", "application/x-www-form-urlencoded"
+    assert (await admin.post(url, content="{}", headers={"Content-Type": form})).status_code == 200
+    assert (await admin.post("/v1/runs", content='{"flow": "echo"}')).status_code == 202

@@ -16,6 +16,7 @@ from corridor.dispatch.desk import Request, _needs_value, request_from
 from corridor.dispatch.starting import is_label
 from corridor.errors import InvalidValue, NotFound, StoreError, UsageError
 from corridor.kernel.budget import Budget
+from corridor.kernel.context import encode_context
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
 from corridor.server.refusals import Refusal
@@ -147,6 +148,8 @@ class Caller:
         if writes != "ask":  # a changed result could satisfy a gate, and nobody would see the write
             self.require("admin", "a fork whose writes wait for nobody")
         await self._require_replayable(run)
+        if changes or state:
+            await self._require_own_context(run)
         service, id, timeline = self.service, _run_id("fork", key), await self.timeline(run)
         async with self._opening(id, key) as is_new:
             fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
@@ -195,6 +198,17 @@ class Caller:
             if any(context.get(name) != as_json(value) for name, value in fixed.items()):
                 raise Refusal(403, "forbidden", "this run has another context than your credential")
 
+    async def _require_own_context(self, run: RunRow) -> None:
+        """A changed fork is a new request in its parent's context, so the caller must be able to start one there."""
+        if self.vouches:
+            return
+        with contextlib.suppress(InvalidValue):  # the credential alone makes no context that this app accepts
+            own = encode_context(dict(self.principal.context), self.service.app._services.context_type)
+            if own == (await self._started(run)).get("context"):
+                return
+        reason = "your credential may not set this run's context: fork it unchanged, or make a key with --vouch"
+        raise Refusal(403, "forbidden", reason)
+
     async def _require_replayable(self, run: RunRow) -> None:
         if run.flow not in self.service.app._registry.flows:
             raise Refusal(409, "unknown_flow", f"this server does not have the flow {run.flow!r}")
@@ -214,6 +228,8 @@ class Caller:
             async with self.service.quotas.opening_run(store.sql, self.tenant) if is_new else contextlib.nullcontext():
                 yield is_new
         except UsageError as error:
+            if "id stays taken" in error.reason:
+                raise Refusal(409, "erased", "the run of this Idempotency-Key has ended, and been erased") from None
             if "exists already" not in error.reason:
                 raise
             reason = "this Idempotency-Key was used for a different request: use a new one"

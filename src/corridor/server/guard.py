@@ -76,6 +76,8 @@ class Guard:
 
         try:
             body = await self._admit(request)
+            if is_api(request) and bearer(request):  # no page of another site can send a key
+                _label_json(scope, body)
             await self._inner(scope, _replaying(body, receive), answer)
         except ClientDisconnect:
             pass
@@ -166,6 +168,13 @@ async def _read(request: Request, limit: int) -> bytes:
     except TimeoutError:
         raise Refusal(408, "too_slow", f"the body did not arrive within {BODY_SECONDS:g} seconds") from None
     return bytes(body)
+
+
+def _label_json(scope: Scope, body: bytes) -> None:
+    """`curl -d '{}'` calls its JSON a form."""
+    headers = MutableHeaders(scope=scope)
+    if body.lstrip().startswith(b"{") and headers.get("content-type") in (None, "application/x-www-form-urlencoded"):
+        headers["content-type"] = "application/json"
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:
