@@ -153,6 +153,17 @@ def test_an_mcp_servers_writes_are_checked_without_starting_it():
     assert (checked.access[0].ways[0].by, "MCP server crm" in checked.unseen[0].what) == ("model", True)
 
 
+def test_any_other_source_of_tools_is_listed_as_not_seen():
+    class Plugins:
+        name = "plugins"
+
+        async def tools(self, run):
+            raise AssertionError("check asks no source")
+
+    [unseen] = report(agent("desk", Plugins())).unseen
+    assert unseen.what == "the tools that desk gets from plugins are listed at run time"
+
+
 # Tenants
 
 
@@ -210,7 +221,7 @@ def test_a_tenant_that_code_passes_on():
 
 def test_names_that_only_resemble_a_tenant():
     @tool.read
-    def staff(call: Call, lieutenant: str, customer_id: str, org_id: str, tenant_count: int):
+    def staff(call: Call, lieutenant: str, customer_id: str, org_id: str, tenant_count: int, max_tenants: int):
         """List staff."""
 
     @tool.read

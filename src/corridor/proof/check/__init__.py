@@ -84,6 +84,10 @@ def _unseen(survey: Survey) -> Iterator[Unseen]:
     for flow in survey.flows:
         if survey.code_of(flow) is None and survey.structure(flow).opaque:
             yield Unseen(*survey.place(flow), f"{flow.name} may call more than it declares")
+        for source in getattr(flow, "sources", ()):
+            if source not in survey.servers:
+                what = f"the tools that {flow.name} gets from {source.name} are listed at run time"
+                yield Unseen(*survey.place(flow), what)
         if flow.budget.usd is not None:
             yield from _unpriced(survey, flow)
     for server in survey.servers:

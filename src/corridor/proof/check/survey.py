@@ -136,6 +136,11 @@ def units_of(node: Node) -> list[Unit]:
     return [unit for unit in found if unit is not None]
 
 
+def sources_of(unit: Unit) -> list[str]:
+    """The names of the MCP servers and the like here, whose tools are not known until a run asks."""
+    return [unit.name] if isinstance(unit, McpServer) else [each.name for each in getattr(unit, "sources", ())]
+
+
 def part_of(tool: AnyTool) -> Unit:
     return tool.flow if isinstance(tool, FlowTool) else tool
 

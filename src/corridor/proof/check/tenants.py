@@ -17,7 +17,9 @@ from corridor.shapes.toolbox import AnyTool
 from corridor.shapes.transfers import tool_name
 from corridor.tools.declare import Tool
 
-_TENANT = re.compile(r"(\w+_)?tenants?_?(ids?|uuid|guid|name|slug|key|code)?")
+# A flag or a count, such as is_tenant or max_tenants, names no tenant.
+_FLAG_OR_COUNT = r"(is|has|notify|per|multi|n|num|number_of|max|min|total)_tenants?$"
+_TENANT = re.compile(rf"(?!{_FLAG_OR_COUNT})(\w+_)?tenants?_?(ids?|uuid|guid|name|slug|key|code)?")
 # These often name a record within a tenant, so they count only if the tool has no other way to know its tenant.
 _LIKE_TENANT = re.compile(r"(org|organi[sz]ation|workspace)_(id|uuid|slug)")
 _FIX = "remove that parameter, take `call: Call` first, and use call.tenant"
