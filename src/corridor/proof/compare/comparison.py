@@ -31,7 +31,7 @@ async def compare(
     for flow in flows:  # so that the last design's slip does not show only after the others have run
         cases = plan(app, scenarios, flow, has_state=options.get("state") is not None)
         if options.get("world") is None and not options.get("real_writes"):
-            refuse_real_writes(cases)
+            refuse_real_writes(app, cases)
     found = {flow.name: await evaluate(app, scenarios, flow=flow, **options) for flow in flows}
     return Comparison(not any(evaluation.totals.breaches for evaluation in found.values()), found)
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
+from corridor.proof.check.survey import Survey, sources_of
 from corridor.proof.evals.coverage import graphs_in
 from corridor.proof.evals.scenario import Scenario, suggestion
-from corridor.shapes.agent import Agent
-from corridor.shapes.flow import Flow, Part, reach
+from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 
 
@@ -32,7 +32,7 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
     for name, count in Counter(scenario.name for scenario in scenarios).items():
         if count > 1:
             raise UsageError(f"{count} scenarios are named {name!r}: give each a name of its own")
-    cases = []
+    cases, survey = [], Survey(app)
     for scenario in scenarios:
         try:
             if scenario.expect.says("world") and not has_state:
@@ -40,26 +40,26 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
             chosen = _flow(app, flow or scenario.flow)
             cases.append(Case(scenario, chosen, _input(chosen, scenario.input)))
             app._start(chosen, cases[-1].input, scenario.tenant, scenario.context, None, None)
-            _check_names(app, scenario)
+            _check_names(survey, scenario)
         except UsageError as error:
             raise UsageError(f"cannot run the scenario {scenario.name!r}: {error.reason}") from error
     return cases
 
 
-def refuse_real_writes(cases: Sequence[Case]) -> None:
-    parts = list(reach([case.flow for case in cases]))
+def refuse_real_writes(app: App, cases: Sequence[Case]) -> None:
+    survey = Survey(app)
+    parts = {unit for case in cases for unit in survey.reach(case.flow)}
     writes = sorted({part.name for part in parts if isinstance(part, Tool) and part.write})
-    writes += [f"the tools of {server}" for server in _servers(parts)]
+    writes += sorted({f"the tools of {name}" for part in parts for name in sources_of(part)})
     if writes:
-        raise UsageError(
-            f"every trial would really call {', '.join(writes)}. Give --world (world=), a function that makes fresh "
-            "deps for a trial; or --real-writes (real_writes=True), if the app already points at test systems"
-        )
+        raise real_writes_refused(writes)
 
 
-def _servers(parts: Iterable[Part]) -> list[str]:
-    """The MCP servers and the like, whose tools are not known until a run asks."""
-    return sorted({source.name for part in parts if isinstance(part, Agent) for source in part.sources})
+def real_writes_refused(writes: Sequence[str]) -> UsageError:
+    return UsageError(
+        f"every trial would really call {', '.join(writes)}. Give --world (world=), a function that makes fresh "
+        "deps for a trial; or --real-writes (real_writes=True), if the app already points at test systems"
+    )
 
 
 def _flow(app: App, named: Flow[Any, Any] | str | None) -> Flow[Any, Any]:
@@ -87,10 +87,11 @@ def _input(flow: Flow[Any, Any], written: Any) -> Any:
     return written
 
 
-def _check_names(app: App, scenario: Scenario) -> None:
+def _check_names(survey: Survey, scenario: Scenario) -> None:
     """A misspelt name under `forbid` would match nothing, and so pass every time."""
-    tools, flows = app._registry.tools, app._registry.flows
-    discovers = bool(_servers(flows.values()))
+    tools = {tool.name: tool for tool in survey.tools} | survey.app._registry.tools
+    flows = {flow.name: flow for flow in survey.flows} | survey.app._registry.flows
+    discovers = any(map(sources_of, survey.paths))
     for pattern in (*scenario.expect.calls, *scenario.expect.forbid):
         if pattern.tool in tools:
             names = tools[pattern.tool].parameters.names

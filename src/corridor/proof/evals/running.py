@@ -66,11 +66,17 @@ async def evaluate(
             raise UsageError(f"{name} must be a whole number from 1 to {MAX_TRIALS}; got {number!r}")
     cases = plan(app, scenarios, flow, has_state=state is not None)
     if world is None and not real_writes:
-        refuse_real_writes(cases)
+        refuse_real_writes(app, cases)
     slots = asyncio.Semaphore(concurrency)
     with tempfile.TemporaryDirectory(prefix="corridor-eval-") as scratch:
         root = Path(folder or scratch).expanduser().absolute()
-        bench = _Bench(World(app, world, state, model), budget, tuple(escalations), root, keeps=bool(folder))
+        bench = _Bench(
+            World(app, world, state, model, may_write=world is not None or real_writes),
+            budget,
+            tuple(escalations),
+            root,
+            keeps=bool(folder),
+        )
 
         async def one(case: Case, number: int) -> Trial:
             async with slots:

@@ -15,8 +15,10 @@ from corridor.errors import CorridorError, UsageError
 from corridor.kernel.failures import describe
 from corridor.kernel.plain import as_json
 from corridor.models.base import Model
+from corridor.proof.evals.planning import real_writes_refused
 from corridor.proof.evals.scenario import Scenario
 from corridor.store import Location
+from corridor.tools.declare import Tool
 
 STORE = "trial.db"
 
@@ -27,6 +29,7 @@ class World:
     make: Callable[..., Any] | None
     state: Callable[[Any], Any] | None
     model: Model | None
+    may_write: bool
 
     async def open(self, folder: Path, scenario: Scenario, stack: contextlib.AsyncExitStack) -> App:
         made = self.app if self.make is None else await _made(self.make, folder, scenario, stack)
@@ -35,9 +38,15 @@ class World:
         # Neither the app's own store, its workers nor its listeners may hear of a trial.
         app._location, app._temporal, app._dispatchers = Location(folder / STORE), None, {}
         app._services = replace(app._services, deps=deps, listeners=[], closers={}, background=set())
-        if self.model is not None:
-            app._services.stand_in = lambda part: self.model if isinstance(part, Model) else part
+        if self.model is not None or not self.may_write:
+            app._services.stand_in = self._stand_in
         return await stack.enter_async_context(app)
+
+    def _stand_in(self, part: Any) -> Any:
+        # A write that is chosen at run time could not be refused in advance.
+        if isinstance(part, Tool) and part.write and not self.may_write:
+            raise real_writes_refused([part.name])
+        return self.model if self.model is not None and isinstance(part, Model) else part
 
     async def read(self, app: App) -> Any:
         if self.state is None:
