@@ -18,6 +18,7 @@ from corridor.app import App
 from corridor.errors import UsageError
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
+from corridor.proof.check.survey import Survey
 from corridor.proof.simulate.isolation import isolated
 from corridor.proof.simulate.process import scratch_database
 from corridor.proof.simulate.report import Aftermath, Simulation, SimulationFailed
@@ -26,7 +27,7 @@ from corridor.proof.simulate.search import Search, finding
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach
 from corridor.proof.simulate.trial import Outcome, run_trial
-from corridor.shapes.flow import Flow, reach
+from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 from corridor.tools.gates import Bound
 
@@ -60,12 +61,13 @@ def simulate(
     Args:
         tenant: By default, one named "simulation".
         world: Makes fresh `deps`, or a whole `App`, for each schedule. It may take a scratch folder, and may yield.
-            With a world, write tools run their real code. Without one, they are faked.
+            With a world, write tools run their real code. Without one, they are faked, as an MCP server's always are.
         state: A function of the world that returns what writes change, as values that can be compared.
         invariants: Functions of the `Aftermath` of each schedule. They assert, or return whether they hold.
         model: Answers in place of every model. By default, hosted and embedded ones get a stand-in.
         fakes: Functions to call in place of tools, by the tool's name.
         real_writes: Run write tools for real with no world, against the app's own `deps`, hundreds of times.
+            Only this lets a write reach an MCP server.
         allow_network: Hosts that may be connected to, or True for all.
         mixtures: How many unruly models, and how many mixtures of faults, to try after every single fault.
         schedule: Run just this schedule, from a finding.
@@ -119,11 +121,13 @@ def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
         raise UsageError(f"real_writes must be True or False; got {setup.real_writes!r}")
     if not isinstance(allow_network, bool | list | tuple):
         raise UsageError(f"allow_network must be True, False or a list of hosts; got {allow_network!r}")
-    tools = app._registry.tools
+    survey = Survey(app)
+    tools = {tool.name: tool for tool in survey.tools} | app._registry.tools
     for name, fake in setup.fakes.items():
-        if name not in tools:
+        if name in tools:
+            Bound(fake, tools[name].parameters.names, f"the fake of {name}")
+        elif not any(name.startswith(server._prefix) for server in survey.servers):
             raise UsageError(f"fakes names {name!r}, which is not among the app's tools: {sorted(tools)}")
-        Bound(fake, tools[name].parameters.names, f"the fake of {name}")
 
 
 def _off_any_loop(work: Callable[[], Simulation]) -> Simulation:
@@ -142,6 +146,7 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
         tempfile.TemporaryDirectory(prefix="corridor-") as scratch,
         contextlib.closing(scratch_database()) as empty,
         isolated(setup.start, allow) as (network, moved),
+        contextlib.closing(setup.servers),
     ):
 
         def play(schedule: Schedule) -> Outcome:
@@ -163,7 +168,7 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
     notes = [
         *search.notes,
         *_notes(outcomes, [] if stillborn else refused),
-        *(_gaps(setup, written) if explores else ()),
+        *(_gaps(setup, outcomes) if explores else ()),
     ]
     notes += [f"{fault} did not strike: the run never got there" for fault in only or () if fault not in first.schedule]
     statuses = dict(Counter(outcome.status for outcome in outcomes))
@@ -176,7 +181,7 @@ def _why(setup: Setup, outcome: Outcome, refused: list[str]) -> str:
             f"it connects to {', '.join(refused)}, which was refused, so no faults were tried. Reads, steps and gates "
             "run their real code: give them a world or fakes, or allow that host"
         )
-    faked = outcome.written and not (setup.world or setup.real_writes)
+    faked = set(outcome.written) - {*outcome.real, *setup.fakes}
     hint = ". The results of its writes were made up: if it needs real ones, give a world or fakes" if faked else ""
     return f"it fails with nothing going wrong, so no faults were tried: {outcome.reason}{hint}"
 
@@ -195,11 +200,13 @@ def _notes(outcomes: list[Outcome], refused: list[str]) -> list[str]:
     return notes + list(bugs.values())[:_SHOWN_FAILURES]
 
 
-def _gaps(setup: Setup, written: list[str]) -> list[str]:
+def _gaps(setup: Setup, outcomes: list[Outcome]) -> list[str]:
     """What this simulation could not show."""
-    writes = {p.name: p.write for p in reach([setup.app._registry.flow(setup.flow)]) if isinstance(p, Tool) and p.write}
+    reached = Survey(setup.app).reach(setup.app._registry.flow(setup.flow))
+    writes = {unit.name: unit.write for unit in reached if isinstance(unit, Tool) and unit.write}
+    written = sorted({name for outcome in outcomes for name in outcome.written})
     gaps = [f"no schedule reached the write {name}" for name in writes if name not in written]
-    real = [name for name in written if (setup.world or setup.real_writes) and name not in setup.fakes]
+    real = sorted({name for outcome in outcomes for name in outcome.real})
     if faked := [name for name in written if name not in real]:
         gaps.append(f"faked, so their own code, reconcile and checks were not tested: {', '.join(faked)}")
     if not setup.state and (trusted := [name for name in real if name in writes and writes[name].idempotent]):

@@ -61,7 +61,7 @@ class People:
         return app.answer(request.id, drawer.draw(request.schema or {}), tenant=tenant, by="simulation")
 
     async def _resolve(self, request: Request) -> bool:
-        stage, tool = self._stage, self._app._registry.tools.get(request.tool or "")
+        stage, tool = self._stage, self._stage.tools.get(request.tool or "")
         for _ in range(12):
             if request.key in stage.in_flight:
                 await asyncio.sleep(tool.timeout if tool else 60)

@@ -66,7 +66,7 @@ class Judge:
         """A limit with no floor is the commonest hole in a gate."""
         provoked = any(fault.kind in ("unruly", "twist") for fault in self._stage.dealer.fired)
         for delivery in self._landed if provoked else ():
-            tool = self._app._registry.tools.get(delivery.tool)
+            tool = self._stage.tools.get(delivery.tool)
             for name, value in delivery.args.items():
                 negative = isinstance(value, int | float | Decimal) and value < 0
                 if negative and _must_be_positive(tool, name) and not self._was_approved(delivery):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from corridor.kernel.budget import Budget
 from corridor.kernel.failures import describe
 from corridor.models.base import Model
 from corridor.proof.simulate.report import Aftermath
+from corridor.proof.simulate.servers import Servers
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,7 @@ class Setup:
     real_writes: bool
     seed: int
     start: float
+    servers: Servers = field(default_factory=Servers)
 
     async def open_world(self, folder: Path, stack: contextlib.AsyncExitStack) -> tuple[App, Any]:
         """The app whose flows run, and their `deps`."""

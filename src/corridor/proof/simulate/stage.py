@@ -12,6 +12,7 @@ from corridor.proof.simulate.loop import VirtualLoop
 from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import Dealer, Schedule
 from corridor.proof.simulate.setup import Setup
+from corridor.tools.declare import Tool
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ class Stage:
         self.loop = loop
         self.dealer = Dealer(schedule)
         self.world: Any = None
+        self.tools: dict[str, Tool[Any, Any]] = {}  # those called, which the app need not have registered
         self.deliveries: list[Delivery] = []
         self.in_flight: list[str] = []  # the keys of writes that may yet land
         self.verdicts: dict[str, tuple[bool, Json]] = {}  # of people, by path: whether they approved, and what

@@ -16,16 +16,24 @@ from corridor.kernel.strand import call_off_loop
 from corridor.proof.simulate.drawing import Drawer, Seen
 from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import READ_FAULTS, WRITE_FAULTS, Fault
+from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Delivery, Stage
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
 from corridor.tools.gates import Bound
+from corridor.tools.mcp.schema import RemoteParameters
 
 _UNSEEN: Any = object()
 
 
 def spell_call(name: str, args: dict[str, Any]) -> str:
     return f"{name}({', '.join(f'{key}={as_text(value)[:80]}' for key, value in args.items())})"
+
+
+def is_real(write: Tool[Any, Any], setup: Setup) -> bool:
+    """Whether its own code runs. A world replaces `deps`, which an MCP server never sees, so that is no opt-in."""
+    in_world = setup.world is not None and not isinstance(write.parameters, RemoteParameters)
+    return write.name not in setup.fakes and (setup.real_writes or in_world)
 
 
 class Watch:
@@ -79,7 +87,8 @@ class Double:
         setup, rules = stage.setup, original.write
         given = setup.fakes.get(original.name)
         self._given = given and Bound(given, original.parameters.names, f"the fake of {original.name}")
-        self._real = not given and (setup.world is not None or setup.real_writes)
+        self._real = is_real(original, setup)
+        stage.tools[original.name] = original
         body: Callable[..., Awaitable[Any]] = self._write if rules else self._read
         if not inspect.iscoroutinefunction(original.function):
             body = _Threadlike(body)
@@ -91,6 +100,8 @@ class Double:
     async def _own_code(self, call: Call, args: dict[str, Any]) -> Any:
         if self._given:
             return await self._given(call, args)
+        if isinstance(self._original.parameters, RemoteParameters):
+            return self._stage.setup.servers.wait_for(self._original.function(call, **args), self._original.timeout)
         return await call_off_loop(self._original.function, *([call] if self._original.takes_call else []), **args)
 
     async def _read(self, call: Call, /, **args: Any) -> Any:

@@ -25,7 +25,8 @@ from corridor.proof.simulate.replay import ADVICE, GAPS, divergence
 from corridor.proof.simulate.schedule import Fault, Schedule
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach, Stage
-from corridor.proof.simulate.tools import Double, Watch
+from corridor.proof.simulate.tools import Double, Watch, is_real
+from corridor.tools.mcp import McpServer
 
 MAX_COMMITS = 3000
 MAX_WAITS = 100
@@ -42,6 +43,7 @@ class Outcome:
     breaches: list[Breach]
     possible: list[Fault]
     written: list[str]
+    real: list[str]  # those of `written` whose own code ran
     notes: list[str]
     trace: list[str]
 
@@ -99,8 +101,9 @@ class _Trial:
         stage = self._stage
         written = [delivery.tool for delivery in stage.deliveries if delivery.landed]
         fired, possible = tuple(stage.dealer.fired), stage.dealer.possible
+        real = [name for name in written if is_real(stage.tools[name], self._setup)]
         return Outcome(
-            fired, self._status, self._reason, stage.breaches, possible, written, [*stage.notes], stage.trace
+            fired, self._status, self._reason, stage.breaches, possible, written, real, [*stage.notes], stage.trace
         )
 
     async def play(self) -> None:
@@ -118,6 +121,8 @@ class _Trial:
                 stage.loop.working(False)
                 for process in self._processes.values():
                     await process.bury()
+                if self._original is not self._setup.app:  # the next world may bring servers of its own
+                    self._setup.servers.close()
         if self._endless:
             stage.breach("never_ends", "", f"the run does not end: {self._endless}. {_ENDLESS}")
 
@@ -175,6 +180,8 @@ class _Trial:
         return False
 
     def _double(self, original: Any) -> Any:
+        if isinstance(original, McpServer):
+            return self._setup.servers.discovery(original)
         if id(original) not in self._doubles:
             is_model = isinstance(original, Model)
             double = (
@@ -185,7 +192,9 @@ class _Trial:
 
     async def _secret(self, tenant: str, name: str) -> str:
         source = self._original._services.secrets
-        found = await call_off_loop(source, tenant, name) if source else None
+        found = None
+        with contextlib.suppress(LookupError):  # the scratch tenant is in nobody's table of secrets
+            found = await call_off_loop(source, tenant, name) if source else None
         return found if isinstance(found, str) else "simulated-secret"
 
     # The run

@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MAX_PAGES = 100
-_START_TIMEOUT = 60.0
-_NOT_RUN = (-32600, -32601, -32602)  # JSON-RPC: invalid request, unknown method, invalid parameters
+_LIST_TIMEOUT = 60.0
+_REJECTED = (-32601, -32602)  # JSON-RPC: unknown method, invalid parameters
+_INVALID_REQUEST = -32600  # also the SDK's own code for an HTTP answer that it cannot read
 _CLOSED = -32000
 
 
@@ -106,7 +107,10 @@ class McpServer:
         """Its tools, by prefixed name. The list is journaled, so a run keeps the tools that it started with."""
         self._close_with_app(run)
         tools: dict[str, Tool[..., Any]] = {}
-        for listed in await run.step(f"discover {self.name}", self._discover, run):
+        stand_in = scope_of(run).execution.services.stand_in
+        double = stand_in(self) if stand_in else self  # a simulation gives a function that lists the tools
+        discover = double if callable(double) else self._discover
+        for listed in await run.step(f"discover {self.name}", discover, run, returns=list[dict[str, Any]]):
             if self.allow is None or listed["name"] in self.allow:
                 tool = self._declare(listed)
                 tools[tool.name] = tool
@@ -134,10 +138,10 @@ class McpServer:
     async def _discover(self, run: Run) -> list[dict[str, Any]]:
         secrets = await resolve_secrets(run, list(self.secrets.values()))
         try:
-            async with asyncio.timeout(_START_TIMEOUT):
+            async with asyncio.timeout(_LIST_TIMEOUT):
                 listed = await self._ask(run.tenant, secrets, _list_tools)
         except Exception as error:
-            why = scrub(str(error), secrets) or f"no answer within {_START_TIMEOUT:g} seconds"
+            why = scrub(str(error), secrets) or f"no answer within {_LIST_TIMEOUT:g} seconds"
             raise ToolError(f"the MCP server {self.name!r} gave no tools ({why}): check its command or URL") from None
         offered = [tool["name"] for tool in listed]
         if unknown := sorted({*self.reads, *self.writes, *(self.allow or ())} - set(offered)):
@@ -153,7 +157,7 @@ class McpServer:
         options = None if remote in self.reads else self.writes.get(remote, McpWrite())
 
         async def function(call: Call, /, **arguments: Any) -> Json:
-            return await self._call(call, remote, arguments, options)
+            return await self._call(call, remote, parameters.to_send(arguments), options)
 
         rules = (
             None
@@ -192,7 +196,8 @@ class McpServer:
         try:
             result = await (await self._connection(call.tenant, secrets)).use(send)
         except MCPError as error:
-            if error.code in _NOT_RUN:
+            # No code proves that nothing was done: an SDK says "invalid parameters" of a tool's bad result too.
+            if write.trust_errors and error.code in _REJECTED:
                 raise ToolError(str(error)) from None
             raise
         return _read_result(result, ToolError if write.trust_errors else RuntimeError)
@@ -206,7 +211,7 @@ class McpServer:
             return await connection.use(action)
         except (ConnectionError, MCPError) as error:
             # An HTTP server that has restarted refuses its old session as an invalid request.
-            if isinstance(error, MCPError) and error.code not in (_CLOSED, _NOT_RUN[0]):
+            if isinstance(error, MCPError) and error.code not in (_CLOSED, _INVALID_REQUEST):
                 raise
         await connection.close()
         return await (await self._connection(tenant, secrets)).use(action)
