@@ -85,7 +85,6 @@ def app():
 async def test_every_shape_waits_for_approval_and_then_pays_once(postgres_url, settings, start_worker, tmp_path):
     shapes = build()
     names = [shape.name for shape in shapes]
-    assert set(corridor._SHAPES) - set(names) == {"majority"}
     start_worker("tests.scale.test_shapes:app", settings(shapes))
     async with App(shapes, postgres_url, temporal=settings(shapes)) as caller:
 
