@@ -108,6 +108,7 @@ class Storm:
     async def _thaw(self, worker: Worker, seconds: float) -> None:
         await asyncio.sleep(seconds)
         worker.thaw()
+        await asyncio.sleep(3)  # time to do harm, even if the runs have all ended meanwhile
 
     async def _busy_workers(self) -> list[Worker]:
         """Each worker once for every run that it holds. If the work is done first, any that is not frozen."""

@@ -103,7 +103,6 @@ def test_options_add_to_the_apps_own_settings_and_the_key_is_never_shown(monkeyp
         ("{up} --route refund", "takes FLOW=QUEUE"),
         ("{up} --route refund=a --route refund=b", "routed to both"),
         ("{up} --route refnud=payments", "which this app lacks"),
-        ("{up} --task-queue payments", "no flow of this app runs on"),
         ("{up} --temporal-cert a.pem", "needs both"),
         ("{up} --temporal-ca absent.pem", "cannot be read"),
         ("{up} --temporal-ca {file}", "not a PEM file"),

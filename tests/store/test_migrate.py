@@ -8,7 +8,7 @@ import time
 import pytest
 
 from benchmarks.servers import PASSWORD, query
-from corridor import App, StoreError
+from corridor import App, StoreError, UsageError
 from corridor.cli import main
 from corridor.store import Location, webhooks
 from corridor.store.postgres import transfer
@@ -126,3 +126,12 @@ async def test_a_source_that_is_no_store_is_named(migrate, tmp_path, content, me
     if content:
         (tmp_path / "corridor.db").write_bytes(content)
     assert message in (await migrate())[1]["error"]["message"]
+
+
+async def test_a_store_is_not_moved_to_two_places(tmp_path, postgres_url, make_app):
+    await make_app().runs()
+    first = Location(postgres_url).address
+    await transfer.transfer(tmp_path / "corridor.db", first, retire=True)
+    with pytest.raises(UsageError, match="already moved"):
+        second = Location(f"{postgres_url}{'&' if '?' in postgres_url else '?'}schema=other").address
+        await transfer.transfer(tmp_path / "corridor.db", second, retire=True)

@@ -263,6 +263,8 @@ async def test_a_role_needs_only_a_schema_of_its_own(postgres_url):
         "postgresql://corridor:hunter2@127.0.0.1:{port}/postgres?pool=0",
         "postgresql:/corridor:hunter2@127.0.0.1/postgres",
         "host=127.0.0.1 password=hunter2",
+        "postgresql://corridor@127.0.0.1:{port}/postgres&password=hunter2",
+        "postgresql//corridor:hunter2@127.0.0.1:{port}/postgres",
     ],
 )
 async def test_a_bad_url_gets_one_error_that_keeps_its_password(postgres, caplog, url):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -164,7 +165,8 @@ class _Decision:
     async def _carry_on(self, request: Request) -> Standing | None:
         """Also after a repeated decision, so that typing the command again finishes what a crash cut short."""
         app, tenant, id = self.target.app, request.tenant, request.run_id
-        if not self.target.has_code:
+        # Where Temporal's workers carry runs on, a routed flow must not run on the host of whoever decides.
+        if not self.target.has_code or (os.environ.get("CORRIDOR_TEMPORAL") and app._temporal is None):
             return None
 
         async def resume() -> None:

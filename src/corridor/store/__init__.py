@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SQLITE = "sqlite:///"
 _FORMS = "use sqlite:///relative.db, sqlite:////absolute.db or postgresql://user@host/database"
 # Anything meant for PostgreSQL, however mistyped, must not become the name of a file: it may hold a password.
-_POSTGRES = re.compile(r"\s*postgres(ql)?(\+\w+)?:|(.*\s)?(host|dbname|user|password)=", re.IGNORECASE)
+_POSTGRES = re.compile(r"\s*postgres(ql)?(\+\w+)?(:|//)|(.*\s)?(host|dbname|user|password)=", re.IGNORECASE)
 
 
 class Location:

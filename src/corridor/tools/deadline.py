@@ -68,8 +68,15 @@ class Bounded:
         error: BaseException | None = None
         try:
             while True:
-                if not self.cut and self._clock() > self._deadline and self.can_be_stopped():
+                # Unless it is being cancelled, it is resumed because what it awaited is over, a thread included.
+                if (
+                    not self.cut
+                    and self._clock() > self._deadline
+                    and self._is_async
+                    and (error is None or self.can_be_stopped())
+                ):
                     self.cut, error = True, asyncio.CancelledError()
+                    task.cancel()  # so that a timeout inside the tool does not take this for its own, and retry
                 awaited = self._call.send(None) if error is None else self._call.throw(error)
                 try:
                     error = yield awaited

@@ -39,11 +39,8 @@ class RunWorker:
         self._settings = settings = dispatcher.settings
         self._known = set(flows)
         self._flows = [flow for flow in flows if settings.queue_of(flow) == settings.task_queue]
-        if not self._flows:
-            raise UsageError(
-                f"no flow of this app runs on the task queue {settings.task_queue!r}: "
-                f"route one to it, as in --route FLOW={settings.task_queue}"
-            )
+        if not self._flows:  # it still hands on the runs that were left on this queue by an earlier route
+            log.warning("no flow of this app is routed to the task queue %r", settings.task_queue)
         self._heartbeat = max(dispatcher.site.lease, 2.0)
         self._store = ""
         self._jobs: set[Job] = set()

@@ -46,6 +46,8 @@ class Address:
         # libpq would take the rest of such a password for the host or the database, and print it.
         if authority.count("@") > 1 or "@" in database + query:
             raise UsageError("in the store's URL, write @ as %40, / as %2F and ? as %3F inside a name or a password")
+        if "password=" in database:
+            raise UsageError(f"in the store's URL, parameters come after a ?, as in {_FORM}?sslmode=require")
         ours, theirs = {"schema": "corridor", "pool": "8"}, []
         for pair in filter(None, query.split("&")):
             key, _, value = pair.partition("=")

@@ -75,6 +75,7 @@ class Outbox:
             f"""UPDATE outbox SET raised = nextval('wake_ups') WHERE run = ANY (ARRAY(
                     SELECT run FROM outbox WHERE raised = sent AND taken_at < server_time() - {OVERDUE} AND run IN (
                         SELECT number FROM runs WHERE wake_at < ? UNION ALL
+                        SELECT number FROM outbox JOIN runs ON number = run WHERE resume_epoch = epoch UNION ALL
                         SELECT number FROM runs WHERE owner IS NOT NULL AND lease_until < server_time() - {OVERDUE})
                     LIMIT 1000 FOR UPDATE SKIP LOCKED))""",
             (now - OVERDUE,),

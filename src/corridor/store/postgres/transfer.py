@@ -74,7 +74,10 @@ def _retire(db: sqlite3.Connection, target: Address) -> bool:
     message = f"{MOVED} {target}, and can only be read: use that store".replace("'", "''")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        if _guards(db):
+        if guards := _guards(db):
+            [(said,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (guards[0],))
+            if message not in said:  # both stores would hold its waiting runs, and both would make their writes
+                raise UsageError("this store was already moved to another one: use that store, which is ahead of it")
             return False
         for n, table in enumerate(_tables(db)):
             for verb in ("INSERT", "UPDATE", "DELETE"):
