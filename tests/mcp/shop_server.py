@@ -7,6 +7,7 @@ from pathlib import Path
 
 import anyio
 from mcp.server.mcpserver import MCPServer
+from mcp.shared.exceptions import MCPError
 from mcp.types import ToolAnnotations
 
 folder = Path(sys.argv[1])
@@ -43,7 +44,14 @@ def pay(cents: int, then: str = "") -> str:
         os.kill(os.getpid(), signal.SIGKILL)
     if then == "raise":
         raise RuntimeError("failed after paying")
+    if then.startswith("-"):
+        raise MCPError(int(then), "failed after paying")
     return "paid"
+
+
+@server.tool()
+def label(text: str = None) -> str:  # noqa: RUF013 - its schema has a default that does not fit the type
+    return text or "plain"
 
 
 record("pids", os.getpid())

@@ -164,3 +164,35 @@ async def test_mistakes_are_named(make_app, tmp_path):
         McpServer("shop", command="python server.py")
     with pytest.raises(UsageError, match="one gate or more"):
         McpWrite(gates=[])
+
+
+async def test_no_error_code_shows_that_a_write_was_not_made(make_app, tmp_path):
+    call = caller(McpServer("shop", **Stdio(tmp_path).options, writes={"pay": McpWrite(gates=[allow_all])}))
+    app = make_app(call)
+    for cents, code in enumerate(["-32600", "-32601", "-32602"]):
+        await app.run(call, ("shop_pay", {"cents": cents, "then": code}))
+    assert [request.kind for request in await app.approvals()] == ["in_doubt"] * 3
+    assert Ledger(tmp_path).lines == ["0", "1", "2"]
+
+
+async def test_trust_in_errors_stops_at_the_code_for_a_broken_exchange(make_app, tmp_path):
+    rules = McpWrite(gates=[allow_all], trust_errors=True)
+    call = caller(McpServer("shop", **Stdio(tmp_path).options, writes={"pay": rules}))
+    app = make_app(call)
+    ended = [await app.run(call, ("shop_pay", {"cents": 1, "then": code})) for code in ("-32602", "-32600")]
+    assert [result.status == "done" for result in ended] == [True, False]
+
+
+async def test_a_null_default_is_left_to_the_server(make_app, tmp_path):
+    call = caller(McpServer("shop", **Stdio(tmp_path).options, reads=["label"]))
+    assert (await make_app(call).run(call, ("shop_label", {}))).output == "plain"
+
+
+async def test_a_server_that_hangs_at_its_start_is_ended_and_started_afresh(make_app, tmp_path, monkeypatch):
+    monkeypatch.setattr("corridor.tools.mcp.connection.START_TIMEOUT", 1)
+    call = caller(
+        McpServer("shop", command=["sh", "-c", 'echo $$ >> "$0"; exec cat 3>&1 > /dev/null', tmp_path / "pids"])
+    )
+    app = make_app(call)
+    assert "no answer within 1 seconds" in (await app.run(call, ("x", {}))).output
+    assert [alive(pid) for pid in pids(tmp_path)] == [False] * 2

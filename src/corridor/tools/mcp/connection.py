@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mcp import Client
 
 T = TypeVar("T")
+START_TIMEOUT = 60.0
 
 
 class Connection:
@@ -59,14 +60,17 @@ class Connection:
         await asyncio.wait([self._task])
 
     async def _hold(self, command: Sequence[str] | None, url: str | None, settings: dict[str, str]) -> None:
+        starting = asyncio.timeout(START_TIMEOUT)  # or else a server that hangs at its start is waited on for good
         try:
-            async with _connect(command, url, settings) as client:
+            async with starting, _connect(command, url, settings) as client:
+                starting.reschedule(None)
                 self._client.set_result(client)
                 await self._closing.wait()
         except Exception as error:
             while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
-            self._failure = f"{type(error).__name__}: {error}"
+            late = f"no answer within {START_TIMEOUT:g} seconds"
+            self._failure = late if starting.expired() else f"{type(error).__name__}: {error}"
 
 
 @contextlib.asynccontextmanager

@@ -37,3 +37,9 @@ class RemoteParameters(Parameters):
 
     def decode(self, data: dict[str, Json]) -> dict[str, Any]:
         return dict(unpack(data))
+
+    def to_send(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Gates see every default, but a null one stays here: servers declare it for types that refuse null."""
+        nulls = {name for name, default in self._defaults.items() if default is None}
+        optional = nulls.difference(self.schema.get("required", ()))
+        return {name: value for name, value in arguments.items() if value is not None or name not in optional}
