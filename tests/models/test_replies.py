@@ -277,3 +277,11 @@ async def test_a_response_that_is_no_reply_is_one_model_error(protocol, stream, 
         server.say(Answer(body))
         with pytest.raises(ModelError, match=f"^{protocol}:test-model: "):
             await built.complete("hi", stream)
+
+
+async def test_an_empty_delta_beside_a_whole_message_hides_nothing(server, connect):
+    answer = chat({"content": "Paris", "tool_calls": [chat_call("a", '{"n": 1}')]})
+    answer["choices"][0]["delta"] = {"role": "assistant", "content": ""}
+    server.say(answer)
+    reply = await connect("openai-chat").complete("hi")
+    assert (reply.text, calls(reply)) == ("Paris", [("a", {"n": 1})])

@@ -67,7 +67,8 @@ class ChatReader:
             raise reported(choice.get("error") or f"it stopped with finish_reason {self._finish!r}")
         self._answered |= bool(choice)
         delta, message = choice.get("delta"), choice.get("message")
-        if delta or not message:
+        # A whole message may come with an empty delta beside it.
+        if not message or any(value for key, value in (delta or {}).items() if key != "role"):
             return self._take(delta or {"content": choice.get("text")}, streamed=True)
         self._ended |= delta is None
         # Some servers end a stream by sending the whole message again.
