@@ -150,3 +150,13 @@ async def test_a_typed_answer_is_streamed_through_a_run(protocol, server, connec
         events = [event async for event in app.stream(agent, "hi", id="one")]
         assert (await app.resume("one")).output == Verdict(cents=5)
     assert [event.data["text"] for event in events if event.type == "model.text"] == ['{"cents"', ": 5}"]
+
+
+async def test_retries_and_fallbacks_are_logged_with_their_run(server, connect, store, waits, caplog):
+    caplog.set_level("INFO", "corridor.models")
+    server.say(failure(503), failure(503), says("openai-chat", "ok"), failure(503), says("openai-chat", "ok"))
+    steady = connect("openai-chat", retries=1, fallback=connect("openai-chat:spare"))
+    await run_once(Agent("clerk", model=steady), store, id="r1", tenant="acme")
+    await steady.complete("hi")
+    logged = [(record.run_id, record.tenant) for record in caplog.records if record.name == "corridor.models"]
+    assert logged == [("r1", "acme"), ("r1", "acme"), ("", "")]

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
 from corridor.errors import ModelError
 from corridor.models.base import Model, OnText
 from corridor.models.estimate import fill_usage
+from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply, Tokens
 from corridor.models.wrapper import Shown, Wrapper
-
-log = logging.getLogger("corridor.models")
 
 
 class Fallback(Wrapper):

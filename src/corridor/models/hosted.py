@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import importlib
-import logging
 import re
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Mapping
@@ -19,13 +18,12 @@ from corridor.models.base import Model, OnText
 from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.failures import explain
+from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply, Tokens
 from corridor.models.pool import ClientPool
 from corridor.models.prices import list_price
 from corridor.models.reading import Reader
 from corridor.models.wire import Json, merged, sendable, whole_text
-
-log = logging.getLogger("corridor.models")
 
 _CONNECT_SECONDS = 10.0
 _UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|unavailable|deprecated", re.I)
@@ -74,6 +72,9 @@ class HostedModel(Model):
     @abstractmethod
     def reader(self) -> Reader: ...
 
+    def with_options(self, body: Json) -> Json:
+        return merged(body, self.settings.options)
+
     @property
     def endpoint(self) -> Endpoint:
         if self.settings.client is not None:
@@ -102,7 +103,7 @@ class HostedModel(Model):
             built = self.request(prompt, stream)
             body = {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
             try:
-                reply = await self._call(sendable(merged(body, self.settings.options)), on_text if stream else None)
+                reply = await self._call(sendable(self.with_options(body)), on_text if stream else None)
             except ModelError as error:
                 if not self._concede(body, error):
                     raise

@@ -13,6 +13,7 @@ from corridor.kernel.plain import Json, Packer, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
+from corridor.models.log import caller
 from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, User
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
 
     if execution.listeners:
         execution.announce("model.started", effect.path, {"model": model.name})
+    calling = caller.set((execution.row.id, execution.row.tenant))
     try:
         reply = fill_usage(prompt, await model.generate(prompt, on_text if execution.listeners else None))
         spend = _spend(model, 1, reply.usage)
@@ -70,6 +72,8 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
         raise
     except Exception as error:
         await effect.fail(error, spend=settle(begun(1) if streamed else Spend(1)), model=model.name, **asked)
+    finally:
+        caller.reset(calling)
     await effect.done(data | asked | {"spend": settle(spend)})
 
 

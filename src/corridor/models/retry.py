@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import itertools
-import logging
 import random
 
 from corridor.errors import ModelError
 from corridor.models.base import Model, OnText
+from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply
 from corridor.models.wrapper import Shown, Wrapper
-
-log = logging.getLogger("corridor.models")
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
