@@ -346,3 +346,19 @@ async def test_a_server_that_cannot_stream_is_asked_without(server, connect):
     heard = []
     assert (await connect("openai-chat").complete("hi", stream=heard.append)).text == "whole"
     assert (heard, [bool(request.body.get("stream")) for request in server.requests]) == (["whole"], [True, False])
+
+
+async def test_an_older_geminis_unsigned_call_gets_the_marker_too(server, connect):
+    server.say(replies.gemini({"functionCall": {"name": "a", "args": {}}}), says("google", "ok"))
+    reply = await connect("google:gemini-2.5-flash-lite").complete("hi")
+    await connect("google:gemini-3-pro").complete(answered(reply))
+    assert values(server.sent, "thoughtSignature") == ["skip_thought_signature_validator"]
+
+
+@pytest.mark.parametrize(("cap", "budgets"), [(None, [10_000]), (10_001, [10_000]), (8192, [4096]), (1024, [])])
+async def test_anthropics_thinking_stays_below_the_token_cap(cap, budgets, server, connect):
+    server.say(says("anthropic", "ok"))
+    thinker = connect("anthropic", options={"thinking": {"type": "enabled", "budget_tokens": 10_000}})
+    await thinker.complete(Prompt([User("hi")], max_tokens=cap))
+    assert (values(server.sent, "budget_tokens"), server.sent["max_tokens"]) == (budgets, cap or 18_192)
+    assert accepted("anthropic", server.sent)

@@ -20,6 +20,7 @@ from corridor.models.wire import Json, encoded, read_events
 
 MAX_TOKENS = 8192  # The protocol requires a cap. A thinking budget in `options` comes on top.
 
+_LEAST_THINKING = 1024
 _ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _THOUGHTS = ("thinking", "redacted_thinking")
 _STOPS: dict[str, Stop] = {
@@ -60,6 +61,15 @@ class AnthropicModel(HostedModel):
         body.update(system=system or None, tools=tools or None, messages=messages)
         body.update(temperature=prompt.temperature, stream=stream or None)
         return body
+
+    def with_options(self, body: Json) -> Json:
+        """A thinking budget must be below the cap, which a run's budget may have lowered."""
+        body = super().with_options(body)
+        thinking, cap = body.get("thinking") or {}, body.get("max_tokens")
+        if cap is None or thinking.get("budget_tokens", 0) < cap:
+            return body
+        lowered = {**thinking, "budget_tokens": max(cap // 2, _LEAST_THINKING)}
+        return body | {"thinking": lowered if cap > _LEAST_THINKING else {"type": "disabled"}}
 
     def connect(self, sdk: ModuleType, endpoint: Endpoint, http: Any) -> Any:
         headers = dict.fromkeys(endpoint.withheld("ANTHROPIC_CUSTOM_HEADERS"), sdk.omit)

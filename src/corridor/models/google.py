@@ -172,6 +172,7 @@ def _turn(turn: Turn, signed: bool) -> list[Json]:
     if _visible(parts) != turn.text or sum("functionCall" in part for part in parts) != len(turn.exchanges):
         parts = [{"text": turn.text}] if turn.text else []
         parts += [{"functionCall": {}}] * len(turn.exchanges)
+    unsigned = not any(part.get("thoughtSignature") for part in parts)  # another provider's, or an older Gemini's
     sent: list[Json] = []
     results: list[Json] = []
     for part in parts:
@@ -181,7 +182,7 @@ def _turn(turn: Turn, signed: bool) -> list[Json]:
         exchange = turn.exchanges[len(results)]
         known = present({"name": exchange.call.name, "id": exchange.id if part["functionCall"].get("id") else None})
         sent.append({**part, "functionCall": {**known, "args": exchange.call.arguments}})
-        if signed and not results and not part["functionCall"]:
+        if signed and unsigned and not results:
             sent[-1]["thoughtSignature"] = _NO_SIGNATURE
         response = {"error" if exchange.result.error else "output": exchange.result.text}
         results.append({"functionResponse": {**known, "response": response}})
