@@ -110,6 +110,7 @@ async def test_a_migration_runs_once_and_keeps_waiting_runs(file, make_app, monk
         ("UPDATE events SET payload = NULL WHERE position % 4294967296 = 4", "event 4"),
         ("DELETE FROM events WHERE position % 4294967296 = 3", "event 3 is missing"),
         ("DELETE FROM events WHERE position % 4294967296 > 5", "after 5 are missing"),
+        ("UPDATE events SET salt = CAST(salt || payload AS BLOB), payload = '' WHERE type = 'step.done'", "event 2"),
         ("DELETE FROM events", "are missing"),
     ],
 )

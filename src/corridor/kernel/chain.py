@@ -9,6 +9,7 @@ from hashlib import sha256
 from corridor.kernel.plain import dumps
 from corridor.store.protocol import EventRow, RunRow
 
+_SALT = 16
 ERASED = "run.erased"  # the last event of a run whose payloads were dropped
 
 
@@ -18,7 +19,7 @@ def genesis(tenant: str, run_id: str) -> bytes:
 
 
 def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes) -> EventRow:
-    salt = os.urandom(16)
+    salt = os.urandom(_SALT)
     head = _hash(previous, seq, at, type, path, sha256(salt + payload).digest())
     return EventRow(seq, at, type, path, salt, payload, None, head)
 
@@ -35,13 +36,13 @@ def first_fault(run: RunRow, events: Sequence[EventRow]) -> str | None:
     """What is wrong with a run's whole chain, or None."""
     head, count = genesis(run.tenant, run.id), 0
     for count, event in enumerate(events, 1):
-        seq, at, type, path, _, payload, _, stored = event
+        seq, at, type, path, salt, payload, _, stored = event
         if seq != count:
             return f"event {count} is missing"
         if payload is None and (events[-1].type != ERASED or event is events[-1]):
             return f"event {seq} ({type}) has lost its content, with no record of an erasure"
         head = _hash(head, seq, at, type, path, digest_of(event))
-        if head != stored:
+        if head != stored or (payload is not None and len(salt or b"") != _SALT):  # else text could hide in the salt
             return f"event {seq} ({type}) was changed after it was written"
         if seq == run.seq and head != run.head:
             return f"the events up to {seq} are not those that the run recorded"
