@@ -71,6 +71,11 @@ class Engine:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    def await_exit(self) -> None:
+        """A dying process drops its connections before it can be seen to have ended."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+
 
 def _greet(process: subprocess.Popen[bytes], settings: Settings, ready: Future[Endpoint]) -> None:
     assert process.stdin and process.stdout

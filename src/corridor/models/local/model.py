@@ -109,6 +109,8 @@ class LocalModel(Model):
                             raise self._refusal(chunk["error"])
                         yield chunk
         except httpx2.TransportError as error:
+            if self._engine:
+                await asyncio.to_thread(self._engine.await_exit)
             reason = f"the engine of {self.name} stopped, perhaps for lack of memory. The next call starts it again"
             raise ModelError(reason, retryable=True) from error
 
