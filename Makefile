@@ -10,6 +10,7 @@ demo: .venv/.local
 	$(BIN)/corridor demo $(ARGS)
 
 test: .venv/.dev
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/.dev

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -138,6 +139,7 @@ def main() -> None:
     parser.add_argument("--waiting", type=int, default=100_000, help="how many waiting runs; more than 1,000")
     parser.add_argument("--json", action="store_true", help="print every sample, in seconds and bytes")
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip has done for every other side
     suite, load = Suite(options.peers_python), os.getloadavg()[0]
     lines = list(compared(suite, [row for row in ROWS if not options.only or row.work in options.only]))
     if not options.only:
