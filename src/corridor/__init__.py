@@ -1,6 +1,5 @@
 """Corridor: a durable runtime for LLM agents that touch money and customer data."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from corridor.app import App
@@ -23,7 +22,7 @@ from corridor.kernel.branches import Outcome
 from corridor.kernel.budget import Budget, Usage
 from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
-from corridor.models.spec import model
+from corridor.lazy import loader
 from corridor.shapes.agent import Agent
 from corridor.shapes.breakers import Limits
 from corridor.shapes.flow import Flow, flow
@@ -64,6 +63,7 @@ __all__ = [
     "StoreError",
     "Supervisor",
     "Swarm",
+    "Temporal",
     "Timeline",
     "Tool",
     "ToolError",
@@ -81,7 +81,6 @@ __all__ = [
     "tool",
 ]
 
-# Loaded on first use, so that a program pays only for the shapes that it has.
 _HOMES = {
     "Concurrent": "shapes.concurrent",
     "ControlLoop": "shapes.control_loop",
@@ -94,12 +93,16 @@ _HOMES = {
     "StateMachine": "shapes.machine",
     "Supervisor": "shapes.supervisor",
     "Swarm": "shapes.swarm",
+    "Temporal": "dispatch.temporal.settings",
     "Timeline": "dispatch.checkpoints",
     "majority": "shapes.concurrent",
+    "model": "models.spec",
 }
 
 if TYPE_CHECKING:
     from corridor.dispatch.checkpoints import Timeline
+    from corridor.dispatch.temporal.settings import Temporal
+    from corridor.models.spec import model
     from corridor.shapes.concurrent import Concurrent, majority
     from corridor.shapes.control_loop import ControlLoop
     from corridor.shapes.conversation import Conversation
@@ -112,8 +115,4 @@ if TYPE_CHECKING:
     from corridor.shapes.supervisor import Supervisor
     from corridor.shapes.swarm import Swarm
 else:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'corridor' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"corridor.{_HOMES[name]}"), name)
+    __getattr__ = loader(__name__, _HOMES)

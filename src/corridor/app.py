@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import concurrent.futures
 import contextlib
 import time
 import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -127,7 +127,7 @@ class App:
         except RuntimeError:
             pass
         else:
-            with ThreadPoolExecutor(1) as pool:
+            with concurrent.futures.ThreadPoolExecutor(1) as pool:
                 return pool.submit(asyncio.run, once()).result()
         return asyncio.run(once())
 

@@ -257,6 +257,8 @@ def get_item(item: str) -> int:
         (lambda: file_check("a", exists=False, content=""), "expects no file"),
         (lambda: http_check("http://127.0.0.1/{nmae}"), "'nmae'"),
         (lambda: http_check("http://{name}/"), "whose host"),
+        (lambda: http_check("http://127.0.0.1/{}"), "must name"),
+        (lambda: http_check("http://127.0.0.1/{name"), "cannot read the address"),
         (lambda: read_check(get_item, expect=lambda: 1), "'item'"),
         (lambda: read_check(print, expect=lambda: 1), "@tool.read"),
     ],

@@ -1,11 +1,10 @@
 """Language models: one interface, one form of message, and a file for each provider."""
 
+from typing import TYPE_CHECKING
+
+from corridor.lazy import loader
 from corridor.models.base import Model
 from corridor.models.messages import File, Message, Prompt, Reply, Tokens, ToolCall, ToolResult, ToolSpec, User
-from corridor.models.parsing import read_json
-from corridor.models.prices import Price
-from corridor.models.recording import RecordedModel
-from corridor.models.spec import model
 
 __all__ = [
     "File",
@@ -23,3 +22,13 @@ __all__ = [
     "model",
     "read_json",
 ]
+
+_HOMES = {"Price": "prices", "RecordedModel": "recording", "model": "spec", "read_json": "parsing"}
+
+if TYPE_CHECKING:
+    from corridor.models.parsing import read_json
+    from corridor.models.prices import Price
+    from corridor.models.recording import RecordedModel
+    from corridor.models.spec import model
+else:
+    __getattr__ = loader(__name__, _HOMES)

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from corridor.kernel.run import Run
-from corridor.models.dicts import read_messages
 from corridor.models.estimate import fill_usage
 from corridor.models.journaled import call_model
 from corridor.models.messages import Message, Prompt, Reply, Tokens, User
@@ -46,4 +45,8 @@ class Model(ABC):
 def as_prompt(prompt: PromptLike) -> Prompt:
     if isinstance(prompt, Prompt):
         return prompt
-    return Prompt([User(prompt)]) if isinstance(prompt, str) else read_messages(prompt)
+    if isinstance(prompt, str):
+        return Prompt([User(prompt)])
+    from corridor.models.dicts import read_messages
+
+    return read_messages(prompt)

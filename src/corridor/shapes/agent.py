@@ -8,13 +8,13 @@ from typing import Any, Generic
 
 from typing_extensions import TypeVar
 
+from corridor import models
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.plain import Json, as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
-from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat, Check, Checks
 from corridor.shapes.breakers import Breakers, Limits
 from corridor.shapes.flow import Flow, Part
@@ -59,7 +59,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
         )
         if not isinstance(instructions, str):
             raise UsageError(f"instructions= of {name!r} must be a string; got {type(instructions).__name__}")
-        self.model = model_from(model)
+        self.model = model if isinstance(model, Model) else models.model(model)
         self.instructions = instructions
         self.sources = [tool for tool in listed(name, tools) if isinstance(tool, ToolSource)]
         self.toolbox = Toolbox(name, [tool for tool in tools if not isinstance(tool, ToolSource)])

@@ -12,7 +12,6 @@ from corridor.kernel.codec import Codec
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.models.messages import Reply
-from corridor.models.parsing import read_json
 from corridor.tools.call import Call
 from corridor.tools.gates import Decision
 
@@ -47,6 +46,8 @@ class AnswerFormat:
             raise InvalidValue("your reply was empty")
         if self.schema is None:
             return reply.text
+        from corridor.models.parsing import read_json
+
         wrapped = self._own_schema.get("type") != "object"
         try:
             data = read_json(reply.text)

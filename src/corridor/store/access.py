@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
-from corridor.store.protocol import Sql
+from corridor.store.protocol import Sql, matching
 
 Role: TypeAlias = Literal["viewer", "runner", "approver", "admin"]
 
@@ -60,8 +60,8 @@ async def create_key(
 
 
 async def list_keys(sql: Sql, tenant: str | None) -> list[Key]:
-    where, values = ("", ()) if tenant is None else ("WHERE tenant = ?", (tenant,))
-    return [_key(row) for row in await sql.read(f"{_KEYS} {where} ORDER BY tenant, created_at", values)]
+    where, values = matching({"tenant = ?": tenant})
+    return [_key(row) for row in await sql.read(f"{_KEYS} WHERE {where} ORDER BY tenant, created_at", values)]
 
 
 async def revoke_key(sql: Sql, now: float, id: str) -> None:

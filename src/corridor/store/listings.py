@@ -13,7 +13,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from corridor.store.protocol import ENDED, RequestRow, RunRow, Sql
+from corridor.store.portable import as_bytes, slots
+from corridor.store.protocol import ENDED, RequestRow, RunRow, Sql, matching
 
 STATUSES = ("running", "waiting", "blocked", *ENDED)
 NEWEST = 2**62
@@ -41,10 +42,6 @@ def event_position(sql: Sql, seq: str) -> str:
 def payload_text(sql: Sql) -> str:
     """The payload of the event `e`, as text in which its ASCII can be searched."""
     return "CAST(e.payload AS TEXT)" if sql.dialect == "sqlite" else "encode(e.payload, 'escape')"
-
-
-def as_bytes(payload: str | bytes) -> bytes:
-    return payload.encode() if isinstance(payload, str) else bytes(payload)
 
 
 async def stretches(sql: Sql, tenant: str, before: int) -> AsyncIterator[tuple[int, int]]:
@@ -77,17 +74,17 @@ async def find_runs(sql: Sql, tenant: str, wanted: RunFilter, before: int | None
 async def _candidates(
     sql: Sql, tenant: str, wanted: RunFilter, lower: int, upper: int, limit: int
 ) -> list[tuple[RunRow, Any]]:
-    filters = {"r.tenant = ?": tenant, "r.status = ?": wanted.status or None, "r.flow = ?": wanted.flow or None}
-    given: dict[str, Any] = {clause: value for clause, value in filters.items() if value is not None}
-    given |= {"r.number >= ?": lower, "r.number < ?": upper}
+    given: dict[str, object] = {"r.tenant = ?": tenant, "r.number >= ?": lower, "r.number < ?": upper}
+    given |= {"r.status = ?": wanted.status or None, "r.flow = ?": wanted.flow or None}
     payload, join = "NULL", ""
     if wanted.text.strip():
         # Databases disagree on case beyond ASCII, and JSON escapes some of that. So this only narrows the search.
         plain = max(re.split(r"[^a-z0-9 @.,:/-]", wanted.text.strip().lower()), key=len)
         given[f"lower(r.id || ' ' || r.reason || ' ' || coalesce({payload_text(sql)}, r.flow)) LIKE ?"] = f"%{plain}%"
         payload, join = "e.payload", f"LEFT JOIN events e ON e.position = {event_position(sql, '1')}"
-    query = f"SELECT {_RUN}, {payload} FROM runs r {join} WHERE {' AND '.join(given)} ORDER BY r.number DESC LIMIT ?"
-    return [(RunRow(*row[:-1]), row[-1]) for row in await sql.read(query, (*given.values(), limit))]
+    where, values = matching(given)
+    query = f"SELECT {_RUN}, {payload} FROM runs r {join} WHERE {where} ORDER BY r.number DESC LIMIT ?"
+    return [(RunRow(*row[:-1]), row[-1]) for row in await sql.read(query, (*values, limit))]
 
 
 def _mentions(run: RunRow, payload: str | bytes | None, text: str) -> bool:
@@ -117,7 +114,7 @@ async def first_events(sql: Sql, runs: Sequence[int]) -> dict[int, dict[str, Any
         return {}
     rows = await sql.read(
         f"""SELECT r.number, e.payload FROM runs r JOIN events e ON e.position = {event_position(sql, "1")}
-            WHERE r.number IN ({", ".join("?" * len(runs))}) AND coalesce(length(e.payload), 0) < 65536""",
+            WHERE r.number IN ({slots(runs)}) AND coalesce(length(e.payload), 0) < 65536""",
         runs,
     )
     return {number: _started(payload) for number, payload in rows}

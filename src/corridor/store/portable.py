@@ -1,4 +1,4 @@
-"""The few things that the memory tables must say differently to SQLite and to PostgreSQL."""
+"""What lets one query serve SQLite and PostgreSQL alike."""
 
 from __future__ import annotations
 
@@ -37,6 +37,11 @@ def key_of(*parts: str | int | None) -> str:
 
 def slots(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
+
+
+def as_bytes(payload: str | bytes) -> bytes:
+    """SQLite keeps a payload as text when it can."""
+    return payload.encode() if isinstance(payload, str) else bytes(payload)
 
 
 def to_bytes(text: str) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from corridor.store.portable import Statement
+from corridor.store.portable import Statement, slots
 from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
 
 REASON = "(its content was erased)"
@@ -56,5 +56,5 @@ async def forget_results(sql: Sql, tenant: str, run_ids: Sequence[str]) -> None:
     for start in range(0, len(run_ids), 500):
         ids = run_ids[start : start + 500]
         update = f"""UPDATE writes SET result = NULL, digest = '' WHERE tenant = ?
-                     AND (state <> 'pending' OR result IS NOT NULL) AND run_id IN ({", ".join("?" * len(ids))})"""
+                     AND (state <> 'pending' OR result IS NOT NULL) AND run_id IN ({slots(ids)})"""
         await sql.transact((update, (tenant, *ids)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -29,6 +30,8 @@ from corridor.store.protocol import (
 from corridor.store.sqlite_file import SqliteFile
 
 _SEQ = 2**32 - 1
+_FEW = 8  # events that one statement appends
+_EVENT = "(?, ?, ?, ?, ?, ?, ?, ?)"
 _REQUEST = """SELECT id, run, tenant, run_id, path, kind, CAST(subject AS BLOB), digest, created_at, expires_at,
     state, CAST(decision AS BLOB) FROM requests"""
 _WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB)
@@ -60,16 +63,21 @@ class SqliteStore:
         changes: Sequence[Change],
         done: Callable[[CorridorError | None], None],
     ) -> None:
-        def work(db: sqlite3.Connection) -> Fenced | None:
-            # Checked under the write lock, so no successor can claim the run between this and the commit.
-            if db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() != (run.epoch,):
-                return Fenced(f"run {run.id} has another owner now")
-            _insert_events(db, run.number, events)
-            for change in changes:
-                self._apply(db, run.number, change)
-            return None
+        # The epoch is checked under the write lock, so no successor can claim the run between that and the commit.
+        if changes or not 0 < len(events) <= _FEW:
+            self.sql.submit(lambda db: self._append(db, run, events, changes), done)
+        else:
+            self.sql.submit(lambda db: _append_few(db, run, events), done, atomic=True)
 
-        self.sql.submit(work, done)
+    def _append(
+        self, db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]
+    ) -> Fenced | None:
+        if db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() != (run.epoch,):
+            return _fenced(run)
+        _insert_events(db, run.number, events)
+        for change in changes:
+            self._apply(db, run.number, change)
+        return None
 
     def _apply(self, db: sqlite3.Connection, run: int, change: Change) -> None:
         match change:
@@ -211,10 +219,31 @@ class SqliteStore:
 
 
 def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow]) -> None:
-    db.executemany(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [((run << 32) + e.seq, e.at, e.type, e.path, e.salt, _readable(e.payload), e.digest, e.hash) for e in events],
-    )
+    db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, event) for event in events])
+
+
+def _append_few(db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow]) -> Fenced | None:
+    """The usual append, with its fence, as a single statement."""
+    values: list[Any] = []
+    for event in events:
+        values += _columns(run.number, event)
+    values += run.number, run.epoch
+    return None if db.execute(_fenced_insert(len(events)), values).rowcount else _fenced(run)
+
+
+@functools.cache
+def _fenced_insert(count: int) -> str:
+    rows = ", ".join([_EVENT] * count)
+    return f"INSERT INTO events SELECT * FROM (VALUES {rows}) WHERE (SELECT epoch FROM runs WHERE number = ?) = ?"
+
+
+def _columns(run: int, event: EventRow) -> tuple[Any, ...]:
+    seq, at, type, path, salt, payload, digest, hash = event
+    return (run << 32) + seq, at, type, path, salt, _readable(payload), digest, hash
+
+
+def _fenced(run: RunRow) -> Fenced:
+    return Fenced(f"run {run.id} has another owner now")
 
 
 def _put_write(db: sqlite3.Connection, row: WriteRow) -> None:

@@ -45,7 +45,7 @@ class SqliteFile:
         self._path = path
         self._synced = synced
         self._db: sqlite3.Connection | None = None
-        self._queue: list[tuple[Work, Callable[[Any], None]]] = []
+        self._queue: list[tuple[Work, Callable[[Any], None], bool]] = []
         self._scheduled = False
         self._busy_since: float | None = None
         self._jitter = random.Random(os.getpid())
@@ -71,9 +71,12 @@ class SqliteFile:
     async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
         return await self.write(lambda db: [db.execute(sql, values).fetchall() for sql, values in statements])
 
-    def submit(self, work: Work, done: Callable[[Any], None]) -> None:
-        """Queue `work` for the next commit. `done` gets its result, or the `StoreError` that undid the commit."""
-        self._queue.append((work, done))
+    def submit(self, work: Work, done: Callable[[Any], None], *, atomic: bool = False) -> None:
+        """Queue `work` for the next commit. `done` gets its result, or the `StoreError` that undid the commit.
+
+        `atomic` work is one statement, so it needs no transaction round it when it is alone.
+        """
+        self._queue.append((work, done, atomic))
         if not self._scheduled:
             self._scheduled = True
             asyncio.get_running_loop().call_soon(self._flush_if_needed)
@@ -94,10 +97,7 @@ class SqliteFile:
     def _flush(self) -> None:
         results: list[Any]
         try:
-            db = self._connection()
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                results = [work(db) for work, _ in self._queue]
+            results = self._commit(self._connection())
         except Exception as error:  # whatever went wrong, every waiter must hear of it
             self._busy_since = self._busy_since or time.monotonic()
             if _code(error) in _BUSY and time.monotonic() - self._busy_since < LOCK_PATIENCE:
@@ -106,10 +106,18 @@ class SqliteFile:
             results = [self._explain(error)] * len(self._queue)
         self._busy_since = None
         queue, self._queue = self._queue, []
-        for (_, done), result in zip(queue, results, strict=True):
+        for (_, done, _), result in zip(queue, results, strict=True):
             done(result)
         # This runs just after the tasks that were woken, so their next commit needs no further turn of the loop.
         asyncio.get_running_loop().call_soon(self._flush_if_needed)
+
+    def _commit(self, db: sqlite3.Connection) -> list[Any]:
+        work, _, atomic = self._queue[0]
+        if atomic and len(self._queue) == 1:
+            return [work(db)]
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            return [work(db) for work, _, _ in self._queue]
 
     def _pause(self, since: float) -> float:
         return self._jitter.uniform(0.0005, min(0.05, 0.002 + (time.monotonic() - since) / 10))

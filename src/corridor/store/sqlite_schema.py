@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from corridor.errors import StoreError
-from corridor.store.features import feature_schema
 
 APPLICATION_ID = 0x43524452  # "CRDR"
 
-_FORMAT_1 = (
+_JOURNAL = (
     """CREATE TABLE runs (
         tenant TEXT NOT NULL, id TEXT NOT NULL, flow TEXT NOT NULL,
         created_at REAL NOT NULL, updated_at REAL NOT NULL, parent TEXT,
@@ -44,10 +43,18 @@ _FORMAT_1 = (
         PRIMARY KEY (tenant, key))""",
 )
 
-MIGRATIONS: Sequence[Sequence[str]] = ((*_FORMAT_1, *feature_schema("sqlite")),)
+
+def _format_1() -> Sequence[str]:
+    from corridor.store.features import feature_schema  # only a new store needs these modules
+
+    return *_JOURNAL, *feature_schema("sqlite")
 
 
-def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:
+Migration = Callable[[], Sequence[str]]
+MIGRATIONS: Sequence[Migration] = (_format_1,)
+
+
+def pending(db: sqlite3.Connection, name: str) -> Sequence[Migration]:
     """The migrations that this file lacks. Refuses a file that is newer than this code, or not ours."""
     application, version, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
@@ -65,7 +72,7 @@ def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:
 def migrate(db: sqlite3.Connection, name: str) -> None:
     """Bring the file up to date. Runs inside a write transaction, so racing processes migrate it once."""
     for migration in pending(db, name):
-        for statement in migration:
+        for statement in migration():
             db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

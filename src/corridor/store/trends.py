@@ -6,7 +6,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corridor.store.listings import NEWEST, as_bytes, event_position, payload_text, stretches
+from corridor.store.listings import NEWEST, event_position, payload_text, stretches
+from corridor.store.portable import as_bytes
 from corridor.store.protocol import Sql
 
 _IN_STRETCH = "r.tenant = ? AND r.number >= ? AND r.number < ?"
@@ -60,7 +61,8 @@ async def trends(sql: Sql, tenant: str, since: float, seconds: int, count: int) 
 def _totals(sql: Sql, index: str, where: str) -> str:
     used = "json_extract(r.usage, '$.{}')" if sql.dialect == "sqlite" else "CAST(r.usage::json ->> '{}' AS float8)"
     usd, tokens = used.format("usd"), f"{used.format('input_tokens')} + {used.format('output_tokens')}"
-    unpriced = """count(*) FILTER (WHERE r.usage LIKE '%"unpriced": true%')"""
+    flag = "json_type(r.usage, '$.unpriced')" if sql.dialect == "sqlite" else "r.usage::json ->> 'unpriced'"
+    unpriced = f"count(*) FILTER (WHERE {flag} = 'true')"
     sums = f"count(*), sum({usd}), sum({tokens}), {unpriced}"
     return f"SELECT {index}, r.status, {sums} FROM runs r WHERE {where} GROUP BY 1, 2"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corridor.store.portable import Statement, slots
-from corridor.store.protocol import ENDED, Sql
+from corridor.store.portable import Statement, as_bytes, slots
+from corridor.store.protocol import ENDED, Sql, matching
 
 _TABLES = (
     """CREATE TABLE trust_log (
@@ -65,8 +65,8 @@ async def log(sql: Sql, tenant: str, name: str, before: int, limit: int) -> list
 
 async def names(sql: Sql, tenant: str | None) -> list[tuple[str, str]]:
     """Pairs of a tenant and a name. A tenant of None means all of them."""
-    where, values = ("", ()) if tenant is None else ("AND tenant = ?", (tenant,))
-    return await sql.read(f"SELECT tenant, name FROM trust_log WHERE number = 1 {where} ORDER BY tenant, name", values)
+    where, values = matching({"number = ?": 1, "tenant = ?": tenant})
+    return await sql.read(f"SELECT tenant, name FROM trust_log WHERE {where} ORDER BY tenant, name", values)
 
 
 async def append(sql: Sql, row: TrustRow) -> bool:
@@ -94,12 +94,8 @@ async def uncounted(sql: Sql, tenant: str, name: str) -> list[Decided]:
             WHERE w.tenant = ? AND w.name = ? AND {_UNCOUNTED} ORDER BY r.run, r.created_at""",
         (tenant, name),
     )
-    return [Decided(id, run_id, _as_bytes(subject), _as_bytes(decision)) for id, run_id, subject, decision in rows]
+    return [Decided(id, run_id, as_bytes(subject), as_bytes(decision)) for id, run_id, subject, decision in rows]
 
 
 def erasure(tenant: str) -> Sequence[Statement]:
     return [(f"DELETE FROM {table} WHERE tenant = ?", (tenant,)) for table in ("trust_log", "trust_watches")]
-
-
-def _as_bytes(payload: str | bytes) -> bytes:
-    return payload.encode() if isinstance(payload, str) else bytes(payload)

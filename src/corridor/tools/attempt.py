@@ -14,8 +14,8 @@ from corridor.kernel.plain import Json, dumps
 from corridor.kernel.strand import WRITE_GRACE
 from corridor.store.protocol import WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
+from corridor.tools.claim import Claim
 from corridor.tools.deadline import Bounded
-from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.writes import Write

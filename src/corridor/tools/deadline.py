@@ -6,7 +6,6 @@ import asyncio
 import inspect
 import sys
 from collections.abc import Coroutine, Generator
-from concurrent.futures import thread
 from types import FrameType
 from typing import Any
 
@@ -19,7 +18,10 @@ def pool_jobs() -> set[FrameType]:
     A coroutine can leave one behind, through `run_in_executor` or a `wait_for` round `to_thread`. Nothing says whose a
     job is, so all that began during an attempt count as its own: a wrong guess only costs time.
     """
-    jobs = set()
+    jobs: set[FrameType] = set()
+    thread = sys.modules.get("concurrent.futures.thread")
+    if thread is None:
+        return jobs
     for top in sys._current_frames().values():
         frame: FrameType | None = top
         while frame is not None:

@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
 from corridor.errors import UsageError
 from corridor.kernel.codec import UNTYPED, Codec, codec_for, resolve
@@ -18,8 +18,10 @@ from corridor.tools import gateway
 from corridor.tools.call import Call
 from corridor.tools.gates import After, Bound, Gate, ask_always, require_names
 from corridor.tools.signature import Parameters, read_docstring, split_call
-from corridor.tools.verify import Check
-from corridor.tools.verifying import Verifier
+
+if TYPE_CHECKING:
+    from corridor.tools.verify import Check
+    from corridor.tools.verifying import Verifier
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -272,8 +274,14 @@ def write_rules(
         idempotent,
         None if expires is None else seconds_in(expires, f"expires= of {name!r}"),
         str(version),
-        None if verify is None else Verifier(verify, name, arguments),
+        None if verify is None else _verifier(verify, name, arguments),
     )
+
+
+def _verifier(check: Check, name: str, arguments: Sequence[str]) -> Verifier:
+    from corridor.tools.verifying import Verifier  # most programs have no checks, and need not load them
+
+    return Verifier(check, name, arguments)
 
 
 def check_name(name: str, what: str) -> str:

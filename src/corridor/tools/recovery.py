@@ -11,7 +11,7 @@ from corridor.kernel.plain import Json, unpack
 from corridor.kernel.waits import ask_person
 from corridor.store.protocol import WriteRow
 from corridor.tools.body import encode_result, tool_error
-from corridor.tools.verifying import Claim
+from corridor.tools.claim import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.writes import Write

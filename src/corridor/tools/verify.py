@@ -119,9 +119,7 @@ def http_check(
 
     In a string, `{name}` stands for that argument of the write, escaped. Redirects are not followed.
     """
-    names = [name for _, name, _, _ in string.Formatter().parse(url) if name] if isinstance(url, str) else []
-    if isinstance(url, str) and (urlsplit(url).scheme not in ("http", "https") or "{" in urlsplit(url).netloc):
-        raise UsageError(f"http_check needs an http or https address whose host no argument chooses; got {url!r}")
+    names = _names_in(url) if isinstance(url, str) else []
 
     async def expect(call: Call, /, **arguments: Any) -> dict[str, Any]:
         return {"status": status} | ({} if json is None else {"json": await _value_of(json, call, arguments)})
@@ -134,6 +132,20 @@ def http_check(
         return await call_off_loop(_get, address, await _value_of(headers, call, arguments) or {})
 
     return _Shipped(observe, expect, within, (url, json, headers), names)
+
+
+def _names_in(url: str) -> list[str]:
+    """The arguments that an address refers to."""
+    try:
+        address = urlsplit(url)
+        names = [name for _, name, _, _ in string.Formatter().parse(url) if name is not None]
+    except ValueError as error:
+        raise UsageError(f"http_check cannot read the address {url!r}: {error}") from None
+    if address.scheme not in ("http", "https") or "{" in address.netloc:
+        raise UsageError(f"http_check needs an http or https address whose host no argument chooses; got {url!r}")
+    if "" in names:
+        raise UsageError(f"the braces in {url!r} must name one of the write's arguments, as in {{order_id}}")
+    return names
 
 
 def _escaped(value: Any) -> str:

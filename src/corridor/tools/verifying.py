@@ -1,20 +1,15 @@
-"""Holding a write to its check.
-
-A verified write's row stays pending until the evidence bears it out. Meanwhile the row's `result` holds a `Claim`, so
-that whoever meets the row next, in any run or process, judges it by the outcome that was expected before the action.
-"""
+"""Holding a write to its check."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import UsageError
-from corridor.kernel.plain import Json, Packer, as_json, as_text, dumps, loads, unpack
+from corridor.kernel.plain import Json, Packer, as_json, as_text, unpack
 from corridor.kernel.waits import seconds_in
-from corridor.store.protocol import WriteRow
 from corridor.tools.body import tool_error
 from corridor.tools.call import scrub
 from corridor.tools.gates import Bound
@@ -24,25 +19,6 @@ if TYPE_CHECKING:
     from corridor.tools.writes import Write
 
 _SHOWN = 300
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """`made` says that the tool, or its reconcile function, has reported success with `value`."""
-
-    expected: Json
-    made: bool = False
-    value: Json = None
-
-    @classmethod
-    def of(cls, row: WriteRow | None) -> Claim | None:
-        return cls(*loads(row.result)) if row and row.state == "pending" and row.result else None
-
-    def encode(self) -> bytes:
-        return dumps([self.expected, self.made, self.value])
-
-    def made_in(self, row: WriteRow, value: Json) -> WriteRow:
-        return replace(row, version=row.version + 1, over=True, result=Claim(self.expected, True, value).encode())
 
 
 @dataclass(frozen=True, slots=True)

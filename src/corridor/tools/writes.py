@@ -26,9 +26,9 @@ from corridor.store.protocol import Change, WriteRow
 from corridor.tools.attempt import Attempt
 from corridor.tools.body import tool_error
 from corridor.tools.call import Call, resolve_secrets
+from corridor.tools.claim import Claim
 from corridor.tools.gates import Decision, allow, allow_all, ask, consult
 from corridor.tools.recovery import MAX_ATTEMPTS, Doubt, Recovery
-from corridor.tools.verifying import Claim
 
 if TYPE_CHECKING:
     from corridor.tools.declare import Tool, WriteRules

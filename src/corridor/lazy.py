@@ -1,0 +1,17 @@
+"""Names that a package loads on first use, so that a program pays only for what it has."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping
+
+
+def loader(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
+    """A module's `__getattr__`. `homes` gives each name's module, within `package`."""
+
+    def load(name: str) -> object:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
+
+    return load
