@@ -36,6 +36,12 @@ async def test_a_script_carries_on_across_runs_and_apps(make_app):
         assert (await make_app(chat).run(chat, "hi", context={"user": 7})).output == expected
 
 
+async def test_it_takes_a_budget_and_a_description_as_every_pattern_does(make_app):
+    chat = chat_with(look_then_answer, [look], agent={"description": "Looks."}, budget=Budget(steps=1))
+    assert (await make_app(chat).run(chat, "5", context=ANA)).status == "gave_up"
+    assert (chat.description, chat_with(description="Chats.").description) == ("Looks.", "Chats.")
+
+
 async def test_b8_any_message_comes_back_as_it_was(open_app):
     prompts, native = [], {"provider": "anthropic@x", "blocks": [{"signature": "abc"}], "$tag": 1}
     chat = chat_with(lambda _: Reply("a\0b", native=native), prompts=prompts)

@@ -104,6 +104,11 @@ async def test_a_named_model_that_fails_is_an_error_and_the_default_gives_way(ma
     assert await best(do, memory, "tea") == ["Likes tea"]
     assert caplog.text.count("text alone") == 1
 
+    await do(lambda run: Memory().recall(run, "tea"), id="asker", tenant="acme")
+    stored, recalled = (record for record in caplog.records if record.name == "corridor.memory")
+    assert stored.run_id
+    assert (recalled.run_id, recalled.tenant) == ("asker", "acme")
+
 
 def test_with_nothing_installed_text_search_works(tmp_path):
     script = """

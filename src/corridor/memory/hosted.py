@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
-import importlib
-from collections.abc import AsyncGenerator, Sequence
-from functools import partial
-from types import ModuleType
-from typing import Any
+from collections.abc import Sequence
 
 from corridor.memory.embedding import Embedder
-from corridor.models.endpoint import check_ready, check_url
+from corridor.models.endpoint import check_url
 from corridor.models.failures import explain
 from corridor.models.hosted import Settings
 from corridor.models.openai_chat import ChatModel, OllamaModel
-from corridor.models.pool import ClientPool
 from corridor.models.wire import whole_text
 
 TIMEOUT_SECONDS = 60.0
@@ -28,27 +22,17 @@ class HostedEmbedder(Embedder):
             check_url(base_url)
         self.name = f"{scheme}:{model_id}"
         self._chat = (OllamaModel if scheme == "ollama" else ChatModel)(scheme, model_id, Settings(base_url, api_key))
-        self._pool = ClientPool()
 
     async def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
-        sdk = await asyncio.to_thread(importlib.import_module, "openai")
-        async with self._pool.borrow(partial(self._open, sdk)) as client:
+        endpoint = self._chat.endpoint
+        async with self._chat.client(endpoint) as client:
             try:
                 answer = await client.embeddings.create(
-                    model=self._chat.model_id, input=[whole_text(text) for text in texts], encoding_format="float"
+                    model=self._chat.model_id,
+                    input=[whole_text(text) for text in texts],
+                    encoding_format="float",
+                    timeout=TIMEOUT_SECONDS,
                 )
                 return [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
             except Exception as error:
-                raise explain(error, self.name, self._chat.endpoint) from error
-
-    async def _open(self, sdk: ModuleType) -> AsyncGenerator[Any, None]:
-        import httpx2
-
-        endpoint = self._chat.endpoint
-        check_ready(self.name, self._chat.provider, endpoint)
-        local = endpoint.host in ("localhost", "127.0.0.1", "::1")
-        http = httpx2.AsyncClient(timeout=TIMEOUT_SECONDS, trust_env=not local)
-        try:
-            yield self._chat.connect(sdk, endpoint, http)
-        finally:
-            await http.aclose()
+                raise explain(error, self.name, endpoint) from error

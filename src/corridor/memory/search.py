@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from corridor.errors import ModelError
 from corridor.memory.embedding import Embedder, embedder, has_local, require
 from corridor.memory.words import query_words, words_of
+from corridor.models.log import name_the_caller
 from corridor.store import facts
 from corridor.store.facts import Addition, FactRow, Shelf, Vector
 from corridor.store.portable import to_text
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from corridor.memory.vectors import Floats, VectorIndex
 
 log = logging.getLogger("corridor.memory")
+log.addFilter(name_the_caller)
 
 CANDIDATES = 50
 WORD_WEIGHT = 0.2  # of the best match by words, beside a cosine

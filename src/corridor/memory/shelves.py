@@ -14,6 +14,7 @@ from corridor.memory.place import Place, is_label, label
 from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_from
 from corridor.memory.search import Search
 from corridor.models.estimate import text_tokens
+from corridor.models.log import calling
 from corridor.store import facts, memory
 from corridor.store.portable import key_of, to_bytes, to_text
 
@@ -79,7 +80,8 @@ class Shelves:
 
     async def _put(self, place: Place, row: facts.FactRow) -> Fact:
         if not place.forked:
-            added = await self.search.additions(place.sql, [row])
+            with calling(place.run.id, place.run.tenant):
+                added = await self.search.additions(place.sql, [row])
             await facts.change(place.sql, self.shelf(place), (place.run.number, place.path), [], added)
         return fact_from(row)
 
@@ -98,7 +100,8 @@ class Shelves:
 
     async def recall(self, place: Place, query: str, limit: int, tokens: int) -> list[Fact]:
         await facts.drop_expired(place.sql, self.shelf(place), place.now)
-        found = await self.search.find(place.sql, self.shelf(place), query, limit)
+        with calling(place.run.id, place.run.tenant):
+            found = await self.search.find(place.sql, self.shelf(place), query, limit)
         return within(tokens, (fact_from(row, round(score, 4)) for row, score in found))
 
     async def preferences(self, place: Place, tokens: int) -> list[Fact]:

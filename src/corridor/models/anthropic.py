@@ -40,9 +40,13 @@ class AnthropicModel(HostedModel):
         "temperature": "temperature",
     }
 
+    @property
+    def default_cap(self) -> int:
+        thinking: int = (self.settings.options.get("thinking") or {}).get("budget_tokens", 0)
+        return MAX_TOKENS + thinking
+
     def request(self, prompt: Prompt, stream: bool) -> Json:
-        thinking = (self.settings.options.get("thinking") or {}).get("budget_tokens", 0)
-        body: Json = {"model": self.model_id, "max_tokens": self.output_cap(prompt) or MAX_TOKENS + thinking}
+        body: Json = {"model": self.model_id, "max_tokens": self.output_cap(prompt)}
         instructions = prompt.instructions
         if prompt.output is not None:
             strict = strict_form(prompt.output, ANTHROPIC)

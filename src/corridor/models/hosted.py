@@ -6,14 +6,15 @@ import asyncio
 import importlib
 import re
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any, ClassVar
 
 from corridor.errors import ModelError
+from corridor.models import caps
 from corridor.models.base import Model, OnText
 from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
 from corridor.models.estimate import message_tokens, prompt_tokens
@@ -24,6 +25,7 @@ from corridor.models.pool import ClientPool
 from corridor.models.prices import list_price
 from corridor.models.reading import Reader
 from corridor.models.wire import Json, merged, sendable, whole_text
+from corridor.models.wrapper import Shown
 
 _CONNECT_SECONDS = 10.0
 _UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|unavailable|deprecated", re.I)
@@ -53,6 +55,7 @@ class HostedModel(Model):
         self.settings = settings
         self.max_tokens = settings.max_tokens
         self.unsupported: set[str] = set()
+        self._highest_cap: int | None = None  # known once the server has refused a higher one
         self._scheme = scheme
         self._sdk: ModuleType | None = None
         self._pool = ClientPool()
@@ -86,8 +89,15 @@ class HostedModel(Model):
         """Whose signatures and reasoning these are. Two hosts that speak one protocol are two providers."""
         return f"{self._scheme}@{self.endpoint.host}"
 
+    @property
+    def default_cap(self) -> int | None:
+        """For a protocol that requires a cap."""
+        return None
+
     def output_cap(self, prompt: Prompt) -> int | None:
-        return min((cap for cap in (prompt.max_tokens, self.max_tokens) if cap is not None), default=None)
+        given = [cap for cap in (prompt.max_tokens, self.max_tokens) if cap is not None]
+        wanted = min(given, default=self.default_cap)
+        return min(wanted, self._highest_cap) if wanted and self._highest_cap else wanted
 
     def cost(self, usage: Tokens) -> float | None:
         if usage.usd is not None:
@@ -98,19 +108,38 @@ class HostedModel(Model):
         await self._pool.aclose()
 
     async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        shown = Shown(on_text)
+        over_its_limit = False
         while True:
             stream = on_text is not None and "stream" not in self.unsupported
-            built = self.request(prompt, stream)
+            cap, built = self.output_cap(prompt), self.request(prompt, stream)
             body = {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
             try:
-                reply = await self._call(sendable(self.with_options(body)), on_text if stream else None)
+                reply = await self._call(sendable(self.with_options(body)), shown.on_text if stream else None)
             except ModelError as error:
-                if not self._concede(body, error):
+                if shown.anything:
+                    raise
+                if lower := self._lower_cap(cap, error):
+                    prompt = replace(prompt, max_tokens=lower)
+                    over_its_limit = not caps.blames_the_prompt(error)
+                elif not self._concede(body, error):
                     raise
             else:
+                if over_its_limit:  # only now: a refusal that no cap cures must not shorten every later reply
+                    self._highest_cap = cap
                 if on_text and not stream and reply.text:
                     on_text(reply.text)
                 return self._finish(prompt, reply)
+
+    def _lower_cap(self, cap: int | None, error: ModelError) -> int | None:
+        """A cap to ask again with, if the server found this one too high. One that was given to `model()` stands."""
+        if cap is None or self.max_tokens is not None or caps.names_a_cap(str(self.settings.options)):
+            return None
+        lower = caps.lowered(cap, error)
+        if lower is None:
+            return None
+        log.warning("%s refused a cap of %d output tokens, so it is asked for %d", self.name, cap, lower)
+        return lower
 
     def _concede(self, body: Json, error: ModelError) -> bool:
         """Note a field that this server turns out not to know, and say whether to ask again without it."""
@@ -133,8 +162,7 @@ class HostedModel(Model):
     async def _read(self, body: Json, stream: bool) -> AsyncGenerator[str | Reply, None]:
         """The text as it arrives, then the reply. As a generator it cannot take `on_text`'s errors for the server's."""
         endpoint, reader = self.endpoint, self.reader()
-        sdk = self._sdk = self._sdk or await self._import_sdk()
-        async with self._pool.borrow(partial(self._open, sdk, endpoint)) as client:
+        async with self.client(endpoint) as client:
             try:
                 async with aclosing(self.send(client, body, stream)) as events:
                     async for event in events:
@@ -144,6 +172,13 @@ class HostedModel(Model):
             except Exception as error:
                 raise explain(error, self.name, endpoint) from error
         yield reply
+
+    @asynccontextmanager
+    async def client(self, endpoint: Endpoint) -> AsyncIterator[Any]:
+        """This event loop's SDK client."""
+        sdk = self._sdk = self._sdk or await self._import_sdk()
+        async with self._pool.borrow(partial(self._open, sdk, endpoint)) as client:
+            yield client
 
     async def _import_sdk(self) -> ModuleType:
         """In a thread, because an SDK takes seconds to import, and other runs share the event loop."""

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
+from collections.abc import Iterator
 from contextvars import ContextVar
 
 log = logging.getLogger("corridor.models")
 caller: ContextVar[tuple[str, str]] = ContextVar("caller", default=("", ""))  # the run's id and its tenant
 
 
-def _name_the_caller(record: logging.LogRecord) -> bool:
+@contextlib.contextmanager
+def calling(run_id: str, tenant: str) -> Iterator[None]:
+    token = caller.set((run_id, tenant))
+    try:
+        yield
+    finally:
+        caller.reset(token)
+
+
+def name_the_caller(record: logging.LogRecord) -> bool:
     record.run_id, record.tenant = caller.get()
     return True
 
 
-log.addFilter(_name_the_caller)
+log.addFilter(name_the_caller)

@@ -1,6 +1,5 @@
 """The embedded model: llama.cpp on this machine's processor, with no key, compiler or torch."""
 
-from corridor.models.local.engine import Endpoint
 from corridor.models.local.model import LocalModel
 
-__all__ = ["Endpoint", "LocalModel"]
+__all__ = ["LocalModel"]
