@@ -8,6 +8,7 @@ from corridor import App
 from corridor.examples.report.__main__ import main
 from corridor.examples.report.job import build
 from corridor.examples.report.sources import sample_sources
+from corridor.proof.check import check
 from corridor.testing import ScriptedModel
 
 MAY = {
@@ -51,3 +52,9 @@ async def test_a_model_cannot_put_its_own_figures_in_the_report(tmp_path):
             result = await app.run(job, "2026-05")
     assert (result.status, (tmp_path / "reports").exists()) == ("gave_up", False)
     assert "report.sales is not what its source gave" in result.reason
+
+
+def test_it_passes_a_strict_check():
+    report = check(App([build(ScriptedModel([]))]), strict=True)
+    assert (report.ok, report.findings) == (True, [])
+    assert {access.tool for access in report.access} == {"publish", "save_draft"}

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import corridor
 from corridor import Agent, App, flow, tool
-from corridor.shapes.control_loop import Route
+from corridor.shapes.control_loop import Source
 from corridor.shapes.council import Verdict
 from corridor.shapes.graph import Node
 from corridor.shapes.machine import END, START, Stage
@@ -67,7 +67,7 @@ def build():
         corridor.StateMachine("StateMachine", State, [stage], {START: "StateMachine_payer", "StateMachine_payer": END}),
         corridor.Graph("Graph", State, [Node(payer("Graph"), input="text", into="text")]),
         corridor.Planner("Planner", model=plan(), tools=[pay]),
-        corridor.ControlLoop("ControlLoop", model=intents(), tools=[Route(checked_pay, "refund")]),
+        corridor.ControlLoop("ControlLoop", model=intents(), tools=[Source(checked_pay, "refund")]),
         corridor.Sequential("Sequential", [agent("first", "7"), payer("Sequential")]),
         corridor.Concurrent("Concurrent", [payer("Concurrent"), agent("other", "paid")], merge=corridor.majority),
         corridor.Handoff("Handoff", [payer("Handoff")], router=router, fallback=human),

@@ -6,7 +6,8 @@ import pytest
 from pydantic import BaseModel
 
 from corridor import App, ControlLoop, ToolError, UsageError, allow_all, ask, tool
-from corridor.shapes.control_loop import Condition, Route
+from corridor.shapes.control_loop import Source
+from corridor.shapes.control_loop.intent import Condition
 from corridor.shapes.graph import END, START, Graph
 from corridor.testing import ScriptedModel
 from corridor.tools.verify import Check
@@ -60,12 +61,12 @@ class Depot:
                 self.ledger.add(item_id, count, call.key)
             return "placed"
 
-        routes = [Route(from_shelf, "stock", 5), Route(from_cache, "stock", 1), Route(place, "order")]
+        routes = [Source(from_shelf, "stock", 5), Source(from_cache, "stock", 1), Source(place, "order")]
         routes += [
-            Route(from_shelf, "audit"),
-            Route(by_barcode, "audit"),
-            Route(place, "either"),
-            Route(from_cache, "either"),
+            Source(from_shelf, "audit"),
+            Source(by_barcode, "audit"),
+            Source(place, "either"),
+            Source(from_cache, "either"),
         ]
         script = [lambda prompt, reply=reply: self.prompts.append(prompt) or reply for reply in replies]
         self.loop = ControlLoop("depot", model=ScriptedModel(script), tools=routes, **options)
@@ -217,10 +218,10 @@ def test_mistakes_are_refused_when_it_is_built():
     one, other = (tool.read(name=name)(lambda item: 1) for name in ("one", "other"))
     for options, message in [
         ({"tools": [tool.write(name="unchecked")(lambda: None)]}, "has no check"),
-        ({"tools": [Route(one, "stock"), Route(other, "stock")]}, "could never choose"),
-        ({"tools": [Route(one, cost=-1)]}, "cost="),
+        ({"tools": [Source(one, "stock"), Source(other, "stock")]}, "could never choose"),
+        ({"tools": [Source(one, cost=-1)]}, "cost="),
         ({"tools": [one], "requires": ["stock"]}, "requires="),
-        ({"tools": []}, "one tool or Route"),
+        ({"tools": []}, "one tool or Source"),
     ]:
         with pytest.raises(UsageError, match=message):
             ControlLoop("loop", model=ScriptedModel([]), **options)

@@ -90,13 +90,13 @@ async def test_a_specialist_at_its_limit_leaves_its_evidence_to_the_fallback(mak
 @pytest.mark.parametrize(("context", "shown"), [(task_only, "card 4242"), (lambda _: Brief("a refund"), "a refund")])
 async def test_the_filter_decides_what_a_specialist_sees(make_app, context, shown):
     router = agent("triage", use("transfer_to_billing", reason="card 4242 again"))
-    team = desk(router, context=context)
+    team = desk(router, context_filter=context)
     await make_app(team).run(team, "card 4242")
     assert (seen(router), seen(team.specialists["billing"])) == ("card 4242", shown)
 
 
 async def test_a_filter_that_returns_no_brief_shows_nothing(make_app):
-    team = desk(lambda text: "billing", context=lambda brief: None)
+    team = desk(lambda text: "billing", context_filter=lambda brief: None)
     result = await make_app(team).run(team, "card 4242")
     assert (result.status, result.usage.steps) == ("failed", 0) and "must return a Brief" in result.reason
 

@@ -269,7 +269,12 @@ async def test_it_survives_a_kill_at_every_boundary(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"order": [("policy", "ghost")]}, "pairs of two"), ({"max_steps": 0}, "max_steps"), ({"rules": print}, "rules=")],
+    [
+        ({"order": [("policy", "ghost")]}, "pairs of two"),
+        ({"max_steps": 0}, "max_steps"),
+        ({"rules": print}, "rules="),
+        ({"surprise": [print]}, "surprise="),
+    ],
 )
 def test_mistakes_are_refused_when_it_is_built(tmp_path, options, message):
     with pytest.raises(UsageError, match=message):

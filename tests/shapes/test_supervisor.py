@@ -41,7 +41,7 @@ async def test_a_worker_as_a_tool_gets_only_its_arguments_and_the_lead_answers(m
 async def test_context_is_filtered_for_each_worker(make_app, handoff):
     billing = agent("billing", "done")
     lead = agent("lead", use("transfer_to_billing" if handoff else "billing", reason="card 4242"), "done")
-    team = Supervisor("desk", [worker(billing, handoff=handoff, context=lambda _: Brief("a refund"))], lead=lead)
+    team = Supervisor("desk", [worker(billing, handoff=handoff, context_filter=lambda _: Brief("a refund"))], lead=lead)
     assert (await make_app(team).run(team, "card 4242")).output == "done"
     assert seen(billing) == "a refund"
 

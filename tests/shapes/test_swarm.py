@@ -79,7 +79,7 @@ async def test_a_filter_holds_for_its_agent_alone(make_app):
     a = agent("a", use("look_up", invoice="7"), use("transfer_to_b", reason="private"), tools=[look_up])
     b, c, d = agent("b", use("transfer_to_c")), agent("c", use("transfer_to_d")), agent("d", "ok")
     context = {"b": task_only, "c": lambda brief: replace(brief, task="[withheld]")}
-    swarm = Swarm("desk", [a, b, c], fallback=d, context=context)
+    swarm = Swarm("desk", [a, b, c], fallback=d, context_filter=context)
     await make_app(swarm).run(swarm, "card 4242")
     assert seen(b) == "card 4242"
     assert "4242" not in seen(c) and "charged twice" in seen(c)
@@ -145,7 +145,7 @@ def transfer_to_z() -> str:
         ([agent("a"), agent("b c"), agent("b_c")], {}, "two tools named 'transfer_to_b_c'"),
         ([agent("a", tools=[transfer_to_z])], {}, "two tools named 'transfer_to_z'"),
         ([agent("a")], {"max_handoffs": -1}, "max_handoffs="),
-        ([agent("a")], {"context": {"typo": task_only}}, "context="),
+        ([agent("a")], {"context_filter": {"typo": task_only}}, "context_filter="),
     ],
 )
 def test_mistakes_are_named(agents, options, message):

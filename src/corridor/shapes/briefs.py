@@ -13,7 +13,7 @@ from corridor.shapes.team import Failure, failure_of
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class ToolUse:
     """A tool call and its result, as the agent that made it saw them. `arguments` is JSON."""
 
     tool: str
@@ -28,7 +28,7 @@ class Leg:
 
     agent: str
     reasoning: tuple[str, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[ToolUse, ...] = ()
     reason: str = ""
     failure: Failure | None = None
 
@@ -50,21 +50,21 @@ def task_only(brief: Brief) -> Brief:
     return Brief(brief.task)
 
 
-def filters_for(context: Filter | Mapping[str, Filter] | None, names: Sequence[str], team: str) -> dict[str, Filter]:
-    if context is None:
+def filters_for(given: Filter | Mapping[str, Filter] | None, names: Sequence[str], team: str) -> dict[str, Filter]:
+    if given is None:
         return {}
-    filters = dict(context) if isinstance(context, Mapping) else dict.fromkeys(names, context)
+    filters = dict(given) if isinstance(given, Mapping) else dict.fromkeys(names, given)
     # A misspelt name would quietly show that member everything.
     if not set(filters) <= set(names) or not all(map(callable, filters.values())):
         raise UsageError(
-            f"context= of {team!r} must be a function from a Brief to a Brief, or a dict of them by name, "
-            f"among {list(names)}; got {context!r}"
+            f"context_filter= of {team!r} must be a function from a Brief to a Brief, or a dict of them by name, "
+            f"among {list(names)}; got {given!r}"
         )
     return filters
 
 
-def filtered(brief: Brief, context: Filter | None) -> Brief:
-    shown = context(brief) if context else brief
+def filtered(brief: Brief, context_filter: Filter | None) -> Brief:
+    shown = context_filter(brief) if context_filter else brief
     if not isinstance(shown, Brief):
         raise UsageError(f"a context filter must return a Brief, as task_only does; got {type(shown).__name__}")
     return shown
@@ -75,7 +75,7 @@ def leg_of(agent: str, messages: Sequence[Message], reason: str, skip: Container
     replies = [message for message in messages if isinstance(message, Reply)]
     arguments = {call.id: as_text(call.arguments) for reply in replies for call in reply.tool_calls}
     results = [message for message in messages if isinstance(message, ToolResult) and message.name not in skip]
-    evidence = tuple(Evidence(r.name, arguments[r.call_id], r.text, r.error) for r in results)
+    evidence = tuple(ToolUse(r.name, arguments[r.call_id], r.text, r.error) for r in results)
     return Leg(agent, tuple(reply.text for reply in replies if reply.text.strip()), evidence, reason)
 
 

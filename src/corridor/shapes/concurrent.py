@@ -19,7 +19,6 @@ from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, majo
 from corridor.shapes.structure import Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
-    Failure,
     Team,
     call_member,
     declared_outputs,
@@ -29,7 +28,7 @@ from corridor.shapes.team import (
     type_name,
 )
 
-__all__ = ["Answers", "Branch", "Concurrent", "Failure", "Merged", "Tie", "best_of", "majority", "weighted"]
+__all__ = ["Answers", "Branch", "Concurrent", "Merged", "Tie", "best_of", "majority", "weighted"]
 
 T = TypeVar("T")
 Out = TypeVar("Out")
@@ -79,9 +78,9 @@ class Concurrent(Team[Any]):
     ) -> None:
         members = flows_in(flows, f"the flows of {name!r}")
         schema = schema or _one_schema(name, members)
-        self.fan_out = FanOut(name, members, schema, timeout, quorum, limit)
-        _check_merge(name, merge, tie_break, list(self.fan_out.members))
-        self.merge = merge
+        self._fan_out = FanOut(name, members, schema, timeout, quorum, limit)
+        _check_merge(name, merge, tie_break, list(self._fan_out.members))
+        self._merger = merge
         self._tie_break = tie_break
         self._detailed = detailed
         each = Any if schema is UNTYPED else schema
@@ -90,16 +89,16 @@ class Concurrent(Team[Any]):
         super().__init__(name, entry_among(members), output, description, budget)
 
     def parts(self) -> Sequence[Part]:
-        synthesis = [self.merge] if isinstance(self.merge, Flow) else []
-        return list(dict.fromkeys([*self.fan_out.members.values(), *synthesis]))
+        synthesis = [self._merger] if isinstance(self._merger, Flow) else []
+        return list(dict.fromkeys([*self._fan_out.members.values(), *synthesis]))
 
     def describe(self) -> Structure:
-        if isinstance(self.merge, Flow):
-            return self.fan_out.describe(Node(self.merge.name, self.merge))
-        return self.fan_out.describe(self.merge and Node("merge", function=self.merge))
+        if isinstance(self._merger, Flow):
+            return self._fan_out.describe(Node(self._merger.name, self._merger))
+        return self._fan_out.describe(self._merger and Node("merge", function=self._merger))
 
     async def run(self, run: Run, input: Any, /) -> Any:
-        branches = await self.fan_out.gather(run, input)
+        branches = await self._fan_out.gather(run, input)
         try:
             value, tie = await self._merge(run, input, branches)
         except GaveUp as limit:
@@ -110,20 +109,20 @@ class Concurrent(Team[Any]):
         return Merged(value, branches, bool(tie)) if self._detailed else value
 
     async def _merge(self, run: Run, input: Any, branches: list[Branch[Any]]) -> tuple[Any, str]:
-        if self.merge is None:
+        if self._merger is None:
             return branches, ""
-        if not isinstance(self.merge, Flow):
+        if not isinstance(self._merger, Flow):
             returns = tuple[self._merged, str]  # type: ignore[name-defined]
             try:
-                return await run.step("merge", self._apply, self.merge, Answers(branches), returns=returns)
+                return await run.step("merge", self._apply, self._merger, Answers(branches), returns=returns)
             except InvalidValue as error:
                 wanted = f"merge= of {self.name!r} must return {type_name(self._merged)}"
                 raise InvalidValue(f"{wanted}, or be annotated with the type that it returns: {error.reason}") from None
         answers: Answers[Any] = Answers(branches)
         named = dict(zip(answers.names, answers, strict=True))
         missing = [branch.name for branch in branches if not branch.ok]
-        shown = show_to(self.merge, input, answers=named, missing=missing) or list(answers)
-        return await call_member(run, self.merge, shown), ""
+        shown = show_to(self._merger, input, answers=named, missing=missing) or list(answers)
+        return await call_member(run, self._merger, shown), ""
 
     async def _apply(self, merge: Callable[[Any], Any], answers: Answers[Any]) -> tuple[Any, str]:
         try:

@@ -108,13 +108,13 @@ class Council(Team[Ruling]):
     ) -> None:
         members = flows_in(members, f"the members of {name!r}")
         super().__init__(name, entry_among(members), Ruling, description, budget)
-        self.synthesis = None if synthesis is None else a_flow(synthesis, f"synthesis= of {name!r}")
-        self._seats = [*members, *([self.synthesis] if self.synthesis else [])]
+        self._synthesis = None if synthesis is None else a_flow(synthesis, f"synthesis= of {name!r}")
+        self._seats = [*members, *([self._synthesis] if self._synthesis else [])]
         check_distinct(self._seats, name)
         _check_lenses(members)
         for seat in self._seats:
-            _check_output(seat, Synthesis if seat is self.synthesis else Verdict)
-        self.fan_out = FanOut(name, members, Verdict, timeout, len(members) if quorum is None else quorum, limit)
+            _check_output(seat, Synthesis if seat is self._synthesis else Verdict)
+        self._fan_out = FanOut(name, members, Verdict, timeout, len(members) if quorum is None else quorum, limit)
         if self.budget.steps is None:
             steps = max(seat.budget.steps or STEPS_A_SEAT for seat in self._seats)
             self.budget = replace(self.budget, steps=steps * len(self._seats))
@@ -125,13 +125,13 @@ class Council(Team[Ruling]):
         return self._seats
 
     def describe(self) -> Structure:
-        seat = self.synthesis
-        return self.fan_out.describe(Node(seat.name, seat) if seat else Node("synthesis", function=_count))
+        seat = self._synthesis
+        return self._fan_out.describe(Node(seat.name, seat) if seat else Node("synthesis", function=_count))
 
     async def run(self, run: Run, input: Any, /) -> Ruling:
         share = self._share(run.budget)
         run.note("shares", seats=len(self._seats), each=share.limits())
-        branches = await self.fan_out.gather(run, input, share)
+        branches = await self._fan_out.gather(run, input, share)
         verdicts = {branch.name: branch.value for branch in branches if branch.value}
         absent = {branch.name: branch.failure for branch in branches if branch.failure}
         try:
@@ -153,11 +153,11 @@ class Council(Team[Ruling]):
         return Budget(steps, tokens, None if total.usd is None else total.usd / seats)
 
     async def _synthesise(self, run: Run, hearing: Hearing) -> Synthesis:
-        if self.synthesis is None:
+        if self._synthesis is None:
             return _count(hearing)
-        shown = show_to(self.synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent)
-        said = await call_member(run, self.synthesis, shown or replace(hearing, task=as_json(hearing.task)))
-        return codec_for(Synthesis).check(said, f"the answer of {self.synthesis.name!r}")  # type: ignore[no-any-return]
+        shown = show_to(self._synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent)
+        said = await call_member(run, self._synthesis, shown or replace(hearing, task=as_json(hearing.task)))
+        return codec_for(Synthesis).check(said, f"the answer of {self._synthesis.name!r}")  # type: ignore[no-any-return]
 
 
 def _count(hearing: Hearing) -> Synthesis:

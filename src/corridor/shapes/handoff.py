@@ -11,13 +11,13 @@ from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.shapes.agent import Agent
-from corridor.shapes.briefs import Brief, Evidence, Filter, Leg, filters_for, task_only
+from corridor.shapes.briefs import Brief, Filter, Leg, filters_for, task_only
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, check_count, check_distinct, entry_among, flows_in
 from corridor.shapes.transfers import Relay, Transfer, any_answer, check_lendable, fallback_among
 
-__all__ = ["Brief", "Evidence", "Handoff", "Leg", "task_only"]
+__all__ = ["Brief", "Handoff", "Leg", "task_only"]
 
 _NOT_MINE = "Only if it is outside your field."
 
@@ -28,7 +28,7 @@ class Handoff(Team[Any]):
     Args:
         router: An Agent, which calls `transfer_to_<specialist>`; or a flow or function that returns a name.
         fallback: Takes whatever the router cannot place, and whatever a specialist cannot finish.
-        context: A filter on the `Brief` that a member is given: one for all but the router, or a dict by name.
+        context_filter: A filter on the `Brief` that a member is given: one for all but the router, or a dict by name.
         max_returns: How often the router may choose again. No specialist gets the task twice.
     """
 
@@ -39,7 +39,7 @@ class Handoff(Team[Any]):
         *,
         router: AnyFlow | Callable[[Any], Any],
         fallback: AnyFlow | str | None = None,
-        context: Filter | Mapping[str, Filter] | None = None,
+        context_filter: Filter | Mapping[str, Filter] | None = None,
         max_returns: int = 1,
         budget: Budget | None = None,
         description: str = "",
@@ -56,13 +56,12 @@ class Handoff(Team[Any]):
         entry = entry or entry_among([member for member in answering if member.input.annotation is not Brief] or given)
         super().__init__(name, entry, any_answer(answering), description, budget)
         check_distinct(self._parts, name)
-        check_count(max_returns, 0, f"max_returns= of {name!r}")
-        self.max_returns = max_returns
+        self.max_returns = check_count(max_returns, 0, f"max_returns= of {name!r}")
         self._router_name = router.name if isinstance(router, Flow) else "router"
         while not isinstance(router, Flow) and self._router_name in [member.name for member in answering]:
             self._router_name += "-code"  # or that member would count as having had the task already
-        named = self._parts if isinstance(context, Mapping) else answering
-        self._filters = filters_for(context, [member.name for member in named], name)
+        named = self._parts if isinstance(context_filter, Mapping) else answering
+        self._filters = filters_for(context_filter, [member.name for member in named], name)
         self._onward = [Transfer(member) for member in answering]
         # Only a model can make use of what the specialist found: code would choose the same specialist again.
         self._back = Transfer(router if isinstance(router, Agent) else self.fallback, _NOT_MINE)

@@ -8,6 +8,7 @@ from typing import Any
 from corridor.errors import UsageError
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.shapes.team import check_count
 from corridor.tools.declare import Tool
 
 __all__ = ["draw"]
@@ -21,8 +22,8 @@ def draw(flow: Flow[Any, Any], *, depth: int | None = None) -> str:
     """Nested flows are drawn as boxes, `depth` levels deep. One that appears again is drawn just by its name."""
     if not isinstance(flow, Flow):
         raise UsageError(f"only a flow can be drawn; got {flow!r}")
-    if depth is not None and (type(depth) is not int or depth < 0):
-        raise UsageError(f"depth must be a whole number of 0 or more; got {depth!r}")
+    if depth is not None:
+        check_count(depth, 0, "depth")
     drawing = _Drawing(flow, depth)
     drawing.add(flow.describe(), 0)
     return "\n".join(["flowchart TD", *drawing.lines]) + "\n"

@@ -40,30 +40,30 @@ class Sequential(Team[Any]):
     ) -> None:
         members = flows_in(stages, f"the stages of {name!r}")
         super().__init__(name, members[0], members[-1].output.annotation, description, budget)
-        self.stages = labelled(members)
+        self._stages = labelled(members)
         for source, target in itertools.pairwise(members):
             _check_contract(source, target)
-        if not isinstance(checks, Mapping | None) or not set(checks or ()) <= set(self.stages):
-            raise UsageError(f"checks= of {name!r} must be a dict by stage, among {list(self.stages)}; got {checks!r}")
+        if not isinstance(checks, Mapping | None) or not set(checks or ()) <= set(self._stages):
+            raise UsageError(f"checks= of {name!r} must be a dict by stage, among {list(self._stages)}; got {checks!r}")
         self._checks = {stage: Checks([check], "checks") for stage, check in (checks or {}).items()}
 
     def parts(self) -> Sequence[Part]:
-        return list(dict.fromkeys(self.stages.values()))
+        return list(dict.fromkeys(self._stages.values()))
 
     def describe(self) -> Structure:
-        pairs = itertools.pairwise([START, *self.stages, END])
+        pairs = itertools.pairwise([START, *self._stages, END])
         edges = (Edge(source, target, pipes=source != START and target != END) for source, target in pairs)
-        return Structure(tuple(Node(label, stage) for label, stage in self.stages.items()), tuple(edges))
+        return Structure(tuple(Node(label, stage) for label, stage in self._stages.items()), tuple(edges))
 
     async def run(self, run: Run, input: Any, /) -> Any:
         outputs: dict[str, Any] = {}
         value = input
-        for label, stage in self.stages.items():
+        for label, stage in self._stages.items():
             run.note("owner", owner=label, team=self.name)
             try:
                 value = outputs[label] = await self._stage(run, label, stage, value)
             except GaveUp as limit:
-                later = [f"run the stage {name}" for name in self.stages if name not in outputs]
+                later = [f"run the stage {name}" for name in self._stages if name not in outputs]
                 so_far = outputs if limit.report.partial is None else outputs | {label: limit.report.partial}
                 limit.report = Report([], [*limit.report.remaining, *later], so_far or None)
                 raise
@@ -91,9 +91,9 @@ class Sequential(Team[Any]):
             within, value = event.path.rpartition("/")[0], event.data.get("value")
             if (event.type, event.name) == ("note.done", "owner") and value and value.get("team") == self.name:
                 owners[within] = value["owner"]
-            elif event.type == "flow.done" and owners.get(within) in self.stages and "value" in event.data:
+            elif event.type == "flow.done" and owners.get(within) in self._stages and "value" in event.data:
                 label = owners[within]
-                outputs[label] = self.stages[label].output.decode(value, f"the output of {label!r}")
+                outputs[label] = self._stages[label].output.decode(value, f"the output of {label!r}")
         return outputs
 
 

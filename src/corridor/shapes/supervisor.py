@@ -33,7 +33,7 @@ from corridor.shapes.transfers import Transfer, any_answer, check_lendable, next
 from corridor.shapes.workers import Delegation, Delegations, Worker
 from corridor.tools.gates import Decision, allow, deny
 
-__all__ = ["Delegation", "Progress", "Supervisor", "Worker"]
+__all__ = ["Progress", "Supervisor", "Worker"]
 
 Out = TypeVar("Out")
 Work = TypeVar("Work", default=Any)
@@ -82,24 +82,22 @@ class Supervisor(Team[Any]):
             output = Progress[output, any_answer([worker.flow for worker in workers])]  # type: ignore[misc, valid-type]
         super().__init__(name, lead, output, description, budget)
         self._detailed = detailed
-        check_count(max_delegations, 1, f"max_delegations= of {name!r}")
-        check_count(max_revisions, 0, f"max_revisions= of {name!r}")
         self.lead = lead
         self.workers = {worker.flow.name: worker for worker in workers}
-        self.complete = complete
-        self.max_delegations = max_delegations
-        self.max_revisions = max_revisions
+        self._complete = complete
+        self._max_delegations = check_count(max_delegations, 1, f"max_delegations= of {name!r}")
+        self._max_revisions = check_count(max_revisions, 0, f"max_revisions= of {name!r}")
         self._back = [Transfer(lead, "Do so when your part is done and the task needs more, or is not yours.")]
         check_lendable(lead, Delegations(workers, max_delegations).tools)
         for worker in workers:
             check_lendable(worker.flow, self._back if worker.handoff else [])
 
     def parts(self) -> Sequence[Part]:
-        judge = [self.complete] if isinstance(self.complete, Flow) else []
+        judge = [self._complete] if isinstance(self._complete, Flow) else []
         return [self.lead, *(worker.flow for worker in self.workers.values()), *judge]
 
     def describe(self) -> Structure:
-        lead, judge = self.lead.name, self.complete
+        lead, judge = self.lead.name, self._complete
         check = Node(judge.name, judge) if isinstance(judge, Flow) else Node("complete", function=judge)
         nodes = [Node(lead, self.lead), *(Node(name, worker.flow) for name, worker in self.workers.items()), check]
         edges = [Edge(START, lead), Edge(lead, check.name, "route", "answers")]
@@ -119,7 +117,7 @@ class Supervisor(Team[Any]):
         return await run.scope(self.lead.name, supervise, returns=self.output.annotation, budget=self.lead.budget)
 
     async def _supervise(self, run: Run, task: Any) -> Any:
-        work = Delegations(list(self.workers.values()), self.max_delegations)
+        work = Delegations(list(self.workers.values()), self._max_delegations)
         messages = [await opening(run, self.lead, task)]
         legs: list[Leg] = []
         revisions = 0
@@ -131,7 +129,7 @@ class Supervisor(Team[Any]):
             except Denied as denial:
                 run.note("unfinished", owner=owner, reason=denial.reason)
                 revisions += 1
-                if revisions > self.max_revisions or denial.code == "expired":
+                if revisions > self._max_revisions or denial.code == "expired":
                     report = Report([], [denial.reason], Progress(task, answer, work.made))
                     raise GaveUp(f"the work is unfinished: {denial.reason}", code="incomplete", report=report) from None
                 if owner != self.lead.name:
@@ -171,13 +169,13 @@ class Supervisor(Team[Any]):
         finished = {made.worker for made in progress.delegations if made.ok}
         if missing := [name for name, worker in self.workers.items() if worker.required and name not in finished]:
             return deny(f"there is no result from {' or '.join(missing)} yet")
-        if self.complete is None:
+        if self._complete is None:
             return allow()
-        if not isinstance(self.complete, Flow):
-            return await run.step("complete", consult_check, self.complete, run, progress, returns=Decision)
-        shown = show_to(self.complete, progress.task, answer=progress.answer, delegations=progress.delegations)
-        said = await call_member(run, self.complete, shown or as_json(progress))
-        return codec_for(Decision).check(said, f"the answer of {self.complete.name!r}")  # type: ignore[no-any-return]
+        if not isinstance(self._complete, Flow):
+            return await run.step("complete", consult_check, self._complete, run, progress, returns=Decision)
+        shown = show_to(self._complete, progress.task, answer=progress.answer, delegations=progress.delegations)
+        said = await call_member(run, self._complete, shown or as_json(progress))
+        return codec_for(Decision).check(said, f"the answer of {self._complete.name!r}")  # type: ignore[no-any-return]
 
 
 def _check_workers(team: str, workers: Sequence[Worker], lead: Agent[Any]) -> None:

@@ -23,7 +23,7 @@ class Swarm(Team[Any]):
     Args:
         fallback: Takes the task on a cycle, past `max_handoffs`, or when an owner gives up. It cannot hand on.
             It may be one of `agents`.
-        context: A filter on the `Brief` that an agent is given: one for all, or a dict of them by name.
+        context_filter: A filter on the `Brief` that an agent is given: one for all, or a dict of them by name.
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class Swarm(Team[Any]):
         fallback: AnyFlow | str | None = None,
         max_handoffs: int = 8,
         *,
-        context: Filter | Mapping[str, Filter] | None = None,
+        context_filter: Filter | Mapping[str, Filter] | None = None,
         budget: Budget | None = None,
         description: str = "",
     ) -> None:
@@ -42,11 +42,10 @@ class Swarm(Team[Any]):
         members = peers if self.fallback in peers else [*peers, self.fallback]
         super().__init__(name, peers[0], any_answer(members), description, budget)
         check_distinct(members, name)
-        check_count(max_handoffs, 0, f"max_handoffs= of {name!r}")
         self.first = peers[0]
-        self.members = {member.name: member for member in members}
-        self.max_handoffs = max_handoffs
-        self._filters = filters_for(context, list(self.members), name)
+        self._members = {member.name: member for member in members}
+        self._max_handoffs = check_count(max_handoffs, 0, f"max_handoffs= of {name!r}")
+        self._filters = filters_for(context_filter, list(self._members), name)
         self._transfers = {
             peer: [Transfer(other) for other in members if other is not peer]
             for peer in peers
@@ -56,7 +55,7 @@ class Swarm(Team[Any]):
             check_lendable(peer, transfers)
 
     def parts(self) -> Sequence[Part]:
-        return list(self.members.values())
+        return list(self._members.values())
 
     def describe(self) -> Structure:
         edges = [Edge(START, self.first.name)]
@@ -66,8 +65,8 @@ class Swarm(Team[Any]):
                     edges.append(Edge(peer.name, self.fallback.name, "fallback"))
                 elif isinstance(peer, Agent) and transfer.target is not self.first:  # the first is always seen
                     edges.append(Edge(peer.name, transfer.target.name, "handoff"))
-        edges += [Edge(name, END, "route", "answers") for name in self.members]
-        return Structure(tuple(Node(name, member) for name, member in self.members.items()), tuple(edges))
+        edges += [Edge(name, END, "route", "answers") for name in self._members]
+        return Structure(tuple(Node(name, member) for name, member in self._members.items()), tuple(edges))
 
     async def run(self, run: Run, input: Any, /) -> Any:
         owner = self.first
@@ -83,7 +82,7 @@ class Swarm(Team[Any]):
                 return await relay.fall_back(f"the handoffs made a cycle: {route}")
             if turn.target == self.fallback.name:
                 return await relay.fall_back(turn.leg.reason, chosen=True)
-            if len(relay.owners) > self.max_handoffs:
-                return await relay.fall_back(f"the handoffs went past max_handoffs={self.max_handoffs}: {route}")
+            if len(relay.owners) > self._max_handoffs:
+                return await relay.fall_back(f"the handoffs went past max_handoffs={self._max_handoffs}: {route}")
             relay.hand_to(turn.target, turn.leg.reason)
-            owner = self.members[turn.target]
+            owner = self._members[turn.target]

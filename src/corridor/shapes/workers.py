@@ -26,7 +26,7 @@ class Worker:
     Attributes:
         handoff: Give it the task itself, with the work so far. It then answers the user, or hands back.
             Otherwise it is a tool: it gets only its arguments, and the supervisor gets only its answer.
-        context: A filter on the `Brief` that it is given.
+        context_filter: A filter on the `Brief` that it is given.
         required: No answer is accepted until this worker has finished some work.
         max_delegations: How often it may be given work in one run.
     """
@@ -37,7 +37,7 @@ class Worker:
     returns: str
     does_not: str
     handoff: bool = False
-    context: Filter | None = None
+    context_filter: Filter | None = None
     required: bool = False
     max_delegations: int | None = None
 
@@ -46,8 +46,8 @@ class Worker:
         for field in ("does", "returns", "does_not"):
             if not isinstance(getattr(self, field), str) or not getattr(self, field).strip():
                 raise UsageError(f"{field}= of the worker {name!r} must be text: its supervisor chooses by it")
-        if not (self.context is None or callable(self.context)):
-            raise UsageError(f"context= of the worker {name!r} must be a function from a Brief to a Brief")
+        if not (self.context_filter is None or callable(self.context_filter)):
+            raise UsageError(f"context_filter= of the worker {name!r} must be a function from a Brief to a Brief")
         if self.max_delegations is not None:
             check_count(self.max_delegations, 1, f"max_delegations= of the worker {name!r}")
 
@@ -107,7 +107,7 @@ class Delegations:
         self._made.append(None)
         member = worker.flow
         try:
-            turn = await take_turn(run, member, filtered(brief, worker.context), back)
+            turn = await take_turn(run, member, filtered(brief, worker.context_filter), back)
         except Exception as error:
             if isinstance(error, UsageError) or spent_from_above(run, member, error):
                 raise

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from corridor import Event
 from corridor.examples.refunds.policy import Verdict
-from corridor.kernel.plain import as_json, unpack
 
 _QUESTIONS = {"label": "what is asked", "need": "second reading", "second_request": "more is asked"}
 
@@ -12,7 +11,7 @@ _QUESTIONS = {"label": "what is asked", "need": "second reading", "second_reques
 def narrate(event: Event) -> tuple[str, str] | None:
     """A step's heading and its detail, or None for an event that is only bookkeeping."""
     data = event.data
-    value = as_json(unpack(data.get("value")))
+    value = data.get("value")
     match event.type, event.name:
         case _ if data.get("erased"):
             return None
@@ -22,7 +21,7 @@ def narrate(event: Event) -> tuple[str, str] | None:
             verdict = Verdict(**value)
             return "policy", f"{verdict.action} {verdict.invoice_id}".strip() + f": {verdict.reason}"
         case "read.done", name:
-            return "look up", f"{name}({_listed(as_json(unpack(data['args'])))}): {_listed(value) or 'nothing'}"
+            return "look up", f"{name}({_listed(data['args'])}): {_listed(value) or 'nothing'}"
         case "flow.done", _ if isinstance(value, dict) and ("delegations" in value or "reply" in value):
             return None  # a summary of steps that have each been shown
         case "flow.done", name:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from corridor import Budget, Flow, GaveUp, Run, flow
+from corridor import Budget, ControlLoop, Flow, GaveUp, Run, flow
 from corridor.examples.report.tools import (
     Month,
     MonthlyReport,
@@ -14,7 +14,8 @@ from corridor.examples.report.tools import (
     save_draft,
 )
 from corridor.models import Model
-from corridor.shapes.control_loop import ControlLoop, Observation, Route
+from corridor.shapes.control_loop import Source
+from corridor.shapes.planner import Observation
 
 _INSTRUCTIONS = "Draft the operations report for the month that you are given. Gather sales, support and uptime first."
 
@@ -30,11 +31,11 @@ def build(model: Model) -> Flow[str, MonthlyReport]:
         model=model,
         instructions=_INSTRUCTIONS,
         tools=[
-            Route(closed_books, "sales", cost=1),
-            Route(add_up_orders, "sales", cost=10),
-            Route(count_tickets, "support"),
-            Route(fetch_uptime, "uptime"),
-            Route(save_draft, "draft"),
+            Source(closed_books, "sales", cost=1),
+            Source(add_up_orders, "sales", cost=10),
+            Source(count_tickets, "support"),
+            Source(fetch_uptime, "uptime"),
+            Source(save_draft, "draft"),
         ],
         requires=["sales", "support", "uptime", "draft"],
         finish=last_draft,

@@ -18,12 +18,13 @@ from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat, Check
 from corridor.shapes.control_loop.intent import Intent
-from corridor.shapes.control_loop.router import Route, Router
-from corridor.shapes.control_loop.verifier import Evidence, Setback
-from corridor.shapes.flow import Flow, Part, parts_named_in
-from corridor.shapes.planner.asking import Ending, ask_model, at_least, output_type, shorten
+from corridor.shapes.control_loop.router import Router, Source
+from corridor.shapes.control_loop.verifier import Gathered, Setback
+from corridor.shapes.flow import Flow, Part
+from corridor.shapes.planner.asking import Ending, ask_model, output_type, shorten
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.shapes.team import check_count
 from corridor.shapes.toolbox import AnyTool
 
 Out = TypeVar("Out", default=str)
@@ -44,7 +45,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
     """A model states one subgoal at a time, from a small context. Code routes it to a tool and verifies the result.
 
     Args:
-        tools: Tools, flows or `Route`s. Every write must have a `verify=` check.
+        tools: Tools, flows or `Source`s. Every write must have a `verify=` check.
         requires: Kinds of evidence without which the planner may not finish.
         finish: Makes the output in code, from the run and the verified evidence. Without it, the model answers.
         review: A person approves the output, and may edit it, before it is final.
@@ -58,7 +59,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         name: str,
         *,
         model: Model | str,
-        tools: Sequence[Route | AnyTool | Flow[Any, Any]],
+        tools: Sequence[Source | AnyTool | Flow[Any, Any]],
         instructions: str = "",
         input: Any = str,
         output: type[Out] = UNTYPED,
@@ -75,8 +76,8 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         super().__init__(name, input=input, output=output_type(output, finish), description=description, budget=budget)
         self.model = model_from(model)
         self.instructions = instructions
-        self.max_rounds = at_least(1, max_rounds, f"max_rounds= of {name!r}")
-        self.max_setbacks = at_least(1, max_setbacks, f"max_setbacks= of {name!r}")
+        self._max_rounds = check_count(max_rounds, 1, f"max_rounds= of {name!r}")
+        self._max_setbacks = check_count(max_setbacks, 1, f"max_setbacks= of {name!r}")
         self._router = Router(name, tools)
         self.toolbox = self._router.toolbox
         if isinstance(requires, str) or not all(kind in self._router.kinds for kind in requires):
@@ -87,15 +88,12 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         self._ending = Ending(self.model, self.output, finish, output_checks)
 
     def parts(self) -> Sequence[Part]:
-        return list(dict.fromkeys([*(action.part for action in self._router.actions.values()), *self._finish_calls()]))
-
-    def _finish_calls(self) -> list[Part]:
-        return parts_named_in(self._ending.finish) if self._ending.finish else []
+        return list(dict.fromkeys([*(action.part for action in self._router.actions.values()), *self._ending.calls()]))
 
     def describe(self) -> Structure:
         parts = [action.part for action in self._router.actions.values()]
         nodes = [Node("(plan)"), Node("(route)"), *(Node(part.name, part) for part in parts), Node("(verify)")]
-        nodes.append(Node("(finish)", None, self._ending.finish, tuple(self._finish_calls())))
+        nodes.append(self._ending.node())
         edges = [
             Edge(START, "(plan)"),
             Edge("(plan)", "(finish)", "route", "nothing more is needed"),
@@ -118,7 +116,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         return "\n".join([self.instructions, _HOW, "", "Kinds of evidence:", *self._router.catalogue()]).strip()
 
     async def run(self, run: Run, input: Any, /) -> Out:
-        evidence = Evidence(self._router.actions.values())
+        evidence = Gathered(self._router.actions.values())
         messages: list[Message] = [User(as_text(input))]
         try:
             await self._pursue(run, messages, evidence)
@@ -131,9 +129,9 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
             return await run.review(f"Approve the result of {self.name}", output, returns=self.output.annotation)
         return output
 
-    async def _pursue(self, run: Run, messages: list[Message], evidence: Evidence) -> None:
+    async def _pursue(self, run: Run, messages: list[Message], evidence: Gathered) -> None:
         in_a_row, guidance = 0, ""
-        for revision in range(self.max_rounds):
+        for revision in range(self._max_rounds):
             try:
                 intent: Intent = await ask_model(run, self.model, self._briefing, messages, _INTENT)
                 run.note("plan", revision=revision, **intent.model_dump())
@@ -147,11 +145,11 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
                 run.note("routed", tools=[choices[0].action.name for choices in routed])
                 setback = await evidence.gather(run, intent, routed)
             in_a_row = in_a_row + 1 if setback else 0
-            if setback and (setback.grave or in_a_row >= self.max_setbacks):
+            if setback and (setback.grave or in_a_row >= self._max_setbacks):
                 in_a_row, guidance = 0, await self._escalate(run, setback)
             # The context is the goal, the last intent and the state of things. It does not grow with the transcript.
             messages[1:] = [messages[-1], User(self._state(evidence, setback, guidance))]
-        raise GaveUp(f"the goal was not reached in {self.max_rounds} rounds", code="rounds")
+        raise GaveUp(f"the goal was not reached in {self._max_rounds} rounds", code="rounds")
 
     async def _escalate(self, run: Run, setback: Setback) -> str:
         if not self._escalates:
@@ -163,14 +161,14 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         except Denied as denial:
             raise GaveUp(f"the subgoal was not met: {setback.reason}; {denial.reason}", code=denial.code) from denial
 
-    def _check_complete(self, evidence: Evidence) -> None:
+    def _check_complete(self, evidence: Gathered) -> None:
         if missing := self._missing(evidence):
             raise InvalidValue(f"the work cannot end without evidence of {', '.join(missing)}")
 
-    def _missing(self, evidence: Evidence) -> list[str]:
+    def _missing(self, evidence: Gathered) -> list[str]:
         return [kind for kind in self._requires if kind not in evidence.kinds]
 
-    def _state(self, evidence: Evidence, setback: Setback | None, guidance: str) -> str:
+    def _state(self, evidence: Gathered, setback: Setback | None, guidance: str) -> str:
         lines = [f"That subgoal was not met: {setback.reason}" if setback else "That subgoal was met."]
         lines += [f"A person advises: {guidance}"] if guidance else []
         lines += ["Evidence so far:"] if evidence.observations else []

@@ -20,10 +20,10 @@ MAX_NEEDS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class Source:
     """A tool or a flow as a source of one kind of evidence: by default, the kind that has its name.
 
-    `cost` is in any unit. Of the routes that can serve a need, the cheapest is tried first.
+    `cost` is in any unit. Of the sources that can serve a need, the cheapest is tried first.
     """
 
     tool: AnyTool | Flow[Any, Any]
@@ -39,20 +39,20 @@ class Choice:
 
 
 class Router:
-    def __init__(self, owner: str, given: Sequence[Route | AnyTool | Flow[Any, Any]]) -> None:
+    def __init__(self, owner: str, given: Sequence[Source | AnyTool | Flow[Any, Any]]) -> None:
         if not isinstance(given, list | tuple) or not given:
-            raise UsageError(f"tools= of {owner!r} must be a list of one tool or Route, or more; got {given!r}")
-        routes = [route if isinstance(route, Route) else Route(route) for route in given]
-        self.toolbox = Toolbox(owner, list(dict.fromkeys(route.tool for route in routes)))
+            raise UsageError(f"tools= of {owner!r} must be a list of one tool or Source, or more; got {given!r}")
+        sources = [source if isinstance(source, Source) else Source(source) for source in given]
+        self.toolbox = Toolbox(owner, list(dict.fromkeys(source.tool for source in sources)))
         self.actions = {name: Action(tool) for name, tool in self.toolbox.tools.items()}
         self.kinds: dict[str, list[tuple[float, Action]]] = {}
-        for route in routes:
-            action = self.actions[route.tool.name]
-            _check_route(route, action)
-            self.kinds.setdefault(route.provides or action.name, []).append((route.cost, action))
-        for kind, sources in self.kinds.items():
-            sources.sort(key=lambda source: source[0])
-            for (cost, one), (same, other) in itertools.combinations(sources, 2):
+        for source in sources:
+            action = self.actions[source.tool.name]
+            _check_source(source, action)
+            self.kinds.setdefault(source.provides or action.name, []).append((source.cost, action))
+        for kind, priced in self.kinds.items():
+            priced.sort(key=lambda pair: pair[0])
+            for (cost, one), (same, other) in itertools.combinations(priced, 2):
                 if (cost, one.writes, _fields(one).keys()) == (same, other.writes, _fields(other).keys()):
                     raise UsageError(
                         f"{one.name} and {other.name} both provide {kind!r}, from the same arguments and at the same "
@@ -114,11 +114,11 @@ class Router:
         return choices[:1] if choices[0].action.writes else choices
 
 
-def _check_route(route: Route, action: Action) -> None:
-    if route.provides is not None and not (isinstance(route.provides, str) and NAME.fullmatch(route.provides)):
-        raise UsageError(f"provides= of the route to {action.name} must be one word; got {route.provides!r}")
-    if not isinstance(route.cost, int | float) or not 0 <= route.cost < math.inf:
-        raise UsageError(f"cost= of the route to {action.name} must be a number, 0 or more; got {route.cost!r}")
+def _check_source(source: Source, action: Action) -> None:
+    if source.provides is not None and not (isinstance(source.provides, str) and NAME.fullmatch(source.provides)):
+        raise UsageError(f"provides= of the source {action.name} must be one word; got {source.provides!r}")
+    if not isinstance(source.cost, int | float) or not 0 <= source.cost < math.inf:
+        raise UsageError(f"cost= of the source {action.name} must be a number, 0 or more; got {source.cost!r}")
     for tool in action.tools:
         if tool.write and tool.write.verify is None:
             raise UsageError(

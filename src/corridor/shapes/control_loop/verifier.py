@@ -26,7 +26,7 @@ class Setback:
     grave: bool = False
 
 
-class Evidence:
+class Gathered:
     """What one run has verified so far. It is kept apart from the planner's context, which gets only extracts."""
 
     def __init__(self, actions: Iterable[Action]) -> None:

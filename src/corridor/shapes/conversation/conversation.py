@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from corridor.errors import UsageError
+from corridor.kernel.budget import Budget
 from corridor.kernel.plain import Json, as_text
 from corridor.kernel.run import Run, scope_of
 from corridor.memory import Memory
@@ -37,6 +38,8 @@ class Conversation(Flow[Any, Out]):
         summarise: A model that summarises the turns which leave the window. Without one, they are just left out.
         memory: The agent gets its tools, and a briefing from it with each message; and each turn adds to its lessons.
         large_result: A tool result of more tokens than this is kept as evidence, and passed by reference.
+        budget: For one turn, its summary included.
+        description: By default, the agent's.
     """
 
     def __init__(
@@ -49,11 +52,17 @@ class Conversation(Flow[Any, Out]):
         summarise: Model | str | None = None,
         memory: Memory | Sequence[Memory] | None = None,
         large_result: int = 4000,
+        budget: Budget | None = None,
+        description: str = "",
     ) -> None:
         if not isinstance(agent, Agent):
             raise UsageError(f"expected Conversation(name, agent), with an Agent; got {name!r} and {agent!r}")
         super().__init__(
-            name, input=agent.input.annotation, output=agent.output.annotation, description=agent.description
+            name,
+            input=agent.input.annotation,
+            output=agent.output.annotation,
+            description=description or agent.description,
+            budget=budget,
         )
         self.agent = agent
         self.tool_input = agent.tool_input

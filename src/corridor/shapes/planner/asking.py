@@ -12,7 +12,9 @@ from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, User
 from corridor.shapes.answers import AnswerFormat, Check, Checks
+from corridor.shapes.flow import Part, parts_named_in
 from corridor.shapes.planner.plan import Observation
+from corridor.shapes.structure import Node
 
 Finish: TypeAlias = Callable[[Run, list[Observation]], Awaitable[Any]]
 
@@ -45,12 +47,6 @@ def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT
     ]
 
 
-def at_least(least: int, value: int, label: str) -> int:
-    if type(value) is not int or value < least:
-        raise UsageError(f"{label} must be a whole number of {least} or more; got {value!r}")
-    return value
-
-
 def output_type(output: Any, finish: Finish | None) -> Any:
     if finish is not None and not callable(finish):
         raise UsageError(f"finish= must be an async function of the run and the observations; got {finish!r}")
@@ -68,6 +64,12 @@ class Ending:
         self._form = AnswerFormat(output)
         self._checks = Checks(checks, "output_checks")
         self.finish = finish
+
+    def calls(self) -> tuple[Part, ...]:
+        return tuple(parts_named_in(self.finish)) if self.finish else ()
+
+    def node(self) -> Node:
+        return Node("(finish)", function=self.finish, calls=self.calls())
 
     async def make(self, run: Run, instructions: str, past: list[Message], seen: list[Observation]) -> Any:
         if self.finish:

@@ -19,13 +19,14 @@ from corridor.models.base import Model
 from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat, Check
-from corridor.shapes.flow import Flow, Part, parts_named_in
+from corridor.shapes.flow import Flow, Part
 from corridor.shapes.planner.actions import Action
-from corridor.shapes.planner.asking import Ending, account_of, ask_model, at_least, output_type
+from corridor.shapes.planner.asking import Ending, account_of, ask_model, output_type
 from corridor.shapes.planner.executor import Executor, Surprise
 from corridor.shapes.planner.plan import Observation, Plan
 from corridor.shapes.planner.validation import Order, Validator, orders_from_gates, with_order
 from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.shapes.team import check_count
 from corridor.shapes.toolbox import AnyTool, Toolbox
 from corridor.tools.call import Call
 from corridor.tools.gates import After
@@ -82,13 +83,15 @@ class Planner(Flow[Any, Out], Generic[Out]):
         self.model = model_from(model)
         self.toolbox = Toolbox(name, tools)
         self.instructions = instructions
-        self.max_steps = at_least(1, max_steps, f"max_steps= of {name!r}")
-        self.max_revisions = at_least(0, max_revisions, f"max_revisions= of {name!r}")
+        self._max_steps = check_count(max_steps, 1, f"max_steps= of {name!r}")
+        self._max_revisions = check_count(max_revisions, 0, f"max_revisions= of {name!r}")
         self._actions = {tool.name: Action(tool) for tool in self.toolbox.tools.values()}
         if not self._actions:
             raise UsageError(f"the planner {name!r} has no tools to plan with: give it some in tools=")
         if not isinstance(rules, list | tuple) or not all(map(callable, rules)):
             raise UsageError(f"rules= of {name!r} must be a list of functions of the plan; got {rules!r}")
+        if not (surprise is None or callable(surprise)):
+            raise UsageError(f"surprise= of {name!r} must be a function of an Observation; got {surprise!r}")
         self._orders = [*orders_from_gates(self._actions), *map(self._read_order, order)]
         self._rules = tuple(rules)
         self._review = review
@@ -104,14 +107,11 @@ class Planner(Flow[Any, Out], Generic[Out]):
         return Order(names[0], names[1])
 
     def parts(self) -> Sequence[Part]:
-        return list(dict.fromkeys([*(action.part for action in self._actions.values()), *self._finish_calls()]))
-
-    def _finish_calls(self) -> list[Part]:
-        return parts_named_in(self._ending.finish) if self._ending.finish else []
+        return list(dict.fromkeys([*(action.part for action in self._actions.values()), *self._ending.calls()]))
 
     def describe(self) -> Structure:
         stages = ["(plan)", "(validate)", *(["(review)"] if self._review else []), "(execute)"]
-        nodes = [*map(Node, stages), Node("(finish)", None, self._ending.finish, tuple(self._finish_calls()))]
+        nodes = [*map(Node, stages), self._ending.node()]
         nodes += [Node(action.part.name, action.part) for action in self._actions.values()]
         edges = [Edge(START, "(plan)"), Edge("(plan)", "(validate)"), Edge("(validate)", stages[2], "route", "valid")]
         edges += [Edge("(review)", "(execute)", label="approved")] if self._review else []
@@ -127,7 +127,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
     @functools.cached_property
     def _briefing(self) -> str:
         tools = [f"{a.name} ({'write' if a.writes else 'read'}): {a.signature()}" for a in self._actions.values()]
-        limits = [f"A plan has at most {self.max_steps} steps."]
+        limits = [f"A plan has at most {self._max_steps} steps."]
         limits += [f"{order.then} must come after {order.first}." for order in self._orders]
         return "\n".join([self.instructions, _HOW, *limits, "", "Tools:", *tools]).strip()
 
@@ -144,7 +144,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
             raise
 
     async def _pursue(self, run: Run, messages: list[Message], executor: Executor) -> None:
-        for revision in range(self.max_revisions + 1):
+        for revision in range(self._max_revisions + 1):
             told = len(executor.observations)
             plan, setbacks = await self._propose(run, messages, executor, revision)
             if plan:
@@ -153,7 +153,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
                     return
             messages.append(User(_feedback(plan, executor.observations[told:], setbacks, executor)))
         why = "; ".join(setbacks) or "the last plan was not final"
-        raise GaveUp(f"no plan reached the goal in {self.max_revisions + 1} attempts: {why}", code="revisions")
+        raise GaveUp(f"no plan reached the goal in {self._max_revisions + 1} attempts: {why}", code="revisions")
 
     async def _propose(
         self, run: Run, messages: list[Message], executor: Executor, revision: int
@@ -187,7 +187,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
             reason = f"The edited plan cannot run ({'; '.join(problems)}). This is the plan as it was"
 
     async def _validate(self, run: Run, plan: Plan, executor: Executor, revision: int) -> tuple[Plan, list[str]]:
-        if len(plan.steps) <= self.max_steps:
+        if len(plan.steps) <= self._max_steps:
             plan = with_order(plan, self._actions, self._orders)
         # A step, since it reads the journal, which will have grown by the time of a replay.
         problems = await run.step("validate", self._problems, Call(run), plan, executor, returns=list[str])
@@ -199,7 +199,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
         called = {gate.tool.name for gate in gates if isinstance(gate, After) and call.earlier(gate.tool)}
         called |= {seen.tool for seen in executor.observations if not seen.error}
         validator = Validator(
-            self._actions, self._orders, self.max_steps, executor.finished, frozenset(called), executor.spent
+            self._actions, self._orders, self._max_steps, executor.finished, frozenset(called), executor.spent
         )
         if problems := list(dict.fromkeys(validator.problems(plan))):
             return problems
