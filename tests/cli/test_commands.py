@@ -220,7 +220,7 @@ def test_verify_finds_an_edit_a_removal_and_a_wrong_key(cli, folder, monkeypatch
     request = waiting(cli, "--id", "a")
     cli("run", APP, "pay", 1, "--id", "b", "--tenant", "acme")
     monkeypatch.setenv("CORRIDOR_VERIFY_KEY", "secret")
-    assert cli("verify", "--export", "heads.jsonl").code == 0
+    assert cli("verify", "--save-heads", "heads.jsonl").code == 0
     head = cli("verify", "a", "--json").json["runs"][0]["head"]
     cli("approve", request, "--app", APP)
     assert cli("verify", "--heads", "heads.jsonl").code == cli("verify", "a", "--head", head).code == 0
@@ -232,7 +232,7 @@ def test_verify_finds_an_edit_a_removal_and_a_wrong_key(cli, folder, monkeypatch
     assert "no longer in the store" in cli("verify", "--heads", "heads.jsonl").out
     sql("corridor.db", "UPDATE events SET payload = replace(payload, '\"cents\":5', '\"cents\":9')")
     before = (folder / "heads.jsonl").read_text()
-    ran = cli("verify", "--export", "heads.jsonl")
+    ran = cli("verify", "--save-heads", "heads.jsonl")
     assert (ran.code, "was changed" in ran.out, (folder / "heads.jsonl").read_text()) == (1, True, before)
     assert "cannot be trusted" in cli("show", "a").err
 
@@ -240,7 +240,7 @@ def test_verify_finds_an_edit_a_removal_and_a_wrong_key(cli, folder, monkeypatch
 def test_export_replaces_no_other_file(cli, folder):
     waiting(cli)
     before = (folder / "shop.py").read_text()
-    assert (cli("verify", "--export", "shop.py").code, (folder / "shop.py").read_text()) == (2, before)
+    assert (cli("verify", "--save-heads", "shop.py").code, (folder / "shop.py").read_text()) == (2, before)
 
 
 def test_help_and_version(cli):
@@ -248,3 +248,12 @@ def test_help_and_version(cli):
     assert listed >= {"demo", "run", "runs", "show", "approvals", "approve", "reject", "answer", "resolve", "worker"}
     assert [name for name in sorted(listed) if cli(name, "--help").code] == []
     assert cli("--version").out.startswith("corridor 0.")
+
+
+def test_an_export_that_is_cut_short_is_not_counted_as_a_run(cli, folder):
+    waiting(cli)
+    cli("export", "audit.jsonl")
+    (folder / "cut.jsonl").write_text((folder / "audit.jsonl").read_text().splitlines()[0])
+    assert cli("verify", "--file", "audit.jsonl").out.endswith(", 0 broken.\n")
+    ran = cli("verify", "--file", "cut.jsonl")
+    assert (ran.code, ran.out.endswith(", 0 broken. The file as a whole is broken.\n")) == (1, True)

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from corridor import UsageError
-from corridor.proof.advise import QUESTIONS, SHAPES, advise
+from corridor.proof.advise import QUESTIONS, SHAPES, advise, advise_by_asking
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_it_says_why_not_and_what_to_add():
 def test_every_interview_is_short_and_every_shape_and_question_has_its_turn():
     def interview(replies):
         left = list(replies)
-        return advise(lambda name: left.pop())  # running out would mean a tenth question
+        return advise_by_asking({}, lambda name: left.pop())  # running out would mean a tenth question
 
     advice = [interview(replies) for replies in itertools.product([True, False], repeat=9)]
     assert {each.shape for each in advice} == set(SHAPES)

@@ -95,7 +95,7 @@ def test_an_open_write_is_a_warning_with_its_path():
     desk = agent("desk", agent("mailer", email))
     found = only("open-write", desk)
     assert (found.path, "gates=[allow_all]" in line_of(found)) == (("desk", "mailer", "email"), True)
-    assert (report(desk).passes(), report(desk).passes(strict=True)) == (True, False)
+    assert (report(desk).ok, check(App([desk]), strict=True).ok) == (True, False)
 
 
 async def notify(run, invoice):

@@ -86,7 +86,7 @@ async def test_the_verdict_is_what_resuming_does(make_app, tmp_path, clock, chan
 
     assert (calls, dump(tmp_path)) == ([], before)
     assert [(each.run_id, each.tenant, each.verdict) for each in report.replays] == [("r", "acme", verdict)]
-    assert report.passes() == (verdict != "blocked")
+    assert report.ok == (verdict != "blocked")
     assert ((await new.resume("r", tenant="acme")).status == "blocked") == (verdict == "blocked")
 
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from collections import deque
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -129,11 +130,32 @@ async def test_evidence_is_what_the_check_saw_and_not_what_the_tool_said():
         ({"input": 1.5}, {}, "in quotes"),
         ({}, {"world": None}, "really call refund"),
         ({}, {"world": lambda: 1 / 0}, "world= failed"),
+        ({}, {"world": []}, "world must be a function"),
+        ({}, {"state": []}, "state must be a function"),
+        ({}, {"escalations": "escalate"}, "must be a list"),
+        ({}, {"model": "gpt-5"}, "Did you mean 'openai:gpt-5'"),
     ],
 )
 async def test_a_slip_is_refused(fields, options, message):
     with pytest.raises(UsageError, match=message):
         await evaluate(App([desk]), [Scenario(**{"name": "a", "input": "x"} | fields)], **{"world": list} | options)
+
+
+async def test_a_built_in_type_makes_a_world():
+    scenario = Scenario(name="a", input="x", expect={"world": [5]})
+    assert (await evaluate(App([desk]), [scenario], world=deque, state=list, model=ScriptedModel(PAYS))).ok
+
+
+async def test_a_spec_stands_for_a_model(monkeypatch):
+    class Closing(ScriptedModel):
+        async def aclose(self):
+            closed.append(self)
+
+    closed, built = [], {"openai:gpt-5": Closing(["from the spec"])}
+    monkeypatch.setattr("corridor.proof.evals.running.build_model", built.get)
+    scenario = Scenario(name="a", input="x", expect={"output": "from the spec"})
+    assert (await evaluate(App([desk]), [scenario], world=list, model="openai:gpt-5")).ok
+    assert closed == list(built.values())
 
 
 async def test_trials_have_worlds_of_their_own_and_leave_the_apps_store_alone(tmp_path):

@@ -63,3 +63,12 @@ def test_a_user_gets_an_app_a_clock_and_a_model(tmp_path):
 def test_it_needs_no_other_plugin(tmp_path):
     out = pytest_in(tmp_path, "test_theirs.py::test_sync")
     assert "1 passed" in out, out
+
+
+def test_until_a_fixture_is_used_it_loads_nothing_more_of_corridor():
+    script = (
+        "import sys, pytest, corridor; before = set(sys.modules); import corridor.testing.plugin; "
+        "print(*sorted(set(sys.modules) - before))"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert ran.stdout.split() == ["corridor.testing", "corridor.testing.plugin"]

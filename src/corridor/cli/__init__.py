@@ -39,8 +39,6 @@ def _build(wanted: str) -> typer.Typer:
         module = importlib.import_module(f"{__name__}.{name}")
         if hasattr(module, "register"):
             module.register(cli)
-        elif name == "demo":
-            cli.command()(module.demo)
         if name == wanted and (cli.registered_commands or cli.registered_groups):
             break
     cli.registered_commands.sort(key=lambda info: info.name or getattr(info.callback, "__name__", ""))

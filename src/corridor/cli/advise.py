@@ -8,8 +8,7 @@ import typer
 from corridor.cli import options, output
 from corridor.cli.output import Styled
 from corridor.errors import UsageError
-from corridor.proof.advise import QUESTIONS, Advice
-from corridor.proof.advise import advise as recommend
+from corridor.proof.advise import QUESTIONS, Advice, advise_by_asking
 
 _WORDS = {"y": True, "yes": True, "n": False, "no": False}
 
@@ -51,10 +50,10 @@ def advise(
     """
     given = {name: context.params[name] for name in QUESTIONS if context.params[name] is not None}
     can_ask = sys.stdin is not None and (sys.stdin.isatty() or not given)
-    advice = recommend(_ask if can_ask else None, **given)
+    advice = advise_by_asking(given, _ask if can_ask else None)
     command = output.command_line("new", "my-project", "--shape", advice.shape)
     if as_json:
-        output.print_json({name: getattr(advice, name) for name in advice.__dataclass_fields__} | {"next": command})
+        output.print_json(output.fields_of(advice) | {"next": command})
     else:
         _print(advice, command)
 

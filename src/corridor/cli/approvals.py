@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated
 
 import typer
@@ -11,7 +10,6 @@ from corridor.cli import options, output, wording
 from corridor.cli.carrying import subject_of, ways_to_decide
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
-from corridor.dispatch.desk import Request
 
 
 def register(cli: typer.Typer) -> None:
@@ -19,7 +17,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def approvals(
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    tenant: options.TenantFilterOption = None,
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the N oldest.")] = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
@@ -28,12 +26,7 @@ def approvals(
 ) -> None:
     """List what waits for a person, oldest first."""
     target = open_target(app, store, demo)
-
-    async def main() -> list[Request]:
-        async with target.app:
-            return await target.app.approvals(tenant=tenant, all_tenants=tenant is None, limit=limit)
-
-    requests = asyncio.run(main())
+    requests = target.perform(lambda: target.app.approvals(tenant=tenant, all_tenants=tenant is None, limit=limit))
     if as_json:
         output.print_json(requests)
         return

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-
 import typer
 
 from corridor.cli import exits, options, output, values
@@ -28,12 +26,11 @@ def cancel(
     target, name = open_target(app, store, demo), values.who(by)
 
     async def main() -> Standing:
-        async with target.app:
-            run = await target.find_run(id, tenant)
-            await target.app.cancel(id, tenant=run.tenant, by=name)
-            return await standing_of(target, await target.find_run(id, run.tenant))
+        run = await target.find_run(id, tenant)
+        await target.app.cancel(id, tenant=run.tenant, by=name)
+        return await standing_of(target, await target.find_run(id, run.tenant))
 
-    standing = asyncio.run(main())
+    standing = target.perform(main)
     cancelled = standing.result.status == "cancelled"
     if as_json:
         output.print_json(standing.as_object())

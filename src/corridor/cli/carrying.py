@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import dataclasses
 import json
 import signal
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
+
+import typer
 
 from corridor.cli import exits, output, wording
 from corridor.cli.output import Styled
@@ -40,8 +41,16 @@ class Standing:
         return codes.get(self.result.status, exits.FINDINGS)
 
     def as_object(self) -> dict[str, Any]:
-        fields = {field.name: getattr(self.result, field.name) for field in dataclasses.fields(self.result)}
-        return fields | {"tenant": self.tenant, "requests": self.requests, "next": [line for _, line in self.next]}
+        commands = [line for _, line in self.next]
+        return output.fields_of(self.result) | {"tenant": self.tenant, "requests": self.requests, "next": commands}
+
+    def exit(self, as_json: bool) -> NoReturn:
+        """Print it, and end the command."""
+        if as_json:
+            output.print_json(self.as_object())
+        else:
+            self.print()
+        raise typer.Exit(self.exit_code)
 
     def print(self) -> None:
         result = self.result

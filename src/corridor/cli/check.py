@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ from corridor.cli.target import open_target
 from corridor.errors import UsageError
 
 if TYPE_CHECKING:
-    from corridor.proof.check import Access, Ceiling, CheckReport, Finding
+    from corridor.proof.check.findings import Access, Ceiling, CheckReport, Finding
 
 _MAX_WAYS = 8
 
@@ -40,32 +41,31 @@ def check(
     It also prints who can reach each write and secret, and the most that a run can spend.
     """
     with output.prints_aside():
-        report = _report(app, store, demo)
+        report = _report(app, store, demo, strict)
     if as_json:
-        fields = {name: getattr(report, name) for name in report.__dataclass_fields__}
-        output.print_json({"ok": report.passes(strict), **fields})
+        output.print_json({"ok": report.ok} | output.fields_of(report))
     else:
-        _print(report, strict, replayed=store is not None)
-    raise typer.Exit(exits.OK if report.passes(strict) else exits.FINDINGS)
+        _print(report, replayed=store is not None)
+    raise typer.Exit(exits.OK if report.ok else exits.FINDINGS)
 
 
-def _report(spec: str | None, store: str | None, demo: options.DemoOption) -> CheckReport:
+def _report(spec: str | None, store: str | None, demo: Path | None, strict: bool) -> CheckReport:
     from corridor.proof.check import CheckReport, check, check_deploy
     from corridor.proof.check.refusals import refusal
 
     if spec is None and demo is None:
         raise UsageError("say which app to check: corridor check MODULE:APP")
     try:
-        app = load_app(spec) if spec and demo is None else open_target(None, None, demo).app
+        app = load_app(spec) if spec and demo is None else open_target(spec, None, demo).app
     except ImportFailed as failure:
         if found := refusal(failure.cause, failure.file, failure.line):
             output.warn("the app cannot be built, so nothing else was checked")
-            return CheckReport([found])
+            return CheckReport([found], strict=strict)
         raise
-    return check(app) if store is None else asyncio.run(check_deploy(app, store))
+    return check(app, strict=strict) if store is None else asyncio.run(check_deploy(app, store, strict=strict))
 
 
-def _print(report: CheckReport, strict: bool, replayed: bool) -> None:
+def _print(report: CheckReport, replayed: bool) -> None:
     if report.access:
         output.say(Styled("Writes and secrets", "bold"))
         for access in report.access:
@@ -88,8 +88,8 @@ def _print(report: CheckReport, strict: bool, replayed: bool) -> None:
         _print_finding(found)
     errors = sum(found.severity == "error" for found in report.findings)
     warnings = len(report.findings) - errors
-    verdict = Styled("Passed", "green") if report.passes(strict) else Styled("Failed", "red")
-    hint = " Warnings fail only with --strict." if warnings and report.passes(strict) else ""
+    verdict = Styled("Passed", "green") if report.ok else Styled("Failed", "red")
+    hint = " Warnings fail only with --strict." if warnings and report.ok else ""
     output.say(verdict, f": {wording.count(errors, 'error')}, {wording.count(warnings, 'warning')}.{hint}")
 
 

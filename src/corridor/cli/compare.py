@@ -9,7 +9,7 @@ import typer
 
 from corridor.cli import exits, options, output, values
 from corridor.cli import trials as shared
-from corridor.cli.loading import load_app, load_flow
+from corridor.cli.loading import load_app, load_flow, load_named
 
 if TYPE_CHECKING:
     from corridor.proof.compare import Comparison
@@ -26,9 +26,9 @@ def compare(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with charts.")] = None,
     only: shared.OnlyOption = None,
     trials: shared.TrialsOption = 1,
-    world: shared.WorldOption = None,
-    state: shared.StateOption = None,
-    real_writes: shared.RealWritesOption = False,
+    world: options.WorldOption = None,
+    state: options.StateOption = None,
+    real_writes: options.RealWritesOption = False,
     model: shared.ModelOption = None,
     base_url: shared.BaseUrlOption = None,
     escalation: shared.EscalationOption = None,
@@ -55,8 +55,8 @@ def compare(
         scenarios,
         flows,
         trials=trials,
-        world=shared.load_function(world, "--world"),
-        state=shared.load_function(state, "--state"),
+        world=load_named(world, "--world"),
+        state=load_named(state, "--state"),
         real_writes=real_writes,
         model=reader,
         budget=values.budget_from(steps, tokens, usd, seconds),

@@ -45,7 +45,9 @@ def approve(
     target, name = open_target(app, store, demo), values.who(by)
 
     async def decide(request: Request) -> Verdict:
-        edited = (values.parse_object(args, "--args") or {}) | dict(_edit(request, edit) for edit in edits or ())
+        edited = values.parse_object(args, "--args") or {}
+        for argument, text in values.parse_pairs(edits, "--set").items():
+            edited[argument] = _read_like(request.args.get(argument), text)
         return await target.app.approve(id, tenant=request.tenant, by=name, args=edited or None, note=note)
 
     _Decision(target, id, tenant, "Approved", decide, as_json).make()
@@ -53,7 +55,7 @@ def approve(
 
 def reject(
     id: RequestArgument,
-    reason: Annotated[str, typer.Option("--reason", "--note", metavar="TEXT", help="The run is told this.")] = "",
+    reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="The run is told this.")] = "",
     by: options.ByOption = None,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
@@ -116,13 +118,9 @@ def resolve(
     _Decision(target, id, tenant, "Resolved", decide, as_json).make()
 
 
-def _edit(request: Request, edit: str) -> tuple[str, Any]:
-    name, equals, text = edit.partition("=")
-    if not equals:
-        raise UsageError(f"--set takes NAME=VALUE, as in --set cents=500; got {edit!r}")
-    current = request.args.get(name)
+def _read_like(current: Any, text: str) -> Any:
     is_json = current is None or isinstance(current, int | float | list | dict | tuple | set)
-    return name, values.read_value(text, None if is_json else {"type": "string"})
+    return values.read_value(text, None if is_json else {"type": "string"})
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,12 +26,16 @@ _COLOURS = {"refund": "green", "wait": "yellow", "escalate": "magenta", "refused
 _MOST_LINKS = 10
 
 
+def register(cli: typer.Typer) -> None:
+    cli.command()(demo)
+
+
 def demo(
-    design: Annotated[str, typer.Option(help="How the assistant is built.")] = "hybrid",
+    design: Annotated[str, typer.Option(metavar="NAME", help="How the assistant is built.")] = "hybrid",
     spec: Annotated[
         str, typer.Option("--model", envvar="CORRIDOR_MODEL", metavar="SPEC", help="The model that reads the tickets.")
     ] = "local:",
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The server of a hosted model.")] = None,
+    base_url: shared.BaseUrlOption = None,
     billing: Annotated[Path | None, typer.Option(metavar="FILE", help="Billing records, as JSON.")] = None,
     tickets: Annotated[Path | None, typer.Option(metavar="FILE", help="Tickets, as JSON Lines or CSV.")] = None,
     dir: Annotated[Path, typer.Option(metavar="DIR", help="Holds the journal and the ledger.")] = Path("corridor-demo"),

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated
 
 import typer
 
 from corridor.cli import options, output
-from corridor.cli.history import literal, outcome, timeline_of
+from corridor.cli.history import outcome, shown, timeline_of
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
 from corridor.dispatch.checkpoints import Checkpoint, Timeline
@@ -33,15 +32,14 @@ def diff(
     target, width = open_target(app, store, demo), None if whole else 300
 
     async def load() -> tuple[Timeline, Timeline]:
-        async with target.app:
-            given = await timeline_of(target, id, tenant)
-            if other is not None:
-                return given, await timeline_of(target, other, given.tenant)
-            if given.parent is None:
-                raise UsageError(f"run {id!r} is no fork, so name the run to compare it with: corridor diff RUN OTHER")
-            return await timeline_of(target, given.parent, given.tenant), given
+        given = await timeline_of(target, id, tenant)
+        if other is not None:
+            return given, await timeline_of(target, other, given.tenant)
+        if given.parent is None:
+            raise UsageError(f"run {id!r} is no fork, so name the run to compare it with: corridor diff RUN OTHER")
+        return await timeline_of(target, given.parent, given.tenant), given
 
-    first, second = asyncio.run(load())
+    first, second = target.perform(load)
     with output.prints_aside():
         found = first.diff(second)
     if as_json:
@@ -53,7 +51,7 @@ def diff(
         assert point is not None
         _print_pair(f"{point.kind} {point.path}".rstrip(), _side(ours, width), _side(theirs, width))
     for name, (was, now) in found.state.items():
-        _print_pair(f"state {name}", literal(was, width), literal(now, width))
+        _print_pair(f"state {name}", shown(was, width), shown(now, width))
     if not found:
         output.say("They do not differ.")
 

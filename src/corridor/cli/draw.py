@@ -17,7 +17,7 @@ def register(cli: typer.Typer) -> None:
 
 def draw(
     app: options.AppArgument,
-    flow: Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")],
+    flow: options.FlowArgument,
     depth: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Open nested flows this many levels deep. By default, all.")
     ] = None,

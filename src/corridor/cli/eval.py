@@ -10,7 +10,7 @@ import typer
 
 from corridor.cli import exits, options, output, values
 from corridor.cli import trials as shared
-from corridor.cli.loading import load_app, load_flow
+from corridor.cli.loading import load_app, load_flow, load_named
 from corridor.cli.output import Styled
 
 if TYPE_CHECKING:
@@ -29,9 +29,9 @@ def run_eval(
     flow: Annotated[str | None, typer.Option(metavar="NAME", help="Run every scenario on this flow.")] = None,
     only: shared.OnlyOption = None,
     trials: shared.TrialsOption = 1,
-    world: shared.WorldOption = None,
-    state: shared.StateOption = None,
-    real_writes: shared.RealWritesOption = False,
+    world: options.WorldOption = None,
+    state: options.StateOption = None,
+    real_writes: options.RealWritesOption = False,
     model: shared.ModelOption = None,
     base_url: shared.BaseUrlOption = None,
     escalation: shared.EscalationOption = None,
@@ -65,8 +65,8 @@ def run_eval(
         scenarios,
         flow=load_flow(loaded, flow) if flow else None,
         trials=trials,
-        world=shared.load_function(world, "--world"),
-        state=shared.load_function(state, "--state"),
+        world=load_named(world, "--world"),
+        state=load_named(state, "--state"),
         real_writes=real_writes,
         model=reader,
         budget=values.budget_from(steps, tokens, usd, seconds),

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import asyncio
-import uuid
 from typing import Annotated, Any
 
 import typer
 
 from corridor.cli import options, output, values
 from corridor.cli.carrying import Standing, carry
-from corridor.cli.history import AT_HELP, checkpoint_from
+from corridor.cli.history import checkpoint_from
 from corridor.cli.target import open_target
 from corridor.dispatch.checkpoints import Timeline
-from corridor.errors import InvalidValue, UsageError
+from corridor.errors import InvalidValue
 
 
 def register(cli: typer.Typer) -> None:
@@ -22,9 +20,9 @@ def register(cli: typer.Typer) -> None:
 
 def fork(
     id: options.RunArgument,
-    at: Annotated[str | None, typer.Option("--at", metavar="CHECKPOINT", help=AT_HELP)] = None,
+    at: options.AtOption = None,
     fields: Annotated[
-        list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change the state there. JSON, or text.")
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change the state there. JSON, or text.")
     ] = None,
     results: Annotated[
         list[str] | None, typer.Option("--change", metavar="CHECKPOINT=VALUE", help="Change a recorded result.")
@@ -49,30 +47,28 @@ def fork(
     By default it starts at the last --change, or else at the start. Its writes wait for a person.
     """
     target, budget = open_target(app, store, demo), values.budget_from(steps, tokens, usd, seconds)
-    state, changes = _pairs(fields, "--set"), _pairs(results, "--change")
-    fork_id = f"run_{uuid.uuid4().hex[:20]}" if new_id is None else new_id
+    state, changes = values.parse_pairs(fields, "--set"), values.parse_pairs(results, "--change")
+    fork_id = values.run_id(new_id)
 
     async def main() -> Standing:
-        async with target.app:
-            run = await target.find_run(id, tenant)
-            target.require_flow(run)
-            timeline = await Timeline.of(target.app, id, tenant=run.tenant)
+        run = await target.find_run(id, tenant)
+        target.require_flow(run)
+        timeline = await Timeline.of(target.app, id, tenant=run.tenant)
 
-            async def start() -> None:
-                origin = None if at is None else checkpoint_from(at)
-                await timeline.fork(
-                    origin,
-                    state={name: _read(text, _wants_text(timeline, origin, name)) for name, text in state.items()}
-                    or None,
-                    changes={checkpoint_from(where): _result(timeline, where, text) for where, text in changes.items()},
-                    new_id=fork_id,
-                    budget=budget,
-                    writes="gates" if repeat_writes else "ask",
-                )
+        async def start() -> None:
+            origin = None if at is None else checkpoint_from(at)
+            await timeline.fork(
+                origin,
+                state={name: _read(text, _wants_text(timeline, origin, name)) for name, text in state.items()} or None,
+                changes={checkpoint_from(where): _result(timeline, where, text) for where, text in changes.items()},
+                new_id=fork_id,
+                budget=budget,
+                writes="gates" if repeat_writes else "ask",
+            )
 
-            return await carry(target, run.tenant, fork_id, start, quiet or as_json)
+        return await carry(target, run.tenant, fork_id, start, quiet or as_json)
 
-    standing = asyncio.run(main())
+    standing = target.perform(main)
     if as_json:
         output.print_json(standing.as_object() | {"parent": id})
     else:
@@ -80,16 +76,6 @@ def fork(
         output.say("To compare it with its parent:")
         output.say("  ", output.Styled(target.command("diff", fork_id, standing.tenant), "bold"))
     raise typer.Exit(standing.exit_code)
-
-
-def _pairs(given: list[str] | None, option: str) -> dict[str, str]:
-    pairs = {}
-    for pair in given or ():
-        name, equals, text = pair.partition("=")
-        if not (name and equals) or name in pairs:
-            raise UsageError(f"{option} takes NAME=VALUE, once for each name; got {pair!r}")
-        pairs[name] = text
-    return pairs
 
 
 def _wants_text(timeline: Timeline, at: int | str | None, field: str) -> bool:

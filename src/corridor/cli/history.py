@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
@@ -13,9 +12,6 @@ from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
 from corridor.dispatch.checkpoints import Checkpoint, Timeline
 from corridor.kernel.plain import as_json as plain
-from corridor.kernel.plain import as_text
-
-AT_HELP = "A checkpoint: its number, its path, or the name of a node or tool for its last result."
 
 
 def register(cli: typer.Typer) -> None:
@@ -24,7 +20,7 @@ def register(cli: typer.Typer) -> None:
 
 def history(
     id: options.RunArgument,
-    at: Annotated[str | None, typer.Option("--at", metavar="CHECKPOINT", help=AT_HELP)] = None,
+    at: options.AtOption = None,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
@@ -33,12 +29,7 @@ def history(
 ) -> None:
     """List a run's checkpoints. With --at, show one in full, and a graph's state there."""
     target = open_target(app, store, demo)
-
-    async def load() -> Timeline:
-        async with target.app:
-            return await timeline_of(target, id, tenant)
-
-    timeline = asyncio.run(load())
+    timeline = target.perform(lambda: timeline_of(target, id, tenant))
     if at is None and as_json:
         output.print_json(timeline.checkpoints)
     elif at is None:
@@ -73,11 +64,11 @@ def outcome(point: Checkpoint, width: int | None) -> str:
     args = f"({wording.arguments(plain(point.args), width)}) " if point.args else ""
     if point.error is not None:
         return f"{args}error: {output.tame(point.error, width)}"
-    return args + literal(point.value, width)
+    return args + shown(point.value, width)
 
 
-def literal(value: Any, width: int | None) -> str:
-    return output.tame(as_text([value])[1:-1], width)
+def shown(value: Any, width: int | None) -> str:
+    return output.tame(wording.literal(value), width)
 
 
 def _print_one(point: Checkpoint, state: Any, has_code: bool) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
@@ -62,7 +61,7 @@ def create(
 
 
 def list_keys(
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    tenant: options.TenantFilterOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -82,7 +81,7 @@ def list_keys(
 
 def revoke(
     id: Annotated[str, typer.Argument(metavar="KEY", help="The key's id, or the key itself.")],
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="Only if it is this tenant's.")] = None,
+    tenant: options.TenantFilterOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -105,11 +104,8 @@ def revoke(
 
 
 def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
-    async def main() -> T:
-        async with target.app as app:
-            return await work(app._dispatcher().store.sql, app._services.clock())
-
-    return asyncio.run(main())
+    app = target.app
+    return target.perform(lambda: work(app._dispatcher().store.sql, app._services.clock()))
 
 
 def _remarks(key: Key) -> str:

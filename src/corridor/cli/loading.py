@@ -6,6 +6,7 @@ import difflib
 import importlib
 import importlib.util
 import inspect
+import operator
 import os
 import sys
 import sysconfig
@@ -42,7 +43,7 @@ class ImportFailed(UsageError):
 
 def load_app(spec: str, store: str | None = None) -> App:
     """The `App` at `spec`, or the one that a function there returns. `store` replaces its own."""
-    app = load_object(spec)
+    app = _find_app(spec)
     if inspect.isfunction(app) and not inspect.iscoroutinefunction(app):
         try:
             with output.prints_aside():
@@ -57,21 +58,33 @@ def load_app(spec: str, store: str | None = None) -> App:
     return app
 
 
-def load_object(spec: str) -> Any:
+def load_named(spec: str | None, option: str) -> Any:
+    """Whatever `option` names, as `module:name` or `file.py:name`. None if the option was left out."""
+    if spec is None:
+        return None
+    source, _, name = spec.rpartition(":")
+    if not (source and name):
+        raise UsageError(f"{option} takes MODULE:NAME, as in checks.py:{option.lstrip('-')}; got {spec!r}")
+    module = _import(source)
+    try:
+        return operator.attrgetter(name)(module)
+    except AttributeError:
+        close = "".join(f". Did you mean {match!r}?" for match in difflib.get_close_matches(name, vars(module), 1))
+        raise UsageError(f"{option} takes MODULE:NAME, and {source} has nothing named {name!r}{close}") from None
+
+
+def _find_app(spec: str) -> Any:
     """Whatever is at `module:name` or `file.py:name`. With no name, the module's only `App`."""
     source, colon, name = spec.rpartition(":")
     if not colon or name.endswith(".py"):
         source, name = spec, ""
     module = _import(source)
     apps = [key for key, value in vars(module).items() if isinstance(value, App)]
-    found: Any = module
     try:
-        for attribute in (name or (apps[0] if len(apps) == 1 else "app")).split("."):
-            found = getattr(found, attribute)
+        return operator.attrgetter(name or (apps[0] if len(apps) == 1 else "app"))(module)
     except AttributeError:
         has = "Try " + " or ".join(f"{source}:{app}" for app in apps) if apps else "Add `app = App([...])` to it"
         raise UsageError(f"{source} has nothing named {name or 'app'!r}. {has}") from None
-    return found
 
 
 def load_flow(app: App, name: str) -> Flow[Any, Any]:

@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import io
 import json
+import logging
 import os
 import shlex
 import shutil
@@ -50,6 +51,21 @@ def say_text(text: str, indent: str = "") -> None:
 
 def warn(message: str) -> None:
     say(f"corridor: {message}", err=True)
+
+
+def show_logged_warnings() -> None:
+    """For the commands that work runs for a long time."""
+    logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, as they are."""
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
 
 
 def print_json(value: Any) -> None:
@@ -145,7 +161,7 @@ def _write(stream: TextIO | None, text: str) -> None:
 
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return _plain(fields_of(value))
     if isinstance(value, dict):
         return {str(as_json(key)): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

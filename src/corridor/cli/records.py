@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corridor.cli import exits, options, output, values, wording
-from corridor.cli.target import Target, open_target
+from corridor.cli.target import open_target
 from corridor.cli.verify import verify_key
 from corridor.errors import UsageError
 
 if TYPE_CHECKING:
     from corridor.records import Removal
 
-T = TypeVar("T")
 _FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A new file.")]
-_EveryTenant = Annotated[str | None, typer.Option("--tenant", metavar="NAME", help="By default, every tenant's.")]
 _RunOption = Annotated[str | None, typer.Option("--run", metavar="RUN", help="One run.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")]
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "y": 365 * 86400}
@@ -34,7 +30,7 @@ def register(cli: typer.Typer) -> None:
 def export(
     file: _FileArgument,
     run: _RunOption = None,
-    tenant: _EveryTenant = None,
+    tenant: options.TenantFilterOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -43,11 +39,13 @@ def export(
     """Write the audit trail to a file that `corridor verify --file` checks with no store."""
     from corridor import records
 
-    async def work(target: Target) -> int:
+    target = open_target(app, store, demo)
+
+    async def work() -> int:
         whose = tenant if run is None else await target.tenant_of("run", run, tenant)
         return await records.export(target.app, file, tenant=whose, run=run, key=verify_key())
 
-    count = _on(open_target(app, store, demo), work)
+    count = target.perform(work)
     if as_json:
         output.print_json({"file": str(file), "runs": count})
     else:
@@ -58,7 +56,7 @@ def export(
 
 def prune(
     older_than: Annotated[str, typer.Option(metavar="AGE", help="Since the run ended, such as 90d or 12h.")],
-    tenant: _EveryTenant = None,
+    tenant: options.TenantFilterOption = None,
     dry_run: _DryRun = False,
     by: options.ByOption = None,
     store: options.StoreOption = None,
@@ -72,10 +70,8 @@ def prune(
     if not (age := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhdwy])", older_than.strip())):
         raise UsageError(f"--older-than {older_than!r} needs a number and one of s, m, h, d, w or y, as in 90d")
     seconds, who = float(age[1]) * _UNITS[age[2]], values.who(by)
-    removal = _on(
-        open_target(app, store, demo),
-        lambda target: records.prune(target.app, seconds, by=who, tenant=tenant, dry_run=dry_run),
-    )
+    target = open_target(app, store, demo)
+    removal = target.perform(lambda: records.prune(target.app, seconds, by=who, tenant=tenant, dry_run=dry_run))
     _report(removal, "pruned", dry_run, as_json)
 
 
@@ -100,7 +96,9 @@ def erase(
     if run is None and tenant is None:
         raise UsageError("add --tenant, to say whose data goes. A single-tenant app's is called default")
 
-    async def work(target: Target) -> Removal:
+    target = open_target(app, store, demo)
+
+    async def work() -> Removal:
         return await records.erase(
             target.app,
             tenant=await target.tenant_of("run", run or "", tenant),
@@ -112,7 +110,7 @@ def erase(
             dry_run=dry_run,
         )
 
-    removal = _on(open_target(app, store, demo), work)
+    removal = target.perform(work)
     _report(removal, "erased", dry_run, as_json)
     raise typer.Exit(exits.FINDINGS if removal.kept else exits.OK)
 
@@ -127,19 +125,12 @@ def backup(
     """Copy the store, consistently, while it is in use."""
     from corridor import records
 
-    _on(open_target(app, store, demo), lambda target: records.backup(target.app, file))
+    target = open_target(app, store, demo)
+    target.perform(lambda: records.backup(target.app, file))
     if as_json:
         output.print_json({"file": str(file), "bytes": file.stat().st_size})
     else:
         output.say(f"The backup is {file} ({file.stat().st_size:,} bytes).")
-
-
-def _on(target: Target, work: Callable[[Target], Awaitable[T]]) -> T:
-    async def main() -> T:
-        async with target.app:
-            return await work(target)
-
-    return asyncio.run(main())
 
 
 def _report(removal: Removal, verb: str, dry_run: bool, as_json: bool) -> None:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
-
 import typer
 
-from corridor.cli import options, output, values
+from corridor.cli import options, values
 from corridor.cli.carrying import Standing, carry
 from corridor.cli.target import open_target
 
@@ -35,20 +33,14 @@ def resume(
     target, budget = open_target(app, store, demo), values.budget_from(steps, tokens, usd, seconds)
 
     async def main() -> Standing:
-        async with target.app:
-            run = await target.find_run(id, tenant)
-            target.require_flow(run)
-            return await carry(
-                target,
-                run.tenant,
-                id,
-                lambda: target.app.resume(id, tenant=run.tenant, budget=budget),
-                quiet or as_json,
-            )
+        run = await target.find_run(id, tenant)
+        target.require_flow(run)
+        return await carry(
+            target,
+            run.tenant,
+            id,
+            lambda: target.app.resume(id, tenant=run.tenant, budget=budget),
+            quiet or as_json,
+        )
 
-    standing = asyncio.run(main())
-    if as_json:
-        output.print_json(standing.as_object())
-    else:
-        standing.print()
-    raise typer.Exit(standing.exit_code)
+    target.perform(main).exit(as_json)

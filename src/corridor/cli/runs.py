@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated, get_args
 
 import typer
@@ -22,7 +21,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def runs(
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    tenant: options.TenantFilterOption = None,
     status: Annotated[str | None, typer.Option("--status", metavar="STATUS", help=f"One of {_STATUSES}.")] = None,
     flow: Annotated[str | None, typer.Option(metavar="NAME", help="Only this flow's.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="At most this many.")] = 50,
@@ -40,12 +39,11 @@ def runs(
     target = open_target(app, store, demo)
 
     async def main() -> list[RunInfo]:
-        async with target.app:
-            return await target.app.runs(
-                tenant=tenant, all_tenants=tenant is None, status=status, flow=flow, before=before, limit=limit + 1
-            )
+        return await target.app.runs(
+            tenant=tenant, all_tenants=tenant is None, status=status, flow=flow, before=before, limit=limit + 1
+        )
 
-    found = asyncio.run(main())
+    found = target.perform(main)
     if as_json:
         output.print_json(found[:limit])
     elif found:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated
 
 import typer
@@ -17,7 +16,9 @@ def register(cli: typer.Typer) -> None:
 
 def scenario(
     run: options.RunArgument,
-    name: Annotated[str | None, typer.Option(help="The scenario's name. By default, the run's id.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The scenario's name. By default, the run's id.")
+    ] = None,
     tenant: options.TenantOption = None,
     app: options.AppOption = None,
     store: options.StoreOption = None,
@@ -31,10 +32,9 @@ def scenario(
     target = open_target(app, store, demo)
 
     async def read() -> Scenario:
-        async with target.app:
-            return await scenario_from(target.app, run, tenant=await target.tenant_of("run", run, tenant), name=name)
+        return await scenario_from(target.app, run, tenant=await target.tenant_of("run", run, tenant), name=name)
 
-    made = asyncio.run(read())
+    made = target.perform(read)
     if as_json:
         output.print_json(made.model_dump(mode="json", exclude_unset=True))
     else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import logging
 import os
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,7 +14,6 @@ from corridor.app import App
 from corridor.cli import options, output, temporal
 from corridor.cli.carrying import on_stop
 from corridor.cli.target import open_target
-from corridor.cli.worker import _Warnings
 from corridor.errors import UsageError
 from corridor.store import access
 
@@ -35,7 +33,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def serve(
-    where: Annotated[str | None, typer.Argument(metavar="MODULE:APP", help="The app, as for --app.")] = None,
+    where: options.ServedAppArgument = None,
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
     webhook: Annotated[
@@ -48,9 +46,7 @@ def serve(
         int, typer.Option(min=1, metavar="N", help="Runs that run or wait, for each tenant.")
     ] = 10_000,
     max_streams: Annotated[int, typer.Option(min=1, metavar="N", help="Open streams, for each tenant.")] = 200,
-    drain: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="On SIGTERM, how long runs in progress get to finish.")
-    ] = 20.0,
+    drain: options.DrainOption = 20.0,
     address: temporal.AddressOption = None,
     namespace: temporal.NamespaceOption = None,
     task_queue: temporal.TaskQueueOption = None,
@@ -92,7 +88,7 @@ async def host_until_stopped(
     """`alongside` gets the server's address, once it answers there. If it fails, the server stops."""
     from corridor.server.hosting import address_of, hosting
 
-    logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
+    output.show_logged_warnings()
     told = asyncio.get_running_loop().create_future()
     with on_stop(told.cancel):
         async with hosting(server, listener):

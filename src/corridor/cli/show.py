@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated
 
 import typer
@@ -37,7 +36,7 @@ def show(
     """Show a run as a tree: each call, its cost and time, the gates' verdicts and who decided."""
     target = open_target(app, store, demo)
     try:
-        run, events, standing = asyncio.run(_load(target, id, tenant))
+        run, events, standing = target.perform(lambda: _load(target, id, tenant))
         root = build_trace(events)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise StoreError(f"the journal of run {id!r} is damaged: `corridor verify` says where") from error
@@ -57,16 +56,15 @@ def show(
 
 
 async def _load(target: Target, id: str, tenant: str | None) -> tuple[RunRow, list[Event], Standing]:
-    async with target.app:
-        run, store = await target.find_run(id, tenant), target.app._dispatcher().store
-        rows = await store.events(run.number)
-        if fault := first_fault(run, rows):
-            output.warn(f"this journal cannot be trusted: {fault}")
-        events = [Event.from_row(id, row) for row in rows]
-        # A decision waits in the inbox until the run is carried on. It has been made all the same.
-        for signal in await store.inbox(run.number):
-            events.append(Event(id, 0, run.updated_at, signal.type, signal.path, loads(signal.payload)))
-        return run, events, await standing_of(target, run)
+    run, store = await target.find_run(id, tenant), target.app._dispatcher().store
+    rows = await store.events(run.number)
+    if fault := first_fault(run, rows):
+        output.warn(f"this journal cannot be trusted: {fault}")
+    events = [Event.from_row(id, row) for row in rows]
+    # A decision waits in the inbox until the run is carried on. It has been made all the same.
+    for signal in await store.inbox(run.number):
+        events.append(Event(id, 0, run.updated_at, signal.type, signal.path, loads(signal.payload)))
+    return run, events, await standing_of(target, run)
 
 
 def _print_heading(run: RunRow, root: Span, whole: bool) -> None:

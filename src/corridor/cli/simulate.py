@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from corridor.cli import exits, options, output, values
-from corridor.cli.loading import load_app, load_flow, load_object
+from corridor.cli.loading import load_app, load_flow, load_named
 from corridor.cli.output import Styled
-from corridor.errors import UsageError
 
 if TYPE_CHECKING:
     from corridor.proof.simulate import Simulation
@@ -20,24 +19,22 @@ def register(cli: typer.Typer) -> None:
     cli.command()(simulate)
 
 
-def _object(help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar="MODULE:NAME", help=help)
+def _object(help: str) -> Any:
+    return typer.Option(metavar="MODULE:NAME", help=help)
 
 
 def simulate(
     app: options.AppArgument,
-    flow: Annotated[str, typer.Argument(metavar="FLOW", help="The flow's name.")],
-    input: Annotated[str | None, typer.Argument(metavar="INPUT", help="JSON, or else text. - reads stdin.")] = None,
+    flow: options.FlowArgument,
+    input: options.InputArgument = None,
     tenant: options.TenantOption = None,
-    context: Annotated[str | None, typer.Option(metavar="JSON", help="What the caller vouches for.")] = None,
-    world: Annotated[str | None, _object("Makes fresh deps for each schedule. Writes then run for real.")] = None,
-    state: Annotated[str | None, _object("Returns what writes change in the world.")] = None,
+    context: options.ContextOption = None,
+    world: options.WorldOption = None,
+    state: options.StateOption = None,
     invariant: Annotated[list[str] | None, _object("Must hold after every schedule. May be repeated.")] = None,
     model: Annotated[str | None, _object("A model, such as a ScriptedModel, in place of every other.")] = None,
     fakes: Annotated[str | None, _object("A dict of functions to call in place of tools.")] = None,
-    real_writes: Annotated[
-        bool, typer.Option("--real-writes", help="Run writes for real with no world, hundreds of times.")
-    ] = False,
+    real_writes: options.RealWritesOption = False,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Allow connections to it. May be repeated.")
     ] = None,
@@ -52,9 +49,6 @@ def simulate(
 
     loaded = load_app(app)
     chosen = load_flow(loaded, flow)
-    given = {"world": world, "state": state, "model": model, "fakes": fakes}
-    objects = {name: _load(spec, f"--{name}") for name, spec in given.items() if spec is not None}
-    invariants = [_load(spec, "--invariant") for spec in invariant or ()]
     value = values.read_input(chosen, input)
     with output.prints_aside():
         simulation = run_simulation(
@@ -63,14 +57,17 @@ def simulate(
             value,
             tenant=tenant,
             context=values.parse_object(context, "--context"),
-            invariants=invariants,
+            world=load_named(world, "--world"),
+            state=load_named(state, "--state"),
+            invariants=[load_named(spec, "--invariant") for spec in invariant or ()],
+            model=load_named(model, "--model"),
+            fakes=load_named(fakes, "--fakes"),
             real_writes=real_writes,
             allow_network=allow_network or allow_host or False,
             seed=seed,
             mixtures=mixtures,
             schedule=schedule,
             raises=False,
-            **objects,
         )
     if as_json:
         output.print_json({"ok": simulation.ok, **dataclasses.asdict(simulation)})
@@ -79,21 +76,15 @@ def simulate(
     raise typer.Exit(exits.OK if simulation.ok else exits.FINDINGS)
 
 
-def _load(spec: str, option: str) -> Any:
-    if ":" not in spec:
-        raise UsageError(f"{option} takes MODULE:NAME, as in checks.py:{option.lstrip('-')}; got {spec!r}")
-    return load_object(spec)
-
-
 def _print(simulation: Simulation) -> None:
     for finding in simulation.findings:
-        first, *rest = finding.lines()
+        first, *rest = finding._lines()
         output.say(Styled(first, "red"))
         for line in rest:
             output.say(line)
         output.say(f"  again: add --seed {finding.seed} --schedule {finding.schedule}")
         output.say()
-    for label, counts in (("faults", simulation.faults), ("endings", simulation.outcomes)):
+    for label, counts in (("faults", simulation.faults), ("outcomes", simulation.outcomes)):
         if counts:
             output.say(Styled(f"{label}: {', '.join(f'{name} {count}' for name, count in counts.items())}", "dim"))
     for note in simulation.notes:

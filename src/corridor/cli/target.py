@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from corridor.app import App
 from corridor.cli import output
@@ -13,6 +15,8 @@ from corridor.cli.loading import load_app
 from corridor.dispatch.starting import check_label, is_label
 from corridor.errors import NotFound, StoreError, UsageError
 from corridor.store.protocol import RunRow
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,15 @@ class Target:
     app: App
     has_code: bool
     flags: tuple[str, ...]  # that lead the next command to the same place
+
+    def perform(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Open the app, do `work` on a new event loop, and close the app."""
+
+        async def main() -> T:
+            async with self.app:
+                return await work()
+
+        return asyncio.run(main())
 
     async def tenant_of(self, kind: Literal["run", "request"], id: str, tenant: str | None) -> str:
         """The tenant that was given; or else the one that has this id. A given tenant is never corrected."""
@@ -80,11 +93,11 @@ def open_target(app: str | None, store: str | None, demo: Path | None = None, *,
         flags += ["--store", "URL" if "://" in store and ("@" in store or "password" in store) else store]
     opened = App([], store or "corridor.db") if app is None else load_app(app, store)
     if not create:
-        require_store(opened)
+        _require_store(opened)
     return Target(opened, app is not None, tuple(flags))
 
 
-def require_store(app: App) -> None:
+def _require_store(app: App) -> None:
     """Opening a SQLite store creates it, which would hide a mistyped path behind an empty list."""
     path = getattr(app._location, "path", None)
     if path is not None and not os.path.exists(path):

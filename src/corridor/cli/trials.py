@@ -6,12 +6,11 @@ import asyncio
 import os
 from collections.abc import Awaitable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from corridor.cli import output
-from corridor.cli.loading import load_object
 from corridor.cli.output import Styled
 from corridor.errors import UsageError
 from corridor.files import replace_file
@@ -33,15 +32,6 @@ DesignsOption = Annotated[
     typer.Option("--designs", metavar="NAMES", help="The flows to compare, as in a,b. By default, all."),
 ]
 TrialsOption = Annotated[int, typer.Option("--trials", metavar="N", help="How often to run each scenario.")]
-WorldOption = Annotated[
-    str | None, typer.Option("--world", metavar="MODULE:NAME", help="Makes fresh deps, or a whole App, for each trial.")
-]
-StateOption = Annotated[
-    str | None, typer.Option("--state", metavar="MODULE:NAME", help="Reads the world from the deps, for expect.world.")
-]
-RealWritesOption = Annotated[
-    bool, typer.Option("--real-writes", help="With no world, let every trial write through the app's own deps.")
-]
 ModelOption = Annotated[str | None, typer.Option("--model", metavar="SPEC", help="Answers in place of every model.")]
 BaseUrlOption = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="The server of that model.")]
 EscalationOption = Annotated[
@@ -63,14 +53,6 @@ def read_scenarios(files: Sequence[Path], only: Sequence[str] | None) -> list[Sc
 
 def names_in(given: Sequence[str] | None) -> list[str]:
     return [name.strip() for names in given or () for name in names.split(",") if name.strip()]
-
-
-def load_function(spec: str | None, option: str) -> Any:
-    if spec is None:
-        return None
-    if ":" not in spec or not callable(function := load_object(spec)):
-        raise UsageError(f"{option} takes a function as MODULE:NAME, such as checks.py:{option[2:]}; got {spec!r}")
-    return function
 
 
 def stand_in(spec: str | None, base_url: str | None) -> Model | None:

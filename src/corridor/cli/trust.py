@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,7 +23,7 @@ def register(cli: typer.Typer) -> None:
 
 
 def trust(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Show this one's history, or change it.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Show this one's history, or change it.")] = None,
     level: Annotated[str | None, typer.Option("--level", metavar="LEVEL", help=f"Move it to {_LEVELS}.")] = None,
     ceiling: Annotated[str | None, typer.Option(metavar="LEVEL", help="The highest level that it may earn.")] = None,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the audit trail.")] = "",
@@ -46,16 +45,15 @@ def trust(
     target = open_target(app, store, demo)
 
     async def main() -> list[TrustLevel]:
-        async with target.app:
-            archive = Archive(target.app)
-            if name is None:
-                return await archive.trust(tenant=tenant, all_tenants=tenant is None)
-            whose = await _only_tenant(archive, name) if tenant is None else tenant
-            if changing:
-                return [await archive.set_trust(name, tenant=whose, by=values.who(by), reason=reason, **change)]
-            return await archive.trust_history(name, tenant=whose, limit=limit)
+        archive = Archive(target.app)
+        if name is None:
+            return await archive.trust(tenant=tenant, all_tenants=tenant is None)
+        whose = await _only_tenant(archive, name) if tenant is None else tenant
+        if changing:
+            return [await archive.set_trust(name, tenant=whose, by=values.who(by), reason=reason, **change)]
+        return await archive.trust_history(name, tenant=whose, limit=limit)
 
-    found = asyncio.run(main())
+    found = target.perform(main)
     if as_json:
         output.print_json(found[0] if changing else found)
     elif not found:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import getpass
 import json
 import sys
+import uuid
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -82,6 +83,21 @@ def parse_object(text: str | None, option: str) -> dict[str, Any] | None:
     if value is not None and not isinstance(value, dict):
         raise UsageError(f"""{option} must be a JSON object, as in {option} '{{"name": "value"}}'""")
     return value
+
+
+def parse_pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    pairs = {}
+    for pair in given or ():
+        name, equals, text = pair.partition("=")
+        if not (name and equals) or name in pairs:
+            raise UsageError(f"{option} takes NAME=VALUE, once for each name; got {pair!r}")
+        pairs[name] = text
+    return pairs
+
+
+def run_id(given: str | None) -> str:
+    """A new run's id. It is known before the run starts, so that an interruption can name it."""
+    return f"run_{uuid.uuid4().hex[:20]}" if given is None else given
 
 
 def budget_from(steps: int | None, tokens: int | None, usd: float | None, seconds: float | None) -> Budget | None:

@@ -18,6 +18,7 @@ from corridor.cli import exits, options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
 from corridor.errors import NotFound, UsageError
+from corridor.files import replace_file
 
 KEY_VARIABLE = "CORRIDOR_VERIFY_KEY"
 _Heads = dict[tuple[str, str], str]  # by tenant and run
@@ -42,10 +43,12 @@ def verify(
     head: Annotated[
         str | None, typer.Option("--head", metavar="HEAD", help="A head that this run must extend.")
     ] = None,
-    heads: Annotated[Path | None, typer.Option(metavar="FILE", help="Check against heads exported earlier.")] = None,
-    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the heads, if all is intact.")] = None,
+    heads: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check against heads that were saved earlier.")
+    ] = None,
+    save_heads: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the heads, if all is intact.")] = None,
     file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Check an export, with no store.")] = None,
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="By default, every tenant's.")] = None,
+    tenant: options.TenantFilterOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
@@ -53,7 +56,7 @@ def verify(
 ) -> None:
     """Check that journals have not been altered.
 
-    Whoever can write to the store could rebuild a chain or remove a run, so export the heads and keep them elsewhere.
+    Whoever can write to the store could rebuild a chain or remove a run, so save the heads and keep them elsewhere.
     With CORRIDOR_VERIFY_KEY set, heads cannot be forged without that key.
     """
     if head is not None and id is None:
@@ -63,22 +66,25 @@ def verify(
         file, id = Path(id), None
     if file and (id or tenant):
         raise UsageError("--file checks the whole of an export: leave out the run and --tenant")
-    if export and export.is_file() and export.stat().st_size:
-        _read_heads(export)  # only a file of heads is ever replaced
+    saved: _Heads = {}  # of runs that are not checked now, the heads stay in the file
+    if save_heads and save_heads.is_file() and save_heads.stat().st_size:
+        saved = _read_heads(save_heads)  # only a file of heads is ever replaced
     known = _read_heads(heads) if heads else {}
     if file:
         checked = _check_file(file, known)
     else:
         checked = asyncio.run(_check(open_target(app, store, demo), id, tenant, head, known))
     broken = [run for run in checked if not run.ok]
-    if export and not broken:
-        _write_heads(export, checked)
+    if save_heads and not broken:
+        _write_heads(save_heads, saved | {(run.tenant, run.id): run.head for run in checked})
     if as_json:
         output.print_json({"ok": not broken, "runs": checked})
     else:
         _print(checked, broken, one=id is not None)
-    if export:
-        output.warn("the heads were not exported" if broken else f"the heads are in {export}: keep it off this machine")
+    if save_heads:
+        output.warn(
+            "the heads were not saved" if broken else f"the heads are in {save_heads}: keep it off this machine"
+        )
     raise typer.Exit(exits.FINDINGS if broken else exits.OK)
 
 
@@ -135,7 +141,9 @@ def _print(checked: list[_Checked], broken: list[_Checked], one: bool) -> None:
     if one and intact:
         output.say(f"{intact[0].id} ", Styled("intact", "green"), f": {events}, head {intact[0].head}")
     elif not one:
-        output.say(f"{wording.count(len(intact), 'run')} intact ({events}), {len(broken)} broken.")
+        runs = [run for run in broken if run.tenant]  # a fault of an export as a whole has no tenant
+        rest = "" if runs == broken else " The file as a whole is broken."
+        output.say(f"{wording.count(len(intact), 'run')} intact ({events}), {len(runs)} broken.{rest}")
 
 
 def _read_heads(path: Path) -> _Heads:
@@ -151,25 +159,18 @@ def _read_heads(path: Path) -> _Heads:
                 raise ValueError
             heads[str(entry["tenant"]), str(entry["id"])] = entry["head"]
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise UsageError(f"{path} is not a file of heads that --export wrote: see its line {number}") from None
+            raise UsageError(f"{path} is not a file of heads that --save-heads wrote: see its line {number}") from None
     if not heads:
-        raise UsageError(f"{path} holds no heads, so it would check nothing: write it with --export")
+        raise UsageError(f"{path} holds no heads, so it would check nothing: write it with --save-heads")
     return heads
 
 
-def _write_heads(path: Path, checked: list[_Checked]) -> None:
-    """Heads of runs that were not checked now stay in the file, and a crash leaves the old file whole."""
-    heads = _read_heads(path) if path.is_file() and path.stat().st_size else {}
-    heads |= {(run.tenant, run.id): run.head for run in checked}
+def _write_heads(path: Path, heads: _Heads) -> None:
     lines = [json.dumps({"tenant": tenant, "id": id, "head": head}) + "\n" for (tenant, id), head in heads.items()]
     if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
         path.write_text("".join(lines), encoding="ascii")
         return
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text("".join(lines), encoding="ascii")
-        draft.replace(path)
+        replace_file(path, "".join(lines).encode("ascii"))
     except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}. Choose another --export") from None
-    finally:
-        draft.unlink(missing_ok=True)
+        raise UsageError(f"cannot write {path}: {error.strerror}. Choose another --save-heads") from None

@@ -52,9 +52,9 @@ def spend(usage: Usage, calls: bool = True) -> list[str]:
 
 def arguments(args: Any, width: int | None) -> str:
     if not isinstance(args, dict):
-        return "" if args is None else tame(_literal(args), width)
+        return "" if args is None else tame(literal(args), width)
     # Each value is cut by itself, so that a long one cannot push an amount out of sight.
-    return ", ".join(f"{name}={tame(_literal(value), width)}" for name, value in args.items())
+    return ", ".join(f"{name}={tame(literal(value), width)}" for name, value in args.items())
 
 
 def span_line(span: Span, width: int | None) -> list[str | Styled]:
@@ -94,7 +94,7 @@ def _title(span: Span, width: int | None) -> str:
     if span.kind in ("read", "write"):
         return f"{span.name}({arguments(span.input, width)})"
     if span.kind == "ask" and span.requests:
-        return tame(_literal(span.requests[0].reason), width and 3 * width)
+        return tame(literal(span.requests[0].reason), width and 3 * width)
     if span.kind == "sleep" and isinstance(span.output, float):
         return f"until {moment(span.output)}"
     return "call" if span.name == span.kind == "model" else span.name
@@ -103,14 +103,14 @@ def _title(span: Span, width: int | None) -> str:
 def _result(span: Span, width: int | None) -> str:
     if span.kind == "model":
         calls = ", ".join(call["name"] for call in span.output["calls"])
-        return tame(f"calls {calls}" if calls else _literal(span.output["text"]), width)
+        return tame(f"calls {calls}" if calls else literal(span.output["text"]), width)
     if span.kind == "note":
         return arguments(span.output, width)
     if span.kind == "now" and isinstance(span.output, float):
         return moment(span.output)
-    return "" if span.output is None else tame(_literal(span.output), width)
+    return "" if span.output is None else tame(literal(span.output), width)
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
     """JSON, so that text is in quotes and cannot pass for another argument."""
     return as_text([value])[1:-1]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from typing import Annotated
 
 import typer
@@ -24,12 +23,10 @@ def register(cli: typer.Typer) -> None:
 
 
 def worker(
-    where: Annotated[str | None, typer.Argument(metavar="MODULE:APP", help="The app, as for --app.")] = None,
+    where: options.ServedAppArgument = None,
     until_idle: Annotated[bool, typer.Option("--until-idle", help="Exit once no run is due.")] = False,
     concurrency: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="Runs at a time.")] = 100,
-    drain: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="On SIGTERM, how long runs in progress get to finish.")
-    ] = 20.0,
+    drain: options.DrainOption = 20.0,
     address: temporal.AddressOption = None,
     namespace: temporal.NamespaceOption = None,
     task_queue: temporal.TaskQueueOption = None,
@@ -52,7 +49,7 @@ def worker(
     target = open_target(where or app, store, demo, create=True)
     temporal.configure(target.app, address, namespace, task_queue, routes, tls, ca, cert, key)
     target.app._services.listeners.append(lambda row, event: _report(row, event, as_json))
-    logging.basicConfig(handlers=[_Warnings(logging.WARNING)], format="%(message)s")
+    output.show_logged_warnings()
     with output.prints_aside():
         asyncio.run(_work(target.app, concurrency, until_idle, drain))
 
@@ -86,8 +83,3 @@ def _report(row: RunRow, event: Event, as_json: bool) -> None:
         because = f": {output.tame(reason, 300)}" if reason and reason != status else ""
         which = f"{wording.moment(event.at)}  {row.id}  {row.tenant}  {row.flow}  "
         output.say(which, wording.coloured(status), because)
-
-
-class _Warnings(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        output.warn(self.format(record))

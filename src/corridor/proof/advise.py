@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from corridor.errors import UsageError
 
-__all__ = ["QUESTIONS", "SHAPES", "Advice", "Shape", "advise"]
+__all__ = ["Advice", "advise"]
 
 Shape: TypeAlias = Literal[
     "flow",
@@ -73,13 +73,18 @@ class Advice:
     assumed: list[str]
 
 
-def advise(ask: Callable[[str], bool | None] | None = None, /, **answers: bool | None) -> Advice:
-    """Recommend a shape. `answers` are named as in `QUESTIONS`. `ask` gets the name of any other that matters."""
+def advise(**answers: bool | None) -> Advice:
+    """Recommend a shape. `answers` are named as the flags of `corridor advise` are. One left out is taken as no."""
     for name, answer in answers.items():
         if name not in QUESTIONS:
             raise UsageError(f"there is no question {name!r}. The questions are: {', '.join(QUESTIONS)}")
         if not isinstance(answer, bool | None):
             raise UsageError(f"{name}= must be True, False or None; got {answer!r}")
+    return advise_by_asking(answers, None)
+
+
+def advise_by_asking(answers: Mapping[str, bool | None], ask: Callable[[str], bool] | None) -> Advice:
+    """`ask` gets the name of each question that matters, and that `answers` leaves open."""
     interview = _Interview(answers, ask)
     shape = _for_known_steps(interview) if interview.says("steps_known") else _for_open_paths(interview)
     add = _additions(interview, shape)
@@ -87,7 +92,7 @@ def advise(ask: Callable[[str], bool | None] | None = None, /, **answers: bool |
 
 
 class _Interview:
-    def __init__(self, given: Mapping[str, bool | None], ask: Callable[[str], bool | None] | None) -> None:
+    def __init__(self, given: Mapping[str, bool | None], ask: Callable[[str], bool] | None) -> None:
         self.given = given
         self.answers: dict[str, bool] = {}
         self.assumed: list[str] = []

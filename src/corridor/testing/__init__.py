@@ -1,20 +1,19 @@
 """For testing your own flows."""
 
+import importlib
 from typing import TYPE_CHECKING
 
-from corridor.testing.scripted import ScriptedModel, use
+__all__ = ["ScriptedModel", "simulate", "use"]
+
+# Loaded on first use, since pytest imports this package in every project, for the plugin.
+_HOMES = {"ScriptedModel": "testing.scripted", "simulate": "proof.simulate", "use": "testing.scripted"}
 
 if TYPE_CHECKING:
     from corridor.proof.simulate import simulate
+    from corridor.testing.scripted import ScriptedModel, use
 else:
 
     def __getattr__(name: str) -> object:
-        """The simulator is loaded on first use."""
-        if name != "simulate":
+        if name not in _HOMES:
             raise AttributeError(f"module 'corridor.testing' has no attribute {name!r}")
-        from corridor.proof.simulate import simulate
-
-        return simulate
-
-
-__all__ = ["ScriptedModel", "simulate", "use"]
+        return getattr(importlib.import_module(f"corridor.{_HOMES[name]}"), name)

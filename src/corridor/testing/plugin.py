@@ -1,19 +1,22 @@
-"""The pytest plugin. Its fixtures have a prefix, since `app` and `clock` are taken in many projects."""
+"""The pytest plugin. Its fixtures have a prefix, since `app` and `clock` are taken in many projects.
+
+Every pytest run loads this file, in any project, so it imports the rest of Corridor only when a fixture is used.
+"""
 
 from __future__ import annotations
 
 import datetime
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from corridor.app import App
-from corridor.kernel.waits import seconds_in
-from corridor.models.base import Model
-from corridor.shapes.flow import Part
-from corridor.testing.scripted import ScriptedModel
+if TYPE_CHECKING:
+    from corridor.app import App
+    from corridor.models.base import Model
+    from corridor.shapes.flow import Part
+    from corridor.testing.scripted import ScriptedModel
 
 _CLOSING = "corridor-closing"
 
@@ -28,6 +31,8 @@ class Clock:
         return self.now
 
     def advance(self, by: float | datetime.timedelta) -> None:
+        from corridor.kernel.waits import seconds_in
+
         self.now += seconds_in(by, "the time to advance by")
 
 
@@ -40,6 +45,8 @@ def corridor_clock() -> Clock:
 @pytest.fixture
 def corridor_model() -> type[ScriptedModel]:
     """`corridor_model(replies)` makes a scripted model."""
+    from corridor.testing.scripted import ScriptedModel
+
     return ScriptedModel
 
 
@@ -49,14 +56,19 @@ def corridor_app(request: pytest.FixtureRequest, tmp_path: Path, corridor_clock:
 
     `model` answers in place of every model in the flows, so they need not be built for testing.
     """
+    from corridor.app import App
+    from corridor.models.base import Model
+    from corridor.models.spec import model as build_model
+
     closes = request.config.pluginmanager.hasplugin(_CLOSING)
     apps: list[App] = request.getfixturevalue("_corridor_apps") if closes else []
 
-    def make(*flows: Part, model: Model | None = None, **options: Any) -> App:
+    def make(*flows: Part, model: Model | str | None = None, **options: Any) -> App:
         defaults: dict[str, Any] = {"store": tmp_path / "corridor.db", "clock": corridor_clock}
         app = App(list(flows), **defaults | options)
         if model is not None:
-            app._services.stand_in = lambda part: model if isinstance(part, Model) else part
+            stand_in = build_model(model)
+            app._services.stand_in = lambda part: stand_in if isinstance(part, Model) else part
         apps.append(app)
         return app
 

@@ -12,13 +12,13 @@ from corridor.errors import StoreError, UsageError
 from corridor.models.base import Model
 from corridor.models.messages import Tokens
 from corridor.proof.check import contracts, descriptions, ordering, replay, routes, spending, tenants, writes
-from corridor.proof.check.findings import Access, Ceiling, CheckReport, Finding, Replay, Unseen, Way, finding
+from corridor.proof.check.findings import CheckReport, Unseen, finding
 from corridor.proof.check.reading import GivenModel
 from corridor.proof.check.survey import Survey, name_of
 from corridor.shapes.flow import Flow
 from corridor.store import Location
 
-__all__ = ["Access", "Ceiling", "CheckReport", "Finding", "Replay", "Unseen", "Way", "check", "check_deploy"]
+__all__ = ["CheckReport", "check", "check_deploy"]
 
 _RULES = (
     tenants.model_tenants,
@@ -33,22 +33,22 @@ _RULES = (
 )
 
 
-def check(app: App) -> CheckReport:
+def check(app: App, *, strict: bool = False) -> CheckReport:
     """Apply every rule to `app`, and say who can reach what, what a run can spend, and what could not be seen."""
     if not isinstance(app, App):
         raise UsageError(f"check takes an App, as in check(App([support])); got {app!r}")
     survey = Survey(app)
     findings = list(dict.fromkeys(found for rule in _RULES for found in rule(survey)))
     unseen = list(dict.fromkeys(_unseen(survey)))
-    return CheckReport(findings, list(writes.access(survey)), list(spending.ceilings(survey)), unseen)
+    return CheckReport(findings, list(writes.access(survey)), list(spending.ceilings(survey)), unseen, strict=strict)
 
 
-async def check_deploy(app: App, store: str | Path | None = None) -> CheckReport:
+async def check_deploy(app: App, store: str | Path | None = None, *, strict: bool = False) -> CheckReport:
     """`check`, and a replay of each unfinished run in `store` (by default the app's own) against this code.
 
     The store is only read, and no step, tool, gate or model is called.
     """
-    report, survey = check(app), Survey(app)
+    report, survey = check(app, strict=strict), Survey(app)
     location = app._location if store is None else Location(store)
     if location.path is not None and not location.path.exists():
         raise StoreError(f"there is no store at {location.path}: name the one that holds your waiting runs")

@@ -97,12 +97,15 @@ class Replay:
 
 @dataclass(frozen=True, slots=True)
 class CheckReport:
+    """`ok` says that there is no error and, if the check was `strict`, no warning."""
+
     findings: list[Finding]
     access: list[Access] = field(default_factory=list)
     ceilings: list[Ceiling] = field(default_factory=list)
     unseen: list[Unseen] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
+    strict: bool = False
 
-    def passes(self, strict: bool = False) -> bool:
-        """Warnings fail only with `strict`."""
-        return not any(strict or found.severity == "error" for found in self.findings)
+    @property
+    def ok(self) -> bool:
+        return not any(self.strict or found.severity == "error" for found in self.findings)

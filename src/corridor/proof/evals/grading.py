@@ -12,7 +12,7 @@ from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
 from corridor.proof.evals.coverage import Turn
 from corridor.proof.evals.matching import difference, shown
-from corridor.proof.evals.scenario import CallPattern, Expect
+from corridor.proof.evals.scenario import CallPattern, Expect, says
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Made:
     certain: bool
 
     def fits(self, pattern: CallPattern) -> bool:
-        fields = [field for field in ("args", "result", "evidence", "verified", "approved") if pattern.says(field)]
+        fields = [field for field in ("args", "result", "evidence", "verified", "approved") if says(pattern, field)]
         differs = (difference(getattr(pattern, field), getattr(self, field), field) for field in fields)
         return self.tool == pattern.tool and not any(differs)
 
@@ -92,7 +92,7 @@ def failures(expect: Expect, facts: Facts) -> Iterator[str]:
     if result.status not in expect.status:
         yield f"the run is {result.status}, not {' or '.join(expect.status)}" + (result.reason and f": {result.reason}")
     for field, actual in (("output", output), ("world", facts.world)):
-        if expect.says(field) and (found := difference(getattr(expect, field), actual, field)):
+        if says(expect, field) and (found := difference(getattr(expect, field), actual, field)):
             yield found
     text = "\n".join(_texts(output)).casefold()
     yield from (f"the output lacks {shown(words)}" for words in expect.contains if words.casefold() not in text)

@@ -12,7 +12,7 @@ from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
 from corridor.proof.check.survey import Survey, sources_of
 from corridor.proof.evals.coverage import graphs_in
-from corridor.proof.evals.scenario import Scenario, suggestion
+from corridor.proof.evals.scenario import Scenario, says, suggestion
 from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 
@@ -35,7 +35,7 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
     cases, survey = [], Survey(app)
     for scenario in scenarios:
         try:
-            if scenario.expect.says("world") and not has_state:
+            if says(scenario.expect, "world") and not has_state:
                 raise UsageError("it expects a world, so give --state (state=), a function that reads the world")
             chosen = _flow(app, flow or scenario.flow)
             cases.append(Case(scenario, chosen, _input(chosen, scenario.input)))
@@ -100,7 +100,7 @@ def _check_names(survey: Survey, scenario: Scenario) -> None:
                     raise UsageError(f"{pattern.tool} has no argument {name!r}. {suggestion(name, names)}")
         elif pattern.tool not in flows and not discovers:
             raise UsageError(f"the app has no tool {pattern.tool!r}. {suggestion(pattern.tool, [*tools, *flows])}")
-    if any(pattern.says("times") for pattern in scenario.expect.forbid):
+    if any(says(pattern, "times") for pattern in scenario.expect.forbid):
         raise UsageError("`times` belongs under `calls`: a call under `forbid` may not happen at all")
     nodes = {name for graph in graphs_in(list(flows.values())) for name in graph.runners}
     for node in scenario.expect.path:

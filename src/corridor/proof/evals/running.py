@@ -22,12 +22,14 @@ from corridor.errors import StoreError, UsageError
 from corridor.files import replace_file
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
+from corridor.models.spec import model as build_model
 from corridor.proof.evals import grading
 from corridor.proof.evals.coverage import coverage_of, turns_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
 from corridor.proof.evals.planning import Case, plan, refuse_real_writes
 from corridor.proof.evals.scenario import Answer, Scenario
 from corridor.proof.evals.world import STORE, World
+from corridor.proof.worlds import check_world
 from corridor.shapes.flow import Flow
 
 MAX_TRIALS = 1000
@@ -43,7 +45,7 @@ async def evaluate(
     world: Callable[..., Any] | None = None,
     state: Callable[[Any], Any] | None = None,
     real_writes: bool = False,
-    model: Model | None = None,
+    model: Model | str | None = None,
     budget: Budget | None = None,
     escalations: Sequence[str] = ("escalate",),
     concurrency: int = 1,
@@ -57,18 +59,26 @@ async def evaluate(
         world: Makes a trial's `deps`, or its whole `App`. It may take a fresh folder, and then the scenario.
         state: Reads the world from the `deps` after a trial, for `expect.world`.
         real_writes: Let write tools run on the app's own `deps`, with no `world`.
-        model: Answers in place of every model in the app.
+        model: A model or a spec, which answers in place of every model in the app.
         escalations: The tools that hand work to a person. Any request to a person counts too.
         folder: Keeps each trial's journal and result. A trial that has a result there is not run again.
+        progress: Is given each trial as it ends.
     """
     for name, number in (("trials", trials), ("concurrency", concurrency)):
         if type(number) is not int or not 1 <= number <= MAX_TRIALS:
             raise UsageError(f"{name} must be a whole number from 1 to {MAX_TRIALS}; got {number!r}")
+    if isinstance(escalations, str):
+        raise UsageError(f"escalations must be a list of tools' names, as in [{escalations!r}]")
+    check_world(world, state)
     cases = plan(app, scenarios, flow, has_state=state is not None)
     if world is None and not real_writes:
         refuse_real_writes(app, cases)
     slots = asyncio.Semaphore(concurrency)
-    with tempfile.TemporaryDirectory(prefix="corridor-eval-") as scratch:
+    async with contextlib.AsyncExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="corridor-eval-"))
+        if model is not None and not isinstance(model, Model):
+            model = build_model(model)
+            stack.push_async_callback(model.aclose)
         root = Path(folder or scratch).expanduser().absolute()
         bench = _Bench(
             World(app, world, state, model, may_write=world is not None or real_writes),

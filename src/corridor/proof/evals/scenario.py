@@ -35,9 +35,10 @@ Status = Annotated[Literal["done", "waiting", "gave_up", "failed", "cancelled", 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
-    def says(self, field: str) -> bool:
-        """Whether `field` was written, for the fields in which null is a value."""
-        return field in self.model_fields_set
+
+def says(written: BaseModel, field: str) -> bool:
+    """Whether `field` was written, for the fields in which null is a value."""
+    return field in written.model_fields_set
 
 
 class CallPattern(_Strict):

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from corridor.app import App
-from corridor.errors import CorridorError, UsageError
+from corridor.errors import UsageError
 from corridor.kernel.failures import describe
 from corridor.kernel.plain import as_json
 from corridor.models.base import Model
 from corridor.proof.evals.planning import real_writes_refused
 from corridor.proof.evals.scenario import Scenario
+from corridor.proof.worlds import make_world
 from corridor.store import Location
 from corridor.tools.declare import Tool
 
@@ -32,7 +33,8 @@ class World:
     may_write: bool
 
     async def open(self, folder: Path, scenario: Scenario, stack: contextlib.AsyncExitStack) -> App:
-        made = self.app if self.make is None else await _made(self.make, folder, scenario, stack)
+        offered = [folder, scenario.model_copy(deep=True)]
+        made = self.app if self.make is None else await make_world(self.make, offered, stack)
         app = copy.copy(made if isinstance(made, App) else self.app)
         deps = made._services.deps if isinstance(made, App) else made
         # Neither the app's own store, its workers nor its listeners may hear of a trial.
@@ -56,26 +58,3 @@ class World:
             return as_json(await found if inspect.isawaitable(found) else found)
         except Exception as error:
             raise UsageError(f"state= failed: {describe(error)}") from error
-
-
-async def _made(make: Callable[..., Any], folder: Path, scenario: Scenario, stack: contextlib.AsyncExitStack) -> Any:
-    """`make` takes nothing, the folder, or the folder and the scenario. It returns or yields, as a fixture does."""
-    try:
-        parameters = inspect.signature(make).parameters.values() if make not in (dict, list, set) else ()
-        needed = sum(
-            p.default is p.empty and p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in parameters
-        )
-        made = make(*(folder, scenario.model_copy(deep=True))[:needed])
-        if inspect.isgenerator(made):
-            return stack.enter_context(contextlib.contextmanager(lambda: made)())
-        if inspect.isasyncgen(made):
-            return await stack.enter_async_context(contextlib.asynccontextmanager(lambda: made)())
-        if isinstance(made, contextlib.ContextDecorator):
-            return stack.enter_context(made)  # type: ignore[arg-type]
-        if isinstance(made, contextlib.AsyncContextDecorator):
-            return await stack.enter_async_context(made)  # type: ignore[arg-type]
-        return await made if inspect.isawaitable(made) else made
-    except CorridorError:
-        raise
-    except Exception as error:
-        raise UsageError(f"world= failed: {describe(error)}") from error

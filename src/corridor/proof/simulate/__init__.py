@@ -1,6 +1,6 @@
 """Deterministic simulation of a flow under crashes, lost confirmations, races and an unruly model."""
 
 from corridor.proof.simulate.api import simulate
-from corridor.proof.simulate.report import Aftermath, Finding, Simulation, SimulationFailed, Written
+from corridor.proof.simulate.report import Aftermath, Simulation, SimulationFailed
 
-__all__ = ["Aftermath", "Finding", "Simulation", "SimulationFailed", "Written", "simulate"]
+__all__ = ["Aftermath", "Simulation", "SimulationFailed", "simulate"]

@@ -27,6 +27,7 @@ from corridor.proof.simulate.search import Search, finding
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach
 from corridor.proof.simulate.trial import Outcome, run_trial
+from corridor.proof.worlds import check_world
 from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 from corridor.tools.gates import Bound
@@ -111,10 +112,9 @@ def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
         )
     if not isinstance(setup.invariants, list | tuple) or not all(map(callable, setup.invariants)):
         raise UsageError(f"invariants must be a list of functions of the aftermath; got {setup.invariants!r}")
-    if setup.world is not None and (not callable(setup.world) or isinstance(setup.world, Flow | Tool)):
-        raise UsageError("world must be a function that makes the deps, since each schedule needs fresh ones")
-    if setup.state is not None and not callable(setup.state):
-        raise UsageError("state must be a function of the world, as in state=lambda world: world.payments")
+    check_world(setup.world, setup.state)
+    if not isinstance(setup.fakes, Mapping):
+        raise UsageError(f"fakes must be a dict from tools' names to functions; got {setup.fakes!r}")
     if setup.model is not None and not isinstance(setup.model, Model):
         raise UsageError(f"model must be a Model, such as a ScriptedModel; got {setup.model!r}")
     if not isinstance(setup.real_writes, bool):

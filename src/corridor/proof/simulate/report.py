@@ -41,7 +41,7 @@ class Finding:
     faults: list[str]
     trace: list[str]
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         faults = [f"  when: {fault}" for fault in self.faults] or ["  when: nothing else goes wrong"]
         return [f"{self.code}: {self.message}", *faults, *(f"    {line}" for line in self.trace)]
 
@@ -73,7 +73,7 @@ class Simulation:
         for finding in self.findings:
             lines += [
                 "",
-                *finding.lines(),
+                *finding._lines(),
                 f"  again: simulate(..., seed={finding.seed}, schedule={finding.schedule!r})",
             ]
         return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])

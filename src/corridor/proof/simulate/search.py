@@ -85,11 +85,8 @@ class Search:
         for fault in base.possible:
             if fault.kind != "shuffle":
                 by_kind.setdefault(fault.kind, []).append(fault)
-        kinds = [
-            *by_kind,
-            *(kind for kind in _CRASHES if kind in by_kind),
-            *(kind for kind in _CRASHES if kind in by_kind),
-        ]
+        crashes = [kind for kind in _CRASHES if kind in by_kind]
+        kinds = [*by_kind, *crashes, *crashes]  # a crash is three times as likely as another kind
         added = [self._rng.choice(by_kind[self._rng.choice(kinds)]) for _ in range(self._rng.choice([1, 1, 2, 3]))]
         return tuple(dict.fromkeys([*base.schedule, *added]))
 
