@@ -5,10 +5,12 @@ import json
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 
 import pytest
 
 from corridor import Agent, App, Conversation, NotFound, UsageError, allow, allow_all, ask, flow, tool
+from corridor.kernel.chain import genesis
 from corridor.memory import Archive
 from corridor.records import backup, erase, export, prune, verify_export
 from corridor.testing import ScriptedModel
@@ -233,3 +235,15 @@ async def test_the_commands(tmp_path):
     assert corridor("verify", "trail.jsonl")["ok"]
     (tmp_path / "trail.jsonl").write_text((tmp_path / "trail.jsonl").read_text().replace("PRIVATE", "public"))
     assert not corridor("verify", "--file", "trail.jsonl", code=1)["ok"]
+
+
+async def test_a_true_copy_of_a_run_does_not_vouch_for_a_forged_one_before_it(shop, tmp_path):
+    await shop.run("pay", "small", id="r")
+    await export(shop, file := tmp_path / "trail.jsonl")
+    header, *run, _ = file.read_text().splitlines()
+    end = genesis("default", "r") + bytes.fromhex(json.loads(run[-1])["hash"])
+    seal = json.dumps({"seal": sha256(end * 2).hexdigest(), "keyed": False, "runs": 1})
+    file.write_text("\n".join([header, *(line.replace("small", "large") for line in run), *run, seal]))
+    found = verify_export(file, heads={("default", "r"): (await shop.verify("r")).head})
+    assert not found["default", "r"].ok
+    assert "twice" in found["", ""].problem

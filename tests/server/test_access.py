@@ -224,6 +224,8 @@ async def test_mistakes_in_mounting_let_nobody_in(store):
         lambda: Webhook("http://127.0.0.1:port/", "x" * 32),
         lambda: Webhook("http://127.0.0.1/", "short"),
         lambda: Server(FLOWS),
+        lambda: Server(App(FLOWS), quota=100),
+        lambda: Server(App(FLOWS), authenticate=Principal("acme", "admin", "dana")),
     ],
 )
 def test_bad_settings_are_refused_when_they_are_made(make):

@@ -237,9 +237,19 @@ async def test_metrics_show_one_tenant(site, admin):
 async def test_health_needs_no_key_and_fails_with_the_store(site, store):
     stranger = await site.client(None)
     assert (await stranger.get("/v1/health")).json() == (await stranger.get("/health")).json() == {"status": "ok"}
+    assert [(await stranger.head(path)).status_code for path in ("/health", "/v1/health")] == [200, 200]
     sql(store, "ALTER TABLE runs RENAME TO gone")
+    assert (await stranger.head("/health")).status_code == 503
     response = await stranger.get("/v1/health")
     assert code_of(response) == (503, "store_unavailable") and str(store) not in response.text
+
+
+async def test_the_log_of_a_failed_request_names_its_run(admin, store, caplog):
+    id = await admin.start("echo", 1)
+    await admin.reaches(id, "done")
+    sql(store, "ALTER TABLE events RENAME TO gone")
+    assert code_of(await admin.get(f"/v1/runs/{id}")) == (503, "store_unavailable")
+    assert [record.run_id for record in caplog.records if "a request failed" in record.message] == [id]
 
 
 async def test_the_idempotency_key_of_an_erased_run_is_a_conflict(admin, store):

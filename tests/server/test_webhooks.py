@@ -66,13 +66,14 @@ async def test_notices_outlast_a_failing_receiver_and_a_restart(serve, receiver,
 async def test_a_notice_is_dropped_in_the_end_and_so_is_an_abandoned_webhook(serve, receiver, clock, caplog):
     receiver.status = 500
     async with serve(clock=clock, webhooks=[Webhook(f"{receiver.url}/token-in-path", SECRET)]) as site:
-        await site.app.run("echo", tenant="acme")
+        await site.app.run("echo", tenant="acme", id="unheard")
         await until(lambda: "sent again" in caplog.text)
         clock.now += PATIENCE - 100
         await site.app.run("echo", tenant="other")
         clock.now += 200
         await drained(site)
     assert "was dropped" in caplog.text and "token-in-path" not in caplog.text
+    assert [record.run_id for record in caplog.records if "was dropped" in record.message] == ["unheard"]
     async with serve(clock=clock) as site:
         await site.app.run("echo", tenant="other")
         assert await webhooks.backlog(site.sql, "other") == 0

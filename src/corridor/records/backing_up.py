@@ -41,9 +41,8 @@ def _dump_postgres(conninfo: str, schema: str, draft: Path) -> None:
     if (program := shutil.which("pg_dump")) is None:
         raise UsageError("backing up PostgreSQL needs pg_dump on PATH: install the PostgreSQL client programs")
     settings = {key: str(value) for key, value in conninfo_to_dict(conninfo).items()}
-    secret = (
-        {"PGPASSWORD": settings.pop("password")} if "password" in settings else {}
-    )  # others can read a command line
+    # In the environment, since others can read a command line.
+    secret = {"PGPASSWORD": settings.pop("password")} if "password" in settings else {}
     command = [program, "--format=custom", "--no-password", f"--schema={schema}", f"--file={draft}"]
     command += ["--extension=vector", f"--dbname={make_conninfo(**settings)}"]  # pgvector, where it is installed
     ran = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True, check=False)

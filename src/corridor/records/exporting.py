@@ -30,19 +30,19 @@ async def export(
     app: App, to: str | Path, *, tenant: str | None = None, run: str | None = None, key: str | bytes | None = None
 ) -> int:
     """Write one run, a tenant's or by default all, and return how many. `key` makes the seal unforgeable."""
-    store, seal, count = app._dispatcher().store, sha256(), 0
+    store, seal = app._dispatcher().store, sha256()
     only = None if run is None else await app._find(run, tenant)
     with new_file(Path(to)) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
         print(json.dumps({"corridor_export": FORMAT}), file=file)
         rows = [only] if only else [row async for row in every_run(app, tenant)][::-1]
-        for count, row in enumerate(rows, 1):  # noqa: B007 - the last count is the total
+        for row in rows:
             events = await store.events(row.number)
             anchor = {"tenant": row.tenant, "id": row.id, "seq": row.seq, "head": bytes(row.head).hex()}
             print(json.dumps({"run": anchor}), file=file)
             file.writelines(json.dumps(_line(event)) + "\n" for event in events)
             seal.update(_end_of(row, events))
-        print(json.dumps(_footer(seal.digest(), key, count)), file=file)
-    return count
+        print(json.dumps(_footer(seal.digest(), key, len(rows))), file=file)
+    return len(rows)
 
 
 def verify_export(
@@ -58,6 +58,8 @@ def verify_export(
     problem = None
     try:
         for row, events in _runs_in(Path(path), footer):
+            if (row.tenant, row.id) in found:  # or a true copy would vouch for a forged one before it
+                raise _Damaged(f"run {row.id!r} of tenant {row.tenant!r} is in the file twice")
             found[row.tenant, row.id] = check_chain(row, events, heads.get((row.tenant, row.id)), key)
             seal.update(_end_of(row, events))
     except _Damaged as damage:

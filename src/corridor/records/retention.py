@@ -135,10 +135,8 @@ async def _blank(app: App, run: RunRow, by: str, why: str, *, broken_too: bool) 
         return None
     if not broken_too and (fault := first_fault(run, events)):
         return f"its journal is evidence of tampering: {fault}"
-    at, payload = (
-        int(app._services.clock() * 1e6),
-        dumps({"by": ascii(by)[1:-1] if not by.isprintable() else by, "why": why}),
-    )
+    at = int(app._services.clock() * 1e6)
+    payload = dumps({"by": by if by.isprintable() else ascii(by)[1:-1], "why": why})
     record = link(events[-1].hash, events[-1].seq + 1, at, ERASED, "", payload)
     digests = [(event.seq, digest_of(event)) for event in events]
     return None if await retention.blank(store.sql, run, digests, record) else "it has not ended, or was resumed"

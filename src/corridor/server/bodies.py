@@ -35,7 +35,7 @@ class _Body(BaseModel):
         return {name: value for name, value in data.items() if name not in ("tenant", "by", "approver")}
 
 
-class Limits(_Body):
+class BudgetLimits(_Body):
     steps: int | None = Field(None, ge=0, le=10**9)
     tokens: int | None = Field(None, ge=0, le=10**15)
     usd: float | None = Field(None, ge=0, le=10**9)
@@ -50,11 +50,13 @@ class NewRun(_Body):
     flow: str
     input: Any = None
     context: dict[str, Any] | None = Field(None, description="Only from a credential that may vouch for it.")
-    budget: Limits = Field(default_factory=lambda: Limits.model_validate({}), description="It can only tighten.")
+    budget: BudgetLimits = Field(
+        default_factory=lambda: BudgetLimits.model_validate({}), description="It can only tighten."
+    )
 
 
 class Retry(_Body):
-    budget: Limits | None = Field(None, description="New totals, for a run that gave up. Needs the admin role.")
+    budget: BudgetLimits | None = Field(None, description="New totals, for a run that gave up. Needs the admin role.")
 
 
 class Fork(_Body):

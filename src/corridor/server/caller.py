@@ -101,7 +101,7 @@ class Caller:
 
         async with self._opening(id, key) as is_new:
             if live and is_new:
-                await self.service.launch(stream(), lambda: self.service.store.run(self.tenant, id))
+                await self.service.launch(id, stream(), lambda: self.service.store.run(self.tenant, id))
             else:
                 await app.start(flow, value, **options)
         return await self.run(id)
@@ -132,7 +132,7 @@ class Caller:
             return ordered or bool(await service.store.events(run.number, run.seq, 1))
 
         async with service.quotas.opening_run(service.store.sql, self.tenant):
-            await service.launch(service.app.resume(run.id, tenant=self.tenant, budget=budget), taken_up)
+            await service.launch(run.id, service.app.resume(run.id, tenant=self.tenant, budget=budget), taken_up)
         return await self.run(run.id)
 
     async def fork(
@@ -153,7 +153,7 @@ class Caller:
         service, id, timeline = self.service, _run_id("fork", key), await self.timeline(run)
         async with self._opening(id, key) as is_new:
             fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
-            await (service.launch(fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
+            await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
         return await self.run(id)
 
     # Deciding. Each returns if the decision was accepted, and refuses with 409 if it was not.

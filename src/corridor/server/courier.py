@@ -65,14 +65,17 @@ class Courier:
     async def _deliver(self, client: httpx2.AsyncClient, hook: Webhook, delivery: Delivery) -> None:
         problem = await self._post(client, hook, delivery)
         now, host = self._clock(), urlsplit(hook.url).hostname  # the rest of a URL often holds a token
+        about = {"run_id": delivery.run_id}
         if problem is None:
             await webhooks.remove(self._sql, delivery)
         elif now - delivery.created_at > PATIENCE:
-            log.error("webhook %s to %s was dropped after %d tries: %s", delivery.id, host, delivery.attempts, problem)
+            message = "webhook %s to %s was dropped after %d tries: %s"
+            log.error(message, delivery.id, host, delivery.attempts, problem, extra=about)
             await webhooks.remove(self._sql, delivery)
         else:
             pause = min(2 ** min(delivery.attempts - 1, 20), MAX_PAUSE) * random.uniform(0.8, 1)
-            log.warning("webhook %s to %s will be sent again in %.0f s: %s", delivery.id, host, pause, problem)
+            message = "webhook %s to %s will be sent again in %.0f s: %s"
+            log.warning(message, delivery.id, host, pause, problem, extra=about)
             await webhooks.postpone(self._sql, delivery, now + pause)
 
     async def _post(self, client: httpx2.AsyncClient, hook: Webhook, delivery: Delivery) -> str | None:

@@ -58,7 +58,8 @@ class Guard:
         self._refuse = refuse
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        state = {"service": self._service, "guard": self, "caller": None, "uses_keys": self._authenticate is None}
+        uses_keys = self._authenticate is None
+        state = {"service": self._service, "guard": self, "caller": None, "run_id": None, "uses_keys": uses_keys}
         scope = {**scope, "path": _with_slashes_kept(scope), "state": {**scope.get("state", {}), **state}}
         request, began, answered = Request(scope, receive), time.perf_counter(), False
 
@@ -84,7 +85,7 @@ class Guard:
         except Exception as error:
             if answered:
                 raise
-            await self._refuse(request, refusal_for(error))(scope, receive, answer)
+            await self._refuse(request, refusal_for(error, request.state.run_id))(scope, receive, answer)
 
     async def _admit(self, request: Request) -> bytes:
         """Returns the body."""

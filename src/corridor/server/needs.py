@@ -33,12 +33,16 @@ Approver = Annotated[Caller, _with("approver")]
 Admin = Annotated[Caller, _with("admin")]
 
 
-async def _run(caller: Viewer, id: str) -> RunRow:
-    return await caller.run(unquote(id))
+async def _run(caller: Viewer, request: Request, id: str) -> RunRow:
+    run = await caller.run(unquote(id))
+    request.state.run_id = run.id
+    return run
 
 
-async def _request(caller: Viewer, id: str) -> desk.Request:
-    return await caller.request(unquote(id))
+async def _request(caller: Viewer, request: Request, id: str) -> desk.Request:
+    found = await caller.request(unquote(id))
+    request.state.run_id = found.run_id
+    return found
 
 
 TheRun = Annotated[RunRow, Depends(_run)]

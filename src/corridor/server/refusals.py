@@ -36,14 +36,16 @@ class AsciiJson(JSONResponse):
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-def refusal_for(error: Exception) -> Refusal:
+def refusal_for(error: Exception, run_id: str | None = None) -> Refusal:
+    """`run_id` is for the log: the run that the request was about, if it got as far as finding one."""
+    about = {} if run_id is None else {"run_id": run_id}
     match error:
         case Refusal():
             return error
         case NotFound():
             return Refusal(404, "not_found", error.reason)
         case StoreError():  # its message names the store's path or host, which is not a tenant's business
-            log.error("a request failed: %s", error)
+            log.error("a request failed: %s", error, extra=about)
             return Refusal(503, "store_unavailable", "the store cannot be reached; try again", retry_after=5)
         case CorridorError():
             return Refusal(422, "invalid", error.reason)
@@ -53,7 +55,7 @@ def refusal_for(error: Exception) -> Refusal:
             refusal = Refusal(error.status_code, _CODES.get(error.status_code, "refused"), str(error.detail))
             refusal.headers.update(error.headers or {})
             return refusal
-    log.error("a request failed", exc_info=error)
+    log.error("a request failed", exc_info=error, extra=about)
     return Refusal(500, "internal", "the server failed; its log says why")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from typing import Any
@@ -78,28 +79,30 @@ class Service:
                 listeners.remove(self.feed.hear)
                 listeners.remove(self.metrics.hear)
 
-    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def spawn(self, work: Coroutine[Any, Any, Any], run_id: str | None = None) -> asyncio.Task[Any]:
+        """With no `run_id`, it is one of the server's own loops, and its failure is an error."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._reap)
+        task.add_done_callback(functools.partial(self._reap, run_id))
         return task
 
-    async def launch(self, work: Coroutine[Any, Any, Any], stored: Callable[[], Awaitable[object]]) -> None:
+    async def launch(
+        self, run_id: str, work: Coroutine[Any, Any, Any], stored: Callable[[], Awaitable[object]]
+    ) -> None:
         """Start `work`, and return once `stored` says that a crash could no longer lose it. Its early errors raise."""
-        task, pause = self.spawn(work), 0.002
+        task, pause = self.spawn(work, run_id), 0.002
         while not (await asyncio.wait([task], timeout=pause))[0]:
             if await stored():
                 return
             pause = min(pause * 2, 0.1)
         task.result()
 
-    def _reap(self, task: asyncio.Task[Any]) -> None:
+    def _reap(self, run_id: str | None, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            level = logging.ERROR if task in self.loops else logging.INFO
-            log.log(
-                level,
-                "background work stopped: %s",
-                error,
-                exc_info=None if isinstance(error, CorridorError) else error,
-            )
+        if task.cancelled() or (error := task.exception()) is None:
+            return
+        unexpected = None if isinstance(error, CorridorError) else error
+        if run_id is None:
+            log.error("background work stopped: %s", error, exc_info=unexpected)
+        else:
+            log.info("work on run %s stopped: %s", run_id, error, exc_info=unexpected, extra={"run_id": run_id})

@@ -50,6 +50,10 @@ class Server:
             raise UsageError(f"Server takes an App, as in Server(App([support])); got {app!r}")
         if not isinstance(webhooks, list | tuple) or not all(isinstance(hook, Webhook) for hook in webhooks):
             raise UsageError("webhooks= takes a list, as in webhooks=[Webhook(url, secret)]")
+        if not (quota is None or isinstance(quota, Quota) or callable(quota)):
+            raise UsageError(f"quota= takes a Quota, or a function of the tenant that returns one; got {quota!r}")
+        if not (authenticate is None or callable(authenticate)):
+            raise UsageError("authenticate= takes a function of the request, which returns a Principal or None")
         self._service = Service(app, quota or Quota(), webhooks, seconds_in(drain, "drain"))
         self._mcp = McpEndpoint(self._service.flows.values())
         self._routes = self._build()
@@ -90,7 +94,8 @@ class Server:
             return AsciiJson(site.openapi() | {"servers": [{"url": quote(request.scope.get("root_path", "")) or "/"}]})
 
         # Probes, scrapers and generators look at the root by default.
-        site.add_api_route("/health", api.health, include_in_schema=False)
+        site.add_api_route("/health", api.health, methods=["GET", "HEAD"], include_in_schema=False)
+        site.add_api_route("/v1/health", api.health, methods=["HEAD"], include_in_schema=False)
         site.add_api_route("/metrics", api.metrics, include_in_schema=False)
         for path in ("/v1/openapi.json", "/openapi.json"):
             site.router.add_route(path, openapi, include_in_schema=False)
@@ -98,7 +103,7 @@ class Server:
 
 
 async def _handle(request: Request, error: Exception) -> Response:
-    return _refuse(request, refusal_for(error))
+    return _refuse(request, refusal_for(error, request.state.run_id))
 
 
 def _refuse(request: Request, refusal: Refusal) -> Response:

@@ -13,6 +13,7 @@ from corridor.dispatch.local import POLL, LocalDispatcher
 from corridor.dispatch.temporal.live import Receiver
 from corridor.dispatch.temporal.settings import Temporal
 from corridor.errors import UsageError
+from corridor.files.extras import how_to_install
 from corridor.kernel.execution import Listener
 from corridor.store.postgres.outbox import Outbox
 from corridor.store.postgres.store import PostgresStore
@@ -72,8 +73,8 @@ class TemporalDispatcher(LocalDispatcher):
                 return await ending_of(self.store, row)
             if row.epoch == epoch and row.owner is None and loop.time() > warn_at:
                 warn_at = float("inf")
-                queue = self.settings.queue_of(row.flow)
-                log.warning("run %s waits for a worker on Temporal's task queue %r: is one running?", row.id, queue)
+                message = "run %s waits for a worker on Temporal's task queue %r: is one running?"
+                log.warning(message, row.id, self.settings.queue_of(row.flow), extra={"run_id": row.id})
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, POLL)
             if self.closed:
@@ -84,7 +85,7 @@ class TemporalDispatcher(LocalDispatcher):
         try:
             from corridor.dispatch.temporal.worker import RunWorker
         except ImportError as error:
-            raise UsageError(f'a Temporal worker needs temporalio: pip install ".[temporal]" ({error})') from None
+            raise UsageError(f"a Temporal worker needs temporalio ({error}). {how_to_install('temporal')}") from None
         self._working.add(stopped := asyncio.get_running_loop().create_future())
         try:
             await RunWorker(self, flows).work(concurrency, until_idle)

@@ -110,12 +110,19 @@ class RunWorker:
     async def _advance(self, ticket: Ticket) -> Standing:
         """Safe to repeat, and to run twice at once: only the store's epoch decides who owns the run."""
         beating = asyncio.create_task(self._beat(min(ticket.heartbeat, self._heartbeat)))
+        row = None
         try:
-            return await self._follow(ticket)
+            if ticket.store != self._store:
+                raise UsageError(
+                    "it is in another store than this worker's: give each store its own Temporal namespace"
+                )
+            row = await self._outbox.run(ticket.run)
+            return await self._follow(row, ticket.resume)
         except asyncio.CancelledError:
             raise _try_again("the activity was interrupted") from None
         except CorridorError as error:
-            log.warning("run number %d will be tried again: %s", ticket.run, error)
+            name, extra = (row.id, {"run_id": row.id}) if row else (f"number {ticket.run}", {})
+            log.warning("run %s will be tried again: %s", name, error, extra=extra)
             raise _try_again(f"{type(error).__name__}: see the worker's log") from None  # it may name a customer
         finally:
             beating.cancel()
@@ -125,17 +132,15 @@ class RunWorker:
             await asyncio.sleep(timeout / 4)
             activity.heartbeat()
 
-    async def _follow(self, ticket: Ticket) -> Standing:
+    async def _follow(self, row: RunRow | None, resume: Resume | None) -> Standing:
         """Drive the run, or watch whoever does, until it ends or waits.
 
         A run is driven in a task of its own, so it goes on if this activity is cancelled, as when Temporal restarts.
         """
-        if ticket.store != self._store:
-            raise UsageError("it is in another store than this worker's: give each store its own Temporal namespace")
         dispatcher, loop = self._dispatcher, asyncio.get_running_loop()
         until = loop.time() + SLICE
-        while row := await self._outbox.run(ticket.run):
-            order = _order(row, ticket.resume)
+        while row:
+            order = _order(row, resume)
             if not dispatcher.needs_driving(row, order):
                 return self._standing(row)
             if row.flow not in self._known:
@@ -149,10 +154,11 @@ class RunWorker:
                 job = await self._take(row, order)
             if job is None:
                 await asyncio.sleep(POLL)
-                continue
-            await asyncio.wait([job.task], timeout=until - loop.time())
-            if job.task.done() and not job.task.cancelled():
-                job.task.result()
+            else:
+                await asyncio.wait([job.task], timeout=until - loop.time())
+                if job.task.done() and not job.task.cancelled():
+                    job.task.result()
+            row = await self._outbox.run(row.number)
         return Standing(ended=True)  # it was erased
 
     async def _take(self, row: RunRow, order: Order) -> Job | None:

@@ -125,14 +125,8 @@ def _box(name: str, node: Node | None, route: Route, centre: Point) -> Box:
     if name in (START, END):
         return Box(name.strip("()"), "", status, *centre, *_PILL)
     if name.startswith("("):
-        return Box(
-            name.strip("()"),
-            f"{len(visits)} times" if visits[1:] else "stage",
-            status and "done",
-            *centre,
-            WIDTH,
-            HEIGHT,
-        )
+        caption = f"{len(visits)} times" if visits[1:] else "stage"
+        return Box(name.strip("()"), caption, status and "done", *centre, WIDTH, HEIGHT)
     part = route.flow if name == route.flow.name else node.part if node else None
     if isinstance(part, Flow):
         kind = type(part).__name__.lower().removeprefix("function")

@@ -18,7 +18,7 @@ from corridor.server.console import fields
 from corridor.server.console.pages import Form, go, page
 from corridor.server.needs import Approver, TheRequest, Viewer
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.store.listings import as_bytes
+from corridor.store.portable import as_bytes
 from corridor.store.protocol import RunRow
 
 PAGE = 30
@@ -131,11 +131,8 @@ async def _standing(caller: Caller, request: desk.Request) -> Asked:
     if row is None or row.state != "open":
         decision = loads(as_bytes(row.decision or b"{}") if row else b"{}")
         asked.verdict, asked.by = decision.get("verdict", "withdrawn"), decision.get("by")
-        asked.note, asked.decided_at, asked.happened = (
-            decision.get("note", ""),
-            decision.get("at"),
-            decision.get("happened"),
-        )
+        asked.note, asked.decided_at = decision.get("note", ""), decision.get("at")
+        asked.happened = decision.get("happened")
         asked.edits = {k: v for k, v in unpack(decision.get("args") or {}).items() if v != request.args.get(k)}
     elif request.expires_at is not None and request.expires_at <= caller.service.clock():
         asked.verdict = "expired"

@@ -38,21 +38,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for name in (
-        "text",
-        "line",
-        "gist",
-        "compact",
-        "clip",
-        "label",
-        "number",
-        "dollars",
-        "cost",
-        "duration",
-        "utc",
-        "since",
-    ):
-        environment.filters[name] = getattr(wording, name)
+    environment.filters.update(wording.FILTERS)
     environment.globals["edition"] = sha256(b"".join(static_files().values())).hexdigest()[:10]
     return environment
 

@@ -76,7 +76,8 @@ async def act(
         if verb == "cancel":
             await caller.cancel(run)
         elif verb == "retry":
-            await caller.retry(run, Budget(**fields.read(_BUDGET, form)) if fields.read(_BUDGET, form) else None)
+            limits = fields.read(_BUDGET, form)
+            await caller.retry(run, Budget(**limits) if limits else None)
         else:
             return go(request, "runs", (await _fork(caller, run, form)).id)
     except (UsageError, Refusal) as error:

@@ -11,7 +11,6 @@ from corridor.dispatch.trace import Span
 from corridor.kernel.journal import Event
 from corridor.server.console import wording
 
-FILTERS = ("all", "models", "tools", "decisions", "problems")
 _SHARE_OF_WAITS = 0.12
 _QUIET = ("now", "owner")  # the clock, and a note that repeats its handoff
 
@@ -95,11 +94,8 @@ def _words(span: Span) -> tuple[str, str, str]:
         calls = ", ".join(call["name"] for call in said.get("calls", ()))
         return "model", span.name, span.reason or (f"calls {calls}" if calls else wording.line(said.get("text")))
     if span.kind == "note" and "source" in said and "target" in said:
-        return (
-            "handoff" if span.name == "handoff" else "route",
-            f"{said['source']} → {said['target']}",
-            wording.line(said.get("reason")),
-        )
+        kind = "handoff" if span.name == "handoff" else "route"
+        return kind, f"{said['source']} → {said['target']}", wording.line(said.get("reason"))
     if span.kind == "note" and span.name == "plan":
         steps = [str(step.get("tool")) for step in said.get("steps") or () if isinstance(step, dict)]
         gist = "; ".join(map(str, said.get("problems") or ())) or said.get("subgoal") or " → ".join(steps)
@@ -108,8 +104,5 @@ def _words(span: Span) -> tuple[str, str, str]:
         return "scope", span.name, wording.line(span.reason)
     if span.kind == "ask" and span.requests:
         return "ask", span.name, wording.line(span.requests[0].reason)
-    return (
-        span.kind,
-        span.name,
-        wording.line(span.reason or (span.input if span.kind in ("read", "write") else span.output)),
-    )
+    shown = span.input if span.kind in ("read", "write") else span.output
+    return span.kind, span.name, wording.line(span.reason or shown)

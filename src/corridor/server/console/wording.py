@@ -17,7 +17,6 @@ from corridor.kernel.plain import as_json
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
-_WORDS = {"gave_up": "Gave up", "in_doubt": "In doubt", "unknown": "Unknown"}
 
 
 def visible(value: Any) -> Any:
@@ -63,7 +62,7 @@ def clip(value: str, width: int) -> str:
 
 def label(name: str) -> str:
     words = name.replace("_", " ")
-    return _WORDS.get(name) or words[:1].upper() + words[1:]
+    return words[:1].upper() + words[1:]
 
 
 def number(value: float) -> str:
@@ -104,3 +103,9 @@ def since(at: float, now: float) -> str:
             amount = f"{round(gap / size)} {unit}"
             return f"{amount} ago" if at < now else f"in {amount}"
     return "just now" if at <= now + 1 else "in under a minute"
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (text, line, gist, compact, clip, label, number, dollars, cost, duration, utc, since)
+}
