@@ -19,7 +19,8 @@ from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
 from corridor.dispatch.starting import Start, check_label, fork_of, is_label, limits_of
-from corridor.dispatch.temporal import Temporal, dispatcher_for
+from corridor.dispatch.temporal import dispatcher_for
+from corridor.dispatch.temporal.settings import Temporal
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget

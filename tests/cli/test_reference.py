@@ -6,23 +6,14 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from corridor.cli import _build
+from tests.release.surface import commands
 
 ROOT = Path(__file__).parents[2]
 ROWS = [line.split(" | ") for line in (ROOT / "docs/cli.md").read_text().splitlines() if line.startswith("| `")]
 
 
-def commands_in(group, prefix=""):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands_in(command, f"{name} ")
-        else:
-            yield prefix + name, command
-
-
-COMMANDS = dict(commands_in(typer.main.get_command(_build("--help"))))
+COMMANDS = commands()
 
 
 def options_of(command):
@@ -48,10 +39,10 @@ def test_every_command_is_listed_with_its_arguments():
 
 def test_every_option_is_listed_with_exactly_the_commands_that_have_it():
     listed = set()
-    for options, commands, _ in (row for row in ROWS if row[0].startswith("| `-")):
-        names = set(quoted(commands))
+    for options, which, _ in (row for row in ROWS if row[0].startswith("| `-")):
+        names = set(quoted(which))
         assert names <= set(COMMANDS)
-        for name in set(COMMANDS) - names if commands.startswith("all but") else names:
+        for name in set(COMMANDS) - names if which.startswith("all but") else names:
             listed |= {(name, option.split()[0]) for option in quoted(options)}
     needed = {(name, flag) for name, command in COMMANDS.items() for each in options_of(command) for flag in each.opts}
     possible = {(name, flag) for name, command in COMMANDS.items() for flag in spellings_of(command)}

@@ -433,3 +433,12 @@ async def test_calls_that_time_out_still_spend_steps(make_app):
 
     result = await make_app(main).run(main, budget=Budget(steps=2))
     assert result.usage.steps == model.calls == 2
+
+
+def test_a_scratch_store_goes_with_its_app_and_warns_of_nothing():
+    app = App([], store="sqlite://")
+    folder = app._location.path.parent
+    assert folder.is_dir()
+    del app
+    gc.collect()
+    assert not folder.exists()

@@ -446,3 +446,12 @@ async def test_a_secret_that_could_not_be_fetched_is_a_recorded_failure(make_app
     waiting = await app.run(main)
     vault["api"] = "back again"
     assert ((await finish(app, waiting)).status, paid) == ("done", [])
+
+
+@pytest.mark.parametrize("gate", [lambda call, cent=0: allow(), lambda call, charge, Cents=0: allow()])
+def test_a_misspelt_argument_with_a_default_is_refused(gate):
+    async def pay(charge: str, cents: int) -> str: ...
+
+    with pytest.raises(UsageError, match="the tool's argument is 'cents'"):
+        tool.write(gates=[gate])(pay)
+    tool.write(gates=[lambda call, cents, cent=100, limit=5: allow()])(pay)  # these are settings

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from corridor.files.extras import how_to_install
+from corridor.extras import how_to_install
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
 EXTRAS = {name: needs for name, needs in PROJECT["optional-dependencies"].items() if name not in ("all", "dev")}
@@ -22,7 +22,7 @@ NEED_AN_EXTRA = (
     r"corridor\.(server|store\.postgres\.|dispatch\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
     r"|models\.local\.(convert|weights)|testing\.plugin)"
 )
-STORE = "postgresql://corridor@127.0.0.1/unused"  # never reached: the import fails first
+STORE = "postgresql:///unused?host=/nowhere"  # never reached: the import fails first
 
 FROM_CODE = {
     "anthropic": "await corridor.model('anthropic:any', base_url='http://127.0.0.1', api_key='x').complete('Hi')",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corridor.dispatch.temporal import Temporal
+from corridor.dispatch.temporal.settings import Temporal
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import uuid
 import pytest
 
 from corridor import App
-from corridor.dispatch.temporal import Temporal
+from corridor.dispatch.temporal.settings import Temporal
 
 
 def replace_app(on, request, monkeypatch):

@@ -17,8 +17,8 @@ from benchmarks.servers import free_port
 from corridor import App, UsageError
 from corridor.cli import main
 from corridor.cli.temporal import API_KEY, configure
-from corridor.dispatch.temporal import Temporal
 from corridor.dispatch.temporal.connection import connect
+from corridor.dispatch.temporal.settings import Temporal
 from tests.scale.desk import FLOWS, where
 
 

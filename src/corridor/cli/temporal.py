@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from corridor.app import App
-from corridor.dispatch.temporal import Temporal
+from corridor.dispatch.temporal.settings import Temporal, require_sdk
 from corridor.errors import UsageError
 
 API_KEY = "CORRIDOR_TEMPORAL_API_KEY"  # never an option, which any user of the host could read
@@ -69,6 +69,7 @@ def configure(
         if given or routes:
             raise UsageError("task queues, routes and Temporal's other options need --temporal HOST:PORT")
         return
+    require_sdk()
     api_key = os.environ.get(API_KEY, "").strip() or settings.api_key
     app._temporal = replace(settings, **given, api_key=api_key, routes={**settings.routes, **_routes(routes or [])})
 

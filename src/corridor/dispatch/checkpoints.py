@@ -26,7 +26,6 @@ from corridor.tools.declare import Tool
 if TYPE_CHECKING:
     from corridor.app import App
 
-__all__ = ["Checkpoint", "Diff", "Timeline"]
 
 _BOOKKEEPING = ("note", "spawn", "next", "group")
 
@@ -77,6 +76,7 @@ class Timeline:
 
     @classmethod
     async def of(cls, app: App, id: str, *, tenant: str | None = None) -> Timeline:
+        """Load a run's timeline: `await Timeline.of(app, id)`."""
         run = await app._find(id, tenant)
         return cls(app, run, await intact_events(app._dispatcher(), run, "read back"))
 

@@ -15,8 +15,6 @@ from corridor.kernel.journal import Event, name_in
 from corridor.kernel.plain import Json, as_json, unpack
 from corridor.store.protocol import ENDED
 
-__all__ = ["Asked", "GateVerdict", "Span", "build_trace"]
-
 _BOOKKEEPING = ("clock", "spawn", "next")
 _HOW = {
     "repeat": "made before under this key, so not made again",

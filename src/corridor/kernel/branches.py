@@ -34,6 +34,7 @@ class Outcome(Generic[T]):
     error: Exception | None = None
 
     def unwrap(self) -> T:
+        """The value, or else raise the error."""
         if self.error is not None:
             raise self.error
         return cast(T, self.value)

@@ -27,7 +27,7 @@ class Erased:
 
 
 class Archive:
-    """`Archive(app)`. As on the app, `tenant` may be left out unless the app is multi-tenant.
+    """Memory from outside a run. As on the app, `tenant` may be left out unless the app is multi-tenant.
 
     An `entity` of None means what the whole tenant shares. Lists come newest first.
     """
@@ -49,11 +49,11 @@ class Archive:
         return await entities.runs_of(self._sql, self._tenant(tenant), label(entity, "an entity"))
 
     async def turns(
-        self, entity: str, *, tenant: str | None = None, before: int = NEWEST, limit: int = 50
+        self, entity: str, *, tenant: str | None = None, before: int | None = None, limit: int = 50
     ) -> list[Turn]:
         """The turns of an entity's conversations. `before` is a turn's `number`."""
         whose = self._tenant(tenant), label(entity, "an entity")
-        rows = await entities.turns_of(self._sql, *whose, count(before, "before"), count(limit, "limit"))
+        rows = await entities.turns_of(self._sql, *whose, _before(before), count(limit, "limit"))
         return [turn_from(row) for row in rows]
 
     # Facts, lessons and evidence
@@ -61,15 +61,18 @@ class Archive:
     async def facts(
         self, entity: str | None, *, tenant: str | None = None, offset: int = 0, limit: int = 100
     ) -> list[Fact]:
+        """What is remembered about an entity; with None, what the whole tenant shares."""
         page = count(offset, "offset", 0), count(limit, "limit")
         rows = await facts.listing(self._sql, self._tenant(tenant), _entity(entity), self._now, *page)
         return [fact_from(row) for row in rows]
 
     async def delete_fact(self, entity: str | None, id: str, *, tenant: str | None = None) -> None:
+        """Raises `NotFound`."""
         if not (is_label(id) and await facts.delete(self._sql, self._tenant(tenant), _entity(entity), id)):
             raise NotFound(f"there is no fact {repr(id)[:80]}")
 
     async def lessons(self, entity: str | None, *, tenant: str | None = None, limit: int = 100) -> list[Lesson]:
+        """What an entity's runs have taught; with None, the tenant's."""
         whose = self._tenant(tenant), _entity(entity)
         rows = await memory.lessons(self._sql, *whose, None, self._now, count(limit, "limit"))
         return [lesson_from(*row) for row in rows]
@@ -80,6 +83,7 @@ class Archive:
             raise NotFound(f"there is no lesson {repr(id)[:80]}")
 
     async def evidence(self, entity: str | None, id: str, *, tenant: str | None = None) -> Evidence:
+        """Raises `NotFound`."""
         return await evidence.fetch(self._sql, self._tenant(tenant), _entity(entity), id)
 
     # Trust
@@ -91,13 +95,13 @@ class Archive:
         return [level_from(state) for state in states if state]
 
     async def trust_history(
-        self, name: str, *, tenant: str | None = None, before: int = NEWEST, limit: int = 100
+        self, name: str, *, tenant: str | None = None, before: int | None = None, limit: int = 100
     ) -> list[TrustLevel]:
         """Every decision and change, each with the level that it led to. `before` is an entry's `number`."""
         tenant = self._tenant(tenant)
         if not is_label(name) or await levels.settle(self._sql, tenant, name) is None:
             raise NotFound(f"tenant {tenant!r} has no trust named {repr(name)[:80]}")
-        rows = await trust.log(self._sql, tenant, name, count(before, "before"), count(limit, "limit"))
+        rows = await trust.log(self._sql, tenant, name, _before(before), count(limit, "limit"))
         return [level_from(row) for row in rows]
 
     async def set_trust(
@@ -156,3 +160,7 @@ class Archive:
 
 def _entity(entity: str | None) -> str:
     return "" if entity is None else label(entity, "an entity")
+
+
+def _before(number: int | None) -> int:
+    return NEWEST if number is None else count(number, "before")

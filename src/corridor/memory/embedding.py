@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from corridor.errors import UsageError
+from corridor.extras import how_to_install
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_NEEDS = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
@@ -55,6 +56,6 @@ def has_local() -> bool:
 def require(what: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise UsageError(
-            f'the embeddings {what!r} need an extra: run `pip install ".[embeddings]"` in the Corridor checkout, '
-            "or pass embeddings=None for text search alone"
+            f"the embeddings {what!r} need an extra; embeddings=None gives text search alone. "
+            + how_to_install("embeddings")
         )

@@ -40,11 +40,13 @@ class Trust:
         self._policy = Policy(check_level(ceiling, "ceiling="), first, second, float(sample))
 
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:
+        """Asks a person about a write, unless the level lets it through."""
         if call._path is None:
             raise UsageError(f"{self.name}: .gate goes in a write's gates=. For an agent's output, use .check")
         return await self._consult(call, call._path)
 
     async def check(self, call: Call, value: Any) -> Decision:
+        """The same for an agent's answer."""
         if call._path is not None:
             raise UsageError(f"{self.name}: .check goes in an agent's output_checks=. For a write, use .gate")
         # A review, if any check asks for one, is the next in this scope.

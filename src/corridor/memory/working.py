@@ -32,6 +32,7 @@ class Working(Generic[T]):
             return effect.replay_value(self._codec)
 
     async def set(self, run: Run, value: T) -> None:
+        """Replace the value, for the whole run."""
         data, _ = self._codec.encode(value, f"the working value {self.name!r}")
         with scope_of(run).effect("step", f"set {self.name}") as effect:
             if effect.outcome is None:

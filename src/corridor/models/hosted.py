@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from corridor.errors import ModelError
+from corridor.extras import how_to_install
 from corridor.models import caps
 from corridor.models.base import Model, OnText
 from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
@@ -185,8 +186,7 @@ class HostedModel(Model):
         try:
             return await asyncio.to_thread(importlib.import_module, self.sdk)
         except ImportError as error:
-            fix = f'run `pip install ".[{self.maker}]"` in the Corridor checkout'
-            raise ModelError(f"{self.name} needs the {self.maker} extra: {fix}") from error
+            raise ModelError(f"{self.name} needs its provider's SDK. {how_to_install(self.maker)}") from error
 
     async def _open(self, sdk: ModuleType, endpoint: Endpoint) -> AsyncGenerator[Any, None]:
         if self.settings.client is not None:

@@ -1,7 +1,7 @@
 """The HTTP API and the console. `corridor serve` runs them, and `Server` mounts them in an app of your own."""
 
 from corridor.errors import UsageError
-from corridor.files.extras import how_to_install
+from corridor.extras import how_to_install
 
 try:
     from corridor.server.settings import Principal, Quota, Webhook

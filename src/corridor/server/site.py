@@ -60,7 +60,7 @@ class Server:
         self._guard = Guard(self._routes, self._service, authenticate, _refuse)
 
     @contextlib.asynccontextmanager
-    async def lifespan(self, _app: object = None) -> AsyncIterator[None]:
+    async def lifespan(self, _app: object = None, /) -> AsyncIterator[None]:
         """Work runs and send webhooks; at the end, drain and close the app."""
         async with self._service.running():
             self._service.spawn(self._mcp.work())

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-import tempfile
+import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corridor.errors import UsageError
+from corridor.extras import how_to_install
 from corridor.store.protocol import Clock, Store
 from corridor.store.sqlite import SqliteStore
 
@@ -28,16 +29,15 @@ class Location:
 
     def __init__(self, url: str | Path) -> None:
         text = str(url)
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self.path: Path | None = None
         self.address: Address | None = None
         if isinstance(url, str) and _POSTGRES.match(text):
             self.address = _address(text)
             return
-        if text in ("sqlite://", "sqlite:///:memory:", ":memory:"):
+        self._is_scratch = text in ("sqlite://", "sqlite:///:memory:", ":memory:")
+        if self._is_scratch:
             # A file, since several connections must see the same data.
-            self._scratch = tempfile.TemporaryDirectory(prefix="corridor-")
-            text = str(Path(self._scratch.name, "scratch.db"))
+            text = str(_folder_that_goes_with(self) / "scratch.db")
         path = text.removeprefix(_SQLITE)
         if "://" in path or not path:
             scheme = re.split(r"[^\w+.-]", text)[0]
@@ -50,19 +50,24 @@ class Location:
 
             return PostgresStore(self.address, clock)
         assert self.path is not None
-        return SqliteStore(self.path, clock, synced=self._scratch is None)
+        return SqliteStore(self.path, clock, synced=not self._is_scratch)
 
     def __str__(self) -> str:
         return str(self.address or self.path)
 
-    def __del__(self) -> None:
-        if self._scratch is not None:
-            self._scratch.cleanup()
+
+def _folder_that_goes_with(owner: object) -> Path:
+    import shutil
+    import tempfile
+
+    folder = tempfile.mkdtemp(prefix="corridor-")
+    weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def _address(url: str) -> Address:
     try:
         from corridor.store.postgres.address import Address
     except ImportError as error:
-        raise UsageError(f'a PostgreSQL store needs psycopg: pip install ".[postgres]" ({error})') from None
+        raise UsageError(f"a PostgreSQL store needs psycopg ({error}). {how_to_install('postgres')}") from None
     return Address.parse(url)

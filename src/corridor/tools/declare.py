@@ -45,7 +45,7 @@ class WriteRules:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tool(Generic[P, R]):
-    """A function that flows and models call through the gateway. `write` is None for a read."""
+    """A function that flows and models call through the gateway."""
 
     name: str
     function: Callable[..., Any]
@@ -55,7 +55,7 @@ class Tool(Generic[P, R]):
     docstring: str
     timeout: float = DEFAULT_TIMEOUT
     secrets: tuple[str, ...] = ()
-    write: WriteRules | None = None
+    write: WriteRules | None = None  # None for a read
 
     @functools.cached_property
     def description(self) -> str:

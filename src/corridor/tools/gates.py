@@ -35,6 +35,7 @@ Gate: TypeAlias = Callable[..., Decision | Awaitable[Decision]]
 
 
 def allow(why: str = "") -> Decision:
+    """This gate has no objection. `why` goes on the audit trail."""
     return Decision("allow", str(why))
 
 
@@ -136,11 +137,25 @@ class Bound:
             self._takes_call, parameters = True, parameters[1:]
         named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
         require_names([p.name for p in named if p.default is p.empty], arguments, f"{role}, {self.name},")
+        _refuse_near_misses([p.name for p in named], arguments, f"{role}, {self.name},")
         self._names = None if any(p.kind is p.VAR_KEYWORD for p in parameters) else {p.name for p in named}
 
     async def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         given = arguments if self._names is None else {k: v for k, v in arguments.items() if k in self._names}
         return await call_off_loop(self.function, *([call] if self._takes_call else []), **given)
+
+
+def _refuse_near_misses(names: Sequence[str], arguments: Sequence[str], where: str) -> None:
+    """A parameter with a default may be a setting. But `cent=0`, on a tool with `cents`, would judge 0 every time."""
+    unnamed = [argument for argument in arguments if argument not in names]
+    for name in (name for name in names if name not in arguments):
+        from difflib import get_close_matches
+
+        if meant := get_close_matches(name, unnamed, 1, 0.8):
+            raise UsageError(
+                f"{where} names {name!r}, which would always have its default: the tool's argument is {meant[0]!r}. "
+                "If it is a setting, give it a less similar name"
+            )
 
 
 def _stands_for_call(first: inspect.Parameter, arguments: Sequence[str]) -> bool:

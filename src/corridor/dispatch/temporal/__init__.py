@@ -9,8 +9,6 @@ from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.temporal.settings import Temporal
 from corridor.errors import UsageError
 
-__all__ = ["Temporal", "dispatcher_for"]
-
 
 def dispatcher_for(site: Site, settings: Temporal | None, flows: Collection[str]) -> LocalDispatcher:
     if settings is None:

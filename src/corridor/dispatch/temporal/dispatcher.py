@@ -11,9 +11,8 @@ from typing import cast
 from corridor.dispatch.holder import Ending, Order, Site, ending_of
 from corridor.dispatch.local import POLL, LocalDispatcher
 from corridor.dispatch.temporal.live import Receiver
-from corridor.dispatch.temporal.settings import Temporal
+from corridor.dispatch.temporal.settings import Temporal, require_sdk
 from corridor.errors import UsageError
-from corridor.files.extras import how_to_install
 from corridor.kernel.execution import Listener
 from corridor.store.postgres.outbox import Outbox
 from corridor.store.postgres.store import PostgresStore
@@ -82,10 +81,9 @@ class TemporalDispatcher(LocalDispatcher):
             row = await self.find(row.tenant, row.id)
 
     async def work(self, flows: list[str], concurrency: int, until_idle: bool) -> None:
-        try:
-            from corridor.dispatch.temporal.worker import RunWorker
-        except ImportError as error:
-            raise UsageError(f"a Temporal worker needs temporalio ({error}). {how_to_install('temporal')}") from None
+        require_sdk()
+        from corridor.dispatch.temporal.worker import RunWorker
+
         self._working.add(stopped := asyncio.get_running_loop().create_future())
         try:
             await RunWorker(self, flows).work(concurrency, until_idle)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corridor.errors import UsageError
+from corridor.extras import how_to_install
 
 DEFAULT_QUEUE = "corridor"
 
@@ -53,3 +54,11 @@ class Temporal:
 
     def queue_of(self, flow: str) -> str:
         return self.routes.get(flow, DEFAULT_QUEUE)
+
+
+def require_sdk() -> None:
+    """Only a worker needs it. A process that starts runs talks to PostgreSQL alone."""
+    try:
+        import temporalio  # noqa: F401
+    except ImportError as error:
+        raise UsageError(f"a Temporal worker needs temporalio ({error}). {how_to_install('temporal')}") from None

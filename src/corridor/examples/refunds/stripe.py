@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -35,10 +36,9 @@ class StripeLedger(Ledger):
 
     def __init__(self, database: Database, url: str) -> None:
         super().__init__(database)
-        try:
-            import stripe
-        except ImportError:
-            raise UsageError('paying through Stripe needs its SDK: pip install ".[stripe]"') from None
+        _require_sdk()
+        import stripe
+
         stripe.enable_telemetry = False  # the SDK has this switch only for the whole process
         self._url = checked_url(url)
 
@@ -91,10 +91,17 @@ class StripeLedger(Ledger):
 
 def chosen_url(url: str | None, billing: Billing, tickets: Sequence[Ticket]) -> str:
     """Where to pay. A missing key stops the demo here, before any customer hears of it."""
+    _require_sdk()
     tenants = [tenant.id for tenant in billing.tenants]
     for tenant in sorted({ticket.tenant for ticket in tickets}.intersection(tenants)):
         stripe_key(tenant, tenants)
     return checked_url(LIVE_URL if url is None else url)
+
+
+def _require_sdk() -> None:
+    if find_spec("stripe") is None:
+        fix = 'pip install stripe (or, in a clone of Corridor, pip install ".[stripe]")'
+        raise UsageError(f"paying through Stripe needs its SDK: {fix}")
 
 
 def stripe_key(tenant: str, tenants: Sequence[str]) -> str:

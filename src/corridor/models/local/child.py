@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from corridor.errors import ModelError
+from corridor.extras import how_to_install
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
     except ModelError as error:
         outcome = {"error": error.reason}
     except ImportError as error:
-        outcome = {"error": f'the embedded model cannot be imported ({error}). Install it: pip install ".[local]"'}
+        outcome = {"error": f"the embedded model cannot be imported ({error}). {how_to_install('local')}"}
     except Exception as error:
         outcome = {"error": f"cannot prepare the embedded model: {type(error).__name__}: {error}"}
     print(json.dumps(outcome), file=report, flush=True)

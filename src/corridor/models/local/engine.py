@@ -21,6 +21,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from corridor.errors import ModelError
+from corridor.extras import how_to_install
 
 _NEEDED = ("xllamacpp", "huggingface_hub", "gguf", "numpy")
 _ENVIRONMENT = {
@@ -53,7 +54,7 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         missing = [module for module in _NEEDED if importlib.util.find_spec(module) is None]
         if missing:
-            raise ModelError(f'the embedded model needs {missing[0]}. From a checkout, run: pip install ".[local]"')
+            raise ModelError(f"the embedded model needs {missing[0]}. {how_to_install('local')}")
         self.ready: Future[Endpoint] = Future()
         self.ready.set_running_or_notify_cancel()  # one caller's cancellation must not cancel the load for the rest
         self.users: weakref.WeakSet[object] = weakref.WeakSet()

@@ -31,6 +31,7 @@ _PAGE = """<!doctype html>
 
 
 def html_report(comparison: Comparison, title: str = "Designs compared") -> str:
+    """A page with the table and charts, which loads nothing from elsewhere."""
     designs, columns = comparison.designs, measures(comparison)
     tallies = next(iter(designs.values())).scenarios
     summary = [

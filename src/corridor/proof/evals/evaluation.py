@@ -88,9 +88,11 @@ class Evaluation:
     trials: list[Trial]
 
     def trials_of(self, scenario: str) -> list[Trial]:
+        """The trials of the scenario with this name."""
         return [trial for trial in self.trials if trial.scenario == scenario]
 
     def problems_of(self, scenario: str) -> list[str]:
+        """What went wrong in them, each said once."""
         return list(dict.fromkeys(problem for trial in self.trials_of(scenario) for problem in trial.problems))
 
     def __repr__(self) -> str:

@@ -8,8 +8,6 @@ import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from corridor.errors import UsageError
-
 if TYPE_CHECKING:
     from mcp import Client
 
@@ -24,10 +22,6 @@ class Connection:
     """
 
     def __init__(self, command: Sequence[str] | None, url: str | None, settings: Mapping[str, str]) -> None:
-        try:
-            import mcp  # noqa: F401
-        except ImportError:
-            raise UsageError('MCP servers need the mcp extra: in a checkout, run pip install ".[mcp]"') from None
         self._client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self._closing = asyncio.Event()
         self._task = asyncio.create_task(self._hold(command, url, dict(settings)))

@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from corridor.errors import ToolError, UsageError
+from corridor.extras import how_to_install
 from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
@@ -204,7 +205,10 @@ class McpServer:
 
     async def _ask(self, tenant: str, secrets: dict[str, str], action: Callable[[Client], Awaitable[T]]) -> T:
         """For requests that are safe to repeat: if the server has gone, connect again and try once more."""
-        from mcp.shared.exceptions import MCPError
+        try:
+            from mcp.shared.exceptions import MCPError
+        except ImportError:
+            raise UsageError(f"an MCP server needs the mcp package. {how_to_install('mcp')}") from None
 
         connection = await self._connection(tenant, secrets)
         try:
