@@ -10,7 +10,7 @@ import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from corridor.dispatch import desk, records
 from corridor.dispatch.desk import Request
@@ -19,8 +19,7 @@ from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
 from corridor.dispatch.starting import Start, check_label, fork_of, is_label, limits_of
-from corridor.dispatch.temporal import dispatcher_for
-from corridor.dispatch.temporal.settings import Temporal
+from corridor.dispatch.temporal import dispatcher_for, settings_of
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget
@@ -31,6 +30,9 @@ from corridor.kernel.waits import seconds_in
 from corridor.shapes.flow import Flow, Part
 from corridor.store import Location
 from corridor.store.protocol import RunRow, Verdict
+
+if TYPE_CHECKING:
+    from corridor.dispatch.temporal.settings import Temporal
 
 Out = TypeVar("Out")
 Secrets = Mapping[str, Mapping[str, str]] | Callable[[str, str], Any]
@@ -67,7 +69,7 @@ class App:
             raise UsageError("lease must be more than 0 seconds")
         self._registry = Registry(flows)
         self._location = Location(store)
-        self._temporal = temporal if temporal is None or isinstance(temporal, Temporal) else Temporal(temporal)
+        self._temporal = settings_of(temporal)
         self._lease = seconds_in(lease, "lease")
         self._multi_tenant = multi_tenant
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets

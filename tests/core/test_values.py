@@ -175,3 +175,12 @@ async def test_the_first_execution_gets_a_copy(make_app):
 
     await make_app(main).run(main)
     assert original == {"a": [1]}
+
+
+@pytest.mark.parametrize("value", [{"n": 1}, {"n": True}, {"n": "1"}, {"$n": 1}, {"n": 2**70}, {"n": None}, {}])
+@pytest.mark.parametrize("kind", [dict[str, int | None], dict[str, float | None], dict[str, bool | int | str | None]])
+def test_a_flat_dict_is_first_seen_exactly_as_a_replay_will_see_it(kind, value):
+    codec = codec_for(kind)
+    data, first = codec.encode(value, "it")
+    assert repr(first) == repr(codec.decode(loads(dumps(data)), "it")) == repr(codec.check(value, "it"))
+    assert len({id(value), id(data), id(first)}) == 3

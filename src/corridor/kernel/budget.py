@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from corridor.errors import GaveUp, UsageError
@@ -24,7 +24,8 @@ class Budget:
                 raise UsageError(f"Budget({name}={limit!r}) must be an int or float of 0 or more, or None for no limit")
 
     def limits(self) -> dict[str, float]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) is not None}
+        given = {"steps": self.steps, "tokens": self.tokens, "usd": self.usd, "seconds": self.seconds}
+        return {name: limit for name, limit in given.items() if limit is not None}
 
 
 @dataclass(slots=True)
@@ -57,7 +58,8 @@ class Spend(NamedTuple):
         usage.steps += self.steps
         usage.input_tokens += self.input_tokens
         usage.output_tokens += self.output_tokens
-        usage.usd = round(usage.usd + (self.usd or 0.0), 12)  # so that the order of branches cannot show in a total
+        if self.usd:
+            usage.usd = round(usage.usd + self.usd, 12)  # so that the order of branches cannot show in a total
         usage.estimated |= self.estimated
         usage.unpriced |= self.usd is None
 

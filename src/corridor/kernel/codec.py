@@ -18,7 +18,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.errors import PydanticUndefinedAnnotation, PydanticUserError
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.plain import MAX_BYTES, Json, Packer, field_name, unpack
+from corridor.kernel.plain import MAX_BYTES, Json, Packer, field_name, is_flat, unpack
 
 T = TypeVar("T")
 UNTYPED: Any = inspect.Signature.empty
@@ -49,10 +49,13 @@ class Codec(Generic[T]):
         kind = type(value)
         if kind in self._simple and is_simple(value, kind):
             return value, value
+        flat = dict(value) if is_flat(value) else None  # a copy, since a validator may change its input in place
+        checked = self.check(value, label)
+        if flat is not None and _is_untouched(flat, checked):
+            return flat, typing.cast(T, dict(flat))
         if self.annotation is UNTYPED:
             data = Packer(label, only_json=True).pack(value)
             return data, unpack(data)
-        checked = self.check(value, label)
         try:
             dumped = self.adapter.dump_python(checked, round_trip=True, by_alias=False, warnings=False)
         except (ValueError, RecursionError) as error:
@@ -92,6 +95,13 @@ def is_simple(value: Any, kind: type) -> bool:
     if kind is str:
         return len(value) < MAX_BYTES
     return value is None or kind is bool or (kind is int and value.bit_length() < 64)
+
+
+def _is_untouched(flat: dict[str, Json], checked: Any) -> bool:
+    """If validation left it exactly as it was, then decoding will too."""
+    if type(checked) is not dict or list(checked) != list(flat):
+        return False
+    return checked == flat and list(map(type, checked.values())) == list(map(type, flat.values()))
 
 
 def explain(error: ValidationError) -> str:

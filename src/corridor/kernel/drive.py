@@ -106,7 +106,8 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
         execution.withdraw_requests("")
     usage = history.root.usage()
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
-    ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=dataclasses.asdict(usage))
+    spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict takes ten times as long
+    ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=spent)
     execution.note("run.suspended" if status == "running" else f"run.{status}", "", ending)
     wake_at = None if status in ENDED else execution.clock() if status == "running" else execution.wake_at
     summary = repr(reason[:500])[1:-1] if not reason.isprintable() else reason[:500]

@@ -27,6 +27,7 @@ Json: TypeAlias = Any  # None, bool, int, float, str, and lists and string-keyed
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 100
 _INT64 = 2**63
+_ATOMS = (bool, type(None))
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _encode_sorted = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
@@ -50,6 +51,19 @@ def loads(payload: bytes) -> Json:
         return from_json(payload, cache_strings="keys")
     except ValueError:  # a lone surrogate, or deeper nesting than it allows
         return _decode(payload.decode("utf-8", "surrogatepass"))
+
+
+def is_flat(value: Any) -> bool:
+    """Whether it is a small dict of short, simple values, as most arguments and updates are. Packing would copy it."""
+    if type(value) is not dict or len(value) > 64:
+        return False
+    for key, item in value.items():
+        kind = type(item)
+        if type(key) is not str or len(key) > 256 or key[:1] == "$":
+            return False
+        if not (len(item) <= 4096 if kind is str else -_INT64 <= item < _INT64 if kind is int else kind in _ATOMS):
+            return False
+    return True
 
 
 class Packer:
@@ -213,5 +227,7 @@ def as_json(value: Any) -> Json:
 
 def as_text(value: Any) -> str:
     """A string as it is, and anything else as JSON."""
+    if type(value) is str:
+        return value
     data = as_json(value)
-    return str(data) if type(value) in (str, int) else _encode(data)
+    return str(data) if type(value) is int else _encode(data)

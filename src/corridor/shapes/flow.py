@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import CodeType
-from typing import Any, Generic, NoReturn, Protocol, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, TypeAlias, TypeVar, overload
 
 from corridor.errors import InvalidValue, UsageError
 from corridor.kernel.budget import Budget
@@ -20,8 +20,10 @@ from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import as_given, fingerprint
 from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.tools.declare import Tool
+
+if TYPE_CHECKING:
+    from corridor.shapes.structure import Structure
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -62,6 +64,8 @@ class Flow(ABC, Generic[In, Out]):
 
     def describe(self) -> Structure:
         """Its declared structure. By default, that it may call each of its parts at any time."""
+        from corridor.shapes.structure import END, START, Edge, Node, Structure  # a run has no use for these
+
         nodes = tuple(Node(part.name, part) for part in self.parts())
         calls = tuple(Edge(self.name, node.name, "call") for node in nodes)
         return Structure((Node(self.name), *nodes), (Edge(START, self.name), *calls, Edge(self.name, END)))

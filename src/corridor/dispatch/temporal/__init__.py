@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from corridor.dispatch.holder import Site
 from corridor.dispatch.local import LocalDispatcher
-from corridor.dispatch.temporal.settings import Temporal
 from corridor.errors import UsageError
+
+if TYPE_CHECKING:
+    from corridor.dispatch.temporal.settings import Temporal
+
+
+def settings_of(given: Temporal | str | None) -> Temporal | None:
+    if given is None:
+        return None
+    from corridor.dispatch.temporal.settings import Temporal
+
+    return given if isinstance(given, Temporal) else Temporal(given)
 
 
 def dispatcher_for(site: Site, settings: Temporal | None, flows: Collection[str]) -> LocalDispatcher:
