@@ -49,12 +49,18 @@ class Row:
     scale: float = 1000
     unit: str = "ms"
 
+    @property
+    def peer_name(self) -> str:
+        names = {("lang", "nodes"): "LangGraph", ("lang", "fan_out"): "LangGraph"}
+        return (names | {("pydantic_side", "import"): "Pydantic AI"}).get((self.peer, self.work), PEERS[self.peer])
+
 
 ROWS = [
     Row("Agent turn in a {}-turn run, CPU", "turns", 200, "lang"),
     Row("Disk for a turn in a {}-turn run", "turns", 200, "pydantic_side", "disk", 0.001, "KB"),
     Row("Step, one of {}, CPU", "steps", 1000, "burr_side"),
     Row("Graph node, one of {}, CPU", "nodes", 1000, "burr_side"),
+    Row("Graph node, one of {}, CPU", "nodes", 1000, "lang"),
     Row("Branch in a fan-out of {}, CPU", "fan_out", 1000, "lang"),
     Row("{} runs at once, wall time for each", "many", 500, "lang", "wall"),
     Row("{} runs at once, peak memory", "many", 500, "lang", "peak_mb", 1, "MB"),
@@ -107,7 +113,7 @@ def compared(suite: Suite, rows: list[Row]) -> Iterator[str]:
     for row in rows:
         ours, floor, peer = (suite.get(row.work, side, row.size)[row.key] for side in ("ours", "floor", row.peer))
         shown = [f"{_round(value * row.scale)} {row.unit}" for value in (ours, floor, peer)]
-        cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{PEERS[row.peer]}: {shown[2]}", f"{peer / ours:.1f}"]
+        cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{row.peer_name}: {shown[2]}", f"{peer / ours:.1f}"]
         yield f"| {row.title.format(f'{row.size:,}')} | {' | '.join(cells)} |"
 
 
@@ -116,7 +122,7 @@ def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
     yield "|---|---|"
     short, long = (suite.get("turns", "ours", size)["cpu"] for size in (100, 1000))
     yield f"| Turn at 1,000 turns ÷ turn at 100 | {long / short:.2f} |"
-    for row in rows:
+    for row in {row.title: row for row in rows}.values():
         if row.work != "import":
             value = suite.get(row.work, "ours", row.size * 10)[row.key] * row.scale
             yield f"| {row.title.format(f'{row.size * 10:,}')} | {_round(value)} {row.unit} |"
