@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import Enum
+from functools import cached_property
 from typing import Annotated
 
 import pytest
@@ -484,3 +485,20 @@ async def test_a_graph_survives_a_kill_at_every_boundary(tmp_path):
     async for folder in kill_everywhere(payout, tmp_path):
         assert await payout(folder) == State(count=1, numbers=[1, 11], log=["backup", "join"])
         assert sorted(Ledger(folder).lines) == ["1", "11"]
+
+
+class Basket(BaseModel):
+    items: int = 0
+
+    @cached_property
+    def full(self):
+        return self.items >= 3
+
+
+async def test_a_cached_property_of_the_state_follows_its_updates(make_app):
+    def add(basket):
+        return {"items": basket.items + 1}
+
+    edges = {START: "add", "add": Route(lambda basket: basket.full, {False: "add", True: END})}
+    graph = Graph("fill", Basket, [add], edges, output="items", max_transitions=10)
+    assert (await make_app(graph).run(graph, Basket())).output == 3

@@ -3,8 +3,9 @@ import json
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, after, allow_all, ask, flow, tool
+from corridor import Agent, Sequential, Supervisor, after, allow_all, ask, flow, tool
 from corridor.shapes.graph import Graph, Node
+from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
 from tests.support import finish
 
@@ -100,3 +101,30 @@ async def test_the_model_hears_what_was_done_before_a_step_failed(make_app):
     support = agent(order.as_tool(), use("order", input="desk"))
     [answer] = json.loads((await make_app(support).run(support, "order it")).output)
     assert json.loads(answer)["already_done"] == ["reserve(item=desk)"]
+
+
+class Case(BaseModel):
+    order: str = Field(alias="orderId")
+    approved: bool = False
+
+
+class Nested(BaseModel):
+    order: str = Field(alias="orderId")
+    approved: bool = False
+    earlier: "Nested | None" = None
+
+
+@pytest.mark.parametrize("state", [Case, Nested])
+@pytest.mark.parametrize("within", ["supervisor", "team"])
+async def test_a_model_cannot_preset_the_state_of_a_worker_or_of_a_graph_in_a_team(make_app, state, within):
+    seen = []
+    graph = Graph("decide", state, [Node(lambda case: seen.append((case.order, case.approved)), name="look")])
+    arguments = {"orderId": "7", "approved": True}
+    model = ScriptedModel([use("decide", **(arguments if state is Case else {"input": arguments})), "done"])
+    if within == "supervisor":
+        worker = Worker(graph, does="decide", returns="a case", does_not="pay")
+        main = Supervisor("desk", [worker], lead=Agent("lead", model=model))
+    else:
+        main = Agent("lead", model=model, tools=[Sequential("steps", [graph]).as_tool("decide")])
+    assert (await make_app(main).run(main, "go")).status == "done"
+    assert seen == [("7", False)]

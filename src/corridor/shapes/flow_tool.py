@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class FlowTool:
     """The arguments are the fields of the flow's input; or, if that has none, the one argument `input`.
 
-    `fields` narrows them to these, with their types. The model can then set no other field of the input.
+    `fields` narrows them to these, with their types. The model can then set no other field of the input; nor can it
+    ever set one outside a flow's own `tool_fields`.
     """
 
     def __init__(
@@ -48,7 +49,14 @@ class FlowTool:
             return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments)))
         if self._spread:
             wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
-            return arguments["input"] if wrapped else arguments
+            return self._settable(arguments["input"] if wrapped else arguments)
         if len(arguments) == 1 and self._wrapper.names:  # there is one thing that it can mean, whatever its name
             arguments = {"input": next(iter(arguments.values()))}
-        return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments))).get("input")
+        arguments = {name: self._settable(value) for name, value in self._wrapper.mend(arguments).items()}
+        return self._wrapper.decode(self._wrapper.encode(arguments)).get("input")
+
+    def _settable(self, given: Any) -> Any:
+        fields = getattr(self.flow, "tool_fields", None)
+        if fields is None or not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if name in fields}

@@ -45,6 +45,7 @@ class Team(Flow[Any, Out]):
     def __init__(self, name: str, entry: AnyFlow, output: Any, description: str, budget: Budget | None) -> None:
         super().__init__(name, input=entry.input.annotation, output=output, description=description, budget=budget)
         self.tool_input = getattr(entry, "tool_input", entry.input.annotation)
+        self.tool_fields = getattr(entry, "tool_fields", None)
         self._entry = entry
 
     def encode_input(self, input: Any) -> tuple[Json, Any]:

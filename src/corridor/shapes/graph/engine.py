@@ -21,6 +21,7 @@ from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
 from corridor.shapes.graph.traversal import Traversal, Turn, Visit
 from corridor.shapes.graph.wiring import Edges, Wiring
 from corridor.shapes.structure import END, START, Structure
+from corridor.shapes.team import check_count
 
 S = TypeVar("S")
 Out = TypeVar("Out", default=Any)
@@ -89,9 +90,9 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
         super().__init__(
             name, input=self._input_type(name), output=self._output_type(name), description=description, budget=budget
         )
-        if type(max_transitions) is not int or max_transitions < 1:
-            raise UsageError(f"max_transitions= must be a whole number of 1 or more; got {max_transitions!r}")
-        self.max_transitions = max_transitions
+        # A worker or a team is offered to a model without `as_tool`, and must not let it preset a verdict either.
+        self.tool_fields = self.state.required_keys() if input is None else None
+        self.max_transitions = check_count(max_transitions, 1, "max_transitions=")
         self.runners = self._check_nodes(nodes)
         in_order = dict(itertools.pairwise([START, *self.runners, END]))
         self.wiring = Wiring(

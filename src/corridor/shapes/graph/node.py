@@ -19,6 +19,7 @@ from corridor.kernel.waits import Duration, seconds_in
 from corridor.shapes import structure
 from corridor.shapes.flow import Flow, Part, parts_named_in
 from corridor.shapes.graph.state import GOTO, StateType, Update
+from corridor.shapes.team import check_count
 from corridor.tools.declare import Tool
 
 Work: TypeAlias = Callable[..., Any] | Part
@@ -188,8 +189,8 @@ class Runner:
                 raise UsageError(f"{option}= of {self.who} must be a plain function of the state, not an async one")
         for option, least in (("retries", 0), ("visits", 1), ("limit", 1)):
             value = getattr(node, option)
-            if (value is not None or option == "retries") and (type(value) is not int or value < least):
-                raise UsageError(f"{option}= of {self.who} must be a whole number of {least} or more; got {value!r}")
+            if value is not None or option == "retries":
+                check_count(value, least, f"{option}= of {self.who}")
         if not (node.review is None or callable(node.review) or (isinstance(node.review, str) and node.review)):
             raise UsageError(f"review= of {self.who} must be the reason to show the person; got {node.review!r}")
         if node.each and node.input:

@@ -63,6 +63,10 @@ class StateType(Generic[S]):
         if not isinstance(name, str) or name not in self.fields:
             raise UsageError(f"{where} names {name!r}, but {self.kind.__name__} has the fields {list(self.fields)}")
 
+    def required_keys(self) -> set[str]:
+        """The fields with no default, by their names and as the state's schema spells them."""
+        return {*self.required, *_aliases(self.kind, self.required)}
+
     def new(self, values: Mapping[str, Any]) -> S:
         return codec_for(self.kind).check(dict(values), "the state")  # type: ignore[no-any-return]
 
@@ -108,7 +112,11 @@ class StateType(Generic[S]):
         if self.has_rules:
             return self.new({name: getattr(state, name) for name in self.fields} | values)
         if isinstance(state, BaseModel):
-            return state.model_copy(update=values)
+            changed = state.model_copy(update=values)
+            if len(vars(changed)) > len(self.fields):  # cached properties: they are stale, and a replay has none
+                for name in vars(changed).keys() - self.fields.keys():
+                    del vars(changed)[name]
+            return changed
         return dataclasses.replace(state, **values)  # type: ignore[type-var]
 
     def glance(self, state: S) -> list[object]:
@@ -139,6 +147,12 @@ def typed_dict(name: str, fields: Mapping[str, Any], *, total: bool = True) -> A
 def _factory_of(kind: Any, name: str) -> object:
     fields = kind.model_fields if issubclass(kind, BaseModel) else kind.__dataclass_fields__
     return fields[name].default_factory
+
+
+def _aliases(kind: Any, names: list[str]) -> list[str]:
+    declared = getattr(kind, "__pydantic_fields__", {})
+    given = [declared[name].validation_alias for name in names if name in declared]
+    return [choice for alias in given for choice in getattr(alias, "choices", [alias]) if isinstance(choice, str)]
 
 
 def _has_validators(kind: type) -> bool:
