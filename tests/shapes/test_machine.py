@@ -167,3 +167,27 @@ async def test_a_fork_is_no_way_round_a_gate(make_app):
     assert denied.reason == "the stage 'publish' was not entered: too much"
     with pytest.raises(UsageError, match="is a fact"):
         await (await Timeline.of(app, denied.id)).fork(changes={"(gate)": allow()})
+
+
+async def test_an_approval_does_not_answer_a_gate_that_began_to_ask_later(make_app):
+    flagged = []
+    gates = [lambda work: ask("routine"), lambda work: ask("flagged for fraud") if flagged else allow()]
+    guarded = StateMachine("m", Work, [Stage(publish, gates=gates)], {START: "publish", "publish": END})
+    app = make_app(guarded)
+    waiting = await app.run(guarded, Work())
+    [first] = await app.approvals()
+    flagged.append(True)
+    await app.approve(first.id, by="finance")
+    assert (await app.resume(waiting.id)).status == "waiting"
+    [second] = await app.approvals()
+    assert second.reason == "routine; flagged for fraud"
+    await app.approve(second.id, by="finance")
+    assert (await app.resume(waiting.id)).output.log == ["publish"]
+
+
+async def test_a_gate_with_keyword_options_still_takes_the_state_alone(make_app):
+    def small(work, **options):
+        return allow() if work.cents < 10 else deny("too much")
+
+    guarded = StateMachine("m", Work, [Stage(publish, gates=[small])], {START: "publish", "publish": END})
+    assert (await make_app(guarded).run(guarded, Work())).status == "done"

@@ -80,13 +80,27 @@ class Checks:
                 asks.append(decision)
         if not asks:
             return value
-        expires = min((said.expires for said in asks if said.expires is not None), default=None)
-        return await run.review("; ".join(said.reason for said in asks), value, returns=annotation, expires=expires)
+        return await review_for(run, asks, value, annotation)
+
+
+async def review_for(run: Run, asks: Sequence[Decision], value: Any, annotation: Any) -> Any:
+    """One review for all who asked, with every reason and the soonest expiry. Returns the value, with any edits."""
+    expires = min((said.expires for said in asks if said.expires is not None), default=None)
+    return await run.review("; ".join(said.reason for said in asks), value, returns=annotation, expires=expires)
+
+
+def takes_two(function: Callable[..., Any]) -> bool:
+    """Whether it needs a second argument by position."""
+    parameters = inspect.signature(function).parameters.values()
+    return sum(p.default is p.empty and p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD) for p in parameters) > 1
+
+
+async def call_check(check: Check, run: Run, value: Any) -> Any:
+    return await call_off_loop(check, *([Call(run)] if takes_two(check) else []), value)
 
 
 async def consult_check(check: Check, run: Run, value: Any) -> Decision:
-    required = [p for p in inspect.signature(check).parameters.values() if p.default is p.empty]
-    decision = await call_off_loop(check, *([Call(run)] if len(required) > 1 else []), value)
+    decision = await call_check(check, run, value)
     if not isinstance(decision, Decision):
         raise UsageError(f"the check {check!r} returned {decision!r}: it must return allow(), deny() or ask()")
     return decision

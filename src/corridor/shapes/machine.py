@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -13,13 +12,12 @@ from corridor.errors import Denied, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.failures import describe
 from corridor.kernel.run import Run
-from corridor.kernel.strand import call_off_loop
+from corridor.shapes.answers import call_check, review_for
 from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, Out, S
 from corridor.shapes.graph.node import Node, Runner, Work
 from corridor.shapes.graph.state import GATE, GOTO, StateType
 from corridor.shapes.graph.wiring import Edges, Route
 from corridor.shapes.structure import END, START
-from corridor.tools.call import Call
 from corridor.tools.gates import GATE_TIMEOUT, Decision, Gate
 
 __all__ = ["END", "START", "Route", "Stage", "StateMachine", "goto"]
@@ -147,30 +145,29 @@ class _StageRunner(Runner):
 
     async def admit(self, run: Run, state: Any) -> Any:
         state = await super().admit(run, state)
-        if asks := await self._consult(run, state):
-            expires = min((said.expires for said in asks if said.expires is not None), default=None)
-            reason = "; ".join(said.reason for said in asks)
-            state = await run.review(reason, state, returns=self.state.kind, expires=expires)
-            await self._consult(run, state)  # the person may have edited the state, and the world may have moved
+        answered: set[int] = set()
+        # The person may edit the state, and the world may move. An approval answers only the gates that had asked.
+        while (asks := await self._consult(run, state)).keys() - answered:
+            state = await review_for(run, list(asks.values()), state, self.state.kind)
+            answered.update(asks)
         return state
 
-    async def _consult(self, run: Run, state: Any) -> list[Decision]:
-        """Returns the gates that ask for a person. Any denial is raised first."""
-        asks = []
-        for gate in self._gates:
+    async def _consult(self, run: Run, state: Any) -> dict[int, Decision]:
+        """Returns the gates that ask for a person, by position. Any denial is raised first."""
+        asks = {}
+        for position, gate in enumerate(self._gates):
             decision = await run.step(GATE, _verdict, gate, run, state, returns=Decision)
             if decision.verdict == "deny":
                 raise Denied(f"{self.who} was not entered: {decision.reason}")
             if decision.verdict == "ask":
-                asks.append(decision)
+                asks[position] = decision
         return asks
 
 
 async def _verdict(gate: Gate, run: Run, state: Any) -> Decision:
-    needed = [p for p in inspect.signature(gate).parameters.values() if p.default is p.empty]
     try:
         async with asyncio.timeout(GATE_TIMEOUT):
-            decision = await call_off_loop(gate, *([Call(run)] if len(needed) > 1 else []), state)
+            decision = await call_check(gate, run, state)
     except Exception as error:
         return Decision("deny", f"its gate failed ({describe(error)})")
     if isinstance(decision, Decision):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, TypeAlias
 
@@ -18,7 +17,7 @@ from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
-from corridor.shapes.answers import AnswerFormat, Check
+from corridor.shapes.answers import AnswerFormat, Check, takes_two
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.planner.actions import Action
 from corridor.shapes.planner.asking import Ending, account_of, ask_model, output_type
@@ -204,8 +203,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
         if problems := list(dict.fromkeys(validator.problems(plan))):
             return problems
         for rule in self._rules:
-            required = [p for p in inspect.signature(rule).parameters.values() if p.default is p.empty]
-            if objection := await call_off_loop(rule, plan, *([executor.input] if len(required) > 1 else [])):
+            if objection := await call_off_loop(rule, plan, *([executor.input] if takes_two(rule) else [])):
                 problems.append(str(objection))
         return problems
 
