@@ -442,3 +442,28 @@ def test_a_scratch_store_goes_with_its_app_and_warns_of_nothing():
     del app
     gc.collect()
     assert not folder.exists()
+
+
+async def test_a_resume_is_carried_out_though_another_caller_attaches_at_that_moment(make_app):
+    agent = Agent("a", model=ScriptedModel([use("missing"), "answer"]), budget=Budget(steps=1))
+    app = make_app(agent)
+    assert (await app.run(agent, "go", id="r")).status == "gave_up"
+    _, resumed = await asyncio.gather(app.run(agent, "go", id="r"), app.resume("r", budget=Budget(steps=5)))
+    assert resumed.output == "answer"
+
+
+async def test_a_read_does_not_stand_in_for_a_write_of_the_same_name(make_app):
+    look = tool.read(name="order")(lambda id: "open")
+    place, other = (tool.write(name="order")(function) for function in (lambda item: item, lambda item: None))
+    with pytest.raises(UsageError, match="two write tools"):
+        make_app(look, place, other)
+
+    @flow
+    async def buy(run):
+        return await run.call(place, item="tea")
+
+    app = make_app(look, buy)
+    waiting = await app.run(buy)
+    [request] = await app.approvals()
+    await app.approve(request.id, by="finance", args={"item": "coffee"})
+    assert (await app.resume(waiting.id)).output == "coffee"

@@ -70,21 +70,21 @@ class LocalDispatcher:
 
     async def advance(self, tenant: str, id: str, order: Order, listener: Listener | None = None) -> Ending:
         """Carry a run on until it ends or waits. If a live owner has it, wait for that owner's result."""
-        pause = 0.01
+        pause, row = 0.01, await self.find(tenant, id)
+        epoch = row.epoch
         while True:
-            row = await self.find(tenant, id)
             job = self._jobs.get((tenant, id))
             if job is None and self.is_held(row):
                 order = Order(budget=order.budget)  # the owner's result is the answer, even a failure
                 await asyncio.sleep(pause)
                 pause = min(pause * 2, POLL)
-                continue
-            if job is None and not self.needs_driving(row, order):
+            elif job is None and not self.needs_driving(row, order):
                 return await ending_of(self.store, row)
-            job = job or self.take(row, order)
-            if ending := await self._join(job, listener):
+            elif ending := await self._join(job or self.take(row, order), listener):
                 return ending
-            order = Order(budget=order.budget)
+            row = await self.find(tenant, id)
+            if row.epoch != epoch:  # a job that only found its id taken has not carried the order out
+                order = Order(budget=order.budget)
 
     def job_of(self, row: RunRow) -> Job | None:
         return self._jobs.get((row.tenant, row.id))

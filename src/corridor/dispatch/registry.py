@@ -27,7 +27,9 @@ class Registry:
                     raise UsageError(f"two flows are named {part.name!r}, so a run could resume as the wrong one")
                 continue
             first = self.tools.setdefault(part.name, part)
-            if first.write and part.write and first.function is not part.function:
+            if not first.write and part.write:  # a request names a write, never a read that shares its name
+                self.tools[part.name] = part
+            elif part.write and first.function is not part.function:
                 raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
 
     def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
