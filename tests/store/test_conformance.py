@@ -236,3 +236,12 @@ async def test_transactions_act_as_if_in_turn(open_store):
     add = ("INSERT INTO turns SELECT count(*) FROM turns", ())
     await asyncio.gather(*(store.sql.transact(add) for store in stores * 8))
     assert await stores[0].sql.read("SELECT n FROM turns ORDER BY n") == [(n,) for n in range(24)]
+
+
+async def test_a_refused_append_does_not_undo_the_others_in_its_commit(store):
+    faulty, sound = await new_run(store, "a"), await new_run(store, "b")
+    appends = commit(store, faulty, [event(1)], []), commit(store, sound, [event(2)], [])
+    refused, kept = await asyncio.gather(*appends, return_exceptions=True)
+    assert isinstance(refused, StoreError)
+    assert kept is None
+    assert [len(await store.events(run.number)) for run in (faulty, sound)] == [1, 2]

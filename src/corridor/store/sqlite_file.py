@@ -21,6 +21,7 @@ from corridor.store.sqlite_schema import migrate, pending
 
 T = TypeVar("T")
 Work: TypeAlias = Callable[[sqlite3.Connection], Any]
+_Queued: TypeAlias = tuple[Work, Callable[[Any], None], bool]
 
 LOCK_PATIENCE = 30.0
 MOVED = "was moved to"  # how a store that `corridor migrate` has retired refuses a write
@@ -45,7 +46,7 @@ class SqliteFile:
         self._path = path
         self._synced = synced
         self._db: sqlite3.Connection | None = None
-        self._queue: list[tuple[Work, Callable[[Any], None], bool]] = []
+        self._queue: list[_Queued] = []
         self._scheduled = False
         self._busy_since: float | None = None
         self._jitter = random.Random(os.getpid())
@@ -97,13 +98,13 @@ class SqliteFile:
     def _flush(self) -> None:
         results: list[Any]
         try:
-            results = self._commit(self._connection())
+            results = self._commit(self._queue)
         except Exception as error:  # whatever went wrong, every waiter must hear of it
             self._busy_since = self._busy_since or time.monotonic()
             if _code(error) in _BUSY and time.monotonic() - self._busy_since < LOCK_PATIENCE:
                 asyncio.get_running_loop().call_later(self._pause(self._busy_since), self._flush)
                 return
-            results = [self._explain(error)] * len(self._queue)
+            results = self._after(error)
         self._busy_since = None
         queue, self._queue = self._queue, []
         for (_, done, _), result in zip(queue, results, strict=True):
@@ -111,13 +112,25 @@ class SqliteFile:
         # This runs just after the tasks that were woken, so their next commit needs no further turn of the loop.
         asyncio.get_running_loop().call_soon(self._flush_if_needed)
 
-    def _commit(self, db: sqlite3.Connection) -> list[Any]:
-        work, _, atomic = self._queue[0]
-        if atomic and len(self._queue) == 1:
+    def _after(self, error: Exception) -> list[Any]:
+        """The results of a commit that was undone. One caller's fault must not stop those who shared it."""
+        if len(self._queue) == 1 or self._db is None or _code(error) in _ADVICE or _code(error) in _BUSY:
+            return [self._explain(error)] * len(self._queue)
+        results = []
+        for queued in self._queue:
+            try:
+                results += self._commit([queued])
+            except Exception as own:
+                results.append(self._explain(own))
+        return results
+
+    def _commit(self, queue: Sequence[_Queued]) -> list[Any]:
+        db, (work, _, atomic) = self._connection(), queue[0]
+        if atomic and len(queue) == 1:
             return [work(db)]
         with db:
             db.execute("BEGIN IMMEDIATE")
-            return [work(db) for work, _, _ in self._queue]
+            return [work(db) for work, _, _ in queue]
 
     def _pause(self, since: float) -> float:
         return self._jitter.uniform(0.0005, min(0.05, 0.002 + (time.monotonic() - since) / 10))
