@@ -7,12 +7,12 @@ from typing import Any
 
 from corridor.errors import NotFound, UsageError
 from corridor.memory import evidence, levels
-from corridor.memory.levels import NEWEST, Level, TrustLevel, check_level, level_from
+from corridor.memory.levels import Level, TrustLevel, check_level, level_from
 from corridor.memory.place import count, is_label, label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
 from corridor.memory.transcript import Turn, turn_from
 from corridor.store import entities, facts, memory, trust
-from corridor.store.portable import Statement
+from corridor.store.portable import NEWEST, Statement
 from corridor.store.protocol import Sql
 
 

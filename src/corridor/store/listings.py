@@ -13,11 +13,10 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from corridor.store.portable import as_bytes, slots
+from corridor.store.portable import NEWEST, as_bytes, slots
 from corridor.store.protocol import ENDED, RequestRow, RunRow, Sql, matching
 
 STATUSES = ("running", "waiting", "blocked", *ENDED)
-NEWEST = 2**62
 _STRETCH = 2000
 _BATCH = 200
 _RUN = ", ".join(f"r.{field.name}" for field in fields(RunRow))

@@ -6,8 +6,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corridor.store.listings import NEWEST, event_position, payload_text, stretches
-from corridor.store.portable import as_bytes
+from corridor.store.listings import event_position, payload_text, stretches
+from corridor.store.portable import NEWEST, as_bytes
 from corridor.store.protocol import Sql
 
 _IN_STRETCH = "r.tenant = ? AND r.number >= ? AND r.number < ?"

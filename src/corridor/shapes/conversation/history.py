@@ -14,7 +14,6 @@ from corridor.kernel.journal import Event
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.run import Run, scope_of
-from corridor.memory.levels import NEWEST
 from corridor.memory.place import Place, visit
 from corridor.memory.transcript import decode_messages, encode_messages
 from corridor.models.base import Model, OnText
@@ -25,6 +24,7 @@ from corridor.shapes.conversation.queue import stopping_on_faults
 from corridor.shapes.conversation.shelving import clip
 from corridor.store import entities
 from corridor.store.entities import Summary, Thread, TurnRow, TurnSize
+from corridor.store.portable import NEWEST
 
 _SUMMARISE = (
     "You keep the running summary of a conversation. Merge the summary so far with the turns that follow it. Keep "
