@@ -502,3 +502,21 @@ async def test_a_cached_property_of_the_state_follows_its_updates(make_app):
     edges = {START: "add", "add": Route(lambda basket: basket.full, {False: "add", True: END})}
     graph = Graph("fill", Basket, [add], edges, output="items", max_transitions=10)
     assert (await make_app(graph).run(graph, Basket())).output == 3
+
+
+class Tidy(BaseModel, str_strip_whitespace=True, str_max_length=5):
+    text: str = ""
+    seen: int = 0
+
+
+async def test_the_rules_in_a_states_config_hold_for_each_update(make_app):
+    texts = iter(["far too long", " ok "])
+    nodes = [
+        Node(lambda _: {"text": next(texts)}, name="write"),
+        Node(lambda state: {"seen": len(state.text)}, name="read"),
+    ]
+    graph = Graph("tidy", Tidy, nodes)
+    app = make_app(graph)
+    failed = await app.run(graph, Tidy())
+    assert "at most 5 characters" in failed.reason
+    assert (await app.resume(failed.id)).output == Tidy(text="ok", seen=2)

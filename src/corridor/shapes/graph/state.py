@@ -25,6 +25,7 @@ DEFAULTS = "(defaults)"  # the step that records the fields which a factory fill
 
 _PURE_REDUCERS = (operator.add, operator.or_, max, min)
 _PURE_FACTORIES = (None, dataclasses.MISSING, list, dict, set, frozenset, tuple)
+_RULE_SETTINGS = ("str_", "allow_inf_nan", "use_enum_values")  # of a model's config: they bind every field
 _GLANCE_WIDTH = 32
 _GLANCE_SIZE = 256
 
@@ -156,6 +157,8 @@ def _aliases(kind: Any, names: list[str]) -> list[str]:
 
 
 def _has_validators(kind: type) -> bool:
+    if any(setting.startswith(_RULE_SETTINGS) for setting in getattr(kind, "model_config", ())):
+        return True
     declared = getattr(kind, "__pydantic_decorators__", None)
     return declared is not None and bool(declared.field_validators or declared.model_validators)
 
