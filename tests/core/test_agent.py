@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, Call, Limits, ToolError, allow, allow_all, ask, deny, flow, tool
+from corridor import Agent, Call, Limits, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.models.messages import Reply, ToolCall, ToolResult
 from corridor.testing import ScriptedModel, use
 
@@ -233,3 +233,8 @@ async def test_a_repeated_write_is_stopped_whatever_it_returns(converse, turns):
 
     await converse([*turns, "ok"], [pay])
     assert paid.count(1) == 3
+
+
+def test_limits_of_the_wrong_type_are_refused_when_the_agent_is_made():
+    with pytest.raises(UsageError, match="must be a Limits"):
+        Agent("a", model=ScriptedModel(["hi"]), limits={"repeats": 1})

@@ -59,6 +59,8 @@ class Agent(Flow[Any, Out], Generic[Out]):
         )
         if not isinstance(instructions, str):
             raise UsageError(f"instructions= of {name!r} must be a string; got {type(instructions).__name__}")
+        if not isinstance(limits, Limits | None):
+            raise UsageError(f"limits= of {name!r} must be a Limits, such as Limits(repeats=2); got {limits!r}")
         self.model = model if isinstance(model, Model) else models.model(model)
         self.instructions = instructions
         self.sources = [tool for tool in listed(name, tools) if isinstance(tool, ToolSource)]
