@@ -105,6 +105,26 @@ def test_a_run_that_gave_up_goes_on_with_the_budget_that_it_suggests(cli):
     assert cli(*ran.command("resume"), "--json").json["output"] == "all done"
 
 
+@pytest.mark.parametrize(
+    ("reason", "flags"),
+    [
+        ("the budget of 1e+06 tokens does not cover another model call", ["--tokens", "2000000"]),
+        ("the budget of 5e-05 usd does not cover another model call", ["--usd", "0.0001"]),
+        ("one of its branches gave up: the budget of 3 steps is spent", ["--steps", "6"]),
+    ],
+)
+def test_a_larger_budget_is_suggested_however_the_spent_one_is_written(cli, folder, reason, flags):
+    code = f"""
+from corridor import App, GaveUp, flow
+@flow
+async def spend(run) -> None:
+    raise GaveUp({reason!r})
+app = App([spend])
+"""
+    (folder / "spender.py").write_text(code)
+    assert cli("run", "spender:app", "spend").command("resume")[2:4] == flags
+
+
 def test_cancel_works_from_the_store_alone(cli):
     request = waiting(cli, "--id", "r")
     assert cli("cancel", "r", "--by", "ops", "--json").json["reason"] == "cancelled by ops"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
+import re
 import signal
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from corridor.kernel.plain import as_json
 from corridor.store.protocol import RunRow
 
 _MAX_REQUESTS = 10
+_SPENT = re.compile(r"budget of ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?) (steps|tokens|usd|seconds)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,14 +158,10 @@ def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:
     }
     if run.status in purposes:
         return [(purposes[run.status], target.command("resume", run.id, run.tenant))]
-    words = run.reason.split()
-    if run.status == "gave_up" and "budget of" in run.reason:
-        amount, name = [*words[words.index("of") + 1 :], "", ""][:2]
-        if name in ("steps", "tokens", "usd", "seconds") and amount.replace(".", "", 1).isdecimal():
-            larger = f"{2 * float(amount) or 1:.10g}"
-            return [
-                ("To go on with a larger budget:", target.command("resume", run.id, run.tenant, f"--{name}", larger))
-            ]
+    if run.status == "gave_up" and (spent := _SPENT.search(run.reason)):
+        amount, name = 2 * float(spent[1]) or 1, spent[2]
+        larger = f"{amount:.0f}" if name in ("steps", "tokens") else f"{amount:.10g}"
+        return [("To go on with a larger budget:", target.command("resume", run.id, run.tenant, f"--{name}", larger))]
     return []
 
 
