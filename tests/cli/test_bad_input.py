@@ -44,6 +44,7 @@ def refused(cli, words, code, cause):
         (["runs", "--demo", ".", "--app", APP], "leave out --app"),
         (["verify", "--heads", "nowhere.jsonl"], "nowhere.jsonl"),
         (["verify", "--heads", "shop.py"], "line 1"),
+        (["prune", "--older-than", "0d", "--store", ""], "--store is empty"),
         (["check", APP, "--demo", "."], "brings its own app"),
         (["simulate", APP, "pay", "1", "--world", "shop:polcy"], "Did you mean 'policy'?"),
         (["simulate", APP, "pay", "1", "--world", "shop:"], "--world takes MODULE:NAME"),

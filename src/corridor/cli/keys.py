@@ -56,7 +56,7 @@ def create(
         output.print_json(dataclasses.asdict(key) | {"key": secret})
         return
     output.say(secret)
-    where = getattr(target.app._location, "path", None) or "the store"
+    where = target.app._location.path or "the store"
     output.say(f"That is {key.id}, {role} of {tenant}, in {where}. It is shown only this once.", err=True)
 
 

@@ -78,6 +78,8 @@ class Target:
 
 def open_target(app: str | None, store: str | None, demo: Path | None = None, *, create: bool = False) -> Target:
     """From `--app`, `--store` and `--demo`. Unless `create`, a store that does not exist is an error."""
+    if store is not None and not store.strip():  # an unset variable in a script must not lead to another store
+        raise UsageError("--store is empty: give a store's URL or a SQLite file, or leave it out")
     flags: list[str] = []
     if demo is not None:
         from corridor.cli.demo import open_demo
@@ -99,7 +101,7 @@ def open_target(app: str | None, store: str | None, demo: Path | None = None, *,
 
 def _require_store(app: App) -> None:
     """Opening a SQLite store creates it, which would hide a mistyped path behind an empty list."""
-    path = getattr(app._location, "path", None)
+    path = app._location.path
     if path is not None and not os.path.exists(path):
         raise StoreError(
             f"there is no store at {path}. Name yours with --store, --app MODULE:APP or --demo DIR; "
