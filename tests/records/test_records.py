@@ -185,6 +185,27 @@ async def test_an_export_holds_nothing_that_is_not_checked(make_app, tmp_path, i
     assert not all(run.ok for run in verify_export(file).values())
 
 
+async def test_a_field_that_is_given_twice_breaks_an_export(shop, tmp_path):
+    await shop.run("pay", "a")
+    await export(shop, file := tmp_path / "trail.jsonl")
+    file.write_text(file.read_text().replace('"payload":', '"payload": "forged", "payload":', 1))
+    assert verify_export(file)["", ""].problem == "line 3 is not as export wrote it"
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ('{"corridor_export": 2}', "newer version"),
+        ('{"corridor_export": null}', "does not start as"),
+        ('{"corridor_export": 1, "audited": true}', "does not start as"),
+    ],
+)
+def test_only_a_later_format_is_blamed_on_a_newer_version(tmp_path, header, message):
+    (file := tmp_path / "trail.jsonl").write_text(header)
+    with pytest.raises(UsageError, match=message):
+        verify_export(file)
+
+
 async def test_a_run_that_has_a_head_is_missed_in_an_export(shop, tmp_path):
     heads = {}
     for id in "ab":

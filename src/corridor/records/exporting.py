@@ -120,7 +120,7 @@ def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[
     events: list[EventRow] = []
     for number, text in _lines_after_header(path):
         try:
-            line = json.loads(text)
+            line = json.loads(text, object_pairs_hook=_each_once)
             if footer:
                 raise ValueError
             if row and ("run" in line or "seal" in line):
@@ -141,6 +141,12 @@ def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[
             raise _Damaged(f"line {number} is not as export wrote it") from None
 
 
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError  # only the last would be checked, and a reader may see the first
+    return fields
+
+
 def _lines_after_header(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with path.open("rb") as start:
@@ -155,8 +161,11 @@ def _lines_after_header(path: Path) -> Iterator[tuple[int, str]]:
 
 def _check_header(path: Path, text: str) -> None:
     try:
-        version = json.loads(text)["corridor_export"]
+        header = json.loads(text, object_pairs_hook=_each_once)
+        version = header["corridor_export"]
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise UsageError(f"{path} does not start as an export does: give a file that `corridor export` wrote") from None
-    if version != FORMAT:
-        raise UsageError(f"{path} has export format {version!r}, from a newer version of Corridor: upgrade")
+        header = version = None
+    if type(version) is int and version > FORMAT:
+        raise UsageError(f"{path} has export format {version}, from a newer version of Corridor: upgrade")
+    if header != {"corridor_export": FORMAT}:
+        raise UsageError(f"{path} does not start as an export does: give a file that `corridor export` wrote")
