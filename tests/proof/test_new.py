@@ -18,12 +18,12 @@ for folder in sys.argv[1:]:
 """
 
 
-def test_every_shapes_project_passes_its_own_tests_and_check(tmp_path, monkeypatch):
+def test_every_shapes_project_passes_its_own_tests_and_check_and_simulate(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     folders = [new(tmp_path / shape, shape)[0].parent for shape in SHAPES]
     ran = subprocess.run([sys.executable, "-c", RUN_EACH, *folders], capture_output=True, text=True, check=False)
     assert [shape for shape in SHAPES if f"\n{shape} exits 0" not in ran.stdout] == [], ran.stdout + ran.stderr
-    assert ran.stdout.count("5 passed") == len(SHAPES)
+    assert ran.stdout.count("6 passed") == len(SHAPES)
 
 
 def test_nothing_is_replaced(tmp_path):

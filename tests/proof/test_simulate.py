@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, App, Budget, Call, ToolError, UsageError, allow, allow_all, ask, flow, model, tool
+from corridor import Agent, App, Budget, Call, ToolError, UsageError, allow, allow_all, ask, flow, tool
 from corridor.proof.simulate import SimulationFailed
 from corridor.proof.simulate.schedule import Fault, parse, spell
 from corridor.testing import ScriptedModel, simulate, use
@@ -130,10 +130,10 @@ def test_connections_are_refused_unless_allowed(style):
         blocking()
 
 
-def test_a_hosted_model_is_never_called_and_gaps_are_named():
+def test_a_hosted_model_is_never_called_and_gaps_are_named(hosted):
     send = tool.write(name="send", gates=[allow_all])(lambda text: None)
     unused = tool.write(name="unused")(lambda: None)
-    clerk = Agent("clerk", model=model("openai:gpt-5", api_key="unused"), tools=[send], budget=Budget(usd=1))
+    clerk = Agent("clerk", model=hosted, tools=[send], budget=Budget(usd=1))
 
     @flow(uses=[unused])
     async def main(run) -> str:
@@ -143,6 +143,19 @@ def test_a_hosted_model_is_never_called_and_gaps_are_named():
     assert simulation.writes_reached == ["send"]
     assert "was not called" in simulation.notes[0]
     assert "no schedule reached the write unused" in simulation.notes
+
+
+def test_a_flow_that_writes_nothing_for_the_made_up_tenant_points_to_the_tenant():
+    send = tool.write(name="send", gates=[allow_all])(lambda: None)
+
+    @flow
+    async def main(run) -> None:
+        if run.tenant == "acme":
+            await run.call(send)
+
+    for tenant, points in ((None, True), ("acme", False), ("other", False)):
+        notes = simulate(App([main]), main, tenant=tenant, mixtures=0).notes
+        assert any("--tenant" in note for note in notes) == points
 
 
 def test_waits_races_timeouts_retries_and_threads_raise_no_alarm():

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from corridor import App, model
+from corridor import App
 from corridor.examples.refunds.assistant import SAMPLES, Assistant
 from corridor.examples.refunds.billing import load_billing
 from corridor.examples.refunds.database import Database
@@ -19,7 +19,6 @@ from corridor.examples.report.stand_in import stand_in
 from corridor.testing import simulate
 
 BILLING = load_billing(SAMPLES / "billing.json")
-LIVE = model("openai:gpt-5", api_key="unused")
 
 
 def records(systems):
@@ -38,8 +37,8 @@ def claims_no_refund_that_was_not_made(aftermath):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_every_refund_design(design, tmp_path):
-    assistant = Assistant(tmp_path, BILLING, LIVE)
+def test_every_refund_design(design, hosted, tmp_path):
+    assistant = Assistant(tmp_path, BILLING, hosted)
     credential_for(assistant.systems.ledger._database, "summit")
 
     def world(folder):

@@ -206,6 +206,8 @@ def _gaps(setup: Setup, outcomes: list[Outcome]) -> list[str]:
     writes = {unit.name: unit.write for unit in reached if isinstance(unit, Tool) and unit.write}
     written = sorted({name for outcome in outcomes for name in outcome.written})
     gaps = [f"no schedule reached the write {name}" for name in writes if name not in written]
+    if writes and not written and setup.tenant is None:
+        gaps.append("it ran as a made-up tenant, which may have no records: to use another, give --tenant (tenant=)")
     real = sorted({name for outcome in outcomes for name in outcome.real})
     if faked := [name for name in written if name not in real]:
         gaps.append(f"faked, so their own code, reconcile and checks were not tested: {', '.join(faked)}")
