@@ -38,8 +38,13 @@ class Model(ABC):
     async def complete(self, prompt: PromptLike, stream: bool | OnText = False) -> Reply:
         """Call the model outside any run. `stream` may be a function, which is given the text as it arrives."""
         request = as_prompt(prompt)
-        on_text = stream if callable(stream) else (lambda _: None) if stream else None
-        return fill_usage(request, await self.generate(request, on_text))
+        reply = await self.generate(request, stream if callable(stream) else discard if stream else None)
+        # Outside a run there is no budget to protect, so a provider's own count stands even when it is zero.
+        return reply if reply.usage.reported else fill_usage(request, reply)
+
+
+def discard(text: str) -> None:
+    """The `on_text` of a caller that streams and does not watch."""
 
 
 def as_prompt(prompt: PromptLike) -> Prompt:

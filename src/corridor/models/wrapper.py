@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from corridor.models.base import Model, OnText, PromptLike, as_prompt
-from corridor.models.estimate import fill_usage
+from corridor.models.base import Model, OnText, discard
 from corridor.models.messages import Prompt, Reply, Tokens
 from corridor.models.prices import Price
 
@@ -29,12 +28,6 @@ class Wrapper(Model):
 
     async def aclose(self) -> None:
         await self.inner.aclose()
-
-    async def complete(self, prompt: PromptLike, stream: bool | OnText = False) -> Reply:
-        """Outside a run there is no budget to protect, so a provider's own count stands even when it is zero."""
-        request = as_prompt(prompt)
-        reply = await self.generate(request, stream if callable(stream) else discard if stream else None)
-        return reply if reply.usage.reported else fill_usage(request, reply)
 
 
 class Priced(Wrapper):
@@ -63,7 +56,3 @@ class Shown:
     def _pass_on(self, text: str) -> None:
         self.anything = True
         self._target(text)
-
-
-def discard(text: str) -> None:
-    """The `on_text` of a caller that streams and does not watch."""
