@@ -98,6 +98,7 @@ async def test_bad_requests_start_nothing_and_say_why(admin):
         ('{"flow": "nope"}', 404, "The flows are: pay"),
         ('{"flow": "inner"}', 404, "no flow 'inner'"),  # it is only reached through another
         ('{"flow": "pay", "input": {"invoice": "x"}}', 422, "cents: Field required"),
+        ('{"flow": "support"}', 422, "needs an input"),
         ('{"flow": "echo", "inptu": 1}', 422, "inptu"),
         ('{"flow": "echo", "input": ' + "[" * 200 + "]" * 200 + "}", 422, "nested"),
         ('{"flow": "echo", "budget": {"usd": NaN}}', 422, "budget.usd"),

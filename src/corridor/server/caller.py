@@ -20,6 +20,7 @@ from corridor.kernel.context import encode_context
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
 from corridor.server.refusals import Refusal
+from corridor.server.schemas import input_schema
 from corridor.server.service import Service
 from corridor.server.settings import Principal
 from corridor.shapes.flow import Flow
@@ -243,6 +244,8 @@ def _run_id(action: str, key: str | None) -> str:
 
 
 def _from_json(flow: Flow[Any, Any], input: Any) -> Any:
+    if input is None and input_schema(flow).get("type") == "string":  # an agent would be asked "null", at a price
+        raise InvalidValue(f"the flow {flow.name!r} needs an input, as text")
     try:
         flow.encode_input(input)
     except InvalidValue:
