@@ -133,6 +133,7 @@ async def test_evidence_is_what_the_check_saw_and_not_what_the_tool_said():
         ({}, {"world": []}, "world must be a function"),
         ({}, {"state": []}, "state must be a function"),
         ({}, {"escalations": "escalate"}, "must be a list"),
+        ({}, {"escalations": ["refnud"]}, "Did you mean 'refund'"),
         ({}, {"model": "gpt-5"}, "Did you mean 'openai:gpt-5'"),
     ],
 )

@@ -16,6 +16,8 @@ from corridor.proof.evals.scenario import Scenario, says, suggestion
 from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 
+DEFAULT_ESCALATION = "escalate"
+
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -44,6 +46,16 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
         except UsageError as error:
             raise UsageError(f"cannot run the scenario {scenario.name!r}: {error.reason}") from error
     return cases
+
+
+def check_escalations(app: App, escalations: Sequence[str]) -> None:
+    """A misspelt name would count no escalation, and so pass `escalated: false`. An app may lack the default one."""
+    if isinstance(escalations, str):
+        raise UsageError(f"escalations must be a list of tools' names, as in [{escalations!r}]")
+    survey = Survey(app)
+    for name in escalations:
+        if name != DEFAULT_ESCALATION:
+            _check_callable(survey, name)
 
 
 def refuse_real_writes(app: App, cases: Sequence[Case]) -> None:
@@ -89,20 +101,31 @@ def _input(flow: Flow[Any, Any], written: Any) -> Any:
 
 def _check_names(survey: Survey, scenario: Scenario) -> None:
     """A misspelt name under `forbid` would match nothing, and so pass every time."""
-    tools = {tool.name: tool for tool in survey.tools} | survey.app._registry.tools
-    flows = {flow.name: flow for flow in survey.flows} | survey.app._registry.flows
-    discovers = any(map(sources_of, survey.paths))
+    tools = _tools(survey)
     for pattern in (*scenario.expect.calls, *scenario.expect.forbid):
+        _check_callable(survey, pattern.tool)
         if pattern.tool in tools:
             names = tools[pattern.tool].parameters.names
             for name in pattern.args:
                 if name not in names:
                     raise UsageError(f"{pattern.tool} has no argument {name!r}. {suggestion(name, names)}")
-        elif pattern.tool not in flows and not discovers:
-            raise UsageError(f"the app has no tool {pattern.tool!r}. {suggestion(pattern.tool, [*tools, *flows])}")
     if any(says(pattern, "times") for pattern in scenario.expect.forbid):
         raise UsageError("`times` belongs under `calls`: a call under `forbid` may not happen at all")
-    nodes = {name for graph in graphs_in(list(flows.values())) for name in graph.runners}
+    nodes = {name for graph in graphs_in(list(_flows(survey).values())) for name in graph.runners}
     for node in scenario.expect.path:
         if node not in nodes:
             raise UsageError(f"no graph has a node {node!r}. {suggestion(node, nodes)}")
+
+
+def _check_callable(survey: Survey, name: str) -> None:
+    known = [*_tools(survey), *_flows(survey)]
+    if name not in known and not any(map(sources_of, survey.paths)):
+        raise UsageError(f"the app has no tool {name!r}. {suggestion(name, known)}")
+
+
+def _tools(survey: Survey) -> dict[str, Tool[Any, Any]]:
+    return {tool.name: tool for tool in survey.tools} | survey.app._registry.tools
+
+
+def _flows(survey: Survey) -> dict[str, Flow[Any, Any]]:
+    return {flow.name: flow for flow in survey.flows} | survey.app._registry.flows

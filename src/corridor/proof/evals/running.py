@@ -26,7 +26,7 @@ from corridor.models.spec import model as build_model
 from corridor.proof.evals import grading
 from corridor.proof.evals.coverage import coverage_of, turns_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
-from corridor.proof.evals.planning import Case, plan, refuse_real_writes
+from corridor.proof.evals.planning import DEFAULT_ESCALATION, Case, check_escalations, plan, refuse_real_writes
 from corridor.proof.evals.scenario import Answer, Scenario
 from corridor.proof.evals.world import STORE, World
 from corridor.proof.worlds import check_world
@@ -47,7 +47,7 @@ async def evaluate(
     real_writes: bool = False,
     model: Model | str | None = None,
     budget: Budget | None = None,
-    escalations: Sequence[str] = ("escalate",),
+    escalations: Sequence[str] = (DEFAULT_ESCALATION,),
     concurrency: int = 1,
     folder: str | Path | None = None,
     progress: Callable[[Trial], None] = lambda _: None,
@@ -67,8 +67,7 @@ async def evaluate(
     for name, number in (("trials", trials), ("concurrency", concurrency)):
         if type(number) is not int or not 1 <= number <= MAX_TRIALS:
             raise UsageError(f"{name} must be a whole number from 1 to {MAX_TRIALS}; got {number!r}")
-    if isinstance(escalations, str):
-        raise UsageError(f"escalations must be a list of tools' names, as in [{escalations!r}]")
+    check_escalations(app, escalations)
     check_world(world, state)
     cases = plan(app, scenarios, flow, has_state=state is not None)
     if world is None and not real_writes:
