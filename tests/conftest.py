@@ -4,6 +4,13 @@ from pathlib import Path
 import pytest
 
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_UPDATE_CHECK="1", DO_NOT_TRACK="1")
+# A developer's own store, Temporal, model or proxy must not lead a test to a server that it did not start.
+for name in ("APP", "STORE", "MODEL", "ROUTES", "TASK_QUEUE", "TEMPORAL", "VERIFY_KEY", "WEBHOOK_SECRET"):
+    for variable in [each for each in os.environ if each.startswith(f"CORRIDOR_{name}")]:
+        del os.environ[variable]
+exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+if exempt != "*":
+    os.environ["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
 ROOT = Path(__file__).parent.parent
 pytest_plugins = ["tests.servers"]
 
