@@ -26,7 +26,8 @@ def ceilings(survey: Survey) -> Iterator[Ceiling]:
     for root in survey.roots:
         steps, tokens, usd = (_Bound(survey, name).of(root, False) for name in ("steps", "tokens", "usd"))
         whole = [None if amount == math.inf else int(amount) for amount in (steps, tokens)]
-        yield Ceiling(root.name, whole[0], whole[1], None if usd == math.inf else round(usd, 6), root.budget.seconds)
+        seconds = root.budget.limits().get("seconds")
+        yield Ceiling(root.name, whole[0], whole[1], None if usd == math.inf else round(usd, 6), seconds)
 
 
 class _Bound:
