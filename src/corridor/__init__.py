@@ -22,7 +22,7 @@ from corridor.kernel.branches import Outcome
 from corridor.kernel.budget import Budget, Usage
 from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
-from corridor.lazy import loader
+from corridor.lazy import lister, loader
 from corridor.shapes.agent import Agent
 from corridor.shapes.breakers import Limits
 from corridor.shapes.flow import Flow, flow
@@ -115,4 +115,4 @@ if TYPE_CHECKING:
     from corridor.shapes.supervisor import Supervisor
     from corridor.shapes.swarm import Swarm
 else:
-    __getattr__ = loader(__name__, _HOMES)
+    __getattr__, __dir__ = loader(__name__, _HOMES), lister(__all__, globals())

@@ -10,7 +10,7 @@ import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args
 
 from corridor.dispatch import desk, records
 from corridor.dispatch.desk import Request
@@ -18,11 +18,11 @@ from corridor.dispatch.holder import Ending, Order, Site, ending_of
 from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
-from corridor.dispatch.starting import Start, check_label, fork_of, is_label, limits_of
+from corridor.dispatch.starting import Start, check_label, fork_of, is_label
 from corridor.dispatch.temporal import dispatcher_for, settings_of
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
-from corridor.kernel.budget import Budget
+from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Listener, Services
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import dumps
@@ -238,7 +238,8 @@ class App:
         self, *, tenant: str | None = None, all_tenants: bool = False, limit: int | None = None
     ) -> list[Request]:
         """The open requests, oldest first."""
-        whose = None if all_tenants else self._tenant(tenant)
+        whose = self._whose(tenant, all_tenants)
+        limit = None if limit is None else _count(limit, "limit")
         return [desk.request_from(row) for row in await self._dispatcher().store.requests(whose, run=None, limit=limit)]
 
     async def approve(
@@ -280,7 +281,10 @@ class App:
         limit: int = 50,
     ) -> list[RunInfo]:
         """Runs, newest first."""
-        whose = None if all_tenants else self._tenant(tenant)
+        whose, limit = self._whose(tenant, all_tenants), _count(limit, "limit")
+        if status is not None and status not in get_args(records.Status):
+            raise UsageError(f"there is no status {status!r}. Choose from: {', '.join(get_args(records.Status))}")
+        before = None if before is None else _count(before, "before")
         rows = await self._dispatcher().store.runs(whose, status=status, flow=flow, before=before, limit=limit)
         return [records.info_from(row) for row in rows]
 
@@ -312,6 +316,12 @@ class App:
         if tenant is None and self._multi_tenant:
             raise UsageError("this app is multi-tenant: pass tenant=")
         return "default" if tenant is None else check_label(tenant, "tenant")
+
+    def _whose(self, tenant: str | None, all_tenants: bool) -> str | None:
+        """None for every tenant."""
+        if all_tenants and tenant is not None:
+            raise UsageError("give tenant= or all_tenants=True, not both")
+        return None if all_tenants else self._tenant(tenant)
 
     async def _find(self, id: str, tenant: str | None) -> RunRow:
         if not is_label(id):
@@ -345,3 +355,9 @@ class App:
         if not is_label(id):
             raise NotFound(f"there is no request {id!r}")
         return await desk.decide(self._dispatcher(), self._registry.tools, self._tenant(tenant), id, by, **decision)
+
+
+def _count(number: int, name: str) -> int:
+    if type(number) is not int or number < 0:
+        raise UsageError(f"{name}= must be a whole number of 0 or more; got {number!r}")
+    return min(number, 2**62)

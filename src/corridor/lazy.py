@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 
 def loader(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
@@ -15,3 +15,8 @@ def loader(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
         return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
 
     return load
+
+
+def lister(names: Sequence[str], loaded: Mapping[str, object]) -> Callable[[], list[str]]:
+    """A module's `__dir__`, so that completion offers what is not loaded yet."""
+    return lambda: sorted({*names, *loaded})

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, Call, Limits, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
+from corridor import Agent, App, Call, Limits, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.models.messages import Reply, ToolCall, ToolResult
 from corridor.testing import ScriptedModel, use
 
@@ -238,3 +238,16 @@ async def test_a_repeated_write_is_stopped_whatever_it_returns(converse, turns):
 def test_limits_of_the_wrong_type_are_refused_when_the_agent_is_made():
     with pytest.raises(UsageError, match="must be a Limits"):
         Agent("a", model=ScriptedModel(["hi"]), limits={"repeats": 1})
+
+
+@pytest.mark.parametrize(("edit", "status"), [("Corrected", "done"), ("The key is sk-1", "waiting")])
+async def test_a_reviewers_edit_can_still_be_denied(edit, status):
+    checks = [lambda answer: deny("it holds a key") if "sk-" in answer else ask("look")]
+    agent = Agent("desk", model=ScriptedModel(["First", "Second"]), output_checks=checks)
+    async with App([agent], store="sqlite://") as app:
+        await app.run(agent, "Hello", id="run")
+        [request] = await app.approvals()
+        await app.approve(request.id, by="finance", args={"value": edit})
+        result = await app.resume("run")
+        assert (result.status, result.output) == (status, edit if status == "done" else None)
+        assert [request.args for request in await app.approvals()] == [{"value": "Second"}] * (status == "waiting")

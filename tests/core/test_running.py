@@ -6,6 +6,7 @@ import gc
 import signal
 import threading
 import time
+from datetime import timedelta
 
 import pytest
 
@@ -467,3 +468,29 @@ async def test_a_read_does_not_stand_in_for_a_write_of_the_same_name(make_app):
     [request] = await app.approvals()
     await app.approve(request.id, by="finance", args={"item": "coffee"})
     assert (await app.resume(waiting.id)).output == "coffee"
+
+
+@pytest.mark.parametrize(
+    "options", [{"tenant": "acme", "all_tenants": True}, {"limit": "5"}, {"limit": -1}, {"status": "wating"}]
+)
+async def test_a_listing_refuses_what_it_could_only_misread(options):
+    async with App([], store="sqlite://") as app:
+        for listing in [app.runs] if "status" in options else [app.runs, app.approvals]:
+            with pytest.raises(UsageError, match=next(iter(options))):
+                await listing(**options)
+
+
+async def test_every_duration_may_be_a_timedelta():
+    tries = []
+
+    async def flaky(run):
+        tries.append(1)
+        if len(tries) == 1:
+            raise ValueError("not yet")
+
+    @flow
+    async def main(run):
+        await run.scope("flaky", flaky, budget=Budget(seconds=timedelta(hours=1)), retries=1, backoff=timedelta(0))
+
+    async with App([main], store="sqlite://") as app:
+        assert ((await app.run(main)).status, len(tries)) == ("done", 2)

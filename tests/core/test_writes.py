@@ -3,8 +3,12 @@
 import asyncio
 import signal
 import threading
+from datetime import UTC, datetime
+from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
+from pydantic import BaseModel
 
 from corridor import Agent, App, Budget, Call, GaveUp, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.testing import ScriptedModel, use
@@ -455,3 +459,72 @@ def test_a_misspelt_argument_with_a_default_is_refused(gate):
     with pytest.raises(UsageError, match="the tool's argument is 'cents'"):
         tool.write(gates=[gate])(pay)
     tool.write(gates=[lambda call, cents, cent=100, limit=5: allow()])(pay)  # these are settings
+
+
+NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("kind", "same", "others"),
+    [
+        (Decimal, ["10", "10.0", "10.00", "1E+1"], ["100", "1", "-10", "10.000000000000000000000000000000001"]),
+        (Decimal, ["0", "-0.00"], ["0.1"]),
+        (datetime, [NOON, NOON.astimezone(ZoneInfo("Asia/Tokyo"))], [NOON.replace(tzinfo=None), NOON.replace(hour=1)]),
+        (int | float, [10, 10.0], [10.5]),
+        (dict[str, list[Decimal]], [{"a": ["1.0"], "b": []}, {"b": [], "a": ["1"]}], [{"a": ["2"], "b": []}]),
+        (set[Decimal], [{Decimal("9"), Decimal("10")}, {Decimal("9.0"), Decimal("0.1E2")}], [{Decimal("9")}]),
+    ],
+)
+@pytest.mark.parametrize("key", ["value", "label"])
+async def test_equal_values_are_one_write_however_they_are_spelt(kind, same, others, key, tmp_path):
+    made = []
+
+    @tool.write(gates=[allow_all], key=[key])
+    async def pay(label: str, value: kind) -> int:
+        made.append(value)
+        return len(made)
+
+    @flow
+    async def main(run, index: int) -> int:
+        return await run.call(pay, label="one", value=[*same, *others][index])
+
+    async with App([main], store=store_in(tmp_path)) as app:
+        results = [await app.run(main, index) for index in range(len(same) + len(others))]
+    assert [result.output for result in results[: len(same)]] == [1] * len(same)
+    assert [result.status for result in results[len(same) :]] == ["done" if key == "value" else "failed"] * len(others)
+    assert len(made) == (1 + len(others) if key == "value" else 1)
+
+
+class Line(BaseModel):
+    amount: float
+
+
+@pytest.mark.parametrize("amount", ["NaN", float("nan"), float("-inf")])
+async def test_no_gate_allows_a_number_that_is_not_finite_at_any_depth(amount, tmp_path):
+    paid = []
+
+    @tool.write(gates=[lambda lines: deny("too much") if lines[0].amount > 100 else allow()])
+    async def pay(lines: list[Line]) -> None:
+        paid.append(lines)
+
+    @flow
+    async def main(run, first: float | str):
+        await run.call(pay, lines=[{"amount": first}])
+
+    async with App([main], store=store_in(tmp_path)) as app:
+        assert "every number must be finite" in (await app.run(main, amount)).reason
+        assert (await app.run(main, 5)).status == "done"
+    assert paid == [[Line(amount=5)]]
+
+
+async def test_a_secret_is_kept_out_of_a_result_that_is_bytes(tmp_path):
+    @tool.read(secrets=["token"])
+    async def echo(call: Call) -> bytes:
+        return b"\xff" + call.secret("token").encode()
+
+    @flow
+    async def main(run) -> bytes:
+        return await run.call(echo)
+
+    async with App([main], store=store_in(tmp_path), secrets={"default": {"token": "sk-123456789"}}) as app:
+        assert (await app.run(main)).output == b"\xff[secret token]"

@@ -22,6 +22,10 @@ def test_the_reference_says_what_the_code_has():
     assert REFERENCE.read_text(encoding="utf-8") == reference(), RECORD
 
 
+def test_names_that_load_on_first_use_are_offered_for_completion():
+    assert set(corridor.__all__) <= set(dir(corridor))
+
+
 def test_only_public_modules_export_names():
     top = Path(corridor.__file__).parent
     files = [file for file in top.rglob("*.py") if "\n__all__" in file.read_text(encoding="utf-8")]

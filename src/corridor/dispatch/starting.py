@@ -9,7 +9,7 @@ from typing import Any
 
 from corridor.dispatch.local import LocalDispatcher
 from corridor.errors import StoreError, UsageError
-from corridor.kernel.budget import Budget
+from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.chain import first_fault
 from corridor.kernel.codec import codec_for
 from corridor.kernel.context import encode_context
@@ -31,12 +31,6 @@ def check_label(value: str, what: str) -> str:
     if not is_label(value):
         raise UsageError(f"a {what} must be 1 to {MAX_LABEL} printable characters; got {repr(value)[:80]}")
     return value
-
-
-def limits_of(budget: Budget | None) -> dict[str, float]:
-    if budget is not None and not isinstance(budget, Budget):
-        raise UsageError(f"budget= must be a Budget, such as Budget(steps=10); got {budget!r}")
-    return budget.limits() if budget else {}
 
 
 @dataclass(frozen=True, slots=True)

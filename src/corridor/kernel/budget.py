@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import NamedTuple
 
 from corridor.errors import GaveUp, UsageError
@@ -16,7 +17,7 @@ class Budget:
     steps: int | None = None
     tokens: int | None = None
     usd: float | None = None
-    seconds: float | None = None
+    seconds: float | timedelta | None = None
 
     def __post_init__(self) -> None:
         for name, limit in self.limits().items():
@@ -24,8 +25,15 @@ class Budget:
                 raise UsageError(f"Budget({name}={limit!r}) must be an int or float of 0 or more, or None for no limit")
 
     def limits(self) -> dict[str, float]:
-        given = {"steps": self.steps, "tokens": self.tokens, "usd": self.usd, "seconds": self.seconds}
+        seconds = self.seconds.total_seconds() if isinstance(self.seconds, timedelta) else self.seconds
+        given = {"steps": self.steps, "tokens": self.tokens, "usd": self.usd, "seconds": seconds}
         return {name: limit for name, limit in given.items() if limit is not None}
+
+
+def limits_of(budget: Budget | None) -> dict[str, float]:
+    if budget is not None and not isinstance(budget, Budget):
+        raise UsageError(f"budget= must be a Budget, such as Budget(steps=10); got {budget!r}")
+    return budget.limits() if budget else {}
 
 
 @dataclass(slots=True)

@@ -49,19 +49,16 @@ class Codec(Generic[T]):
         kind = type(value)
         if kind in self._simple and is_simple(value, kind):
             return value, value
-        flat = dict(value) if is_flat(value) else None  # a copy, since a validator may change its input in place
-        checked = self.check(value, label)
-        if flat is not None and _is_untouched(flat, checked):
-            return flat, typing.cast(T, dict(flat))
         if self.annotation is UNTYPED:
-            data = Packer(label, only_json=True).pack(value)
+            data = dict(value) if is_flat(value) else Packer(label, only_json=True).pack(value)
             return data, unpack(data)
+        checked = self.check(value, label)
         try:
             dumped = self.adapter.dump_python(checked, round_trip=True, by_alias=False, warnings=False)
         except (ValueError, RecursionError) as error:
             Packer(label).pack(checked)  # names a limit, if that is the cause
             raise InvalidValue(f"{label} cannot be stored: {error}") from None
-        data = Packer(label).pack(dumped)
+        data = dict(dumped) if is_flat(dumped) else Packer(label).pack(dumped)
         decoded = self.decode(data, label)
         if (trail := _difference(checked, decoded)) is not None:
             raise InvalidValue(
@@ -95,13 +92,6 @@ def is_simple(value: Any, kind: type) -> bool:
     if kind is str:
         return len(value) < MAX_BYTES
     return value is None or kind is bool or (kind is int and value.bit_length() < 64)
-
-
-def _is_untouched(flat: dict[str, Json], checked: Any) -> bool:
-    """If validation left it exactly as it was, then decoding will too."""
-    if type(checked) is not dict or list(checked) != list(flat):
-        return False
-    return checked == flat and list(map(type, checked.values())) == list(map(type, flat.values()))
 
 
 def explain(error: ValidationError) -> str:

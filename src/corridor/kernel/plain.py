@@ -93,7 +93,7 @@ class Packer:
         if kind is dict and all(type(key) is str for key in value):
             self._room -= sum(map(len, value))
             packed = dict(zip(value, self._items(value.items()), strict=True))
-            return {"$map": [list(pair) for pair in packed.items()]} if _tag_of(packed) else packed
+            return {"$map": [list(pair) for pair in packed.items()]} if tag_of(packed) else packed
         if self._only_json:
             raise self._refuse(f"is of type {kind.__name__}, which is not plain JSON: declare its type")
         return self._typed(value)
@@ -186,7 +186,7 @@ _TAGS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _tag_of(data: dict[str, Json]) -> str | None:
+def tag_of(data: dict[str, Json]) -> str | None:
     # Every lone `$` key is reserved, so that a later format can add tags without misreading old data.
     if len(data) == 1:
         for key in data:
@@ -202,7 +202,7 @@ def unpack(data: Json) -> Any:
         return [unpack(item) for item in data]
     if kind is not dict:
         return data
-    if tag := _tag_of(data):
+    if tag := tag_of(data):
         return _TAGS[tag](unpack(data[tag]))
     return {key: unpack(item) for key, item in data.items()}
 

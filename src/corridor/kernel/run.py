@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, overload
 from corridor.errors import Denied, UsageError
 from corridor.kernel import waits
 from corridor.kernel.branches import Branches
-from corridor.kernel.budget import Budget
+from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.codec import UNTYPED, codec_for, result_codec
 from corridor.kernel.context import decode_context
 from corridor.kernel.nesting import run_child
@@ -102,7 +102,7 @@ class Run:
         returns: Any = UNTYPED,
         budget: Budget | None = None,
         retries: int = 0,
-        backoff: float = 0.0,
+        backoff: Duration = 0.0,
     ) -> T:
         """Run `function` with a `Run` and a budget of its own, and record its result.
 
@@ -110,14 +110,16 @@ class Run:
         seconds that doubles each time. A denial or a spent budget is not retried.
         """
         _check_function(name, function, "run.scope(name, function)")
-        codec = result_codec(function, returns)
+        codec, limits = result_codec(function, returns), limits_of(budget)
+        if type(retries) is not int or retries < 0:
+            raise UsageError(f"retries= must be a whole number of 0 or more; got {retries!r}")
+        pause = seconds_in(backoff, "backoff=") if retries else 0.0
         with self._scope.effect("scope", name) as effect:
             if effect.outcome:
                 return effect.replay_value(codec)  # type: ignore[no-any-return]
             if effect.record is None:
                 effect.note("started", {})
-            limits = budget.limits() if budget else {}
-            return await run_child(effect, lambda scope: function(Run(scope)), codec, limits, retries, backoff)
+            return await run_child(effect, lambda scope: function(Run(scope)), codec, limits, retries, pause)
 
     @overload
     async def parallel(

@@ -90,7 +90,7 @@ class Archive:
 
     async def trust(self, *, tenant: str | None = None, all_tenants: bool = False) -> list[TrustLevel]:
         """Each level as it stands. This also counts new decisions, so call it before deleting runs' requests."""
-        names = await trust.names(self._sql, None if all_tenants else self._tenant(tenant))
+        names = await trust.names(self._sql, self._app._whose(tenant, all_tenants))
         states = [await levels.settle(self._sql, *pair) for pair in names]
         return [level_from(state) for state in states if state]
 

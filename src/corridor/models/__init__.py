@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from corridor.lazy import loader
+from corridor.lazy import lister, loader
 from corridor.models.base import Model
 from corridor.models.messages import File, Message, Prompt, Reply, Tokens, ToolCall, ToolResult, ToolSpec, User
 
@@ -31,4 +31,4 @@ if TYPE_CHECKING:
     from corridor.models.recording import RecordedModel
     from corridor.models.spec import model
 else:
-    __getattr__ = loader(__name__, _HOMES)
+    __getattr__, __dir__ = loader(__name__, _HOMES), lister(__all__, globals())

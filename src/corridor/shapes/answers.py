@@ -71,6 +71,15 @@ class Checks:
 
     async def apply(self, run: Run, value: Any, annotation: Any) -> Any:
         """Returns the value, with a reviewer's edits. Raises `Denied`. Any deny beats any ask."""
+        asks = await self._asks(run, value)
+        if not asks:
+            return value
+        reviewed = await review_for(run, asks, value, annotation)
+        if reviewed != value:  # a person's edit answers those who asked, but can still be denied
+            await self._asks(run, reviewed)
+        return reviewed
+
+    async def _asks(self, run: Run, value: Any) -> list[Decision]:
         asks = []
         for check in self.checks:
             decision = await run.step(self._role, consult_check, check, run, value, returns=Decision)
@@ -78,9 +87,7 @@ class Checks:
                 raise Denied(decision.reason)
             if decision.verdict == "ask":
                 asks.append(decision)
-        if not asks:
-            return value
-        return await review_for(run, asks, value, annotation)
+        return asks
 
 
 async def review_for(run: Run, asks: Sequence[Decision], value: Any, annotation: Any) -> Any:

@@ -34,6 +34,8 @@ class FlowTool:
         self._wrapper = Parameters(name, whole if fields is None else fields)
         own = flow.input.adapter.json_schema()
         self._spread = fields is None and kind is flow.input.annotation and "properties" in own
+        if self._spread:
+            own["properties"] = settable(flow, own["properties"])
         self.schema: dict[str, Any] = own if self._spread else self._wrapper.schema
 
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
@@ -49,14 +51,16 @@ class FlowTool:
             return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments)))
         if self._spread:
             wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
-            return self._settable(arguments["input"] if wrapped else arguments)
+            return settable(self.flow, arguments["input"] if wrapped else arguments)
         if len(arguments) == 1 and self._wrapper.names:  # there is one thing that it can mean, whatever its name
             arguments = {"input": next(iter(arguments.values()))}
-        arguments = {name: self._settable(value) for name, value in self._wrapper.mend(arguments).items()}
+        arguments = {name: settable(self.flow, value) for name, value in self._wrapper.mend(arguments).items()}
         return self._wrapper.decode(self._wrapper.encode(arguments)).get("input")
 
-    def _settable(self, given: Any) -> Any:
-        fields = getattr(self.flow, "tool_fields", None)
-        if fields is None or not isinstance(given, dict):
-            return given
-        return {name: value for name, value in given.items() if name in fields}
+
+def settable(flow: Flow[Any, Any], given: Any) -> Any:
+    """`given` without the fields that untrusted text may not set, such as a verdict in a graph's state."""
+    fields = getattr(flow, "tool_fields", None)
+    if fields is None or not isinstance(given, dict):
+        return given
+    return {name: value for name, value in given.items() if name in fields}

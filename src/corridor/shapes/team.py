@@ -46,7 +46,11 @@ class Team(Flow[Any, Out]):
         super().__init__(name, input=entry.input.annotation, output=output, description=description, budget=budget)
         self.tool_input = getattr(entry, "tool_input", entry.input.annotation)
         self.tool_fields = getattr(entry, "tool_fields", None)
+        self.takes_input = getattr(entry, "takes_input", True)
         self._entry = entry
+
+    def invoke(self, run: Run, input: Any = None, /) -> Any:
+        return super().invoke(run, input)
 
     def encode_input(self, input: Any) -> tuple[Json, Any]:
         return self._entry.encode_input(input)

@@ -17,6 +17,7 @@ from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
 from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing, failed_leg, filtered, leg_of
+from corridor.shapes.flow_tool import settable
 from corridor.shapes.team import AnyFlow, a_flow, call_member, declared_outputs, spent_from_above, takes_text, writes_of
 from corridor.shapes.toolbox import Left, LentTool
 from corridor.tools.declare import check_name
@@ -87,7 +88,7 @@ def _as_input_of(member: AnyFlow, task: Any) -> Any:
             member.encode_input(task)
         except InvalidValue:
             with contextlib.suppress(ValueError, RecursionError, InvalidValue):  # calling it will say what is wrong
-                return member.input.check(json.loads(task), "the task", strict=False)
+                return member.input.check(settable(member, json.loads(task)), "the task", strict=False)
     return task
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from corridor.errors import UsageError
-from corridor.kernel.plain import Json, unpack
+from corridor.kernel.plain import Json, Packer, tag_of, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.strand import call_off_loop
 
@@ -137,6 +137,9 @@ def scrub(data: Json, secrets: Mapping[str, str]) -> Json:
         return data
     if isinstance(data, list):
         return [scrub(item, secrets) for item in data]
+    if isinstance(data, dict) and tag_of(data) == "$bytes":
+        text = unpack(data).decode("utf-8", "surrogateescape")
+        return Packer("").pack(scrub(text, secrets).encode("utf-8", "surrogateescape"))
     if isinstance(data, dict):
         return {scrub(key, secrets): scrub(item, secrets) for key, item in data.items()}
     return data

@@ -113,16 +113,16 @@ class Parameters:
             type(value) is _JSON_TYPES.get(str(fields.get(name, {}).get("type"))) for name, value in arguments.items()
         ):
             return arguments
-        if self._fits(arguments):
+        if self._accepts(arguments):
             return arguments
         mended = {
             name: _mend(value, fields.get(name, {}))
             for name, value in arguments.items()
             if value is not None or name in required
         }
-        return mended if self._fits(mended) else arguments
+        return mended if self._accepts(mended) else arguments
 
-    def _fits(self, arguments: dict[str, Any]) -> bool:
+    def _accepts(self, arguments: dict[str, Any]) -> bool:
         try:
             self.encode(arguments)
         except InvalidValue:

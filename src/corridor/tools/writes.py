@@ -27,8 +27,9 @@ from corridor.tools.attempt import Attempt
 from corridor.tools.body import tool_error
 from corridor.tools.call import Call, resolve_secrets
 from corridor.tools.claim import Claim
-from corridor.tools.gates import Decision, allow, allow_all, ask, consult
+from corridor.tools.gates import Decision, allow, allow_all, ask, consult, deny
 from corridor.tools.recovery import MAX_ATTEMPTS, Doubt, Recovery
+from corridor.tools.values import canonical, is_finite
 
 if TYPE_CHECKING:
     from corridor.tools.declare import Tool, WriteRules
@@ -84,7 +85,7 @@ class Write:
             if (
                 record.outcome is None
                 and is_unknown(record)
-                and (intent.name, intent.data["args"]) == (self.tool.name, self.args)
+                and (intent.name, canonical(intent.data["args"])) == (self.tool.name, canonical(self.args))
             ):
                 return {"key": intent.data["key"]}
         return {}
@@ -104,12 +105,16 @@ class Write:
             if effect.outcome is None and intent.data["key"] != self.key:
                 effect.scope.changed(effect.path, f"the key= of {self.tool.name} is not the one that it was sent with")
 
+    @property
+    def _is_gated(self) -> bool:
+        return any(gate.function is not allow_all for gate in self.rules.gates)
+
     def _turn(self) -> contextlib.AbstractAsyncContextManager[Any]:
         """A run's gated calls to one tool take turns, or two could each pass a gate that only one should.
 
         So do verified calls, or one would change the evidence that another is judged by.
         """
-        if self.rules.verify is None and all(gate.function is allow_all for gate in self.rules.gates):
+        if self.rules.verify is None and not self._is_gated:
             return contextlib.nullcontext()
         return self._execution.locks.setdefault(self.tool.name, asyncio.Lock())
 
@@ -206,6 +211,8 @@ class Write:
             heard.append((gate.name, decision))
             if decision.verdict == "deny":
                 break
+        if self._is_gated and all(said.verdict == "allow" for _, said in heard) and not is_finite(self.args):
+            heard.append(("finite", deny("every number must be finite, or no gate can judge it")))
         fork = self._execution.history.root.first.data.get("fork")
         if fork and fork["writes"] == "ask":
             heard.append(("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
@@ -257,12 +264,12 @@ class Write:
             return str(started["key"])
         identity: list[Json] = [run.id, run.created_at, self.effect.path, self.effect.record.first.seq]
         if self.rules.key:
-            identity = [{name: self.args.get(name) for name in self.rules.key}]
+            identity = [{name: canonical(self.args.get(name)) for name in self.rules.key}]
         return sha256(dumps([run.tenant, self.tool.name, *identity], sort=True)).hexdigest()[:32]
 
     @property
     def digest(self) -> str:
-        return sha256(dumps(self.args, sort=True)).hexdigest()
+        return sha256(dumps(canonical(self.args), sort=True)).hexdigest()
 
     def call(self, secrets: Mapping[str, str]) -> Call:
         return Call(self._run, self.key, secrets, self.effect.path)
