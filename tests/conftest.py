@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,14 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the outside data in ../shared")
     return folder
+
+
+@pytest.fixture
+def closed_port():
+    """It refuses connections, and is held so that no other program can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -18,13 +18,14 @@ from corridor.dispatch.holder import Ending, Order, Site, ending_of
 from corridor.dispatch.local import LocalDispatcher
 from corridor.dispatch.records import Result, RunInfo, Verification
 from corridor.dispatch.registry import Registry
-from corridor.dispatch.starting import Start, check_label, fork_of, is_label
+from corridor.dispatch.starting import Start, check_label, fork_of
 from corridor.dispatch.temporal import dispatcher_for, settings_of
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Listener, Services
 from corridor.kernel.journal import Event
+from corridor.kernel.labels import is_label
 from corridor.kernel.plain import dumps
 from corridor.kernel.waits import seconds_in
 from corridor.shapes.flow import Flow, Part

@@ -12,6 +12,7 @@ ROOT = Path(corridor.examples.__file__).parent
 FOR_THE_COMMAND = {
     "refunds/billing.py": "corridor.files",
     "refunds/folder.py": "corridor.files",
+    "refunds/stripe.py": "corridor.extras",
     "refunds/tickets.py": "corridor.files",
     "refunds/comparison.py": "corridor.cli",
 }

@@ -25,22 +25,23 @@ NEED_AN_EXTRA = (
 STORE = "postgresql:///unused?host=/nowhere"  # never reached: the import fails first
 
 FROM_CODE = {
-    "anthropic": "await corridor.model('anthropic:any', base_url='http://127.0.0.1', api_key='x').complete('Hi')",
-    "google": "await corridor.model('google:any', base_url='http://127.0.0.1', api_key='x').complete('Hi')",
+    "anthropic": "await corridor.model('anthropic:any', base_url='http://127.0.0.1:PORT', api_key='x').complete('Hi')",
+    "google": "await corridor.model('google:any', base_url='http://127.0.0.1:PORT', api_key='x').complete('Hi')",
     "local": "await corridor.model('local:').complete('Hi')",
     "embeddings": "from corridor.memory import Memory; Memory(entity=None, embeddings='local:')",
     "postgres": f"corridor.App(store={STORE!r})",
     "server": "from corridor.server import Server",
-    "temporal": f"await corridor.App(store={STORE!r}, temporal='127.0.0.1:7233').work()",
+    "temporal": f"await corridor.App(store={STORE!r}, temporal='127.0.0.1:PORT').work()",
 }
-DEMO = ["demo", "--base-url", "http://127.0.0.1", "--model", "openai-chat:any"]
+DEMO = ["demo", "--base-url", "http://127.0.0.1:PORT", "--model", "openai-chat:any"]
 FROM_THE_CLI = {
+    "anthropic": ["demo", "--base-url", "http://127.0.0.1:PORT", "--model", "anthropic:any"],
     "local": ["demo"],
     "mcp": ["run", "shop:app", "buyer", "Hi"],
     "postgres": ["runs", "--store", STORE],
     "server": ["serve", "shop:app"],
-    "stripe": [*DEMO, "--stripe-url", "http://127.0.0.1"],
-    "temporal": ["worker", "shop:app", "--store", STORE, "--temporal", "127.0.0.1:7233"],
+    "stripe": [*DEMO, "--stripe-url", "http://127.0.0.1:PORT"],
+    "temporal": ["worker", "shop:app", "--store", STORE, "--temporal", "127.0.0.1:PORT"],
 }
 SHOP = """
 from corridor import Agent, App
@@ -52,10 +53,12 @@ app = App([Agent("buyer", model=ScriptedModel(["Hello"]), tools=[stock])])
 """
 
 
-def without_extras(folder, code, *, but=""):
+def without_extras(folder, port, code, *, but=""):
+    """`PORT` in the code, and the model hub, are a closed port of the test's own."""
     blocked = [name for name in MODULES.split() if name != but]
-    program = f"import sys\nsys.modules.update(dict.fromkeys({blocked!r}))\n{code}"
+    program = f"import sys\nsys.modules.update(dict.fromkeys({blocked!r}))\n{code.replace('PORT', str(port))}"
     env = {name: value for name, value in os.environ.items() if not name.startswith("CORRIDOR_")}
+    env["HF_ENDPOINT"] = f"http://127.0.0.1:{port}"
     return subprocess.run([sys.executable, "-c", program], cwd=folder, env=env, capture_output=True, text=True)
 
 
@@ -64,7 +67,7 @@ def assert_says_how(extra, message):
     assert "Traceback" not in message and "corridor[" not in message
 
 
-def test_the_core_imports_and_the_cli_helps(tmp_path):
+def test_the_core_imports_and_the_cli_helps(tmp_path, closed_port):
     code = f"""
 import importlib, pathlib, re, corridor
 top = pathlib.Path(corridor.__file__).parent
@@ -74,13 +77,13 @@ for file in top.rglob("*.py"):
         importlib.import_module(name)
 corridor.cli.main(["--help"])
 """
-    ran = without_extras(tmp_path, code)
+    ran = without_extras(tmp_path, closed_port, code)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert "demo" in ran.stdout and "serve" in ran.stdout
 
 
 @pytest.mark.parametrize("extra", FROM_CODE)
-def test_code_that_needs_an_extra_is_told_how_to_install_it(extra, tmp_path):
+def test_code_that_needs_an_extra_is_told_how_to_install_it(extra, tmp_path, closed_port):
     code = f"""
 import asyncio, corridor
 async def main():
@@ -90,16 +93,16 @@ try:
 except corridor.CorridorError as error:
     print(error)
 """
-    ran = without_extras(tmp_path, code, but="psycopg" if extra == "temporal" else "")
+    ran = without_extras(tmp_path, closed_port, code, but="psycopg" if extra == "temporal" else "")
     assert ran.stderr == ""
     assert_says_how(extra, ran.stdout)
 
 
 @pytest.mark.parametrize("extra", FROM_THE_CLI)
-def test_a_command_that_needs_an_extra_says_how_to_install_it(extra, tmp_path):
+def test_a_command_that_needs_an_extra_says_how_to_install_it(extra, tmp_path, closed_port):
     (tmp_path / "shop.py").write_text(SHOP)
     code = f"from corridor.cli import main\nmain({FROM_THE_CLI[extra]!r})"
-    ran = without_extras(tmp_path, code, but="psycopg" if extra == "temporal" else "")
+    ran = without_extras(tmp_path, closed_port, code, but="psycopg" if extra == "temporal" else "")
     assert ran.returncode != 0
     assert_says_how(extra, ran.stdout + ran.stderr)
 

@@ -13,7 +13,6 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from benchmarks.servers import free_port
 from corridor import App, UsageError
 from corridor.cli import main
 from corridor.cli.temporal import API_KEY, configure
@@ -109,12 +108,14 @@ def test_options_add_to_the_apps_own_settings_and_the_key_is_never_shown(monkeyp
         ("{up} --temporal-ca {file} --no-temporal-tls", "TLS is turned off"),
     ],
 )
-def test_settings_that_cannot_work_get_one_clear_error(temporal, postgres, monkeypatch, capsys, options, message):
+def test_settings_that_cannot_work_get_one_clear_error(
+    temporal, postgres, closed_port, monkeypatch, capsys, options, message
+):
     monkeypatch.setenv("CORRIDOR_STORE", postgres.url())
     monkeypatch.setattr("tests.scale.desk.app", App(FLOWS))
     monkeypatch.setattr("logging.basicConfig", lambda **_: None)
     given = [
-        word.format(closed=free_port(), file=__file__)
+        word.format(closed=closed_port, file=__file__)
         for word in options.replace("{up}", f"--temporal {temporal.address}").split()
     ]
     with pytest.raises(SystemExit) as exit:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.servers import PASSWORD, free_port, query
+from benchmarks.servers import PASSWORD, query
 from corridor import Agent, App, StoreError, UsageError, allow_all, ask, flow, tool
 from corridor.store import Location
 from corridor.store.postgres import pool, schema
@@ -267,9 +267,9 @@ async def test_a_role_needs_only_a_schema_of_its_own(postgres_url):
         "postgresql//corridor:hunter2@127.0.0.1:{port}/postgres",
     ],
 )
-async def test_a_bad_url_gets_one_error_that_keeps_its_password(postgres, caplog, url):
+async def test_a_bad_url_gets_one_error_that_keeps_its_password(postgres, closed_port, caplog, url):
     caplog.set_level(logging.DEBUG)
     with pytest.raises((UsageError, StoreError)) as caught:
-        await listed(url.format(port=postgres.port, closed=free_port()))
+        await listed(url.format(port=postgres.port, closed=closed_port))
     assert "hunter2" not in "".join(traceback.format_exception(caught.value)) + caplog.text
     assert "URL" in str(caught.value)

@@ -12,8 +12,9 @@ from typing import Literal, TypeVar
 from corridor.app import App
 from corridor.cli import output
 from corridor.cli.loading import load_app
-from corridor.dispatch.starting import check_label, is_label
+from corridor.dispatch.starting import check_label
 from corridor.errors import NotFound, StoreError, UsageError
+from corridor.kernel.labels import is_label
 from corridor.store.protocol import RunRow
 
 T = TypeVar("T")

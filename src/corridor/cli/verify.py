@@ -95,6 +95,8 @@ async def _check(target: Target, id: str | None, tenant: str | None, head: str |
         wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
         if id is None:
             wanted += [(run.tenant, run.id) async for run in every_run(app, tenant)]
+            if tenant is not None and not wanted:  # a misspelt name must not pass for an intact trail
+                raise NotFound(f"tenant {tenant!r} has no runs to verify: check its name, and the store")
         elif not wanted:
             if known:
                 raise UsageError(f"the file of heads has none for run {id!r}: leave out --heads, or use a later file")

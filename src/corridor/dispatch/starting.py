@@ -15,16 +15,11 @@ from corridor.kernel.codec import codec_for
 from corridor.kernel.context import encode_context
 from corridor.kernel.execution import Services
 from corridor.kernel.journal import Event
+from corridor.kernel.labels import MAX_LABEL, is_label
 from corridor.kernel.origin import first_events, inherit, is_outcome
 from corridor.kernel.plain import Json
 from corridor.shapes.flow import Flow
 from corridor.store.protocol import EventRow, RunRow
-
-MAX_LABEL = 200
-
-
-def is_label(value: object) -> bool:
-    return isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable() and not value.isspace()
 
 
 def check_label(value: str, what: str) -> str:

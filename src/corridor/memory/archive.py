@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from corridor.errors import NotFound, UsageError
+from corridor.kernel.labels import is_label
 from corridor.memory import evidence, levels
 from corridor.memory.levels import Level, TrustLevel, check_level, level_from
-from corridor.memory.place import count, is_label, label
+from corridor.memory.place import count, label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
 from corridor.memory.transcript import Turn, turn_from
 from corridor.store import entities, facts, memory, trust

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from corridor.errors import InvalidValue, NotFound
-from corridor.memory.place import Place, is_label
+from corridor.kernel.labels import is_label
+from corridor.memory.place import Place
 from corridor.memory.records import Evidence
 from corridor.store import memory
 from corridor.store.portable import key_of, to_bytes, to_text

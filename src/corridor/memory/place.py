@@ -9,17 +9,12 @@ from uuid import UUID
 
 from corridor.errors import StoreError, UsageError
 from corridor.kernel.codec import codec_for
+from corridor.kernel.labels import MAX_LABEL, is_label
 from corridor.kernel.run import Run, scope_of
 from corridor.store import entities
 from corridor.store.protocol import RunRow, Sql
 
 T = TypeVar("T")
-
-MAX_LABEL = 200
-
-
-def is_label(value: object) -> bool:
-    return isinstance(value, str) and 0 < len(value) <= MAX_LABEL and value.isprintable() and not value.isspace()
 
 
 def label(value: Any, what: str) -> str:

@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.history import Record
+from corridor.kernel.labels import is_label
 from corridor.memory import lessons
-from corridor.memory.place import Place, is_label, label
+from corridor.memory.place import Place, label
 from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_from
 from corridor.memory.search import Search
 from corridor.models.estimate import text_tokens

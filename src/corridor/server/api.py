@@ -13,8 +13,8 @@ from starlette.responses import Response, StreamingResponse
 
 from corridor.dispatch import desk
 from corridor.dispatch.records import Status, info_from
-from corridor.dispatch.starting import is_label
 from corridor.kernel.journal import Event
+from corridor.kernel.labels import is_label
 from corridor.server import bodies
 from corridor.server.bodies import Decided, FlowInfo, Page, Refused, RunDetail, RunSummary, respond
 from corridor.server.caller import Caller

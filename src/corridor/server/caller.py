@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 from corridor.dispatch.checkpoints import Timeline
 from corridor.dispatch.desk import Request, _needs_value, request_from
-from corridor.dispatch.starting import is_label
 from corridor.errors import InvalidValue, NotFound, StoreError, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.context import encode_context
 from corridor.kernel.journal import Event
+from corridor.kernel.labels import is_label
 from corridor.kernel.plain import as_json, unpack
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema

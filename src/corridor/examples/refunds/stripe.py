@@ -19,6 +19,7 @@ from corridor.examples.refunds.billing import Billing
 from corridor.examples.refunds.database import Database
 from corridor.examples.refunds.ledger import Ledger
 from corridor.examples.refunds.tickets import Ticket
+from corridor.extras import how_to_install
 
 if TYPE_CHECKING:
     from stripe import StripeClient
@@ -100,8 +101,7 @@ def chosen_url(url: str | None, billing: Billing, tickets: Sequence[Ticket]) -> 
 
 def _require_sdk() -> None:
     if find_spec("stripe") is None:
-        fix = 'pip install stripe (or, in a clone of Corridor, pip install ".[stripe]")'
-        raise UsageError(f"paying through Stripe needs its SDK: {fix}")
+        raise UsageError(f"paying through Stripe needs its SDK. {how_to_install('stripe')}")
 
 
 def stripe_key(tenant: str, tenants: Sequence[str]) -> str:
