@@ -239,6 +239,7 @@ def test_users_text_is_only_displayed(cli):
 def test_verify_finds_an_edit_a_removal_and_a_wrong_key(cli, folder, monkeypatch):
     request = waiting(cli, "--id", "a")
     cli("run", APP, "pay", 1, "--id", "b", "--tenant", "acme")
+    assert cli("verify", "--tenant", "acme").code == 0 != cli("verify", "--tenant", "acne").code
     monkeypatch.setenv("CORRIDOR_VERIFY_KEY", "secret")
     assert cli("verify", "--save-heads", "heads.jsonl").code == 0
     head = cli("verify", "a", "--json").json["runs"][0]["head"]
