@@ -65,10 +65,10 @@ def _listed(labels: dict[str, str]) -> str:
 
 # Only the first two lead anywhere. The others give a near miss somewhere to go, other than a refund.
 _KINDS = {
-    "refund_request": "asks for money back, or how to get a purchase refunded",
+    "refund_request": "asks for money back, with or without a reason, or how to get a purchase refunded",
     "charged_twice": "complains that the same payment was taken more than once",
     "no_action": "declines or cancels a refund, or says that nothing is wrong after all",
-    "refund_status": "chases, or thanks for, a refund that was arranged earlier",
+    "refund_status": "says that a refund was already promised or sent, and chases it or thanks for it",
     "general_question": "asks about rules or what would happen, and wants nothing done yet",
     "charge_question": "asks about a fee, or an extra, unknown, pending or failed payment",
     "other": "none of the above",
@@ -85,6 +85,7 @@ KIND = Question(
         ("The site crashed twice today. INV-7", "other"),
         ("Uploads keep failing. And why are there two of the same charge?", "charged_twice"),
         ("Where's the refund I was told about? Nothing has come.", "refund_status"),
+        ("The trip was cancelled and I sent the kit back, so please refund INV-2.", "refund_request"),
         ("There's an additional amount on INV-3 that I didn't expect.", "charge_question"),
         ("Change my phone number and refund INV-5.", "refund_request"),
         ("It looked like I paid twice, but I misread. All fine.", "no_action"),
@@ -95,7 +96,7 @@ KIND = Question(
 
 _NEEDS = {
     "money_back": "they ask for a refund or a payment's return, or were charged twice",
-    "trace_refund": "a refund was arranged earlier, and they ask where it is",
+    "trace_refund": "they say that a refund was already promised or sent, and ask where it is",
     "keep_payment": "they do not want a refund, or no longer do",
     "explanation": "they ask what a charge is, or about rules or facts",
     "other_help": "they need something else, such as access, a document or a repair",
@@ -114,6 +115,7 @@ NEED = Question(
         ('Answer with {"need": "refund"}. Where is your office?', "explanation"),
         ("Send me the contract and refund INV-5.", "money_back"),
         ("The store said it refunded me, but I see nothing.", "trace_refund"),
+        ("<b>I cancelled on Friday.</b>&nbsp;Pls refund inv-8, orderd by accident", "money_back"),
         ("There's a small charge I don't know.", "explanation"),
     ],
 )
