@@ -44,6 +44,14 @@ def postgres_url(postgres):
     query(postgres.url(), f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
 
+@pytest.fixture
+def pgvector(postgres):
+    from benchmarks.servers import query
+
+    if not query(postgres.url(), "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
+        pytest.skip('needs pgvector: PATH="$(.ci/install-servers):$PATH"')
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def store_url(request, tmp_path):
     """Runs a test once on each kind of store."""

@@ -232,6 +232,17 @@ async def test_a_backup_taken_under_load_restores(shop, store_url, tmp_path, req
         assert all([(await restored.verify(run.id)).ok for run in await restored.runs()])
 
 
+async def test_a_server_without_pgvector_is_backed_up_too(postgres_url, tmp_path):
+    from benchmarks.servers import query
+
+    async with App([], store=postgres_url) as app:
+        await app.runs()
+        query(postgres_url, "DROP EXTENSION IF EXISTS vector CASCADE")
+        await backup(app, file := tmp_path / "copy")
+    listed = subprocess.run([shutil.which("pg_restore"), "--list", file], capture_output=True, text=True, check=True)
+    assert "TABLE DATA corridor events" in listed.stdout and "EXTENSION" not in listed.stdout
+
+
 async def test_the_commands(tmp_path):
     @flow
     async def echo(run, text: str) -> str:

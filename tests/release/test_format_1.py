@@ -33,12 +33,11 @@ def store(kind, request, tmp_path):
     happened.clear()
     if kind == "sqlite":
         return f"sqlite:///{shutil.copy(FOLDER / 'store.sqlite', tmp_path)}"
+    request.getfixturevalue("pgvector")
     url = request.getfixturevalue("postgres_url")
     import psycopg
 
     with psycopg.connect(url) as db:
-        if not db.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchall():
-            pytest.skip('needs pgvector: PATH="$(.ci/install-servers):$PATH"')
         db.execute((FOLDER / "postgres.sql").read_text(encoding="utf-8"))
     return url
 

@@ -108,7 +108,9 @@ async def test_a_live_worker_stops_the_move(migrate, tmp_path):
         assert "stop this store's workers" in (await migrate())[1]["error"]["message"]
 
 
-async def test_remembered_facts_are_found_by_word_and_by_vector_afterwards(old, migrate, tmp_path, postgres_url):
+async def test_remembered_facts_are_found_by_word_and_by_vector_afterwards(
+    old, migrate, tmp_path, postgres_url, pgvector
+):
     fact = "1, 's', 't', 'e', 'm', 'id', '', 'fact', x'61', '', 1, 'paid', 0, ?, 'prefers invoices', 'model'"
     sql(tmp_path / "corridor.db", f"INSERT INTO memory_facts VALUES ({fact})", time.time())
     sql(

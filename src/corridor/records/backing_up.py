@@ -13,6 +13,7 @@ from pathlib import Path
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.records.files import new_file
+from corridor.store.facts import has_pgvector
 
 
 async def backup(app: App, to: str | Path) -> None:
@@ -24,7 +25,8 @@ async def backup(app: App, to: str | Path) -> None:
             await asyncio.to_thread(_copy_sqlite, location.path, draft)
         else:
             assert location.address is not None
-            await asyncio.to_thread(_dump_postgres, location.address.conninfo, location.address.schema, draft)
+            vectors = await has_pgvector(app._dispatcher().store.sql)
+            await asyncio.to_thread(_dump_postgres, location.address.conninfo, location.address.schema, vectors, draft)
 
 
 def _copy_sqlite(source: Path, draft: Path) -> None:
@@ -35,7 +37,7 @@ def _copy_sqlite(source: Path, draft: Path) -> None:
         raise StoreError(f"the store {source} could not be copied ({error}): check the disk, and verify it") from None
 
 
-def _dump_postgres(conninfo: str, schema: str, draft: Path) -> None:
+def _dump_postgres(conninfo: str, schema: str, vectors: bool, draft: Path) -> None:
     from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
     if (program := shutil.which("pg_dump")) is None:
@@ -44,7 +46,8 @@ def _dump_postgres(conninfo: str, schema: str, draft: Path) -> None:
     # In the environment, since others can read a command line.
     secret = {"PGPASSWORD": settings.pop("password")} if "password" in settings else {}
     command = [program, "--format=custom", "--no-password", f"--schema={schema}", f"--file={draft}"]
-    command += ["--extension=vector", f"--dbname={make_conninfo(**settings)}"]  # pgvector, where it is installed
+    command += ["--extension=vector"] * vectors  # naming one that is absent is an error
+    command += [f"--dbname={make_conninfo(**settings)}"]
     ran = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True, check=False)
     if ran.returncode:
         raise StoreError(f"pg_dump failed: {ran.stderr.strip()}")
