@@ -10,7 +10,7 @@ import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from corridor.dispatch import desk, records
 from corridor.dispatch.desk import Request
@@ -23,6 +23,7 @@ from corridor.dispatch.temporal import dispatcher_for, settings_of
 from corridor.dispatch.tracing import observer_for
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.budget import Budget, limits_of
+from corridor.kernel.counts import check_count
 from corridor.kernel.execution import Listener, Services
 from corridor.kernel.journal import Event
 from corridor.kernel.labels import is_label
@@ -30,7 +31,7 @@ from corridor.kernel.plain import dumps
 from corridor.kernel.waits import seconds_in
 from corridor.shapes.flow import Flow, Part
 from corridor.store import Location
-from corridor.store.protocol import RunRow, Verdict
+from corridor.store.protocol import NEWEST, RunRow, Verdict
 
 if TYPE_CHECKING:
     from corridor.dispatch.temporal.settings import Temporal
@@ -229,8 +230,7 @@ class App:
 
     async def work(self, *, concurrency: int = 100, until_idle: bool = False) -> None:
         """Carry on every tenant's abandoned, woken and due runs of this app's flows, until cancelled."""
-        if type(concurrency) is not int or concurrency < 1:
-            raise UsageError(f"concurrency must be a whole number of 1 or more; got {concurrency!r}")
+        check_count(concurrency, 1, "concurrency")
         await self._dispatcher().work(list(self._registry.flows), concurrency, until_idle)
 
     # Deciding. A decision wakes its run; `resume` or a worker then carries it on.
@@ -283,8 +283,7 @@ class App:
     ) -> list[RunInfo]:
         """Runs, newest first."""
         whose, limit = self._whose(tenant, all_tenants), _count(limit, "limit")
-        if status is not None and status not in get_args(records.Status):
-            raise UsageError(f"there is no status {status!r}. Choose from: {', '.join(get_args(records.Status))}")
+        records.check_status(status)
         before = None if before is None else _count(before, "before")
         rows = await self._dispatcher().store.runs(whose, status=status, flow=flow, before=before, limit=limit)
         return [records.info_from(row) for row in rows]
@@ -359,6 +358,4 @@ class App:
 
 
 def _count(number: int, name: str) -> int:
-    if type(number) is not int or number < 0:
-        raise UsageError(f"{name}= must be a whole number of 0 or more; got {number!r}")
-    return min(number, 2**62)
+    return min(check_count(number, 0, f"{name}="), NEWEST)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 
 def loader(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
-    """A module's `__getattr__`. `homes` gives each name's module, within `package`."""
+    """A module's `__getattr__`. `homes` gives each name's module, within `package`; or after a dot, beside it."""
 
     def load(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
+        return getattr(importlib.import_module(f".{homes[name]}", package), name)
 
     return load
 

@@ -9,9 +9,8 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
-from corridor.dispatch.records import RunInfo, Status
+from corridor.dispatch.records import RunInfo, Status, check_status
 from corridor.dispatch.starting import check_label
-from corridor.errors import UsageError
 
 _STATUSES = ", ".join(get_args(Status))
 
@@ -32,8 +31,7 @@ def runs(
     as_json: options.JsonOption = False,
 ) -> None:
     """List runs, newest first."""
-    if status not in (None, *get_args(Status)):
-        raise UsageError(f"there is no status {status!r}. Choose from: {_STATUSES}")
+    check_status(status)
     if flow is not None:
         check_label(flow, "flow's name")
     target = open_target(app, store, demo)

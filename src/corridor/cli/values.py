@@ -5,10 +5,10 @@ from __future__ import annotations
 import getpass
 import json
 import sys
-import uuid
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from corridor.dispatch.starting import new_run_id
 from corridor.errors import InvalidValue, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.plain import MAX_BYTES, MAX_DEPTH, too_large
@@ -97,7 +97,7 @@ def parse_pairs(given: list[str] | None, option: str) -> dict[str, str]:
 
 def run_id(given: str | None) -> str:
     """A new run's id. It is known before the run starts, so that an interruption can name it."""
-    return f"run_{uuid.uuid4().hex[:20]}" if given is None else given
+    return new_run_id() if given is None else given
 
 
 def budget_from(steps: int | None, tokens: int | None, usd: float | None, seconds: float | None) -> Budget | None:

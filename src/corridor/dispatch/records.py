@@ -7,7 +7,7 @@ import hmac
 import json
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, cast, get_args
 
 from corridor.dispatch.holder import Ending
 from corridor.errors import Report, UsageError
@@ -113,3 +113,8 @@ def check_chain(row: RunRow, events: list[EventRow], head: str | None, key: str 
         if not 1 <= int(seq) <= len(events) or not hmac.compare_digest(head_at(int(seq)), head):
             problem = f"the chain up to event {seq} is not the one that this head was taken from, or the key differs"
     return Verification(problem is None, problem, len(events), head_at(len(events)) if events else "")
+
+
+def check_status(status: str | None) -> None:
+    if status not in (None, *get_args(Status)):
+        raise UsageError(f"there is no status {status!r}. Choose from: {', '.join(get_args(Status))}")

@@ -22,6 +22,10 @@ from corridor.shapes.flow import Flow
 from corridor.store.protocol import EventRow, RunRow
 
 
+def new_run_id() -> str:
+    return f"run_{uuid.uuid4().hex[:20]}"
+
+
 def check_label(value: str, what: str) -> str:
     if not is_label(value):
         raise UsageError(f"a {what} must be 1 to {MAX_LABEL} printable characters; got {repr(value)[:80]}")
@@ -71,7 +75,7 @@ class Start:
 
 
 def _row(tenant: str, id: str | None, flow: str, now: float, parent: str | None = None) -> RunRow:
-    run_id = f"run_{uuid.uuid4().hex[:20]}" if id is None else check_label(id, "run id")
+    run_id = new_run_id() if id is None else check_label(id, "run id")
     return RunRow(tenant, run_id, flow, now, now, parent)
 
 

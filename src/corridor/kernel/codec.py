@@ -18,7 +18,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.errors import PydanticUndefinedAnnotation, PydanticUserError
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.plain import MAX_BYTES, Json, Packer, field_name, is_flat, unpack
+from corridor.kernel.plain import MAX_BYTES, Json, field_name, pack, unpack
 
 T = TypeVar("T")
 UNTYPED: Any = inspect.Signature.empty
@@ -50,15 +50,15 @@ class Codec(Generic[T]):
         if kind in self._simple and is_simple(value, kind):
             return value, value
         if self.annotation is UNTYPED:
-            data = dict(value) if is_flat(value) else Packer(label, only_json=True).pack(value)
+            data = pack(value, label, only_json=True)
             return data, unpack(data)
         checked = self.check(value, label)
         try:
             dumped = self.adapter.dump_python(checked, round_trip=True, by_alias=False, warnings=False)
         except (ValueError, RecursionError) as error:
-            Packer(label).pack(checked)  # names a limit, if that is the cause
+            pack(checked, label)  # names a limit, if that is the cause
             raise InvalidValue(f"{label} cannot be stored: {error}") from None
-        data = dict(dumped) if is_flat(dumped) else Packer(label).pack(dumped)
+        data = pack(dumped, label)
         decoded = self.decode(data, label)
         if (trail := _difference(checked, decoded)) is not None:
             raise InvalidValue(

@@ -106,7 +106,7 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
         execution.withdraw_requests("")
     usage = history.root.usage()
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
-    spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict takes ten times as long
+    spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict's deep copy is slow
     ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=spent)
     execution.note("run.suspended" if status == "running" else f"run.{status}", "", ending)
     wake_at = None if status in ENDED else execution.clock() if status == "running" else execution.wake_at

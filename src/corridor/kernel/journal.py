@@ -50,8 +50,7 @@ def segment(name: str) -> str:
 
 
 def name_in(path: str) -> str:
-    name = path.rpartition("/")[2].partition("#")[0]
-    return unquote(name, errors="surrogatepass") if "%" in name else name
+    return unquote(path.rpartition("/")[2].partition("#")[0], errors="surrogatepass")
 
 
 class Journal:

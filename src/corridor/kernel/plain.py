@@ -53,7 +53,12 @@ def loads(payload: bytes) -> Json:
         return _decode(payload.decode("utf-8", "surrogatepass"))
 
 
-def is_flat(value: Any) -> bool:
+def pack(value: Any, label: str, *, only_json: bool = False) -> Json:
+    """One value, as a `Packer` of its own would give it."""
+    return dict(value) if _is_flat(value) else Packer(label, only_json=only_json).pack(value)
+
+
+def _is_flat(value: Any) -> bool:
     """Whether it is a small dict of short, simple values, as most arguments and updates are. Packing would copy it."""
     if type(value) is not dict or len(value) > 64:
         return False

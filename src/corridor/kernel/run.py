@@ -12,6 +12,7 @@ from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.codec import UNTYPED, codec_for, result_codec
 from corridor.kernel.context import decode_context
+from corridor.kernel.counts import check_count
 from corridor.kernel.nesting import run_child
 from corridor.kernel.plain import Json, unpack
 from corridor.kernel.scope import Scope, fingerprint
@@ -111,8 +112,7 @@ class Run:
         """
         _check_function(name, function, "run.scope(name, function)")
         codec, limits = result_codec(function, returns), limits_of(budget)
-        if type(retries) is not int or retries < 0:
-            raise UsageError(f"retries= must be a whole number of 0 or more; got {retries!r}")
+        check_count(retries, 0, "retries=")
         pause = seconds_in(backoff, "backoff=") if retries else 0.0
         with self._scope.effect("scope", name) as effect:
             if effect.outcome:

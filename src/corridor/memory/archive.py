@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from corridor.errors import NotFound, UsageError
+from corridor.kernel.counts import check_count
 from corridor.kernel.labels import is_label
 from corridor.memory import evidence, levels
 from corridor.memory.levels import Level, TrustLevel, check_level, level_from
-from corridor.memory.place import count, label
+from corridor.memory.place import label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
 from corridor.memory.transcript import Turn, turn_from
 from corridor.store import entities, facts, memory, trust
-from corridor.store.portable import NEWEST, Statement
-from corridor.store.protocol import Sql
+from corridor.store.portable import Statement
+from corridor.store.protocol import NEWEST, Sql
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Archive:
     async def entities(self, *, tenant: str | None = None, after: str = "", limit: int = 100) -> list[str]:
         """The ids that runs have named, in order, from after `after`."""
         after = after and label(after, "after")
-        return await entities.entities_of(self._sql, self._tenant(tenant), after, count(limit, "limit"))
+        return await entities.entities_of(self._sql, self._tenant(tenant), after, check_count(limit, 1, "limit"))
 
     async def runs(self, entity: str, *, tenant: str | None = None) -> list[str]:
         """The ids of the runs that used this entity's conversations or memory, and of their forks. Oldest first."""
@@ -54,7 +55,7 @@ class Archive:
     ) -> list[Turn]:
         """The turns of an entity's conversations. `before` is a turn's `number`."""
         whose = self._tenant(tenant), label(entity, "an entity")
-        rows = await entities.turns_of(self._sql, *whose, _before(before), count(limit, "limit"))
+        rows = await entities.turns_of(self._sql, *whose, _before(before), check_count(limit, 1, "limit"))
         return [turn_from(row) for row in rows]
 
     # Facts, lessons and evidence
@@ -63,7 +64,7 @@ class Archive:
         self, entity: str | None, *, tenant: str | None = None, offset: int = 0, limit: int = 100
     ) -> list[Fact]:
         """What is remembered about an entity; with None, what the whole tenant shares."""
-        page = count(offset, "offset", 0), count(limit, "limit")
+        page = check_count(offset, 0, "offset"), check_count(limit, 1, "limit")
         rows = await facts.listing(self._sql, self._tenant(tenant), _entity(entity), self._now, *page)
         return [fact_from(row) for row in rows]
 
@@ -75,7 +76,7 @@ class Archive:
     async def lessons(self, entity: str | None, *, tenant: str | None = None, limit: int = 100) -> list[Lesson]:
         """What an entity's runs have taught; with None, the tenant's."""
         whose = self._tenant(tenant), _entity(entity)
-        rows = await memory.lessons(self._sql, *whose, None, self._now, count(limit, "limit"))
+        rows = await memory.lessons(self._sql, *whose, None, self._now, check_count(limit, 1, "limit"))
         return [lesson_from(*row) for row in rows]
 
     async def delete_lesson(self, entity: str | None, id: str, *, tenant: str | None = None) -> None:
@@ -102,7 +103,7 @@ class Archive:
         tenant = self._tenant(tenant)
         if not is_label(name) or await levels.settle(self._sql, tenant, name) is None:
             raise NotFound(f"tenant {tenant!r} has no trust named {repr(name)[:80]}")
-        rows = await trust.log(self._sql, tenant, name, _before(before), count(limit, "limit"))
+        rows = await trust.log(self._sql, tenant, name, _before(before), check_count(limit, 1, "limit"))
         return [level_from(row) for row in rows]
 
     async def set_trust(
@@ -164,4 +165,4 @@ def _entity(entity: str | None) -> str:
 
 
 def _before(number: int | None) -> int:
-    return NEWEST if number is None else count(number, "before")
+    return NEWEST if number is None else check_count(number, 1, "before")

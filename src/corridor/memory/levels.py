@@ -10,8 +10,7 @@ from corridor.errors import NotFound, UsageError
 from corridor.kernel.plain import loads
 from corridor.memory.lessons import edits_in
 from corridor.store import trust
-from corridor.store.portable import NEWEST
-from corridor.store.protocol import Sql
+from corridor.store.protocol import NEWEST, Sql
 from corridor.store.trust import Decided, TrustRow
 
 Level: TypeAlias = Literal["review", "sampled", "automatic"]

@@ -8,12 +8,13 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from corridor.errors import UsageError
+from corridor.kernel.counts import check_count
 from corridor.kernel.plain import as_text, dumps
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.memory import evidence
 from corridor.memory.embedding import Embedder
-from corridor.memory.place import Place, count, label, visit
+from corridor.memory.place import Place, label, visit
 from corridor.memory.records import Evidence, Fact, FactKind, Lesson
 from corridor.memory.search import Search
 from corridor.memory.shelves import Draft, Shelves, tokens_of, within
@@ -54,11 +55,11 @@ class Memory:
     ) -> None:
         self.entity = None if entity is None else label(entity, "entity=, the name of a field of the context,")
         self.name = label(name, "a memory's name") if name is not None else self.entity or "shared"
-        self._tokens = count(tokens, "tokens")
+        self._tokens = check_count(tokens, 1, "tokens")
         if not isinstance(gates, list | tuple):
             raise UsageError(f"gates= must be a list of gates; got {gates!r}")
         lasting = seconds_in(lessons_last, "lessons_last")
-        self._shelves = Shelves(self.name, Search(embeddings), count(repeats, "repeats"), lasting)
+        self._shelves = Shelves(self.name, Search(embeddings), check_count(repeats, 1, "repeats"), lasting)
         self.tools = tools_for(self._shelves, self.entity, f"{name}_" if name else "", gates, tokens)
 
     # Facts
@@ -92,7 +93,7 @@ class Memory:
 
     async def recall(self, run: Run, query: str, *, limit: int = 5, tokens: int | None = None) -> list[Fact]:
         """The facts closest to `query` in words and in meaning, best first."""
-        query, limit, room = _text(query), min(count(limit, "limit"), MAX_RECALLED), self._room(tokens)
+        query, limit, room = _text(query), min(check_count(limit, 1, "limit"), MAX_RECALLED), self._room(tokens)
         return await self._visit(run, "recall", list[Fact], lambda at: self._shelves.recall(at, query, limit, room))
 
     # Evidence
@@ -139,7 +140,7 @@ class Memory:
         return "\n".join([_PREAMBLE, *lines]) if lines else ""
 
     def _room(self, tokens: int | None) -> int:
-        return self._tokens if tokens is None else count(tokens, "tokens", 0)
+        return self._tokens if tokens is None else check_count(tokens, 0, "tokens")
 
     async def _visit(self, run: Run, name: str, returns: Any, work: Callable[[Place], Awaitable[T]]) -> T:
         if not isinstance(run, Run):

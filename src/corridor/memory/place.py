@@ -23,12 +23,6 @@ def label(value: Any, what: str) -> str:
     return str(value)
 
 
-def count(value: Any, what: str, least: int = 1) -> int:
-    if type(value) is not int or value < least:
-        raise UsageError(f"{what} must be a whole number of {least} or more; got {value!r}")
-    return value
-
-
 def entity_in(context: Any, field: str) -> str:
     """The entity comes from the run's context alone, which no model sees and nothing can change."""
     value = context.get(field) if isinstance(context, Mapping) else getattr(context, field, None)

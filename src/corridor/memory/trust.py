@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from corridor.errors import UsageError
+from corridor.kernel.counts import check_count
 from corridor.kernel.journal import name_in
 from corridor.kernel.run import scope_of
 from corridor.memory import levels
 from corridor.memory.levels import Level, Policy, check_level
-from corridor.memory.place import count, label
+from corridor.memory.place import label
 from corridor.store import trust
 from corridor.store.portable import key_of
 from corridor.tools.call import Call
@@ -36,7 +37,7 @@ class Trust:
             raise UsageError(f"promote_after= takes two numbers of approvals, as in (20, 20); got {promote_after!r}")
         if type(sample) not in (int, float) or not 0 < sample <= 1:
             raise UsageError(f"sample= must be a share above 0 and at most 1, such as 0.2; got {sample!r}")
-        first, second = (count(number, "each of promote_after") for number in promote_after)
+        first, second = (check_count(number, 1, "each of promote_after") for number in promote_after)
         self._policy = Policy(check_level(ceiling, "ceiling="), first, second, float(sample))
 
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from corridor.errors import InvalidValue, ModelError, UsageError
 from corridor.kernel.budget import Amount, Meter, Spend
-from corridor.kernel.plain import Json, Packer, is_flat, unpack
+from corridor.kernel.plain import Json, Packer, pack, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
@@ -164,10 +164,8 @@ def _encode_call(call: ToolCall) -> dict[str, Json]:
     data: dict[str, Json] = {"name": call.name, "id": call.id}
     if call.malformed is not None:
         return data | {"malformed": call.malformed}
-    if is_flat(call.arguments):
-        return data | {"args": dict(call.arguments)}
     try:
-        return data | {"args": Packer("the arguments").pack(call.arguments)}
+        return data | {"args": pack(call.arguments, "the arguments")}
     except InvalidValue as error:
         return data | {"malformed": f"[{error.reason}]"}
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from corridor.dispatch.starting import check_label
 from corridor.errors import UsageError
+from corridor.kernel.counts import check_count
 from corridor.store.access import Role
 
 
@@ -53,8 +54,7 @@ class Quota:
 
     def __post_init__(self) -> None:
         for limit in fields(self):
-            if type(value := getattr(self, limit.name)) is not int or value < 1:
-                raise UsageError(f"the limit on {limit.name} must be a whole number of 1 or more; got {value!r}")
+            check_count(getattr(self, limit.name), 1, f"the limit on {limit.name}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,11 @@ from typing import Any, Generic, TypeVar
 from corridor.errors import GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import AnyFlow, Failure, call_member, check_count, failure_of, labelled
+from corridor.shapes.team import AnyFlow, Failure, call_member, failure_of, labelled
 
 T = TypeVar("T")
 

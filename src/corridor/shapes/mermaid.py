@@ -6,9 +6,9 @@ import itertools
 from typing import Any
 
 from corridor.errors import UsageError
+from corridor.kernel.counts import check_count
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import check_count
 from corridor.tools.declare import Tool
 
 __all__ = ["draw"]

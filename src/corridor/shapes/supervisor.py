@@ -11,6 +11,7 @@ from typing_extensions import TypeVar
 from corridor.errors import Denied, GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import codec_for
+from corridor.kernel.counts import check_count
 from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
@@ -23,7 +24,6 @@ from corridor.shapes.team import (
     AnyFlow,
     Team,
     call_member,
-    check_count,
     check_distinct,
     declared_outputs,
     show_to,

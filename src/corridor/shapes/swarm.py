@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corridor.kernel.budget import Budget
+from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Filter, filters_for
 from corridor.shapes.flow import Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import AnyFlow, Team, check_count, check_distinct, flows_in
+from corridor.shapes.team import AnyFlow, Team, check_distinct, flows_in
 from corridor.shapes.transfers import Relay, Transfer, any_answer, check_lendable, fallback_among
 
 __all__ = ["Swarm"]

@@ -86,12 +86,6 @@ def check_distinct(members: Sequence[AnyFlow], team: str) -> None:
         raise UsageError(f"{team!r} has two members named {repeated[0]!r}, so an owner could not be told from its name")
 
 
-def check_count(value: object, least: int, where: str) -> int:
-    if type(value) is not int or value < least:
-        raise UsageError(f"{where} must be a whole number of {least} or more; got {value!r}")
-    return value
-
-
 def takes_text(flow: AnyFlow) -> bool:
     """As an `Agent` does by default: any other value reaches it as JSON."""
     return bool(flow.input.annotation == str | User)

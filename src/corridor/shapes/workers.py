@@ -9,10 +9,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeVar
 
 from corridor.errors import Denied, InvalidValue, ToolError, UsageError
+from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg, filtered
 from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.team import AnyFlow, a_flow, check_count, spent_from_above, writes_of
+from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
 from corridor.shapes.toolbox import LentTool
 from corridor.shapes.transfers import Transfer, Turn, take_turn, tool_name
 

@@ -13,8 +13,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from corridor.store.portable import NEWEST, as_bytes, slots
-from corridor.store.protocol import ENDED, RequestRow, RunRow, Sql, matching
+from corridor.store.portable import as_bytes, slots
+from corridor.store.protocol import ENDED, NEWEST, RequestRow, RunRow, Sql, matching
 
 STATUSES = ("running", "waiting", "blocked", *ENDED)
 _STRETCH = 2000

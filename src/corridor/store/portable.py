@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 from corridor.store.protocol import Dialect, Sql
 
 Statement: TypeAlias = tuple[str, Sequence[Any]]
-NEWEST = 2**62  # above the number of any row
 
 _TYPES: dict[Dialect, dict[str, str]] = {
     "sqlite": {"<serial>": "INTEGER PRIMARY KEY AUTOINCREMENT", "<bytes>": "BLOB"},

@@ -13,6 +13,7 @@ Clock: TypeAlias = Callable[[], float]
 Dialect: TypeAlias = Literal["sqlite", "postgres"]
 Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale"]
 ENDED = ("done", "gave_up", "failed", "cancelled")
+NEWEST = 2**62  # above the number of any row
 
 
 class Fenced(CorridorError):

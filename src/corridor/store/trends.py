@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from corridor.store.listings import event_position, payload_text, stretches
-from corridor.store.portable import NEWEST, as_bytes
-from corridor.store.protocol import Sql
+from corridor.store.portable import as_bytes
+from corridor.store.protocol import NEWEST, Sql
 
 _IN_STRETCH = "r.tenant = ? AND r.number >= ? AND r.number < ?"
 _DISORDER = 3600.0  # runs are numbered in order of time, give or take the differences between hosts' clocks

@@ -1,19 +1,16 @@
 """For testing your own flows."""
 
-import importlib
 from typing import TYPE_CHECKING
+
+from corridor.lazy import lister, loader
 
 __all__ = ["ScriptedModel", "simulate", "use"]
 
 # Loaded on first use, since pytest imports this package in every project, for the plugin.
-_HOMES = {"ScriptedModel": "testing.scripted", "simulate": "proof.simulate", "use": "testing.scripted"}
+_HOMES = {"ScriptedModel": "scripted", "simulate": ".proof.simulate", "use": "scripted"}
 
 if TYPE_CHECKING:
     from corridor.proof.simulate import simulate
     from corridor.testing.scripted import ScriptedModel, use
 else:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'corridor.testing' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"corridor.{_HOMES[name]}"), name)
+    __getattr__, __dir__ = loader(__name__, _HOMES), lister(__all__, globals())

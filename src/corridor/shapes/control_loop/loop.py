@@ -11,6 +11,7 @@ from typing_extensions import TypeVar
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.counts import check_count
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
@@ -24,7 +25,6 @@ from corridor.shapes.flow import Flow, Part
 from corridor.shapes.planner.asking import Ending, ask_model, output_type, shorten
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import check_count
 from corridor.shapes.toolbox import AnyTool
 
 Out = TypeVar("Out", default=str)

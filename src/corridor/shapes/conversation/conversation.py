@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 from corridor.errors import UsageError
 from corridor.kernel.budget import Budget
+from corridor.kernel.counts import check_count
 from corridor.kernel.plain import Json, as_text
 from corridor.kernel.run import Run, scope_of
 from corridor.memory import Memory
-from corridor.memory.place import count, entity_in, label
+from corridor.memory.place import entity_in, label
 from corridor.models.base import Model
 from corridor.models.messages import Message, Reply, User
 from corridor.models.spec import model
@@ -67,8 +68,8 @@ class Conversation(Flow[Any, Out]):
         self.agent = agent
         self.tool_input = agent.tool_input
         self.entity = label(entity, "entity=, the name of a field of the context,")
-        self._window = count(window, "window", 100)
-        self._large = count(large_result, "large_result", 100)
+        self._window = check_count(window, 100, "window")
+        self._large = check_count(large_result, 100, "large_result")
         self._summariser = None if summarise is None else Unstreamed(model(summarise))
         memory = memory or []
         self._memories: list[Memory] = list(memory) if isinstance(memory, Sequence) else [memory]

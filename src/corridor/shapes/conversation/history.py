@@ -24,7 +24,7 @@ from corridor.shapes.conversation.queue import stopping_on_faults
 from corridor.shapes.conversation.shelving import clip
 from corridor.store import entities
 from corridor.store.entities import Summary, Thread, TurnRow, TurnSize
-from corridor.store.portable import NEWEST
+from corridor.store.protocol import NEWEST
 
 _SUMMARISE = (
     "You keep the running summary of a conversation. Merge the summary so far with the turns that follow it. Keep "

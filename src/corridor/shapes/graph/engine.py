@@ -13,6 +13,7 @@ from typing_extensions import TypeVar
 from corridor.errors import GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import result_codec
+from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
@@ -21,7 +22,6 @@ from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
 from corridor.shapes.graph.traversal import Traversal, Turn, Visit
 from corridor.shapes.graph.wiring import Edges, Wiring
 from corridor.shapes.structure import END, START, Structure
-from corridor.shapes.team import check_count
 
 S = TypeVar("S")
 Out = TypeVar("Out", default=Any)

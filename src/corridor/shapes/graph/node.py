@@ -13,13 +13,13 @@ from typing import Annotated, Any, TypeAlias
 from corridor.errors import GaveUp, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.shapes import structure
 from corridor.shapes.flow import Flow, Part, parts_named_in
 from corridor.shapes.graph.state import GOTO, StateType, Update
-from corridor.shapes.team import check_count
 from corridor.tools.declare import Tool
 
 Work: TypeAlias = Callable[..., Any] | Part

@@ -11,6 +11,7 @@ from typing_extensions import TypeVar
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.counts import check_count
 from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
@@ -25,7 +26,6 @@ from corridor.shapes.planner.executor import Executor, Surprise
 from corridor.shapes.planner.plan import Observation, Plan
 from corridor.shapes.planner.validation import Order, Validator, orders_from_gates, with_order
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import check_count
 from corridor.shapes.toolbox import AnyTool, Toolbox
 from corridor.tools.call import Call
 from corridor.tools.gates import After
