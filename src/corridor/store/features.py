@@ -5,6 +5,13 @@ from __future__ import annotations
 from corridor.store import access, entities, memory, trust, webhooks
 from corridor.store.protocol import Dialect
 
+_FEATURES = (entities, memory, trust, access, webhooks)
+
 
 def feature_schema(dialect: Dialect) -> list[str]:
-    return [sql for module in (entities, memory, trust, access, webhooks) for sql in module.SCHEMA[dialect]]
+    return [sql for module in _FEATURES for sql in module.SCHEMA[dialect]]
+
+
+def feature_format_2(dialect: Dialect) -> list[str]:
+    """What each feature adds to a store of format 1."""
+    return [sql for module in _FEATURES for sql in getattr(module, "FORMAT_2", {}).get(dialect, ())]

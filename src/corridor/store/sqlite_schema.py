@@ -50,8 +50,14 @@ def _format_1() -> Sequence[str]:
     return *_JOURNAL, *feature_schema("sqlite")
 
 
+def _format_2() -> Sequence[str]:
+    from corridor.store.features import feature_format_2
+
+    return feature_format_2("sqlite")
+
+
 Migration = Callable[[], Sequence[str]]
-MIGRATIONS: Sequence[Migration] = (_format_1,)
+MIGRATIONS: Sequence[Migration] = (_format_1, _format_2)
 
 
 def pending(db: sqlite3.Connection, name: str) -> Sequence[Migration]:

@@ -12,7 +12,7 @@ from typing import Any
 from psycopg import AsyncConnection
 
 from corridor.errors import StoreError
-from corridor.store.features import feature_schema
+from corridor.store.features import feature_format_2, feature_schema
 from corridor.store.postgres.address import Address
 
 _MIGRATION_LOCK = 0x43524452  # "CRDR"
@@ -24,6 +24,7 @@ def _script(name: str) -> str:
 
 MIGRATIONS: Sequence[Sequence[str]] = (
     (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql"), *feature_schema("postgres")),
+    feature_format_2("postgres"),
 )
 
 
