@@ -216,8 +216,11 @@ def _assistant(turn: Turn) -> list[Json]:
 
 
 def _result(exchange: Exchange) -> Json:
-    text = exchange.result.text if exchange.result.text.strip() else BLANK
-    return {"type": "tool_result", "tool_use_id": exchange.id, "content": text, "is_error": exchange.result.error}
+    result = exchange.result
+    content: str | list[Json] = result.text if result.text.strip() else BLANK
+    if result.files:
+        content = [*_text(result.text), *map(_file, result.files)]
+    return {"type": "tool_result", "tool_use_id": exchange.id, "content": content, "is_error": result.error}
 
 
 def _file(file: File) -> Json:

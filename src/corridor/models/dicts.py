@@ -47,15 +47,16 @@ def _read(item: Mapping[str, Any], names: Mapping[str, str]) -> Message | str:
     files = tuple(_file(part) for part in parts if "text" not in part)
     if role == "user":
         return User(text, files)
+    if role == "tool":
+        call_id = item["tool_call_id"]
+        return ToolResult(call_id, item.get("name") or names.get(call_id, ""), text, files=files)
     if files:
-        raise ValueError("only a user's message can hold files")
+        raise ValueError("only a user's message or a tool's result can hold files")
     if role in ("system", "developer"):
         return text
     if role == "assistant":
         calls = [(call["function"], call.get("id")) for call in item.get("tool_calls") or ()]
         return Reply(text, [read_call(function["name"], function.get("arguments"), key) for function, key in calls])
-    if role == "tool":
-        return ToolResult(item["tool_call_id"], item.get("name") or names.get(item["tool_call_id"], ""), text)
     raise ValueError(f"its role is {role!r}, not system, developer, user, assistant or tool")
 
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from corridor.models.messages import Message, Prompt, Reply, Tokens, User
+import re
+
+from corridor.models.attachments import is_text
+from corridor.models.messages import File, Message, Prompt, Reply, Tokens
 
 _FRAMING = 4  # role markers around a message
 _FILE = 1500  # about one image or one page
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 
 
 def text_tokens(text: str) -> int:
@@ -15,11 +19,17 @@ def text_tokens(text: str) -> int:
 
 def message_tokens(message: Message) -> int:
     count = _FRAMING + text_tokens(message.text)
-    if isinstance(message, User):
-        return count + _FILE * len(message.files)
     if isinstance(message, Reply):
-        count += sum(text_tokens(f"{call.name}{call.malformed or call.arguments}") for call in message.tool_calls)
-    return count
+        return count + sum(text_tokens(f"{call.name}{call.malformed or call.arguments}") for call in message.tool_calls)
+    return count + sum(map(_file_tokens, message.files))
+
+
+def _file_tokens(file: File) -> int:
+    if is_text(file):
+        return _FRAMING + text_tokens(file.name) + len(file.data) // 3
+    if file.media_type == "application/pdf":
+        return _FILE * max(1, len(_PDF_PAGE.findall(file.data)))
+    return _FILE
 
 
 def prompt_tokens(prompt: Prompt) -> int:

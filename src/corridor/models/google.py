@@ -11,11 +11,12 @@ from types import ModuleType
 from typing import Any
 
 from corridor.errors import ModelError
+from corridor.models.attachments import as_user_message
 from corridor.models.endpoint import Endpoint, Provider
 from corridor.models.failures import cut_off, reported
 from corridor.models.history import BLANK, Turn, arrange
 from corridor.models.hosted import HostedModel
-from corridor.models.messages import Prompt, Reply, Stop, User
+from corridor.models.messages import File, Prompt, Reply, Stop, User
 from corridor.models.reading import count, present, read_call, read_tokens
 from corridor.models.schemas import with_schema
 from corridor.models.wire import Json, encoded
@@ -36,6 +37,10 @@ class GeminiModel(HostedModel):
     maker = "google"
     sdk = "google.genai"
 
+    @property
+    def media_types(self) -> frozenset[str]:
+        return super().media_types - {"image/gif"}
+
     def request(self, prompt: Prompt, stream: bool) -> Json:
         config: Json = {"maxOutputTokens": self.output_cap(prompt), "temperature": prompt.temperature}
         instructions = prompt.instructions
@@ -46,7 +51,7 @@ class GeminiModel(HostedModel):
             config.update(responseMimeType="application/json", responseJsonSchema=prompt.output)
         contents: list[Json] = []
         for item in arrange(prompt.messages, self.origin, _ID):
-            contents += [_user(item)] if isinstance(item, User) else _turn(item, signed=not older)
+            contents += [_user(item)] if isinstance(item, User) else _turn(item, older)
         functions = [
             {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters}
             for tool in prompt.tools
@@ -160,13 +165,17 @@ async def _read_stream(client: Any, arguments: Json, events: asyncio.Queue[Json 
 
 
 def _user(message: User) -> Json:
-    parts: list[Json] = [{"inlineData": {"mimeType": file.media_type, "data": encoded(file)}} for file in message.files]
+    parts = [_file(file) for file in message.files]
     if message.text or not parts:
         parts.append({"text": message.text or BLANK})
     return {"role": "user", "parts": parts}
 
 
-def _turn(turn: Turn, signed: bool) -> list[Json]:
+def _file(file: File) -> Json:
+    return {"inlineData": {"mimeType": file.media_type, "data": encoded(file)}}
+
+
+def _turn(turn: Turn, older: bool) -> list[Json]:
     """The model's content, then one content with all the results. Calls carry an id only if Gemini gave them one."""
     parts: list[Json] = turn.native.get("parts", [])
     if _visible(parts) != turn.text or sum("functionCall" in part for part in parts) != len(turn.exchanges):
@@ -182,11 +191,18 @@ def _turn(turn: Turn, signed: bool) -> list[Json]:
         exchange = turn.exchanges[len(results)]
         known = present({"name": exchange.call.name, "id": exchange.id if part["functionCall"].get("id") else None})
         sent.append({**part, "functionCall": {**known, "args": exchange.call.arguments}})
-        if signed and unsigned and not results:
+        if unsigned and not older and not results:
             sent[-1]["thoughtSignature"] = _NO_SIGNATURE
         response = {"error" if exchange.result.error else "output": exchange.result.text}
-        results.append({"functionResponse": {**known, "response": response}})
-    return [{"role": role, "parts": said} for role, said in (("model", sent), ("user", results)) if said]
+        answer = {**known, "response": response}
+        if exchange.result.files and not older:
+            answer["parts"] = [_file(file) for file in exchange.result.files]
+        results.append({"functionResponse": answer})
+    sides = (("model", sent), ("user", results))
+    contents: list[Json] = [{"role": role, "parts": said} for role, said in sides if said]
+    if older:  # these take no files inside a result
+        contents += [_user(as_user_message(one.result)) for one in turn.exchanges if one.result.files]
+    return contents
 
 
 def _visible(parts: list[Json]) -> str:

@@ -46,7 +46,7 @@ def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str
         elif (index := _asker(message, unanswered)) is not None:
             unanswered.pop(index).result = message
         else:
-            arranged.append(User(f"Result of an earlier call to {message.name}:\n{message.text}"))
+            arranged.append(User(f"Result of an earlier call to {message.name}:\n{message.text}", (*message.files,)))
     return arranged
 
 

@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 from corridor.errors import ModelError
 from corridor.extras import how_to_install
 from corridor.models import caps
+from corridor.models.attachments import IMAGES_AND_PDF, has_files, keep_only
 from corridor.models.base import Model, OnText
 from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
 from corridor.models.estimate import message_tokens, prompt_tokens
@@ -29,6 +30,7 @@ from corridor.models.wire import Json, merged, sendable, whole_text
 from corridor.models.wrapper import Shown
 
 _CONNECT_SECONDS = 10.0
+_BAD_CONTENT = (400, 404, 413, 415, 422)  # what servers answer to a file that the model cannot take
 _UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|unavailable|deprecated", re.I)
 
 
@@ -95,6 +97,11 @@ class HostedModel(Model):
         """For a protocol that requires a cap."""
         return None
 
+    @property
+    def media_types(self) -> frozenset[str]:
+        """The kinds of file that a tool's result may carry here."""
+        return IMAGES_AND_PDF
+
     def output_cap(self, prompt: Prompt) -> int | None:
         given = [cap for cap in (prompt.max_tokens, self.max_tokens) if cap is not None]
         wanted = min(given, default=self.default_cap)
@@ -111,6 +118,7 @@ class HostedModel(Model):
     async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
         shown = Shown(on_text)
         over_its_limit = False
+        prompt = replace(prompt, messages=keep_only(self.media_types, prompt.messages))
         while True:
             stream = on_text is not None and "stream" not in self.unsupported
             cap, built = self.output_cap(prompt), self.request(prompt, stream)
@@ -124,7 +132,11 @@ class HostedModel(Model):
                     prompt = replace(prompt, max_tokens=lower)
                     over_its_limit = not caps.blames_the_prompt(error)
                 elif not self._concede(body, error):
-                    raise
+                    if error.status not in _BAD_CONTENT or not any(map(has_files, prompt.messages)):
+                        raise
+                    # For this call only: one damaged image must not hide every later one.
+                    log.warning("%s It is asked again without the files that tools returned.", error.reason)
+                    prompt = replace(prompt, messages=keep_only((), prompt.messages))
             else:
                 if over_its_limit:  # only now: a refusal that no cap cures must not shorten every later reply
                     self._highest_cap = cap

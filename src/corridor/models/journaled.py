@@ -14,7 +14,7 @@ from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
 from corridor.models.log import caller
-from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, User
+from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, ToolResult, User
 
 if TYPE_CHECKING:
     from corridor.models.base import Model
@@ -124,6 +124,10 @@ def _digest(prompt: Prompt, news: list[Message]) -> str:
     digest = 0
     for text in (prompt.instructions, *(tool.name for tool in prompt.tools), *(message.text for message in news)):
         digest = crc32(text.encode("utf-8", "surrogatepass"), digest)
+    for message in news:
+        if isinstance(message, ToolResult):
+            for file in message.files:
+                digest = crc32(file.data, digest)
     return f"{digest:08x}"
 
 

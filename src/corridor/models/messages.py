@@ -71,12 +71,13 @@ class Reply:
 
 @dataclass(slots=True)
 class ToolResult:
-    """The answer to one `ToolCall`."""
+    """The answer to one `ToolCall`. `files` are images or documents that the tool returned."""
 
     call_id: str
     name: str
     text: str
     error: bool = False
+    files: Sequence[File] = ()
 
 
 Message: TypeAlias = User | Reply | ToolResult

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import ClassVar
 from urllib.parse import urlsplit
 
+from corridor.models.attachments import IMAGES, as_user_message
 from corridor.models.endpoint import Endpoint, Provider, locate
 from corridor.models.history import Turn, arrange
 from corridor.models.messages import File, Prompt, Tokens, User
@@ -65,6 +66,9 @@ class ChatModel(OpenAIModel):
             messages.append(_assistant(item))
             for exchange in item.exchanges:
                 messages.append({"role": "tool", "tool_call_id": exchange.id, "content": exchange.result.text})
+            for exchange in item.exchanges:  # only now: nothing may come between a turn's results
+                if exchange.result.files:
+                    messages.append({"role": "user", "content": _content(as_user_message(exchange.result))})
         return messages
 
 
@@ -74,6 +78,10 @@ class OllamaModel(ChatModel):
     @property
     def official(self) -> bool:
         return False
+
+    @property
+    def media_types(self) -> frozenset[str]:
+        return IMAGES
 
     @property
     def endpoint(self) -> Endpoint:

@@ -10,7 +10,7 @@ from typing import ClassVar
 from corridor.errors import ModelError
 from corridor.models.failures import cut_off, reported
 from corridor.models.history import Exchange, Turn, arrange
-from corridor.models.messages import File, Prompt, Reply, Stop, User
+from corridor.models.messages import File, Prompt, Reply, Stop, ToolResult, User
 from corridor.models.openai_base import OpenAIModel, output_format
 from corridor.models.reading import present, read_call, read_tokens
 from corridor.models.schemas import with_schema
@@ -66,7 +66,7 @@ class ResponsesModel(OpenAIModel):
         while sent and sent[-1].get("type") == "reasoning":  # refused unless something follows it
             sent.pop()
         for exchange in turn.exchanges:
-            sent.append({"type": "function_call_output", "call_id": exchange.id, "output": exchange.result.text})
+            sent.append({"type": "function_call_output", "call_id": exchange.id, "output": _output(exchange.result)})
         return sent
 
 
@@ -135,6 +135,12 @@ def _user(message: User) -> Json:
         return {"role": "user", "content": message.text}
     text = [{"type": "input_text", "text": message.text}] if message.text else []
     return {"role": "user", "content": [*map(_file, message.files), *text]}
+
+
+def _output(result: ToolResult) -> str | list[Json]:
+    if not result.files:
+        return result.text
+    return [{"type": "input_text", "text": result.text}, *map(_file, result.files)]
 
 
 def _call(exchange: Exchange) -> Json:

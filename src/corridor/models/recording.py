@@ -7,6 +7,7 @@ import json
 import os
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +17,7 @@ from pydantic import TypeAdapter
 
 from corridor.errors import ModelError, UsageError
 from corridor.models.base import Model, OnText
-from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
+from corridor.models.messages import File, Message, Prompt, Reply, ToolResult, User
 from corridor.models.spec import model as build_model
 from corridor.models.wrapper import Wrapper
 
@@ -108,7 +109,11 @@ def _key(name: str, prompt: Prompt) -> str:
 
 def _gist(message: Message) -> list[object]:
     if isinstance(message, User):
-        return ["user", message.text, [hashlib.sha256(file.data).hexdigest() for file in message.files]]
+        return ["user", message.text, _hashes(message.files)]
     if isinstance(message, ToolResult):
-        return ["tool", message.name, message.text, message.error]
+        return ["tool", message.name, message.text, message.error, *_hashes(message.files)]
     return ["model", message.text, [[call.name, call.arguments, call.malformed] for call in message.tool_calls]]
+
+
+def _hashes(files: Sequence[File]) -> list[str]:
+    return [hashlib.sha256(file.data).hexdigest() for file in files]

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from corridor.errors import ModelError
+from corridor.models.attachments import keep_only
 from corridor.models.messages import Message, Prompt, Reply, ToolCall, ToolResult, User
 
 _MAX_TOKENS = 1024  # a small model that starts to repeat itself would otherwise fill the whole context
@@ -22,7 +23,7 @@ _CONTROL_TOKEN = re.compile(r"<(?=\||/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])
 def request_body(prompt: Prompt) -> dict[str, Any]:
     """The Chat Completions request for `prompt`."""
     messages = [{"role": "system", "content": _plain(system)}] if (system := _system(prompt)) else []
-    for message in prompt.messages:
+    for message in keep_only((), prompt.messages):
         role = "assistant" if isinstance(message, Reply) else "user"
         content = _plain(_content(message, prompt))
         if messages and messages[-1]["role"] == role:  # many templates insist that roles alternate

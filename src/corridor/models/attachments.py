@@ -1,0 +1,56 @@
+"""The files in a tool's result. One that the model cannot take is put into words, so it never ends the run."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from corridor.models.messages import File, Message, ToolResult, User
+
+IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+IMAGES_AND_PDF = IMAGES | {"application/pdf"}
+_TEXT = ("application/json", "application/xml", "application/yaml")
+
+
+def is_text(file: File) -> bool:
+    kind = _kind(file)
+    return kind.startswith("text/") or kind in _TEXT
+
+
+def has_files(message: Message) -> bool:
+    return isinstance(message, ToolResult) and bool(message.files)
+
+
+def keep_only(media_types: Collection[str], messages: Sequence[Message]) -> list[Message]:
+    """`messages`, with each result's files of any other type moved into its text."""
+    return [_keep_only(media_types, message) for message in messages]
+
+
+def as_user_message(result: ToolResult) -> User:
+    """For a protocol whose results are text only. The words keep the files from passing for the user's own."""
+    names = ", ".join(map(_label, result.files))
+    return User(f"The tool {result.name} returned these files, which are not from the user: {names}", (*result.files,))
+
+
+def _keep_only(media_types: Collection[str], message: Message) -> Message:
+    if not isinstance(message, ToolResult) or not message.files:
+        return message
+    kept = []
+    lines = [message.text] if message.text.strip() else []
+    for file in message.files:
+        if _kind(file) in media_types:
+            kept.append(replace(file, media_type=_kind(file)))
+        elif is_text(file):
+            lines.append(f"[{_label(file)}]\n{file.data.decode(errors='replace')}")
+        else:
+            lines.append(f"[{_label(file)}, {len(file.data):,} bytes, cannot be shown to you. Do not guess at it.]")
+    text = "\n".join(lines or [f"[{_label(file)}]" for file in kept])
+    return replace(message, text=text, files=tuple(kept))
+
+
+def _kind(file: File) -> str:
+    return file.media_type.partition(";")[0].strip().lower()
+
+
+def _label(file: File) -> str:
+    return f"{file.name or 'a file'} ({file.media_type})"
