@@ -3,8 +3,8 @@ import datetime
 import pytest
 
 from corridor.examples.refunds.billing import Charge, Invoice
+from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.policy import Account, decide
-from corridor.examples.refunds.replies import money
 
 TODAY = datetime.date(2026, 3, 31)
 

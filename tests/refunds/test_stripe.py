@@ -13,11 +13,13 @@ from aiohttp import web
 from corridor import UsageError
 from corridor.cli import main
 from corridor.cli.demo import open_demo
-from corridor.examples.refunds import stripe
+from corridor.examples.refunds import replies, stripe
 from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing
+from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.tickets import Ticket
-from tests.refunds.world import rows, says
+from corridor.testing import ScriptedModel, use
+from tests.refunds.world import READS_A_REFUND, rows, says
 from tests.support import Child, events_of
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its routes are in an old style
@@ -43,7 +45,12 @@ class FakeStripe:
             return await handler(request)
         self.posts.append(request.headers)
         fault = self.faults.popleft() if self.faults else None
-        response = None if fault in ("drop before", 402) else await handler(request)
+        if fault in ("500 before", "503 before"):
+            return web.json_response({"error": {"type": "api_error"}}, status=int(fault[:3]))
+        response = None if fault in ("drop before", 402, 429) else await handler(request)
+        if fault in ("pending", "requires_action"):
+            self.refunds[-1].status = fault
+            return web.json_response(json.loads(response.body) | {"status": fault})
         if fault == "kill":
             self.child.send(signal.SIGKILL)
             await self.child.killed()
@@ -57,12 +64,12 @@ class FakeStripe:
     def refunds(self):
         return [made for made in resources.store.values() if isinstance(made, resources.Refund)]
 
-    def billing(self, limit=4000, charge=None):
+    def billing(self, limit=4000, charge=None, currency="usd", limit_in=None):
         paid = {"id": charge or self.charge, "cents": 1500, "date": "2026-06-10", "status": "succeeded"}
-        invoice = {"id": "INV-1", "tenant": "harbor", "customer": "cus_1", "cents": 1500}
+        invoice = {"id": "INV-1", "tenant": "harbor", "customer": "cus_1", "cents": 1500, "currency": currency}
         return Billing(
             as_of="2026-06-15",
-            tenants=[{"id": "harbor", "auto_refund_limit_cents": limit}],
+            tenants=[{"id": "harbor", "auto_refund_limit_cents": limit, "currency": limit_in}],
             invoices=[invoice | {"charges": [paid | {"refunded_cents": 0}]}],
         )
 
@@ -130,6 +137,91 @@ async def test_an_unknown_outcome_is_looked_up_before_anything_is_sent_again(fak
     assert (standing.refunded_cents, len(fake.refunds), len(fake.posts)) == (1500, 1, posts)
     assert (how == ["reconciled"]) == (posts == 1)
     assert len({post["Idempotency-Key"] for post in fake.posts}) == 1
+
+
+@pytest.mark.parametrize("fault", ["500 before", "503 before"])
+async def test_a_server_error_with_no_refund_to_show_waits_for_a_person(fake, tmp_path, fault):
+    fake.faults.append(fault)
+    assistant = Assistant(tmp_path, fake.billing(), says(), stripe=fake.url)
+    async with assistant.app as app:
+        standing = await assistant.handle(TICKET)
+        [request] = await app.approvals(tenant="harbor")
+        assert (standing.status, standing.reply, request.kind, len(fake.posts)) == ("waiting", None, "in_doubt", 1)
+
+        await app.resolve(request.id, tenant="harbor", happened=False, by="finance")
+        assert (await assistant.handle(TICKET)).refunded_cents == 1500
+    assert len({post["Idempotency-Key"] for post in fake.posts}) == len(fake.refunds) == 1
+
+
+async def test_a_rate_limited_refund_is_sent_again_and_paid_once(fake, tmp_path, monkeypatch):
+    monkeypatch.setattr(stripe, "FIRST_PAUSE", 0.001)
+    fake.faults.extend([429] * 4)
+    standing, how = await handle(tmp_path, fake.billing(), fake.url)
+    assert (standing.refunded_cents, standing.escalated, how) == (1500, False, ["called"])
+    assert (len(fake.posts), len(fake.refunds)) == (5, 1)
+
+
+async def test_a_rate_limit_that_lasts_is_escalated_and_can_be_retried(fake, tmp_path, monkeypatch):
+    monkeypatch.setattr(stripe, "PATIENCE", 0)
+    fake.faults.append(429)
+    standing, _ = await handle(tmp_path, fake.billing(), fake.url)
+    assert (standing.status, standing.escalated, fake.refunds) == ("failed", True, [])
+
+
+def refunds_in_any_design(charge):
+    ask = {"request": "refund", "invoice_id": "INV-1"}
+    pay = {"invoice_id": "INV-1", "charge_id": charge, "cents": 1500}
+
+    def reply(prompt):
+        if prompt.output and "steps" in prompt.output["properties"]:
+            steps = [{"id": "a", "tool": "check_policy", "args": ask}, {"id": "b", "tool": "refund", "args": pay}]
+            return {"steps": steps}
+        if prompt.output:
+            return {field: READS_A_REFUND[field] for field in prompt.output["properties"]}
+        used = {getattr(message, "name", None) for message in prompt.messages}
+        for name, args in [("billing", ask), ("check_policy", ask), ("refund", pay)]:
+            if name not in used and any(offered.name == name for offered in prompt.tools):
+                return use(name, **args)
+        return "done"
+
+    return ScriptedModel(reply)
+
+
+@pytest.mark.parametrize("design", ["hybrid", "graph", "loop", "planner", "multi-agent"])
+@pytest.mark.parametrize("status", ["pending", "requires_action"])
+async def test_a_refund_that_has_not_succeeded_is_never_told_as_paid(fake, tmp_path, status, design):
+    fake.faults.append(status)
+    assistant = Assistant(tmp_path, fake.billing(), refunds_in_any_design(fake.charge), stripe=fake.url)
+    async with assistant.app:
+        first = await assistant.handle(TICKET, design)
+        second = await assistant.handle(TICKET.model_copy(update={"id": "T-2"}))
+    assert (first.status, first.refunded_cents, first.escalated) == ("done", 0, True)
+    assert "not complete yet" in first.reply
+    assert (second.reply, second.escalated) == (replies.HANDED_OVER, True)
+    assert (len(fake.posts), rows(tmp_path, "refunds", "cents")) == (1, [])
+
+
+async def test_a_limit_in_one_currency_allows_nothing_in_another(fake, tmp_path):
+    assistant = Assistant(tmp_path, fake.billing(currency="kwd", limit_in="USD"), says(), stripe=fake.url)
+    async with assistant.app as app:
+        await assistant.handle(TICKET)
+        [request] = await app.approvals(tenant="harbor")
+    assert "1.500 KWD is not in the currency of the automatic limit of 40.00 USD" in request.reason
+    assert not fake.posts
+
+
+def test_an_unstated_limit_is_in_the_tenants_only_currency_or_else_in_dollars(fake):
+    yen = fake.billing(currency="JPY")
+    euros = yen.invoices[0].model_copy(update={"id": "INV-2", "currency": "eur"})
+    assert yen.limit_currency("harbor") == "jpy"
+    assert yen.model_copy(update={"invoices": (*yen.invoices, euros)}).limit_currency("harbor") == "usd"
+    with pytest.raises(ValueError, match="three-letter code"):
+        fake.billing(currency="dollars")
+
+
+def test_amounts_are_read_as_stripe_counts_them():
+    told = [money(1500, code) for code in ("mga", "xpf", "isk", "ugx", "huf", "all", "tnd")]
+    assert told == ["1,500 MGA", "1,500 XPF", "15.00 ISK", "15.00 UGX", "15.00 HUF", "15.00 ALL", "1.500 TND"]
 
 
 async def test_a_lost_journal_pays_once_however_far_down_the_list_the_refund_is(fake, tmp_path):

@@ -8,9 +8,19 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from corridor import UsageError
+from corridor.examples.refunds.currencies import checked_currency
 from corridor.files import first_problem, json_record, read_text
 
 
@@ -32,6 +42,7 @@ def _day(value: Any) -> Any:
 Cents = Annotated[int, BeforeValidator(_no_guessing), Field(ge=0, le=10**15)]
 Day = Annotated[datetime.date, BeforeValidator(_day)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+Currency = Annotated[str, AfterValidator(checked_currency)]
 
 
 class _Record(BaseModel):
@@ -68,7 +79,7 @@ class Invoice(_Record):
     tenant: Name
     customer: Name
     cents: Cents
-    currency: Name = "usd"
+    currency: Currency = "usd"
     charges: tuple[Charge, ...]
 
     @model_validator(mode="after")
@@ -82,6 +93,7 @@ class Invoice(_Record):
 class Tenant(_Record):
     id: Name
     auto_refund_limit_cents: Cents
+    currency: Currency | None = None  # the limit's
 
 
 class Billing(_Record):
@@ -108,8 +120,16 @@ class Billing(_Record):
         return [invoice for invoice in self.invoices if (invoice.tenant, invoice.customer) == (tenant, customer)]
 
     def limit(self, tenant: str) -> int:
-        """The most that may be refunded without a person."""
+        """The most that may be refunded without a person, in `limit_currency`."""
         return next((known.auto_refund_limit_cents for known in self.tenants if known.id == tenant), 0)
+
+    def limit_currency(self, tenant: str) -> str:
+        """The currency that the tenant states, or else the only one that it bills in, or else dollars."""
+        for known in self.tenants:
+            if known.id == tenant and known.currency:
+                return known.currency.lower()
+        billed = {invoice.currency.lower() for invoice in self.invoices if invoice.tenant == tenant}
+        return billed.pop() if len(billed) == 1 else "usd"
 
 
 def load_billing(path: Path) -> Billing:

@@ -12,6 +12,8 @@ from corridor import StoreError
 # No table of writes has a unique constraint. A write that was repeated shows as two rows, and nothing hides it.
 _TABLES = (
     "refunds(tenant TEXT, invoice_id TEXT, cents INTEGER, key TEXT)",
+    "pending_refunds(tenant TEXT, invoice_id TEXT, key TEXT)",
+    "server_errors(key TEXT)",
     "replies(tenant TEXT, ticket_id TEXT, kind TEXT, text TEXT, key TEXT)",
     "escalations(tenant TEXT, ticket_id TEXT, kind TEXT, text TEXT, key TEXT)",
     "credentials(tenant TEXT PRIMARY KEY, secret TEXT)",

@@ -3,29 +3,38 @@
 from __future__ import annotations
 
 import secrets
+from dataclasses import dataclass
 
 from corridor import ToolError
 from corridor.examples.refunds.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Payment:
+    """A refund that the payment system took on: what it has paid, and what it has yet to."""
+
+    cents: int
+    pending_cents: int = 0
 
 
 class Ledger:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> int:
-        """Refund `cents`, and return the amount paid. One tenant's credential moves no other tenant's money."""
+    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> Payment:
+        """Refund `cents`. One tenant's credential moves no other tenant's money."""
         with self._database.transaction() as db:
             known = db.execute("SELECT secret FROM credentials WHERE tenant = ?", (tenant,)).fetchone()
             if known is None or not secrets.compare_digest(known[0].encode(), credential.encode()):
                 raise ToolError(f"the payment system refused the credential for {tenant}")
             db.execute("INSERT INTO refunds VALUES (?, ?, ?, ?)", (tenant, invoice_id, cents, key))
-        return cents
+        return Payment(cents)
 
-    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> int | None:
-        """The amount that was paid under `key`, if any was. `StripeLedger` needs the other arguments."""
+    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> Payment | None:
+        """The refund that was made under `key`, if any was. `StripeLedger` needs the other arguments."""
         with self._database.transaction() as db:
             row = db.execute("SELECT cents FROM refunds WHERE tenant = ? AND key = ?", (tenant, key)).fetchone()
-        return row[0] if row else None
+        return Payment(row[0]) if row else None
 
     def payments(self) -> list[tuple[str, int]]:
         """Every refund's invoice and amount, oldest first."""
@@ -35,6 +44,11 @@ class Ledger:
     def refunded_invoices(self, tenant: str) -> frozenset[str]:
         with self._database.transaction() as db:
             rows = db.execute("SELECT invoice_id FROM refunds WHERE tenant = ?", (tenant,))
+            return frozenset(invoice_id for (invoice_id,) in rows)
+
+    def pending_invoices(self, tenant: str) -> frozenset[str]:
+        with self._database.transaction() as db:
+            rows = db.execute("SELECT invoice_id FROM pending_refunds WHERE tenant = ?", (tenant,))
             return frozenset(invoice_id for (invoice_id,) in rows)
 
 

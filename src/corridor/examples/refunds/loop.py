@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from corridor import Agent, Budget, Call, Flow, Limits, Run, flow, tool
 from corridor.examples.refunds import replies
-from corridor.examples.refunds.outcomes import Resolution, paid_verdicts, safety_net, settle, tell_outcome
+from corridor.examples.refunds.outcomes import Resolution, follow_up, paid_verdicts, safety_net, settle, tell_outcome
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
@@ -55,10 +55,13 @@ def build(model: Model) -> Flow[str, Resolution]:
             if not work.paid:
                 return await settle(run, work.last, more=more)
             lines = [replies.refunded(verdict, verdict.cents) for verdict in work.paid]
+            pending = [verdict.invoice_id for verdict in work.paid if not verdict.cents]
+            if pending:
+                await follow_up(run, pending)
             if more:
                 await run.call(escalate, run.context.ticket_id, "rest", "The ticket asks for more than a refund.")
                 lines.append(replies.REST_HANDED_OVER)
             await tell_outcome(run, " ".join(lines))
-            return Resolution(" ".join(lines), sum(verdict.cents for verdict in work.paid), more)
+            return Resolution(" ".join(lines), sum(verdict.cents for verdict in work.paid), more or bool(pending))
 
     return loop

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from corridor import Agent, Budget, Call, Flow, GaveUp, Limits, ModelError, Run, flow, tool
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.investigation import Finding, Ruling, rule
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_outcome
+from corridor.examples.refunds.outcomes import Resolution, refunds_made, safety_net, settle, tell_of_refund
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
@@ -71,17 +71,15 @@ async def conclude(run: Run, verdict: Verdict, rest: str) -> Resolution:
     if rest:
         await run.call(escalate, ticket_id, "rest", rest)
     cents = await run.call(cents_paid)
-    if verdict.action == "refund" and not cents:  # another ticket may have been paid meanwhile
+    if verdict.action == "refund" and (cents or await refunds_made(run)):
+        return await tell_of_refund(run, verdict, cents, more=bool(rest))
+    if verdict.action == "refund":  # another ticket may have been paid meanwhile
         verdict = await run.call(check_policy, "refund", verdict.invoice_id)
     if verdict.action != "refund":
         ending = await settle(run, verdict)
         return Resolution(ending.reply, escalated=ending.escalated or bool(rest))
-    if not cents:
-        await run.call(escalate, ticket_id, "request", f"The refund of {verdict.invoice_id} was rejected, or not made.")
-        return Resolution(await run.call(send_reply, ticket_id, "outcome", replies.HANDED_OVER), escalated=True)
-    reply = replies.refunded(verdict, cents) + (f" {replies.REST_HANDED_OVER}" if rest else "")
-    await tell_outcome(run, reply)
-    return Resolution(reply, cents, bool(rest))
+    await run.call(escalate, ticket_id, "request", f"The refund of {verdict.invoice_id} was rejected, or not made.")
+    return Resolution(await run.call(send_reply, ticket_id, "outcome", replies.HANDED_OVER), escalated=True)
 
 
 def build(model: Model) -> Flow[str, Resolution]:

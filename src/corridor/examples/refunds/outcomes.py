@@ -38,12 +38,12 @@ async def tell_outcome(run: Run, text: str) -> None:
     try:
         await run.call(send_reply, run.context.ticket_id, "outcome", text)
     except ToolError as error:
-        if error.code != "conflict" or not await _paid(run):
+        if error.code != "conflict" or not await refunds_made(run):
             raise
 
 
 def paid_verdicts(call: Call) -> list[Verdict]:
-    """The verdicts that were paid on this ticket, each with the cents that the ledger reported."""
+    """The verdicts that were refunded on this ticket, each with the cents that have been paid: 0 while pending."""
     verdicts: list[Verdict] = [checked.result for checked in call.earlier(check_policy)]
     allowed = {verdict.invoice_id: verdict for verdict in verdicts if verdict.action == "refund"}
     ours = [made for made in call.earlier(refund) if made.result.ticket_id == call.context.ticket_id]
@@ -51,8 +51,28 @@ def paid_verdicts(call: Call) -> list[Verdict]:
     return [replace(allowed[invoice_id], cents=cents[invoice_id]) for invoice_id in cents]
 
 
-async def _paid(run: Run) -> list[Verdict]:
+async def refunds_made(run: Run) -> list[Verdict]:
     return await run.step("paid", paid_verdicts, Call(run))
+
+
+async def tell_of_refund(run: Run, verdict: Verdict, paid_cents: int, *, more: bool = False) -> Resolution:
+    """Reply about this ticket's one refund. `more` says that the rest of the ticket has been handed over."""
+    ending = await _refunded(run, verdict, paid_cents)
+    text = f"{ending.reply} {replies.REST_HANDED_OVER}" if more else ending.reply
+    await tell_outcome(run, text)
+    return Resolution(text, paid_cents, ending.escalated or more)
+
+
+async def follow_up(run: Run, invoice_ids: list[str]) -> None:
+    """A pending refund can still fail, or wait for the customer for ever, so a person is told of it."""
+    why = f"The refund of {', '.join(invoice_ids)} is not complete. Follow it up with the payment provider."
+    await run.call(escalate, run.context.ticket_id, "pending", why)
+
+
+async def _refunded(run: Run, verdict: Verdict, paid_cents: int) -> Resolution:
+    if not paid_cents:
+        await follow_up(run, [verdict.invoice_id])
+    return Resolution(replies.refunded(verdict, paid_cents), paid_cents, escalated=not paid_cents)
 
 
 async def _pay(run: Run, verdict: Verdict) -> Resolution:
@@ -61,8 +81,8 @@ async def _pay(run: Run, verdict: Verdict) -> Resolution:
     except Denied as denial:
         return await _turned_down(run, verdict, denial)
     if paid.ticket_id != run.context.ticket_id:
-        return Resolution(replies.denied(Verdict("already_refunded", verdict.invoice_id)))
-    return Resolution(replies.refunded(verdict, paid.cents), paid.cents)
+        return await _decline(run, Verdict("already_refunded" if paid.cents else "refund_pending", verdict.invoice_id))
+    return await _refunded(run, verdict, paid.cents)
 
 
 async def _turned_down(run: Run, verdict: Verdict, denial: Denied) -> Resolution:
@@ -102,7 +122,7 @@ async def safety_net(run: Run) -> AsyncIterator[None]:
 
 async def _hold(run: Run) -> None:
     """Money that has moved is always mentioned, however the run ends."""
-    refunds = [replies.refunded(verdict, verdict.cents) for verdict in await _paid(run)]
+    refunds = [replies.refunded(verdict, verdict.cents) for verdict in await refunds_made(run)]
     try:
         await run.call(send_reply, run.context.ticket_id, "holding", " ".join([*refunds, replies.HOLDING]))
     except ToolError:

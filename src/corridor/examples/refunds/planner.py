@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from corridor import Budget, Denied, Flow, Run, flow
 from corridor.examples.refunds import replies
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle
+from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_of_refund
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import asks_for_more, confirms, read_request
 from corridor.examples.refunds.references import references
@@ -48,7 +48,7 @@ async def conclude(run: Run, observations: list[Observation]) -> Resolution:
     verdict = verdicts[0] if verdicts else Verdict("unclear")
     for seen in (seen for seen in observations if seen.tool == refund.name):
         if seen.result and seen.result.ticket_id == run.context.ticket_id:
-            return await _tell(run, Resolution(replies.refunded(verdict, seen.result.cents), seen.result.cents))
+            return await tell_of_refund(run, verdict, seen.result.cents)
         if isinstance(seen.error, Denied) and seen.error.code == "rejected":
             return await _tell(run, Resolution(replies.rejected(verdict)))
     if verdict.action == "refund":  # but none was made: another ticket's may have been, or the plan fell short

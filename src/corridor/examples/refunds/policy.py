@@ -16,6 +16,7 @@ Case: TypeAlias = Literal[
     "duplicate",
     "recent",
     "already_refunded",
+    "refund_pending",
     "never_paid",
     "too_old",
     "records_disagree",
@@ -28,6 +29,7 @@ _REASONS: dict[Case, str] = {
     "duplicate": "the invoice was charged twice",
     "recent": f"the charge is at most {WINDOW_DAYS} days old",
     "already_refunded": "the charge has already been refunded",
+    "refund_pending": "an earlier refund of the invoice is not complete",
     "never_paid": "the invoice was never paid",
     "too_old": f"the charge is more than {WINDOW_DAYS} days old",
     "records_disagree": "the billing records do not bear out the request",
@@ -60,11 +62,12 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """One customer's invoices, and the ids of those that the ledger has a refund for."""
+    """One customer's invoices, and the ids of those that the ledger has a paid or a pending refund for."""
 
     invoices: Sequence[Invoice]
     refunded: frozenset[str]
     today: datetime.date
+    pending: frozenset[str] = frozenset()
 
 
 def decide(account: Account, request: Request, invoice_id: str | None) -> Verdict:
@@ -83,6 +86,8 @@ def _judge(account: Account, request: Request, invoice: Invoice) -> Verdict:
     # An invoice is refunded here once. Otherwise a second ticket about a double charge would get the other charge too.
     if invoice.id in account.refunded:
         return Verdict("already_refunded", invoice.id)
+    if invoice.id in account.pending:
+        return Verdict("refund_pending", invoice.id)
     paid = [charge for charge in invoice.charges if charge.status == "succeeded"]
     paid.sort(key=lambda charge: charge.date)  # stable: of two on one day, the one listed last is the later
     if len(paid) == 2:

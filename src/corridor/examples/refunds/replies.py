@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.policy import Verdict
 
 # One wording for every reason, so that it does not give away whether somebody else's invoice exists.
@@ -9,20 +10,14 @@ HANDED_OVER = "Thank you for writing. We have passed your message to our support
 HOLDING = "We could not finish handling your message automatically. Our support team has it and will get back to you."
 REST_HANDED_OVER = "We have passed the rest of your message to our support team."
 
-# Amounts are in a currency's smallest unit, which is not always a hundredth.
-_DECIMALS = dict.fromkeys(["CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"], 0)
-_DECIMALS |= dict.fromkeys(["BHD", "JOD", "KWD", "OMR", "TND"], 3)
-
-
-def money(cents: int, currency: str) -> str:
-    decimals = _DECIMALS.get(currency.upper(), 2)
-    whole, part = divmod(cents, 10**decimals)
-    amount = f"{whole:,}.{part:0{decimals}}" if decimals else f"{whole:,}"
-    return f"{amount} {currency.upper()}"
-
 
 def refunded(verdict: Verdict, paid_cents: int) -> str:
-    """`paid_cents` is what the ledger reported, not what was asked of it."""
+    """`paid_cents` is what the ledger reported, not what was asked of it. It is 0 while the refund is pending."""
+    if not paid_cents:
+        return (
+            f"We have requested a refund for invoice {verdict.invoice_id}, but it is not complete yet. "
+            "Our support team will follow it up."
+        )
     amount = money(paid_cents, verdict.currency)
     if verdict.case == "duplicate":
         return f"Invoice {verdict.invoice_id} was charged twice. We have refunded {amount} of the second charge."

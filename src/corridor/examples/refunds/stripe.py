@@ -7,29 +7,39 @@ metadata, it is how the refund is found again, since Stripe may forget an idempo
 from __future__ import annotations
 
 import os
+import random
 import re
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from corridor import ToolError, UsageError
 from corridor.examples.refunds.billing import Billing
 from corridor.examples.refunds.database import Database
-from corridor.examples.refunds.ledger import Ledger
+from corridor.examples.refunds.ledger import Ledger, Payment
 from corridor.examples.refunds.tickets import Ticket
 from corridor.extras import how_to_install
 
 if TYPE_CHECKING:
-    from stripe import StripeClient
+    from stripe import Refund, StripeClient
+
+T = TypeVar("T")
 
 LIVE_URL = "https://api.stripe.com"
 _TIMEOUT = 20
+FIRST_PAUSE = 0.5
+PATIENCE = 10.0  # with the rate limiter, in seconds: well within the refund tool's timeout
 _KEY = "corridor_key"
 _NO_MONEY_MOVED = ("failed", "canceled")
 # Not 409, which says that another request with this key is under way, and not 5xx, after which it may have been made.
 _REFUSALS = (400, 401, 402, 403, 404, 429)
+
+
+class Undecided(Exception):
+    """Stripe cannot say yet whether it will make a refund."""
 
 
 class StripeLedger(Ledger):
@@ -43,41 +53,64 @@ class StripeLedger(Ledger):
         stripe.enable_telemetry = False  # the SDK has this switch only for the whole process
         self._url = checked_url(url)
 
-    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> int:
+    def pay(self, credential: str, tenant: str, invoice_id: str, cents: int, key: str, charge_id: str = "") -> Payment:
         import stripe
 
         try:  # the key is the invoice's, so this holds even if the journal was lost or restored from a backup
-            earlier = self.find(credential, tenant, invoice_id, key, charge_id)
+            made = self._look_up(credential, key, charge_id)
         except stripe.StripeError as error:
             raise ToolError(f"Stripe did not list the refunds of {charge_id}, so none was sent: {error}") from None
-        if earlier is not None:
-            return earlier
-        metadata = {_KEY: key, "tenant": tenant, "invoice_id": invoice_id}
+        if made is None:
+            metadata = {_KEY: key, "tenant": tenant, "invoice_id": invoice_id}
+            made = self._create(credential, key, {**_payment(charge_id), "amount": cents, "metadata": metadata})
+        if made.status in _NO_MONEY_MOVED:
+            raise ToolError(f"Stripe reports the refund {made.id} as {made.status}")
+        return self._note(tenant, invoice_id, key, made)
+
+    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> Payment | None:
+        """None says that the refund may be sent again. After a server error, Stripe's list cannot show that."""
+        made = self._look_up(credential, key, charge_id)
+        if made is None and self._met_server_error(key):
+            raise Undecided("Stripe answered with a server error. It lists no such refund, but may still make it")
+        if made is None or made.status in _NO_MONEY_MOVED:
+            return None
+        return self._note(tenant, invoice_id, key, made)
+
+    def _look_up(self, credential: str, key: str, charge_id: str) -> Refund | None:
+        """The refund that carries `key`. One that stands comes before one that failed."""
+        params: Any = {**_payment(charge_id), "limit": 100}
+        with self._client(credential) as client:
+            listed = _within_rate_limit(lambda: list(client.v1.refunds.list(params).auto_paging_iter()))
+        ours = [made for made in listed if (made.to_dict().get("metadata") or {}).get(_KEY) == key]
+        return min(ours, key=lambda made: made.status in _NO_MONEY_MOVED, default=None)
+
+    def _create(self, credential: str, key: str, params: Any) -> Refund:
+        import stripe
+
         try:
             with self._client(credential) as client:
-                params: Any = {**_payment(charge_id), "amount": cents, "metadata": metadata}
-                made = client.v1.refunds.create(params, {"idempotency_key": key})
+                return _within_rate_limit(lambda: client.v1.refunds.create(params, {"idempotency_key": key}))
         except stripe.StripeError as error:
             if error.http_status in _REFUSALS and not isinstance(error, stripe.IdempotencyError):
                 raise ToolError(f"Stripe refused the refund: {error}") from None
+            if error.http_status is not None and error.http_status >= 500:
+                with self._database.transaction() as db:
+                    db.execute("INSERT INTO server_errors VALUES (?)", (key,))
             raise  # the outcome is unknown, so the runtime calls `find` before anything else
-        if made.status in _NO_MONEY_MOVED:
-            raise ToolError(f"Stripe reports the refund {made.id} as {made.status}")
-        return self._note(tenant, invoice_id, made.amount, key)
 
-    def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> int | None:
-        with self._client(credential) as client:
-            params: Any = {**_payment(charge_id), "limit": 100}
-            for made in client.v1.refunds.list(params).auto_paging_iter():
-                if (made.to_dict().get("metadata") or {}).get(_KEY) == key and made.status not in _NO_MONEY_MOVED:
-                    return self._note(tenant, invoice_id, made.amount, key)
-        return None
+    def _met_server_error(self, key: str) -> bool:
+        with self._database.transaction() as db:
+            return db.execute("SELECT 1 FROM server_errors WHERE key = ?", (key,)).fetchone() is not None
 
-    def _note(self, tenant: str, invoice_id: str, cents: int, key: str) -> int:
+    def _note(self, tenant: str, invoice_id: str, key: str, made: Refund) -> Payment:
         once = "INSERT INTO refunds SELECT ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM refunds WHERE key = ?)"
         with self._database.transaction() as db:
-            db.execute(once, (tenant, invoice_id, cents, key, key))
-        return cents
+            db.execute("DELETE FROM pending_refunds WHERE key = ?", (key,))
+            if made.status != "succeeded":
+                db.execute("INSERT INTO pending_refunds VALUES (?, ?, ?)", (tenant, invoice_id, key))
+                return Payment(0, pending_cents=made.amount)
+            db.execute(once, (tenant, invoice_id, made.amount, key, key))
+        return Payment(made.amount)
 
     @contextmanager
     def _client(self, credential: str) -> Iterator[StripeClient]:
@@ -88,6 +121,21 @@ class StripeLedger(Ledger):
             yield stripe.StripeClient(
                 credential, base_addresses={"api": self._url}, max_network_retries=0, http_client=http
             )
+
+
+def _within_rate_limit(request: Callable[[], T]) -> T:
+    """Stripe has not taken up a request that it answers with 429, so the same one may be sent after a pause."""
+    import stripe
+
+    pause, give_up = FIRST_PAUSE, time.monotonic() + PATIENCE
+    while True:
+        try:
+            return request()
+        except stripe.RateLimitError:
+            if time.monotonic() + pause > give_up:
+                raise
+        time.sleep(pause * random.uniform(0.5, 1.0))
+        pause *= 2
 
 
 def chosen_url(url: str | None, billing: Billing, tickets: Sequence[Ticket]) -> str:

@@ -11,10 +11,10 @@ from typing import Literal
 
 from corridor import Call, Decision, ToolError, after, allow, ask, deny, tool
 from corridor.examples.refunds.billing import Billing, Invoice
+from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.ledger import Ledger
 from corridor.examples.refunds.outbox import Outbox
 from corridor.examples.refunds.policy import Account, Request, Verdict, decide
-from corridor.examples.refunds.replies import money
 
 PAYMENTS_KEY = "payments_key"
 APPROVAL_WINDOW = datetime.timedelta(days=7)
@@ -40,10 +40,14 @@ class Systems:
 
 @dataclass(frozen=True, slots=True)
 class Refund:
-    """`ticket_id` is the ticket that it was paid for. Another ticket about the same invoice gets this same record."""
+    """`ticket_id` is the ticket that it was paid for. Another ticket about the same invoice gets this same record.
+
+    `cents` is money that has moved. While the refund is pending it is 0, and the amount is in `pending_cents`.
+    """
 
     cents: int
     ticket_id: str
+    pending_cents: int = 0
 
 
 def _systems(call: Call) -> Systems:
@@ -54,7 +58,7 @@ def _systems(call: Call) -> Systems:
 def _account(call: Call) -> Account:
     billing, ledger = _systems(call).billing, _systems(call).ledger
     invoices = billing.invoices_of(call.tenant, call.context.customer)
-    return Account(invoices, ledger.refunded_invoices(call.tenant), billing.as_of)
+    return Account(invoices, ledger.refunded_invoices(call.tenant), billing.as_of, ledger.pending_invoices(call.tenant))
 
 
 def _describe(invoice: Invoice, account: Account) -> str:
@@ -101,16 +105,21 @@ def refund_policy(call: Call, invoice_id: str, charge_id: str, cents: int) -> De
         return deny(verdict.reason)
     if not _was_allowed(verdict, invoice_id, charge_id, cents):
         return deny(f"the policy allows exactly {verdict.cents} cents, on charge {verdict.charge_id}")
-    limit = _systems(call).billing.limit(call.tenant)
-    if cents <= limit:
+    billing = _systems(call).billing
+    limit, currency = billing.limit(call.tenant), billing.limit_currency(call.tenant)
+    if verdict.currency.lower() != currency:
+        problem = "is not in the currency of"
+    elif cents > limit:
+        problem = "is above"
+    else:
         return allow()
-    above = f"{money(cents, verdict.currency)} is above the automatic limit of {money(limit, verdict.currency)}"
-    return ask(f"{verdict.reason}, and {above}", expires=APPROVAL_WINDOW)
+    why = f"{money(cents, verdict.currency)} {problem} the automatic limit of {money(limit, currency)}"
+    return ask(f"{verdict.reason}, and {why}", expires=APPROVAL_WINDOW)
 
 
 def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
-    cents = _systems(call).ledger.find(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, call.key, charge_id)
-    return None if cents is None else Refund(cents, call.context.ticket_id)
+    paid = _systems(call).ledger.find(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, call.key, charge_id)
+    return None if paid is None else Refund(paid.cents, call.context.ticket_id, paid.pending_cents)
 
 
 # The key is the invoice and not the charge: two tickets that pass the gates in the same instant still pay once.
@@ -123,7 +132,7 @@ def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
 def refund(call: Call, invoice_id: str, charge_id: str, cents: int) -> Refund:
     """Refund a charge, by exactly the amount that check_policy gave."""
     paid = _systems(call).ledger.pay(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, cents, call.key, charge_id)
-    return Refund(paid, call.context.ticket_id)
+    return Refund(paid.cents, call.context.ticket_id, paid.pending_cents)
 
 
 def own_ticket(call: Call, ticket_id: str) -> Decision:
@@ -145,6 +154,6 @@ def _find_escalation(call: Call) -> str | None:
 
 
 @tool.write(gates=[own_ticket], key=["ticket_id", "kind"], reconcile=_find_escalation)
-def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "failure"], text: str) -> str:
-    """Hand a ticket's request, the rest of it, or a failure to the support team."""
+def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "pending", "failure"], text: str) -> str:
+    """Hand a ticket's request, the rest of it, a pending refund or a failure to the support team."""
     return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)
