@@ -12,7 +12,7 @@ from corridor.errors import ModelError
 from corridor.models.endpoint import Endpoint, Provider
 from corridor.models.failures import cut_off, reported
 from corridor.models.history import BLANK, Exchange, Turn, arrange
-from corridor.models.hosted import HostedModel
+from corridor.models.hosted import HostedModel, Settings
 from corridor.models.messages import File, Prompt, Reply, Stop, User
 from corridor.models.reading import count, present, read_call, read_tokens
 from corridor.models.schemas import ANTHROPIC, strict_form, with_schema
@@ -40,24 +40,29 @@ class AnthropicModel(HostedModel):
         "temperature": "temperature",
     }
 
+    def __init__(self, scheme: str, model_id: str, settings: Settings) -> None:
+        super().__init__(scheme, model_id, settings)
+        self.writes_cache = settings.cache or bool(settings.options.get("cache_control"))
+
     @property
     def default_cap(self) -> int:
         thinking: int = (self.settings.options.get("thinking") or {}).get("budget_tokens", 0)
         return MAX_TOKENS + thinking
 
-    def request(self, prompt: Prompt, stream: bool) -> Json:
+    def request(self, prompt: Prompt, stream: bool, strict: bool) -> Json:
         body: Json = {"model": self.model_id, "max_tokens": self.output_cap(prompt)}
         instructions = prompt.instructions
         if prompt.output is not None:
-            strict = strict_form(prompt.output, ANTHROPIC)
-            if strict:
-                body["output_config"] = {"format": {"type": "json_schema", "schema": strict}}
-            if not strict or "output_config" in self.unsupported or "claude" not in self.model_id:
+            schema = strict_form(prompt.output, ANTHROPIC)
+            if schema:
+                body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+            if not schema or "output_config" in self.unsupported or "claude" not in self.model_id:
                 instructions = with_schema(instructions, prompt.output)
         system = _text(instructions)
         tools = [{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in prompt.tools]
         messages = _messages(arrange(prompt.messages, self.origin, _ID))
-        if self.settings.cache:
+        # A mark in `options` covers the whole prompt, and may not follow one that expires sooner.
+        if self.settings.cache and not self.settings.options.get("cache_control"):
             _mark_cached(system or tools)
             # Writing to the cache costs extra, so a conversation is cached only if it is likely to go on.
             if messages and (tools or len(messages) > 1):
@@ -154,7 +159,11 @@ class AnthropicReader:
         read, written = (count(self._usage.get(f"cache_{kind}_input_tokens")) for kind in ("read", "creation"))
         tokens = read_tokens(self._usage.get("input_tokens"), self._usage.get("output_tokens"), read, written)
         tokens.input_tokens += tokens.cache_read_tokens + tokens.cache_write_tokens
-        reply = Reply(_visible(self._blocks), calls, tokens, stop, str(self._message.get("model") or ""))
+        model = str(self._message.get("model") or "")
+        if self._message.get("stop_reason") == "schema_enforcement_failed":
+            # None of it may be used. It is no error, since it is billed, and asking again is the caller's choice.
+            return Reply(usage=tokens, model=model, stop_detail="the reply did not fit its schema, and was discarded")
+        reply = Reply(_visible(self._blocks), calls, tokens, stop, model)
         if any(block.get("type") not in ("text", "tool_use") for block in self._blocks):
             reply.native = {"blocks": [present(block) for block in self._blocks]}
         details = self._message.get("stop_details") or {}

@@ -19,6 +19,7 @@ class Model(ABC):
     """A language model. Subclasses implement `generate`. A model holds no per-run state, so agents can share one."""
 
     name: str = "model"
+    writes_cache: bool = True  # whether a call may be billed for writing its prompt to the provider's cache
 
     @abstractmethod
     async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:

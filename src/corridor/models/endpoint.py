@@ -78,7 +78,12 @@ def check_ready(name: str, provider: Provider, endpoint: Endpoint) -> None:
 
 def check_url(base_url: object) -> None:
     if not isinstance(base_url, str) or not _origin(base_url):
-        raise UsageError(f"base_url must be a URL such as 'http://localhost:8000/v1', not {base_url!r}")
+        raise UsageError(f"base_url must be a URL such as 'http://localhost:8000/v1', not {_quotable(base_url)}")
+
+
+def _quotable(base_url: object) -> str:
+    """A URL that cannot be parsed may still hold a password or a key."""
+    return repr(str(base_url).rpartition("@")[2].partition("?")[0])
 
 
 def _origin(url: str) -> tuple[str, str, int | None] | None:

@@ -12,10 +12,18 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from corridor.errors import ModelError
+from corridor.models.credentials import without_credentials
 from corridor.models.endpoint import NO_KEY, Endpoint
 
 _TRANSPORTS = {"openai", "anthropic", "google", "httpx", "httpx2", "httpcore", "httpcore2", "aiohttp", "anyio"}
-_PERMANENT = re.compile(r"invalid|authentication|permission|not_found|insufficient_quota|billing|too_large|exceed_con")
+# These are searched for in an error's codes, and never in its message.
+_OUT_OF_CREDIT = re.compile(r"insufficient_quota|billing|credit_balance|(spend|usage)_limit|budget_exceeded")
+_BUSY = re.compile(r"rate_limit|overloaded", re.IGNORECASE)
+_BAD_REQUEST = re.compile(
+    r"invalid|validation|bad_?request|unsupported|authenticat|permission|not_?found|precondition|mismatch"
+    r"|too_(large|long)|context_(length|window)|exceed_con|max_output_tokens|policy|content_filter|image",
+    re.IGNORECASE,
+)
 _HINTS = {401: "Check the API key.", 404: "Check the model's name and the base URL."}
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 _DETAIL_LENGTH = 600
@@ -24,7 +32,7 @@ _DETAIL_LENGTH = 600
 def explain(error: Exception, name: str, endpoint: Endpoint) -> ModelError:
     """One line that names the model, the cause and, where there is one, the fix. It never holds the key."""
     found = error if isinstance(error, ModelError) else _classify(error, endpoint)
-    reason = found.reason if len(endpoint.key) < 8 else found.reason.replace(endpoint.key, "[key]")
+    reason = without_credentials(found.reason, endpoint)
     if found.status in (401, 403) and endpoint.key == NO_KEY:
         reason += " None was sent: pass api_key= to model(), as the environment's key is not sent to other hosts."
     # A server's text reaches terminals and logs, so it may not carry control characters.
@@ -36,11 +44,15 @@ def explain(error: Exception, name: str, endpoint: Endpoint) -> ModelError:
 
 def reported(body: Any) -> ModelError:
     """The error that a server put inside a successful response."""
-    error = _inner(body)
-    fields = error if isinstance(error, dict) else {}
-    codes = [str(fields.get(key)) for key in ("status_code", "code", "status", "type")]
+    codes = _codes(body)
     status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), None)
-    retryable = _transient(status) if status else not _PERMANENT.search(" ".join(codes))
+    named = " ".join(codes)
+    if _OUT_OF_CREDIT.search(named):
+        retryable = False
+    elif _BUSY.search(named):
+        retryable = True
+    else:
+        retryable = not _BAD_REQUEST.search(named) and (status is None or _transient(status))
     return ModelError(f"the server reported an error: {_detail(body)}", status=status, retryable=retryable)
 
 
@@ -93,7 +105,8 @@ def _refused(status: int, headers: Mapping[str, str], body: Any) -> ModelError:
     wait = retry_after(headers)
     if wait is None and (delay := _RETRY_DELAY.search(text)):
         wait = float(delay[1])
-    retryable = _transient(status) and "insufficient_quota" not in text and headers.get("x-should-retry") != "false"
+    out_of_credit = _OUT_OF_CREDIT.search(" ".join(_codes(body)))
+    retryable = _transient(status) and not out_of_credit and headers.get("x-should-retry") != "false"
     hint = f"It redirects to {headers.get('location')}; use that base URL." if status < 400 else _HINTS.get(status, "")
     reason = f"HTTP {status}: {_detail(body).rstrip('.')}. {hint}"
     return ModelError(reason, status=status, retryable=retryable, retry_after=wait)
@@ -107,6 +120,12 @@ def _inner(body: Any) -> Any:
     if isinstance(body, list) and body:
         body = body[0]
     return body.get("error") or body if isinstance(body, dict) else body
+
+
+def _codes(body: Any) -> list[str]:
+    error = _inner(body)
+    fields = error if isinstance(error, dict) else {}
+    return [str(fields.get(key)) for key in ("status_code", "code", "status", "type")]
 
 
 def _detail(body: Any) -> str:

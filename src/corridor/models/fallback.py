@@ -19,6 +19,7 @@ class Fallback(Wrapper):
     def __init__(self, models: Sequence[Model]) -> None:
         super().__init__(models[0])
         self._models = models
+        self.writes_cache = any(model.writes_cache for model in models)
 
     async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
         shown = Shown(on_text)

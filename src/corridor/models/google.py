@@ -41,7 +41,7 @@ class GeminiModel(HostedModel):
     def media_types(self) -> frozenset[str]:
         return super().media_types - {"image/gif"}
 
-    def request(self, prompt: Prompt, stream: bool) -> Json:
+    def request(self, prompt: Prompt, stream: bool, strict: bool) -> Json:
         config: Json = {"maxOutputTokens": self.output_cap(prompt), "temperature": prompt.temperature}
         instructions = prompt.instructions
         older = bool(_BEFORE_3.search(self.model_id))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from corridor.models.messages import Message, Reply, ToolCall, ToolResult, User
 
 BLANK = "(empty)"  # for the providers that refuse an empty text
+AFRESH = "afresh"  # in a reply's `native`: the provider was shown none of its earlier reasoning, and must not be again
 
 
 @dataclass(slots=True)
@@ -38,6 +39,8 @@ def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str
     for message in messages:
         if isinstance(message, Reply):
             native = message.native if message.native and message.native.get("provider") == provider else {}
+            if native.get(AFRESH):
+                _forget_reasoning(arranged)
             turn = Turn(message.text, [_exchange(call, used, valid_id) for call in message.tool_calls], native)
             unanswered = list(turn.exchanges)
             arranged.append(turn)
@@ -48,6 +51,19 @@ def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str
         else:
             arranged.append(User(f"Result of an earlier call to {message.name}:\n{message.text}", (*message.files,)))
     return arranged
+
+
+def without_reasoning(messages: Sequence[Message]) -> list[Message]:
+    return [replace(message, native=None) if isinstance(message, Reply) else message for message in messages]
+
+
+def _forget_reasoning(arranged: list[User | Turn]) -> None:
+    """Back to the last fresh start, before which it has been forgotten already."""
+    for item in reversed(arranged):
+        if isinstance(item, Turn):
+            forgotten, item.native = item.native, {}
+            if forgotten.get(AFRESH):
+                return
 
 
 def _exchange(call: ToolCall, used: set[str], valid_id: re.Pattern[str]) -> Exchange:

@@ -12,25 +12,30 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any, ClassVar
+from urllib.parse import urlsplit
 
 from corridor.errors import ModelError
 from corridor.extras import how_to_install
 from corridor.models import caps
-from corridor.models.attachments import IMAGES_AND_PDF, has_files, keep_only
+from corridor.models.attachments import IMAGES_AND_PDF, keep_only
 from corridor.models.base import Model, OnText
+from corridor.models.credentials import without_credentials
+from corridor.models.drafts import Draft, afresh, schemas_digest, unenforced, without_files
 from corridor.models.endpoint import Endpoint, Provider, check_ready, locate
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.failures import explain
+from corridor.models.history import AFRESH
 from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply, Tokens
 from corridor.models.pool import ClientPool
 from corridor.models.prices import list_price
 from corridor.models.reading import Reader
+from corridor.models.truncation import check_read_whole
 from corridor.models.wire import Json, merged, sendable, whole_text
 from corridor.models.wrapper import Shown
 
 _CONNECT_SECONDS = 10.0
-_BAD_CONTENT = (400, 404, 413, 415, 422)  # what servers answer to a file that the model cannot take
+_OLLAMA_PORT = ":11434"
 _UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|unavailable|deprecated", re.I)
 
 
@@ -59,13 +64,14 @@ class HostedModel(Model):
         self.max_tokens = settings.max_tokens
         self.unsupported: set[str] = set()
         self._highest_cap: int | None = None  # known once the server has refused a higher one
+        self._unenforced: set[str] = set()  # digests of the schemas that the server has refused
         self._scheme = scheme
         self._sdk: ModuleType | None = None
         self._pool = ClientPool()
 
     @abstractmethod
-    def request(self, prompt: Prompt, stream: bool) -> Json:
-        """The request's body, as the provider documents it."""
+    def request(self, prompt: Prompt, stream: bool, strict: bool) -> Json:
+        """The request's body, as the provider documents it. Without `strict`, no tool's schema is to be enforced."""
 
     @abstractmethod
     def connect(self, sdk: ModuleType, endpoint: Endpoint, http: Any) -> Any:
@@ -84,7 +90,9 @@ class HostedModel(Model):
     @property
     def endpoint(self) -> Endpoint:
         if self.settings.client is not None:
-            return Endpoint(str(getattr(self.settings.client, "base_url", self.provider.url)), key="")
+            client = self.settings.client
+            key = getattr(client, "api_key", None) or getattr(client, "auth_token", None)
+            return Endpoint(str(getattr(client, "base_url", self.provider.url)), key if isinstance(key, str) else "")
         return locate(self.provider, self.settings.base_url, self.settings.api_key)
 
     @property
@@ -102,6 +110,11 @@ class HostedModel(Model):
         """The kinds of file that a tool's result may carry here."""
         return IMAGES_AND_PDF
 
+    @property
+    def cuts_prompts(self) -> bool:
+        """Whether the server drops what does not fit its context, where others refuse it."""
+        return self._scheme == "ollama" or urlsplit(self.endpoint.url).netloc.endswith(_OLLAMA_PORT)
+
     def output_cap(self, prompt: Prompt) -> int | None:
         given = [cap for cap in (prompt.max_tokens, self.max_tokens) if cap is not None]
         wanted = min(given, default=self.default_cap)
@@ -110,7 +123,7 @@ class HostedModel(Model):
     def cost(self, usage: Tokens) -> float | None:
         if usage.usd is not None:
             return usage.usd
-        return list_price(usage, self.model_id, self.endpoint.url, self.maker)
+        return list_price(usage, self.model_id, self.endpoint.url, self.maker, self.settings.options)
 
     async def aclose(self) -> None:
         await self._pool.aclose()
@@ -119,30 +132,49 @@ class HostedModel(Model):
         shown = Shown(on_text)
         over_its_limit = False
         prompt = replace(prompt, messages=keep_only(self.media_types, prompt.messages))
+        draft = Draft(prompt, strict=not self._unenforced or schemas_digest(prompt) not in self._unenforced)
         while True:
             stream = on_text is not None and "stream" not in self.unsupported
-            cap, built = self.output_cap(prompt), self.request(prompt, stream)
-            body = {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
+            cap, body = self.output_cap(draft.prompt), self._body(draft, stream)
             try:
                 reply = await self._call(sendable(self.with_options(body)), shown.on_text if stream else None)
             except ModelError as error:
                 if shown.anything:
                     raise
                 if lower := self._lower_cap(cap, error):
-                    prompt = replace(prompt, max_tokens=lower)
+                    draft = replace(draft, prompt=replace(draft.prompt, max_tokens=lower))
                     over_its_limit = not caps.blames_the_prompt(error)
-                elif not self._concede(body, error):
-                    if error.status not in _BAD_CONTENT or not any(map(has_files, prompt.messages)):
-                        raise
-                    # For this call only: one damaged image must not hide every later one.
-                    log.warning("%s It is asked again without the files that tools returned.", error.reason)
-                    prompt = replace(prompt, messages=keep_only((), prompt.messages))
+                elif plainer := self._redraft(draft, body, stream, error):
+                    draft = plainer
+                else:
+                    raise
             else:
-                if over_its_limit:  # only now: a refusal that no cap cures must not shorten every later reply
+                # Only now: a refusal that this did not cure must not change every later call.
+                if over_its_limit:
                     self._highest_cap = cap
+                if not draft.strict:
+                    self._unenforced.add(schemas_digest(prompt))
+                reply = self._finish(draft, reply)
                 if on_text and not stream and reply.text:
                     on_text(reply.text)
-                return self._finish(prompt, reply)
+                return reply
+
+    def _body(self, draft: Draft, stream: bool) -> Json:
+        built = self.request(draft.sent, stream, draft.strict)
+        return {key: value for key, value in built.items() if value is not None and key not in self.unsupported}
+
+    def _redraft(self, draft: Draft, body: Json, stream: bool, error: ModelError) -> Draft | None:
+        """What to send after a refusal, or None if no change would help."""
+        for remedy in (unenforced, afresh):
+            plainer = remedy(draft, error)
+            if plainer and self._body(plainer, stream) != body:
+                log.warning("%s It is asked again without what it refused.", error.reason)
+                return plainer
+        if self._concede(body, error):
+            return draft
+        if plainer := without_files(draft, error):
+            log.warning("%s It is asked again without the files that tools returned.", error.reason)
+        return plainer
 
     def _lower_cap(self, cap: int | None, error: ModelError) -> int | None:
         """A cap to ask again with, if the server found this one too high. One that was given to `model()` stands."""
@@ -183,7 +215,7 @@ class HostedModel(Model):
                             yield text
                 reply = reader.reply()
             except Exception as error:
-                raise explain(error, self.name, endpoint) from error
+                raise explain(error, self.name, endpoint) from None  # the cause's own text may hold the key
         yield reply
 
     @asynccontextmanager
@@ -215,13 +247,19 @@ class HostedModel(Model):
             http = httpx2.AsyncClient(timeout=timeout, limits=limits, trust_env=not local)
             client = self.connect(sdk, endpoint, http)
         except Exception as error:
-            raise ModelError(f"{self.name}: cannot set up a client for {endpoint.shown}: {error}") from error
+            why = without_credentials(str(error), endpoint)
+            raise ModelError(f"{self.name}: cannot set up a client for {endpoint.shown}: {why}") from None
         try:
             yield client
         finally:
             await http.aclose()
 
-    def _finish(self, prompt: Prompt, reply: Reply) -> Reply:
+    def _finish(self, draft: Draft, reply: Reply) -> Reply:
+        prompt = draft.sent
+        if self.cuts_prompts:
+            check_read_whole(self.name, prompt, reply.usage)
+        if draft.afresh:
+            reply.native = {**(reply.native or {}), AFRESH: True}
         reply.text = whole_text(reply.text)
         reply.model = reply.model or self.model_id
         if reply.native:

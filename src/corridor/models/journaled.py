@@ -98,7 +98,7 @@ def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Pro
     output = min(wanted, meter.room("tokens") - reading)
     base = each = 0.0
     if meter.limits("usd"):
-        least, more = model.cost(Tokens(reading, 0)), model.cost(Tokens(reading, 1000))
+        least, more = _dearest(model, reading, 0), _dearest(model, reading, 1000)
         if least is None or more is None:
             raise UsageError(
                 f"a budget in usd needs the price of {model.name!r}, which is not known: "
@@ -109,6 +109,14 @@ def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Pro
             output = min(output, (meter.room("usd") - base) / each)
     cap = int(max(output, min(wanted, MIN_OUTPUT)))
     return Amount(1, reading + cap, base + each * cap), replace(prompt, max_tokens=cap)
+
+
+def _dearest(model: Model, reading: int, writing: int) -> float | None:
+    """Input that is written to the cache can cost more than other input, and any of it may be."""
+    plain = model.cost(Tokens(reading, writing))
+    if plain is None or not model.writes_cache:
+        return plain
+    return max(plain, model.cost(Tokens(reading, writing, cache_write_tokens=reading)) or 0.0)
 
 
 def _since_last_reply(prompt: Prompt) -> list[Message]:

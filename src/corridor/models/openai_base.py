@@ -53,8 +53,8 @@ class OpenAIModel(HostedModel):
             async for event in events:
                 yield event
 
-    def function(self, tool: ToolSpec) -> Json:
-        strict = strict_form(tool.parameters, OPENAI) if self.official else None
+    def function(self, tool: ToolSpec, enforced: bool) -> Json:
+        strict = strict_form(tool.parameters, OPENAI) if enforced and self.official else None
         parameters = strict or tool.parameters
         return {"name": tool.name, "description": tool.description, "parameters": parameters, "strict": bool(strict)}
 

@@ -31,7 +31,7 @@ class ChatModel(OpenAIModel):
         "temperature": "temperature",
     }
 
-    def request(self, prompt: Prompt, stream: bool) -> Json:
+    def request(self, prompt: Prompt, stream: bool, strict: bool) -> Json:
         official = self.official
         body: Json = {"model": self.model_id, "temperature": prompt.temperature}
         instructions = prompt.instructions
@@ -43,7 +43,7 @@ class ChatModel(OpenAIModel):
                 instructions = with_schema(instructions, prompt.output)
         body["messages"] = self._messages(instructions, prompt)
         if prompt.tools:
-            functions = [self.function(tool) for tool in prompt.tools]
+            functions = [self.function(tool, strict) for tool in prompt.tools]
             for function in functions:
                 if not function["strict"]:
                     del function["strict"]

@@ -26,7 +26,7 @@ class ResponsesModel(OpenAIModel):
     path = "/responses"
     dispensable: ClassVar[Mapping[str, str]] = {"include": "include|Encrypted content", "temperature": "temperature"}
 
-    def request(self, prompt: Prompt, stream: bool) -> Json:
+    def request(self, prompt: Prompt, stream: bool, strict: bool) -> Json:
         body: Json = {"model": self.model_id, "store": False, "temperature": prompt.temperature}
         instructions = prompt.instructions
         if prompt.output is not None:
@@ -38,7 +38,7 @@ class ResponsesModel(OpenAIModel):
         body["input"] = []
         for item in arrange(prompt.messages, self.origin, _ID):
             body["input"] += [_user(item)] if isinstance(item, User) else self._turn(item)
-        body["tools"] = [{"type": "function", **self.function(tool)} for tool in prompt.tools] or None
+        body["tools"] = [{"type": "function", **self.function(tool, strict)} for tool in prompt.tools] or None
         if (cap := self.output_cap(prompt)) is not None:
             body["max_output_tokens"] = max(cap, _LEAST_TOKENS)
         if not _NO_REASONING.match(self.model_id):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Any
 
 from corridor.errors import UsageError
 from corridor.models.messages import Tokens
@@ -34,22 +36,28 @@ class Price:
         return total / 1_000_000
 
 
-def list_price(usage: Tokens, model_id: str, url: str, maker: str) -> float | None:
-    """The price at the provider that `url` belongs to. An unknown host is taken for a proxy of `maker`."""
+def list_price(usage: Tokens, model_id: str, url: str, maker: str, options: Mapping[str, Any]) -> float | None:
+    """The price at the provider that `url` belongs to. An unknown host is taken for a proxy of `maker`.
+
+    `options` are the request's, which can choose a dearer tier or a longer-lived cache.
+    """
     import genai_prices
 
     read, written = _cached(usage)
+    tier = {name: options[name] for name in ("service_tier", "speed") if isinstance(options.get(name), str)}
+    for_an_hour = (options.get("cache_control") or {}).get("ttl") == "1h"
     counts = genai_prices.Usage(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         cache_read_tokens=read,
         cache_write_tokens=written,
+        cache_write_1h_tokens=written if for_an_hour else None,
     )
     try:
-        found = genai_prices.calc_price(counts, model_id, provider_api_url=url)
+        found = genai_prices.calc_price(counts, model_id, provider_api_url=url, price_context=tier)
     except LookupError:
         try:
-            found = genai_prices.calc_price(counts, model_id, provider_id=maker)
+            found = genai_prices.calc_price(counts, model_id, provider_id=maker, price_context=tier)
         except LookupError:
             return None
     return float(found.total_price)

@@ -1,4 +1,4 @@
-"""`model()`: from a spec such as "anthropic:claude-sonnet-4-5" to a model that is ready for production."""
+"""`model()`: from a spec such as "anthropic:claude-sonnet-5-5" to a model that is ready for production."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ def _build(spec: str | Model, settings: Settings) -> Model:
 
 def _split(spec: object) -> tuple[str, str]:
     if not isinstance(spec, str):
-        raise UsageError(f"a model is a spec such as 'openai:gpt-5' or a Model, not {type(spec).__name__}")
+        raise UsageError(f"a model is a spec such as 'openai:gpt-5.5' or a Model, not {type(spec).__name__}")
     scheme, colon, model_id = (part.strip() for part in spec.partition(":"))
     scheme = scheme.lower()
     if scheme == "local" or (scheme in _HOSTED and model_id):

@@ -15,6 +15,7 @@ class Wrapper(Model):
     def __init__(self, inner: Model) -> None:
         self.inner = inner
         self.name = inner.name
+        self.writes_cache = inner.writes_cache
         self.max_tokens: int | None = getattr(inner, "max_tokens", None)
 
     def __repr__(self) -> str:
