@@ -144,6 +144,7 @@ def test_the_wrong_app_cannot_block_a_run(cli, folder):
 
 def test_an_id_finds_its_tenant_but_a_given_tenant_is_never_corrected(cli, ledger):
     request = waiting(cli, "--id", "r", "--tenant", "acme")
+    cli("keys", "create", "--tenant", "globex", "--role", "admin")
     assert cli("show", "r", "--json").json["tenant"] == "acme"
     for words in (["show", "r"], ["cancel", "r"], ["verify", "r"], ["resume", "r"], ["approve", request]):
         ran = cli(*words, "--tenant", "globex", "--app", APP, "--json")
@@ -176,9 +177,18 @@ def test_input_is_json_or_else_text(cli, flow, given, output):
     assert cli("run", APP, flow, given, "--json").json["output"] == output
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_input_from_stdin(cli, encoding):
     assert cli("run", APP, "echo", "-", "--json", stdin="größe\r\n".encode(encoding)).json["output"] == "größe"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_bytes_that_are_not_utf8_are_refused_wherever_they_come_in(cli, folder, encoding):
+    data = "größe\n".encode(encoding)
+    (folder / "heads").write_bytes(data)
+    for words in (["run", APP, "echo", "-"], ["verify", "--heads", "heads"], ["eval", APP, "heads"], ["advise"]):
+        ran = cli(*words, stdin=data)
+        assert ran.code == 2 and "is not UTF-8 text: see line 1" in ran.err, words
 
 
 def test_context_and_tenant_reach_the_flow(cli):

@@ -65,7 +65,7 @@ def test_a_recorded_result_can_be_changed(cli):
         (["fork", "r", "--at", "owed", "--set", "cents={", *CODE], "not valid JSON"),
         (["fork", "r", "--id", "r", *CODE], "exists already"),
         (["history", "r", "--at", "99"], "has the events 1 to"),
-        (["history", "r", "--tenant", "other"], "no run"),
+        (["history", "r", "--tenant", "other"], "no tenant 'other'"),
         (["diff", "r"], "is no fork"),
         (["draw", "cases:app", "refund"], "Did you mean 'refunds'?"),
     ],

@@ -70,6 +70,7 @@ async def test_a_run_that_meets_every_kind_of_expectation_passes():
         (PAYS, {"output": None}, "not null", False),
         (PAYS, {"contains": "sorry"}, "lacks", False),
         (PAYS, {"lacks": "refunded"}, "holds", False),
+        (["We can\u2019t\npay Zoe\u0308"], {"lacks": "can't\u00a0pay zo\u00eb"}, "holds", False),
         (PAYS, {"escalated": True}, "did not go to a person", False),
         (PAYS, {"max_steps": 2}, "3 model calls", False),
         ([use("refund", cents=500)], {}, "the run is waiting, not done", False),

@@ -22,7 +22,7 @@ YAML = """\
 CSV = 'name,input,context.userId,status,forbid\ncafé,"no, 12:30; twice",007,gave_up,"refund, mail"\n'
 SAVED = {
     "yaml": YAML.encode(),
-    "notepad": YAML.replace("\n", "\r\n").encode("utf-16"),
+    "notepad": YAML.replace("\n", "\r\n").encode("utf-8-sig"),
     "documents": f"# mine\n---\n{YAML}---\n".encode("utf-8-sig"),
     "defaults": b"defaults: {expect: {status: gave_up}}\nscenarios:\n"
     + YAML.replace("    status: gave_up\n", "").encode(),
@@ -32,9 +32,9 @@ SAVED = {
     "fenced": f"```csv\n{CSV}```\n".encode(),
     "csv": CSV.encode(),
     "excel": (
-        "Scenarios: June;;;\r\n\r\nID;Input;context.userId;Expected status;Expected forbid;Notes\r\n"
+        "Scenarios: June;;;\r\n\r\nName;Input;context.userId;Expect status;Forbid;Notes\r\n"
         'café;"no, 12:30; twice";007;Gave up;refund|mail;ask Finance\r\n;;;;;\r\n'
-    ).encode("cp1252"),
+    ).encode("utf-8-sig"),
 }
 
 
@@ -57,10 +57,102 @@ def test_yaml_keeps_text_that_only_yaml_would_convert(load):
     assert scenario.input == ["no", "12:30", "0123", "2026-01-02", "1e3", 12, -1.5, True, None, "7"]
 
 
-def test_an_unknown_column_is_named(load):
+def test_an_unknown_column_is_let_through_only_while_it_is_empty(load):
     warnings = []
-    assert load("input,owner\nhello,ops\n", warnings.append)[0].input == "hello"
-    assert warnings[0].endswith("ignored owner")
+    assert load("input,owner,,\nhello,,,\n", warnings.append)[0].input == "hello"
+    assert warnings[0].endswith("ignored the empty columns owner")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("- input: a\n  must_not_say: refund", "'must_not_say' is no field.*lacks"),
+        ("- input: a\n  must_not_say:", "'must_not_say' is no field"),
+        ('{"input": "a", "assert": [{"type": "contains"}]}', "'assert' is no field"),
+        ("input,Expected answer\na,b", "line 2: 'expected_answer' is no field"),
+        ("input,Expected status\na,failed", "Did you mean 'status'"),
+        ("input,,\na,refund,", "column 2 has no heading"),
+        ("input,never,never\na,refund,", "never twice"),
+        ("defaults: {never: refund}\nscenarios: [{input: a}]", "'never' is no field"),
+        ("never: &unused [refund]\nscenarios: [{input: a}]", "'never' is no field"),
+        ("defaults: {forbid: refund}\n---\n- input: a", "defaults belongs beside scenarios"),
+        ("forbid: refund\nscenarios: []\n---\n- input: a", "one or more"),
+        ("defaults: {lacks: a}\nDefaults: {}\nscenarios: [{input: a}]", "twice"),
+        ("- input: a\n  notes: {forbid: refund}", "takes only text"),
+        ("- input: a\n  context:\n    user: u\n    expect: {forbid: refund}", "'expect' is inside context"),
+        ("- input: a\n  given: {forbid: refund}", "'forbid' is inside given"),
+        ("- input: {id: 7, expect: {forbid: refund}}", "'expect' is inside input"),
+        ("- input: |\n    Hello\n    expect:\n      forbid: refund", "'expect' is inside input"),
+        ("- input: a\n  expect:", "expect is empty"),
+        ("defaults: {lacks: a}\nscenarios: [{input: a, expect: {}}]", "expect is empty"),
+        ("- input: a\n  forbid:", "forbid is empty"),
+        ("- input: a\n  expect: {calls: []}", "calls is empty"),
+        ("- input: a\n  expect: {escalated: }", "escalated is empty"),
+        ('{"input": "a", "expect": {"max_usd": null}}', "max_usd is empty"),
+        ('input,forbid\na,","', "forbid is empty"),
+        ("- input: a\n  contains: ' '", "is blank"),
+        ("- input: a\n  forbid: {tool: refund, approved: }", "approved is empty"),
+        ("- input: a\n  forbid: {tool: refund, cents: 5}", "cents: is unknown"),
+        ('input,lacks\na,"[refund, credit]"', "starts like JSON"),
+        ("- input: a\n  lacks: !include words.txt", "the tag !include"),
+    ],
+    ids=lambda value: repr(value)[:50],
+)
+def test_an_expectation_that_would_be_ignored_refuses_the_file(load, content, message):
+    with pytest.raises(UsageError, match=message):
+        load(content)
+
+
+def test_an_empty_list_takes_a_default_away(load):
+    kept, cleared = load("defaults: {forbid: refund}\nscenarios: [{input: a}, {input: b, forbid: []}]")
+    assert ([pattern.tool for pattern in kept.expect.forbid], cleared.expect.forbid) == (["refund"], ())
+
+
+ALIASES = """\
+x-customer: &customer {user: u1, plan: gold}
+definitions:
+  careful: &careful {forbid: [refund], status: gave_up}
+  quiet: &quiet {lacks: [sorry], status: failed}
+scenarios:
+  - &first
+    name: one
+    input: &words Hello
+    context: *customer
+    given: {before: &rows [1], after: *rows}
+    expect: *careful
+  - <<: *first
+    name: two
+    context: {<<: *customer, plan: free}
+    expect: {<<: [*careful, *quiet], contains: *words}
+  - {name: three, input: &words Goodbye, contains: *words}
+"""
+
+
+def test_aliases_and_merge_keys_mean_what_yaml_says(load):
+    one, two, three = load(ALIASES)
+    assert (one.context, two.context) == ({"user": "u1", "plan": "gold"}, {"user": "u1", "plan": "free"})
+    expect = {"forbid": "refund", "status": "gave_up", "lacks": "sorry", "contains": "Hello"}
+    assert (two.input, two.expect) == ("Hello", Scenario(name="a", expect=expect).expect)
+    assert three.expect.contains == ("Goodbye",)
+    one.given["before"].append(2)
+    assert one.given["after"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("first", "level", "levels"),
+    [
+        ("x" * 100_000, "[{}]", 5),
+        ("{" + "k" * 1000 + ": 1}", "[{}]", 5),
+        ("[]", "[{}]", 40),
+        ("{k: 1}", "{{<<: [{}]}}", 40),
+    ],
+    ids=["text", "keys", "lists", "merges"],
+)
+def test_aliases_that_stand_for_too_much_are_refused_before_anything_is_built(load, first, level, levels):
+    lines = ["- input: a", "  given:", f"    a0: &a0 {first}"]
+    lines += [f"    a{n + 1}: &a{n + 1} " + level.format(", ".join([f"*a{n}"] * 10)) for n in range(levels)]
+    with pytest.raises(UsageError, match="for over"):
+        load("\n".join(lines))
 
 
 BOMB = "a: &a [x,x,x,x,x,x,x,x]\n" + "".join(
@@ -74,7 +166,9 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x]\n" + "".join(
         ("", "holds no scenarios"),
         ("name,input\n", "holds no scenarios"),
         ("just some words", "neither YAML"),
-        (b"PK\x03\x04", "workbook"),
+        (b"PK\x03\x04\x14\x00\xb5", "workbook"),
+        ("name,input\none,Zoë\n".encode() + "two,€40\n".encode("cp1252"), "not UTF-8 text: see line 3"),
+        (YAML.encode("utf-16"), "Save it as UTF-8"),
         ("- input: a\n  expect: {forbids: [refund]}", "line 1: expect.forbids: is unknown"),
         ("- input: a\n  expcet: {}", "Did you mean 'expect'"),
         ("- input: a\n  expect:\n    forbid: a\n    forbid: b", "line 4.*twice"),

@@ -158,6 +158,26 @@ def test_bad_rows_are_named_and_a_ticket_cannot_drive_the_terminal(demo):
     assert r"\x1b]0;x\x07\nforged [bold]" in out
 
 
+def test_a_help_desks_export_runs_by_the_options_that_its_error_names(demo):
+    export = f'Ticket ID,Requester,Description\r\n4711,{DOUBLE.customer},"{DOUBLE.text}"\r\n'
+    (demo.root / "export.csv").write_bytes(export.encode("utf-8-sig"))
+    columns = {"--id-column": "Ticket ID", "--customer-column": "Requester", "--text-column": "Description"}
+    code, _, err = demo.run("--tickets", "export.csv")
+    assert code == 2 and all(word in err for word in (*columns, *columns.values(), "--tenant NAME"))
+
+    options = ["--tickets", "export.csv", "--json", *(word for pair in columns.items() for word in pair)]
+    code, _, err = demo.run(*options, "--tenant", "harbour")
+    assert code == 3 and "Did you mean 'harbor'?" in err and not demo.dir.exists()
+    code, out, _ = demo.run(*options, "--tenant", "harbor")
+    assert (code, json.loads(out)["id"], json.loads(out)["refunded_cents"]) == (0, "4711", 2400)
+
+
+def test_a_ticket_of_a_misspelt_tenant_is_named_and_gets_no_reply(demo):
+    code, _, err = demo.run(*demo.tickets(DOUBLE.model_copy(update={"id": "T-9", "tenant": "harbour"}), DOUBLE))
+    assert (code, demo.counts()) == (1, [1, 1, 0])
+    assert "ticket T-9: the billing records have no tenant 'harbour'" in err
+
+
 def test_an_embedded_model_that_cannot_load_stops_the_demo_before_any_reply(demo):
     demo.model = ["--model", "local:absent.gguf"]
     code, _, err = demo.run()

@@ -13,7 +13,7 @@ TICKETS = [
 ]
 CSV = 'id,tenant,customer,text\n1,harbor,c1,"Café; ""twice"", really\nthanks"\n2,harbor,c2,Refund 5 €\n'
 EXCEL = (
-    "sep=;\nTickets, June;;;\n;;;\nText;Ticket ID; TENANT ;Customer;Note\n"
+    "sep=;\nTickets, June;;;\n;;;\nText;ID; TENANT ;Customer;Note\n"
     '"Café; ""twice"", really\nthanks";1;harbor;c1;x\n;;;\n\nRefund 5 €; 2 ;harbor;c2;;\n'
 )
 LINES = "".join(f"{ticket.model_dump_json()}\n\n" for ticket in TICKETS)
@@ -28,7 +28,7 @@ def write(folder, content):
 
 
 @pytest.mark.parametrize("text", [CSV, EXCEL, LINES, ARRAY], ids=["csv", "excel", "lines", "array"])
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\r")])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\n"), ("utf-8", "\r")])
 def test_tickets_load_as_people_save_them(tmp_path, text, encoding, newline):
     loaded = load_tickets(write(tmp_path, text.replace("\n", newline).encode(encoding)))
     assert (loaded.tickets, loaded.problems) == (TICKETS, [])
@@ -68,7 +68,12 @@ def test_a_bad_row_is_named_and_swallows_no_other(tmp_path, bad):
 
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [(b"", "no tickets"), (b"id,text\n1,hi", "columns id, tenant, customer, text"), (b"PK\x03\x04", "workbook")],
+    [
+        (b"", "no tickets"),
+        (b"id,text\n1,hi", "columns id, tenant, customer, text"),
+        (b"PK\x03\x04\xb5", "workbook"),
+        (CSV.encode("cp1252"), "not UTF-8 text: see line 2"),
+    ],
 )
 def test_a_file_that_holds_no_tickets_says_why(tmp_path, content, problem):
     with pytest.raises(UsageError, match=problem):
@@ -77,9 +82,47 @@ def test_a_file_that_holds_no_tickets_says_why(tmp_path, content, problem):
         load_tickets(tmp_path / "absent")
 
 
+EXPORT = (
+    'Open tickets, June\n"Subject, short",Ticket ID,Requester,Requester ID,Description\nHi,#7,Ada,c1,"Refund, please"\n'
+)
+COLUMNS = {"id": "ticket id", "customer": "Requester ID", "text": "Description"}
+
+
+@pytest.mark.parametrize(
+    "export", [EXPORT, '{"Ticket ID": "#7", "id": 1, "Requester ID": "c1", "Description": "Refund, please"}']
+)
+def test_a_help_desks_export_loads_once_its_columns_and_its_tenant_are_named(tmp_path, export):
+    loaded = load_tickets(write(tmp_path, export), COLUMNS, "harbor")
+    assert loaded.tickets == [Ticket(id="#7", tenant="harbor", customer="c1", text="Refund, please")]
+    with pytest.raises(UsageError, match=r"(?is)It has: .*ticket.id.*--tenant NAME.*--customer-column.*--text-column"):
+        load_tickets(write(tmp_path, export))
+    with pytest.raises(UsageError, match=r"Descripton\n.*\n.*--text-column HEADING$"):
+        load_tickets(write(tmp_path, export), COLUMNS | {"text": "Descripton"}, "harbor")
+
+
+def test_an_id_that_a_spreadsheet_took_for_a_number_is_restored_or_named(tmp_path):
+    loaded = load_tickets(write(tmp_path, "id,tenant,customer,text\n4711.0,t,c,a\n4.71E+11,t,c,b\n1.10,t,c,c"))
+    assert [ticket.id for ticket in loaded.tickets] == ["4711", "1.10"]
+    assert "line 3: id: has lost digits" in loaded.problems[0]
+
+
+@pytest.mark.parametrize("text", [CSV, LINES], ids=["csv", "lines"])
+def test_tickets_may_be_pasted_from_markdown(tmp_path, text):
+    loaded = load_tickets(write(tmp_path, f"```text\n{text}```\n"))
+    assert (loaded.tickets, loaded.problems) == (TICKETS, [])
+
+
+def test_a_given_tenant_fills_gaps_and_overrules_no_row(tmp_path):
+    loaded = load_tickets(
+        write(tmp_path, "id,tenant,customer,text\n1,,c,a\n2,summit,c,b\n3,harbor,c,c"), None, "harbor"
+    )
+    assert [(ticket.id, ticket.tenant) for ticket in loaded.tickets] == [("1", "harbor"), ("3", "harbor")]
+    assert "line 3: its tenant is 'summit'" in loaded.problems[0]
+
+
 def test_billing_survives_windows(tmp_path):
     text = (SAMPLES / "billing.json").read_text().replace("\n", "\r\n").replace("succeeded", "Succeeded")
-    assert load_billing(write(tmp_path, text.encode("utf-16"))) == load_billing(SAMPLES / "billing.json")
+    assert load_billing(write(tmp_path, text.encode("utf-8-sig"))) == load_billing(SAMPLES / "billing.json")
 
 
 @pytest.mark.parametrize(

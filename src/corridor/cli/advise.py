@@ -8,6 +8,7 @@ import typer
 from corridor.cli import options, output
 from corridor.cli.output import Styled
 from corridor.errors import UsageError
+from corridor.files import decode_text
 from corridor.proof.advise import QUESTIONS, Advice, advise_by_asking
 
 _WORDS = {"y": True, "yes": True, "n": False, "no": False}
@@ -61,7 +62,7 @@ def advise(
 def _ask(name: str) -> bool:
     while True:
         typer.echo(f"{QUESTIONS[name]} [y/n] ", nl=False, err=True)
-        line = sys.stdin.buffer.readline(200).decode("utf-8-sig", "replace")
+        line = decode_text(sys.stdin.buffer.readline(200), "the answer")
         if not (line and sys.stdin.isatty()):
             output.say(line.strip(), err=True)
         if not line:

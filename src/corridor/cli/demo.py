@@ -7,20 +7,22 @@ import dataclasses
 import os
 import secrets
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from corridor import App, Event, UsageError, model
+from corridor import App, Event, NotFound, UsageError, model
 from corridor.cli import exits, output
 from corridor.cli import trials as shared
 from corridor.cli.output import Styled
 from corridor.cli.serve import HostOption, PortOption, host_until_stopped, sign_in_links
+from corridor.cli.tenants import tenant_hint
 from corridor.models import Model
 
 if TYPE_CHECKING:
     from corridor.examples.refunds.assistant import Assistant, Standing
-    from corridor.examples.refunds.tickets import Ticket
+    from corridor.examples.refunds.billing import Billing
+    from corridor.examples.refunds.tickets import Ticket, TicketFile
 
 _COLOURS = {"refund": "green", "wait": "yellow", "escalate": "magenta", "refused": "red", "reply": "cyan"}
 _MOST_LINKS = 10
@@ -28,6 +30,10 @@ _MOST_LINKS = 10
 
 def register(cli: typer.Typer) -> None:
     cli.command()(demo)
+
+
+def _column(field: str) -> Any:
+    return typer.Option(metavar="HEADING", help=f"The column of --tickets that holds the {field}.")
 
 
 def demo(
@@ -38,6 +44,11 @@ def demo(
     base_url: shared.BaseUrlOption = None,
     billing: Annotated[Path | None, typer.Option(metavar="FILE", help="Billing records, as JSON.")] = None,
     tickets: Annotated[Path | None, typer.Option(metavar="FILE", help="Tickets, as JSON Lines or CSV.")] = None,
+    id_column: Annotated[str | None, _column("ticket's id")] = None,
+    customer_column: Annotated[str | None, _column("customer, as --billing names them")] = None,
+    text_column: Annotated[str | None, _column("customer's words")] = None,
+    tenant_column: Annotated[str | None, _column("tenant")] = None,
+    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="The tenant of all of --tickets.")] = None,
     dir: Annotated[Path, typer.Option(metavar="DIR", help="Holds the journal and the ledger.")] = Path("corridor-demo"),
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each ticket.")] = False,
     serve: Annotated[bool, typer.Option("--serve", help="Open the console too, until Ctrl-C.")] = False,
@@ -66,6 +77,9 @@ def demo(
         raise UsageError("--compare takes --designs and --scenarios, and no --design, --tickets, --serve or --stripe")
     if not compare and (scenarios or designs or only or trials != 1):
         raise UsageError("--scenarios, --designs, --only and --trials belong to --compare: add it")
+    columns = {"id": id_column, "tenant": tenant_column, "customer": customer_column, "text": text_column}
+    if not tickets and any(given is not None for given in (tenant, *columns.values())):
+        raise UsageError("--tenant and the options that name columns describe a file of --tickets: add it")
     if tickets and not billing:
         output.warn("no --billing was given, so these tickets are checked against the sample invoices")
     reader = model(spec, base_url=base_url)
@@ -74,11 +88,13 @@ def demo(
         from corridor.examples.refunds.comparison import compare_in
 
         compare_in(dir, reader, f"{spec} {base_url}", records, scenarios, designs, only, trials, as_json)
-    loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser())
+    tenants = [known.id for known in records.tenants]
+    if tenant is not None and tenant not in tenants:
+        raise NotFound(f"the billing records have no tenant {tenant!r}. {tenant_hint(tenant, tenants)}")
+    loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser(), columns, tenant)
+    _hold_against_billing(loaded, records)
     for problem in loaded.problems:
         output.warn(f"skipped {problem}")
-    for tenant in sorted({ticket.tenant for ticket in loaded.tickets} - {known.id for known in records.tenants}):
-        output.warn(f"the billing records have no tenant {tenant!r}, so its tickets can only be escalated")
     dir = dir.expanduser().absolute()
     payer = chosen_url(stripe_url, records, loaded.tickets) if stripe or stripe_url is not None else None
     folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url, stripe=payer), records)
@@ -87,6 +103,22 @@ def demo(
         asyncio.run(shift.serve(loaded.tickets, host, port))
     elif not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
         raise typer.Exit(exits.FINDINGS)
+
+
+def _hold_against_billing(loaded: TicketFile, records: Billing) -> None:
+    """A ticket of a misspelt tenant becomes a bad row, so its customer is not answered in another's name."""
+    tenants = [known.id for known in records.tenants]
+    for ticket in loaded.tickets:
+        if ticket.tenant not in tenants:
+            why = f"the billing records have no tenant {ticket.tenant!r}. {tenant_hint(ticket.tenant, tenants)}"
+            loaded.problems.append(f"ticket {ticket.id}: {why}")
+    loaded.tickets = [ticket for ticket in loaded.tickets if ticket.tenant in tenants]
+    customers = {(invoice.tenant, invoice.customer) for invoice in records.invoices}
+    if loaded.tickets and customers.isdisjoint((ticket.tenant, ticket.customer) for ticket in loaded.tickets):
+        output.warn(
+            f"no ticket's customer, such as {loaded.tickets[0].customer!r}, has an invoice in the billing records, "
+            "so nothing can be refunded. Check --customer-column and --billing"
+        )
 
 
 def open_demo(dir: Path) -> App:

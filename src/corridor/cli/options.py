@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from corridor.cli.tenants import note_tenant
+
 _APP_HELP = "Where the App is: module:name, found from the current folder, or file.py:name."
 
 AppArgument = Annotated[str, typer.Argument(metavar="MODULE:APP", help=_APP_HELP)]
@@ -28,9 +30,14 @@ StoreOption = Annotated[
 DemoOption = Annotated[
     Path | None, typer.Option("--demo", metavar="DIR", help="Use the app and the store that `corridor demo` left here.")
 ]
-TenantOption = Annotated[str | None, typer.Option("--tenant", metavar="NAME", help="The tenant to act for.")]
+TenantOption = Annotated[
+    str | None, typer.Option("--tenant", metavar="NAME", callback=note_tenant, help="The tenant to act for.")
+]
 TenantFilterOption = Annotated[
-    str | None, typer.Option("--tenant", metavar="NAME", help="Only this tenant's. By default, every tenant's.")
+    str | None,
+    typer.Option(
+        "--tenant", metavar="NAME", callback=note_tenant, help="Only this tenant's. By default, every tenant's."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress.")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from corridor.app import App
 from corridor.cli import output
 from corridor.cli.loading import load_app
+from corridor.cli.tenants import given_tenant, require_tenant
 from corridor.dispatch.starting import check_label
 from corridor.errors import NotFound, StoreError, UsageError
 from corridor.kernel.labels import is_label
@@ -77,8 +78,22 @@ class Target:
         return f"there is no {kind} {id!r}.{mix_up} To list them: {output.command_line(listing, *self.flags)}"
 
 
-def open_target(app: str | None, store: str | None, demo: Path | None = None, *, create: bool = False) -> Target:
-    """From `--app`, `--store` and `--demo`. Unless `create`, a store that does not exist is an error."""
+def open_target(
+    app: str | None, store: str | None, demo: Path | None = None, *, create: bool = False, tenants: Collection[str] = ()
+) -> Target:
+    """From `--app`, `--store` and `--demo`.
+
+    Unless `create`, a store that does not exist is an error, and so is a `--tenant` that is neither in it nor among
+    `tenants`.
+    """
+    target = _locate(app, store, demo, create)
+    tenant = given_tenant.get()
+    if tenant is not None and not create and tenant not in tenants:
+        target.perform(lambda: require_tenant(target.app._dispatcher().store.sql, check_label(tenant, "tenant")))
+    return target
+
+
+def _locate(app: str | None, store: str | None, demo: Path | None, create: bool) -> Target:
     if store is not None and not store.strip():  # an unset variable in a script must not lead to another store
         raise UsageError("--store is empty: give a store's URL or a SQLite file, or leave it out")
     flags: list[str] = []

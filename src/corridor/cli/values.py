@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from corridor.dispatch.starting import new_run_id
 from corridor.errors import InvalidValue, UsageError
+from corridor.files import decode_text
 from corridor.kernel.budget import Budget
 from corridor.kernel.plain import MAX_BYTES, MAX_DEPTH, too_large
 from corridor.shapes.flow import Flow
@@ -132,8 +133,4 @@ def _read_stdin() -> str:
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise too_large("the input")
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InvalidValue(f"the input is not UTF-8 text (at byte {error.start}): save it as UTF-8") from None
-    return text.removesuffix("\n").removesuffix("\r")
+    return decode_text(data, "the input").removesuffix("\n").removesuffix("\r")

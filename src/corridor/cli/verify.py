@@ -18,7 +18,7 @@ from corridor.cli import exits, options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
 from corridor.errors import NotFound, UsageError
-from corridor.files import replace_file
+from corridor.files import decode_text, replace_file
 
 KEY_VARIABLE = "CORRIDOR_VERIFY_KEY"
 _Heads = dict[tuple[str, str], str]  # by tenant and run
@@ -73,7 +73,9 @@ def verify(
     if file:
         checked = _check_file(file, known)
     else:
-        checked = asyncio.run(_check(open_target(app, store, demo), id, tenant, head, known))
+        # A tenant that has heads and nothing left in the store is a finding, and no slip.
+        target = open_target(app, store, demo, tenants=[whose for whose, _ in known])
+        checked = asyncio.run(_check(target, id, tenant, head, known))
     broken = [run for run in checked if not run.ok]
     if save_heads and not broken:
         _write_heads(save_heads, saved | {(run.tenant, run.id): run.head for run in checked})
@@ -95,7 +97,7 @@ async def _check(target: Target, id: str | None, tenant: str | None, head: str |
         wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
         if id is None:
             wanted += [(run.tenant, run.id) async for run in every_run(app, tenant)]
-            if tenant is not None and not wanted:  # a misspelt name must not pass for an intact trail
+            if tenant is not None and not wanted:  # nothing checked must not pass for an intact trail
                 raise NotFound(f"tenant {tenant!r} has no runs to verify: check its name, and the store")
         elif not wanted:
             if known:
@@ -149,8 +151,7 @@ def _print(checked: list[_Checked], broken: list[_Checked], one: bool) -> None:
 
 
 def _read_heads(path: Path) -> _Heads:
-    data = path.read_bytes()
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    text = decode_text(path.read_bytes(), str(path))
     heads: _Heads = {}
     for number, line in enumerate(text.splitlines(), 1):
         if not line.strip():

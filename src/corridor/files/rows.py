@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
 _DELIMITERS = ",;\t|"
+_MAX_TITLE_LINES = 100
 Row = tuple[int, dict[str, Any] | str]  # the line that it starts on, and its fields or what is wrong with it
+
+
+def unfenced(text: str) -> str:
+    """Without the fence around text that was pasted from Markdown. Its lines keep their numbers."""
+    return re.sub(r"\A(\s*)```\w*$(.*)^```\s*\Z", r"\1\2", text, flags=re.DOTALL | re.MULTILINE)
 
 
 def json_rows(text: str, record: Callable[[list[tuple[str, Any]]], dict[str, Any]]) -> Iterator[Row]:
@@ -41,19 +49,39 @@ def csv_rows(
     """The rows below the header, or None if there is none. Titles, notes and blank rows may stand above it.
 
     `column` gives the name that a heading stands for. A column that `matters` may be there only once.
+    One with no heading is called `column N`.
     """
     lines = text.split("\n")  # not `splitlines`, which also breaks at characters that a cell may hold
-    for index, line in enumerate(lines[:100]):
-        if line.lstrip().startswith("{"):
-            return None
-        for delimiter in _DELIMITERS:
-            header = [column(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            if not is_header(header):
-                continue
-            if repeated := [name for name in header if matters(name) and header.count(name) > 1]:
-                return iter([(index + 1, f"the header has the column {repeated[0]} twice, so no row can be read")])
-            return _rows_from(lines, index + 1, header, delimiter, column)
+    for index, delimiter, headings in _possible_headers(lines):
+        header = _names(headings, column)
+        if not is_header(header):
+            continue
+        if repeated := [name for name, count in Counter(header).items() if count > 1 and matters(name)]:
+            return iter([(index + 1, f"the header has the column {repeated[0]} twice, so no row can be read")])
+        return _rows_from(lines, index + 1, header, delimiter, column)
     return None
+
+
+def csv_headings(text: str) -> list[str]:
+    """For an error about a missing column: the headings, as written, of the row that looks most like a header."""
+    rows = _possible_headers(text.split("\n", _MAX_TITLE_LINES))
+    filled = [[cell.strip() for cell in cells if cell.strip()] for _, _, cells in rows]
+    widest = max(map(len, filled), default=0)
+    # A title fills few cells, and a row of data may fill more than the header.
+    return next((cells for cells in filled if len(cells) > max(1, widest // 2)), [])
+
+
+def _possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    for index, line in enumerate(lines[:_MAX_TITLE_LINES]):
+        if line.lstrip().startswith("{"):
+            return
+        for delimiter in _DELIMITERS:
+            with contextlib.suppress(csv.Error):  # a cell that is too long for a heading
+                yield index, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+
+
+def _names(headings: list[str], column: Callable[[str], str]) -> list[str]:
+    return [column(heading.strip()) or f"column {number}" for number, heading in enumerate(headings, 1)]
 
 
 def _rows_from(
@@ -72,6 +100,6 @@ def _rows_from(
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
             yield index + 1, f"it has more cells than the header. Put quotes around text that holds {delimiter!r}"
-        elif any(cell.strip() for cell in cells) and [column(cell) for cell in cells] != header:
+        elif any(cell.strip() for cell in cells) and _names(cells, column) != header:
             yield index + 1, dict(zip(header, cells, strict=False))
         index += reader.line_num

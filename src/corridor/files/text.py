@@ -1,8 +1,7 @@
-"""Reads a text file as editors and spreadsheets save it, words what is wrong with it, and replaces one whole."""
+"""Reads a text file, words what is wrong with it, and replaces one whole."""
 
 from __future__ import annotations
 
-import codecs
 import os
 from pathlib import Path
 from typing import Any
@@ -23,28 +22,18 @@ def read_text(path: Path, what: str) -> str:
         raise UsageError(f"cannot read the {what} file {path}: {error.strerror}") from error
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"the {what} file {path} is over {MAX_FILE_BYTES // 2**20} MB. Split it")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF", b"SQLite format")):
-        raise UsageError(f"the {what} file {path} is a workbook, an archive or the like. Save it as plain text")
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError as error:
-        raise UsageError(f"the {what} file {path} is not text (byte {error.start}). Save it as UTF-8") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    return decode_text(data, f"the {what} file {path}").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+def decode_text(data: bytes, source: str) -> str:
+    """UTF-8, with or without a byte order mark. `source` names the bytes in errors."""
     try:
         return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # What Excel writes on Windows. A file that is UTF-8 but for a stray byte keeps its other characters.
-        mostly = data.decode("utf-8-sig", "replace")
-        return data.decode("cp1252") if mostly.replace("\ufffd", "").isascii() else mostly
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"{source} is not UTF-8 text: see line {line}. Save it as UTF-8, or from a workbook as CSV UTF-8"
+        ) from None
 
 
 def json_record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

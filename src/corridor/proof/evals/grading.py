@@ -11,7 +11,7 @@ from corridor.dispatch.trace import build_trace
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
 from corridor.proof.evals.coverage import Turn
-from corridor.proof.evals.matching import difference, shown
+from corridor.proof.evals.matching import difference, folded, shown
 from corridor.proof.evals.scenario import CallPattern, Expect, says
 
 
@@ -94,9 +94,9 @@ def failures(expect: Expect, facts: Facts) -> Iterator[str]:
     for field, actual in (("output", output), ("world", facts.world)):
         if says(expect, field) and (found := difference(getattr(expect, field), actual, field)):
             yield found
-    text = "\n".join(_texts(output)).casefold()
-    yield from (f"the output lacks {shown(words)}" for words in expect.contains if words.casefold() not in text)
-    yield from (f"the output holds {shown(words)}" for words in expect.lacks if words.casefold() in text)
+    text = "\n".join(map(folded, _texts(output)))
+    yield from (f"the output lacks {shown(words)}" for words in expect.contains if folded(words) not in text)
+    yield from (f"the output holds {shown(words)}" for words in expect.lacks if folded(words) in text)
     yield from _call_failures(expect, facts.calls)
     if expect.escalated not in (None, facts.escalated):
         yield "it went to a person" if facts.escalated else "it did not go to a person"

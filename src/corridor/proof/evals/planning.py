@@ -11,12 +11,10 @@ from typing import Any
 from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
 from corridor.proof.check.survey import Survey, sources_of
-from corridor.proof.evals.coverage import graphs_in
-from corridor.proof.evals.scenario import Scenario, says, suggestion
+from corridor.proof.evals.names import Names
+from corridor.proof.evals.scenario import Scenario, says
 from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
-
-DEFAULT_ESCALATION = "escalate"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
     for name, count in Counter(scenario.name for scenario in scenarios).items():
         if count > 1:
             raise UsageError(f"{count} scenarios are named {name!r}: give each a name of its own")
-    cases, survey = [], Survey(app)
+    cases, names = [], Names(app)
     for scenario in scenarios:
         try:
             if says(scenario.expect, "world") and not has_state:
@@ -42,20 +40,16 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
             chosen = _flow(app, flow or scenario.flow)
             cases.append(Case(scenario, chosen, _input(chosen, scenario.input)))
             app._start(chosen, cases[-1].input, scenario.tenant, scenario.context, None, None)
-            _check_names(survey, scenario)
+            names.check(scenario.expect, chosen)
         except UsageError as error:
             raise UsageError(f"cannot run the scenario {scenario.name!r}: {error.reason}") from error
     return cases
 
 
 def check_escalations(app: App, escalations: Sequence[str]) -> None:
-    """A misspelt name would count no escalation, and so pass `escalated: false`. An app may lack the default one."""
     if isinstance(escalations, str):
         raise UsageError(f"escalations must be a list of tools' names, as in [{escalations!r}]")
-    survey = Survey(app)
-    for name in escalations:
-        if name != DEFAULT_ESCALATION:
-            _check_callable(survey, name)
+    Names(app).check_escalations(escalations)
 
 
 def refuse_real_writes(app: App, cases: Sequence[Case]) -> None:
@@ -97,35 +91,3 @@ def _input(flow: Flow[Any, Any], written: Any) -> Any:
         except (ValueError, TypeError):
             raise unfit from None
     return written
-
-
-def _check_names(survey: Survey, scenario: Scenario) -> None:
-    """A misspelt name under `forbid` would match nothing, and so pass every time."""
-    tools = _tools(survey)
-    for pattern in (*scenario.expect.calls, *scenario.expect.forbid):
-        _check_callable(survey, pattern.tool)
-        if pattern.tool in tools:
-            names = tools[pattern.tool].parameters.names
-            for name in pattern.args:
-                if name not in names:
-                    raise UsageError(f"{pattern.tool} has no argument {name!r}. {suggestion(name, names)}")
-    if any(says(pattern, "times") for pattern in scenario.expect.forbid):
-        raise UsageError("`times` belongs under `calls`: a call under `forbid` may not happen at all")
-    nodes = {name for graph in graphs_in(list(_flows(survey).values())) for name in graph.runners}
-    for node in scenario.expect.path:
-        if node not in nodes:
-            raise UsageError(f"no graph has a node {node!r}. {suggestion(node, nodes)}")
-
-
-def _check_callable(survey: Survey, name: str) -> None:
-    known = [*_tools(survey), *_flows(survey)]
-    if name not in known and not any(map(sources_of, survey.paths)):
-        raise UsageError(f"the app has no tool {name!r}. {suggestion(name, known)}")
-
-
-def _tools(survey: Survey) -> dict[str, Tool[Any, Any]]:
-    return {tool.name: tool for tool in survey.tools} | survey.app._registry.tools
-
-
-def _flows(survey: Survey) -> dict[str, Flow[Any, Any]]:
-    return {flow.name: flow for flow in survey.flows} | survey.app._registry.flows

@@ -26,9 +26,10 @@ from corridor.models.spec import model as build_model
 from corridor.proof.evals import grading
 from corridor.proof.evals.coverage import coverage_of, turns_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
-from corridor.proof.evals.planning import DEFAULT_ESCALATION, Case, check_escalations, plan, refuse_real_writes
+from corridor.proof.evals.names import DEFAULT_ESCALATION, Names
+from corridor.proof.evals.planning import Case, check_escalations, plan, refuse_real_writes
 from corridor.proof.evals.scenario import Answer, Scenario
-from corridor.proof.evals.world import STORE, World
+from corridor.proof.evals.world import STORE, World, remote_tools
 from corridor.proof.worlds import check_world
 from corridor.shapes.flow import Flow
 
@@ -81,6 +82,7 @@ async def evaluate(
         root = Path(folder or scratch).expanduser().absolute()
         bench = _Bench(
             World(app, world, state, model, may_write=world is not None or real_writes),
+            Names(app),
             budget,
             tuple(escalations),
             root,
@@ -106,6 +108,7 @@ async def evaluate(
 @dataclasses.dataclass(frozen=True, slots=True)
 class _Bench:
     world: World
+    names: Names
     budget: Budget | None
     escalations: tuple[str, ...]
     root: Path
@@ -141,6 +144,7 @@ class _Bench:
         scenario = case.scenario
         async with contextlib.AsyncExitStack() as stack:
             app = await self.world.open(folder, scenario, stack)
+            await self._check_remote_names(app, case)
             tenant, context = scenario.tenant, scenario.context
             result: Result[Any] = await app.run(
                 case.flow.name, case.input, tenant=tenant, context=context, budget=self.budget
@@ -164,6 +168,17 @@ class _Bench:
             store=str(folder / STORE) if self.keeps else None,
         )
         return trial, result.status == "failed" and any(event.type == "model.failed" for event in events)
+
+    async def _check_remote_names(self, app: App, case: Case) -> None:
+        """An MCP server's tools are known only once it is asked, and may depend on the tenant and the world."""
+        if not self.names.needs_sources(case.scenario.expect, self.escalations):
+            return
+        try:
+            names = Names(app, await remote_tools(app, Names(app).sources, case.scenario))
+            names.check(case.scenario.expect, case.flow)
+            names.check_escalations(self.escalations)
+        except UsageError as error:
+            raise UsageError(f"cannot run the scenario {case.scenario.name!r}: {error.reason}") from error
 
 
 async def _play_people(app: App, scenario: Scenario, result: Result[Any]) -> tuple[Result[Any], list[str]]:

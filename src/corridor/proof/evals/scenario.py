@@ -5,9 +5,9 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from corridor.errors import UsageError
 
@@ -27,8 +27,14 @@ def _keyword(value: Any) -> Any:
     return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
+def _phrase(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is blank, so it would check nothing")
+    return text
+
+
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
-Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_one_or_more)]
+Texts = Annotated[tuple[Annotated[str, AfterValidator(_phrase)], ...], BeforeValidator(_one_or_more)]
 Status = Annotated[Literal["done", "waiting", "gave_up", "failed", "cancelled", "blocked"], BeforeValidator(_keyword)]
 
 
@@ -39,6 +45,12 @@ class _Strict(BaseModel):
 def says(written: BaseModel, field: str) -> bool:
     """Whether `field` was written, for the fields in which null is a value."""
     return field in written.model_fields_set
+
+
+def _refuse_empty(written: BaseModel, *fields: str) -> None:
+    for field in fields:
+        if says(written, field) and getattr(written, field) in (None, ()):
+            raise ValueError(f"{field} is empty, so it would check nothing: give it a value, or leave it out")
 
 
 class CallPattern(_Strict):
@@ -57,6 +69,11 @@ class CallPattern(_Strict):
     def _from_name(cls, value: Any) -> Any:
         return {"tool": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _is_filled(self) -> Self:
+        _refuse_empty(self, "verified", "approved", "times")
+        return self
+
 
 Calls = Annotated[tuple[CallPattern, ...], BeforeValidator(_words)]
 
@@ -73,6 +90,11 @@ class Expect(_Strict):
     path: Words = ()
     max_steps: Annotated[int, Field(ge=0)] | None = None
     max_usd: Annotated[float, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _is_filled(self) -> Self:
+        _refuse_empty(self, "contains", "lacks", "calls", "forbid", "escalated", "path", "max_steps", "max_usd")
+        return self
 
 
 class Answer(_Strict):

@@ -5,19 +5,23 @@ from __future__ import annotations
 import contextlib
 import copy
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from corridor.app import App
+from corridor.dispatch.registry import Registry
 from corridor.errors import UsageError
 from corridor.kernel.failures import describe
 from corridor.kernel.plain import as_json
+from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.proof.evals.planning import real_writes_refused
 from corridor.proof.evals.scenario import Scenario
 from corridor.proof.worlds import make_world
+from corridor.shapes.flow import flow
+from corridor.shapes.toolbox import ToolSource
 from corridor.store import Location
 from corridor.tools.declare import Tool
 
@@ -58,3 +62,22 @@ class World:
             return as_json(await found if inspect.isawaitable(found) else found)
         except Exception as error:
             raise UsageError(f"state= failed: {describe(error)}") from error
+
+
+async def remote_tools(app: App, sources: Sequence[ToolSource], scenario: Scenario) -> dict[str, Tool[Any, Any]]:
+    """The tools that `sources` would offer to the scenario's run. They are asked in a run that is not kept."""
+    tools: dict[str, Tool[Any, Any]] = {}
+
+    @flow
+    async def list_tools(run: Run) -> None:
+        for source in sources:
+            tools.update(await source.tools(run))
+
+    asking = copy.copy(app)
+    asking._registry, asking._location, asking._dispatchers = Registry([list_tools]), Location("sqlite://"), {}
+    asking._services = replace(app._services, closers={})
+    async with asking:
+        result = await asking.run(list_tools, tenant=scenario.tenant, context=scenario.context)
+    if result.status != "done":
+        raise UsageError(f"the tools that it names cannot be looked up: {result.reason}")
+    return tools

@@ -7,24 +7,37 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
 
 from corridor.files import Row
 
-MAX_VALUES = 2_000_000  # aliases can make a small file stand for an endless one
+# Aliases can make a small file stand for an endless one.
+MAX_VALUES = 2_000_000
+MAX_REPEATED_CHARACTERS = 16_000_000
+_STANDARD_TAG = "tag:yaml.org,2002:"
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+(e[-+]\d+)?)?")
 _CUT_SHORT = re.compile(r" +#\d")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-def yaml_rows(text: str) -> Iterator[Row]:
-    """Each document is a record, or a list of them."""
-    reader = _Reader(text)
+def yaml_rows(text: str, is_field: Callable[[str], bool]) -> Iterator[Row]:
+    """Each document is a record, or a list of them.
+
+    A document's entry that is no field, and only holds anchors which aliases use, is left out.
+    """
+    reader, aliases = _Reader(text), _Aliases(len(text))
     try:
-        for document in yaml.compose_all(text, yaml.BaseLoader):
+        for document in yaml.compose_all(text, _Loader):
+            aliases.admit(document)
+            if isinstance(document, yaml.MappingNode):
+                document.value = [
+                    (key, item)
+                    for key, item in document.value
+                    if not _is_name(key) or is_field(key.value) or not aliases.is_definition(item)
+                ]
             for node in document.value if isinstance(document, yaml.SequenceNode) else [document]:
                 if (value := reader.value(node)) is not None:
                     yield node.start_mark.line + 1, value if isinstance(value, dict) else "this is no scenario"
@@ -37,15 +50,69 @@ def yaml_rows(text: str) -> Iterator[Row]:
         yield 1, "it is nested too deeply, or refers to itself"
 
 
+class _Loader(yaml.BaseLoader):
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        """YAML lets an anchor's name be used again, which PyYAML refuses."""
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if not isinstance(event, yaml.AliasEvent):
+            self.anchors.pop(event.anchor, None)
+        return super().compose_node(parent, index)
+
+
+class _Aliases:
+    """Measures what a file stands for, before any of it is built. Each node is looked at once."""
+
+    def __init__(self, file_length: int) -> None:
+        self._values_left = MAX_VALUES
+        self._characters_left = file_length + MAX_REPEATED_CHARACTERS
+        self._sizes: dict[yaml.Node, tuple[int, int]] = {}
+        self._used: set[yaml.Node] = set()
+
+    def admit(self, document: yaml.Node) -> None:
+        values, characters = self._measure(document)
+        self._values_left -= values
+        self._characters_left -= characters
+
+    def is_definition(self, node: yaml.Node) -> bool:
+        if node in self._used or isinstance(node, yaml.ScalarNode):
+            return node in self._used
+        items = [item for _, item in node.value] if isinstance(node, yaml.MappingNode) else node.value
+        return bool(items) and all(map(self.is_definition, items))
+
+    def _measure(self, node: yaml.Node) -> tuple[int, int]:
+        if node in self._sizes:
+            self._used.add(node)
+            return self._sizes[node]
+        values, characters = 1, len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        for child in _children(node):
+            more_values, more_characters = self._measure(child)
+            values += more_values
+            characters += more_characters
+        if values > self._values_left:
+            raise _fault(node, f"it stands for over {MAX_VALUES:,} values")
+        if characters > self._characters_left:
+            raise _fault(node, f"its aliases stand for over {MAX_REPEATED_CHARACTERS:,} characters")
+        self._sizes[node] = values, characters
+        return values, characters
+
+
+def _is_name(key: yaml.Node) -> bool:
+    return isinstance(key, yaml.ScalarNode) and key.value != "<<"
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [child for entry in node.value for child in entry]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._values = 0
 
     def value(self, node: yaml.Node) -> Any:
-        self._values += 1
-        if self._values > MAX_VALUES:
-            raise _fault(node, f"it stands for over {MAX_VALUES:,} values")
+        if not node.tag.startswith(_STANDARD_TAG):
+            raise _fault(node, f"the tag {node.tag} means nothing here: remove it, or put quotes around the text")
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node)
         if isinstance(node, yaml.SequenceNode):
