@@ -81,7 +81,7 @@ async def test_a_context_comes_from_the_key_or_from_one_that_may_vouch(site):
     assert await context_of(trusted, {"customer": "c2"}) == {"tenant": "acme", "customer": "c2", "region": "eu"}
     others = await trusted.start("whoami", context={"customer": "c2"})
     for verb in ("fork", "retry", "cancel"):
-        assert (await fixed.post(f"/v1/runs/{others}/{verb}")).status_code == 403
+        assert (await fixed.post(f"/v1/runs/{others}/{verb}")).status_code == 404
     assert (await fixed.post(f"/v1/runs/{await fixed.start('whoami')}/fork")).status_code == 202
 
 

@@ -121,3 +121,20 @@ def test_a_server_whose_worker_dies_stops(tmp_path, monkeypatch, capsys):
     with pytest.raises(SystemExit, match="4"):
         main(["serve", "tests.server.shop:app", "--port", "0"])
     assert "the store has gone" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the files of another process")
+@pytest.mark.parametrize("size", [10, 300_000])
+async def test_health_fails_while_the_store_cannot_grow(launch, size):
+    import resource
+
+    async with launch() as (process, client):
+        assert (await client.get("/v1/health")).status_code == 200
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (900_000, resource.RLIM_INFINITY))
+        while (await client.post("/v1/runs", json={"flow": "whoami", "context": {"x": "x" * size}})).is_success:
+            pass
+        assert (await client.get("/v1/runs")).status_code == 200
+        assert [(await client.get("/v1/health")).status_code for _ in range(2)] == [503, 503]
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        assert (await client.get("/v1/health")).status_code == 200
+        await client.reaches(await client.start("echo", 1), "done")

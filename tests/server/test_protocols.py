@@ -2,6 +2,7 @@
 
 import asyncio
 
+import httpx2
 import pytest
 from ag_ui import core as ui
 from mcp import Client
@@ -10,7 +11,9 @@ from pydantic import TypeAdapter
 
 from corridor import Agent, App, allow, deny
 from corridor.models import Reply
+from corridor.server import Principal, Server
 from corridor.testing import ScriptedModel
+from tests.server.shop import FLOWS
 
 EVENT = TypeAdapter(ui.Event)
 
@@ -130,3 +133,89 @@ async def test_words_that_a_check_denies_are_never_sent(serve, store):
     async with serve(App([agent], store=store)) as site:
         events = await converse(await site.client(), "chat", "What is my card?")
     assert [event.delta for event in events if event.type == "TEXT_MESSAGE_CONTENT"] == ["I cannot say"]
+
+
+ORDER = {"input": {"invoice": "INV-1", "cents": 9000}}
+
+
+async def test_a_repeated_resume_tells_the_same_and_pays_once(admin, ledger):
+    [interrupt] = (await converse(admin, "support", "I paid twice"))[-1].outcome.interrupts
+    again = {"run": "r2", "resume": resume(interrupt, {"approved": True})}
+    first, second = await asyncio.gather(*(converse(admin, "support", **again) for _ in range(2)))
+    assert first == second == await converse(admin, "support", **again)
+    assert (first[-1].result, ledger.lines) == ("I have refunded INV-7.", ["acme INV-7 9000"])
+
+
+async def test_a_runner_takes_up_a_thread_that_was_approved_elsewhere(site, admin, ledger):
+    runner = await site.client("runner", context={"customer": "cus_9"})
+    [interrupt] = (await converse(runner, "support", "I paid twice"))[-1].outcome.interrupts
+    await admin.post(f"/v1/approvals/{interrupt.id}/approve")
+    events = await converse(runner, "support", run="r2", resume=resume(interrupt, None, "cancelled"))
+    assert events[1].value == {"interruptId": interrupt.id, "verdict": "approved"}
+    assert (events[2].type, events[2].tool_call_id) == ("TOOL_CALL_RESULT", interrupt.tool_call_id)
+    assert (events[-1].result, ledger.lines) == ("I have refunded INV-7.", ["acme INV-7 9000"])
+
+
+@pytest.mark.parametrize("verdict", ["rejected", "withdrawn", "expired"])
+async def test_a_thread_is_freed_when_its_interrupt_came_to_nothing(serve, clock, ledger, verdict):
+    async with serve(clock=clock) as site:
+        admin = await site.client()
+        events = await converse(admin, "pay", forwarded_props=ORDER)
+        [interrupt] = events[-1].outcome.interrupts
+        if verdict == "rejected":
+            await admin.post(f"/v1/approvals/{interrupt.id}/reject")
+        elif verdict == "withdrawn":
+            await admin.post(f"/v1/runs/{events[0].metadata['corridor_run_id']}/cancel")
+        else:
+            clock.now += 3601
+        events = await converse(admin, "pay", run="r2", resume=resume(interrupt, {"approved": True}))
+    assert events[1].value["verdict"] == verdict
+    assert (events[-1].type, events[-1].outcome.type, ledger.lines) == ("RUN_FINISHED", "cancelled", [])
+
+
+async def test_a_step_is_shown_whether_it_fails_or_not(site, admin, tmp_path):
+    (tmp_path / "go").touch()
+    for name, text, step in [("held", "a", "/stay#0"), ("flaky", None, "/attempt#0")]:
+        events = await converse(admin, name, text, run=name)
+        assert [(event.type, event.step_name) for event in events[1:3]] == [
+            ("STEP_STARTED", step),
+            ("STEP_FINISHED", step),
+        ]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_long_mcp_call_reports_progress(site, admin, tmp_path, monkeypatch, mode):
+    monkeypatch.setattr("corridor.server.mcp.PROGRESS_EVERY", 0)
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append((progress, message))
+        if len(heard) == 2:  # the run cannot end before its progress has been heard
+            (tmp_path / "go").touch()
+
+    async with mcp_client(site, admin, mode=mode) as client:
+        result = (await client.call_tool("held", {"input": "a"}, progress_callback=hear)).structured_content
+    assert result["output"] == "refunded 1"
+    assert heard[0][0] < heard[1][0] and result["id"] in heard[0][1]
+
+
+LIST_TOOLS = {"json": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}}
+
+
+async def test_mcp_refuses_the_pages_of_other_sites_even_with_a_key(site, admin):
+    async def status(method="POST", **headers):
+        return (await admin.request(method, "/v1/mcp", headers=headers, **LIST_TOOLS)).status_code
+
+    assert await status() == await status(origin=site.url) == 200
+    assert await status(origin="https://agents.test", host="agents.test") == 200  # behind a proxy
+    for origin in ("https://elsewhere.test", "null", "http://127.0.0.1:1", "http://[", ""):
+        assert await status(origin=origin) == await status("GET", origin=origin) == 403
+    assert await status(origin="http://rebound.test", host="rebound.test") == 403
+
+
+async def test_mcp_is_ready_as_soon_as_the_lifespan_is_entered(store):
+    server = Server(App(FLOWS, store=store), authenticate=lambda request: Principal("acme", "runner", "dana"))
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="http://site") as client:
+        for _ in range(2):
+            async with server.lifespan():
+                assert (await client.post("/v1/mcp", **LIST_TOOLS)).json()["result"]["tools"]

@@ -1,11 +1,12 @@
 import base64
 import json
+import subprocess
 import time
 
 import pytest
 from standardwebhooks import Webhook as Verifier
 
-from corridor import App
+from corridor import App, UsageError
 from corridor.server import Webhook
 from corridor.server.courier import PATIENCE
 from corridor.store import webhooks
@@ -77,3 +78,21 @@ async def test_a_notice_is_dropped_in_the_end_and_so_is_an_abandoned_webhook(ser
     async with serve(clock=clock) as site:
         await site.app.run("echo", tenant="other")
         assert await webhooks.backlog(site.sql, "other") == 0
+
+
+def advised_secret():
+    with pytest.raises(UsageError) as refusal:
+        Webhook("http://127.0.0.1/", "short")
+    command = refusal.value.reason.partition("To make one: ")[2]
+    return subprocess.check_output(command, shell=True, text=True).strip()
+
+
+@pytest.mark.parametrize("make", [advised_secret, lambda: "0f" * 24, lambda: SECRET.removeprefix("whsec_")])
+async def test_the_standards_library_verifies_with_the_same_secret(serve, receiver, make):
+    secret = make()
+    async with serve(webhooks=[Webhook(f"{receiver.url}/all", secret)]) as site:
+        await (await site.client()).start("echo", 1)
+        [post] = await until(lambda: receiver.posts)
+    readings = [secret] if secret.startswith("whsec_") else [secret, secret.encode()]
+    for reading in readings:
+        assert Verifier(reading).verify(post["body"], post["headers"])["type"] == "run.done"

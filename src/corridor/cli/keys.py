@@ -36,7 +36,8 @@ def create(
         typer.Option("--name", metavar="NAME", help="Who holds it, for the audit trail. By default, its id."),
     ] = None,
     context: Annotated[
-        str | None, typer.Option(metavar="JSON", help="The context of every run that the key starts.")
+        str | None,
+        typer.Option(metavar="JSON", help="The context of every run that the key starts, and of all that it sees."),
     ] = None,
     vouch: Annotated[
         bool, typer.Option("--vouch", help="Let requests set a run's context. For your own back end only.")

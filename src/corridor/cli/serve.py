@@ -62,11 +62,12 @@ def serve(
     """Serve the API and the console, and work runs. Callers need a key from `corridor keys create`."""
     from corridor.server import Quota, Server, Webhook
     from corridor.server.hosting import listen
+    from corridor.server.settings import HOW_TO_MAKE_A_SECRET
 
     if not (where or app or demo):
         raise UsageError("name the app to serve: corridor serve MODULE:APP")
     if webhook and not os.environ.get(_SECRET):
-        raise UsageError(f"webhooks are signed: set {_SECRET}. To make a secret: openssl rand -hex 24")
+        raise UsageError(f"webhooks are signed: set {_SECRET}. To make a secret: {HOW_TO_MAKE_A_SECRET}")
     hooks = [Webhook(url, os.environ[_SECRET]) for url in webhook or ()]
     quota = Quota(body_bytes=max_body, requests_per_minute=max_rate, open_runs=max_open_runs, streams=max_streams)
     target = open_target(where or app, store, demo, create=True)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
@@ -15,49 +16,60 @@ from corridor.dispatch.desk import Request
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_text, unpack
 from corridor.server.api import STREAM, STREAM_HEADERS
-from corridor.server.bodies import Approval, Resolution, RunDetail, detail_of, plain
-from corridor.server.caller import Caller
+from corridor.server.bodies import Approval, Resolution, RunDetail, plain
+from corridor.server.caller import NOT_ACCEPTED, Caller
 from corridor.server.needs import TheLine, Viewer
+from corridor.server.redaction import CHECK_STEPS, WORKING_NOTES, speaks
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
-from corridor.shapes.agent import Agent
 from corridor.shapes.flow import Flow
-from corridor.store.protocol import RunRow
+from corridor.store.protocol import ENDED, RunRow
 
 router = APIRouter()
 
 
+@dataclass(frozen=True, slots=True)
+class _Opening:
+    """Where a stream takes up a run.
+
+    Args:
+        decided_nothing: It resumes interrupts that had all been settled before.
+        overruled: The verdicts that stand, by interrupt, where they are not what the client sent.
+    """
+
+    run: RunRow
+    after: int = 0
+    decided_nothing: bool = False
+    overruled: dict[str, str] = field(default_factory=dict)
+
+
 @router.post("/ag-ui/{flow}", response_class=Response, responses=STREAM)
 async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunAgentInput) -> Response:
-    """Start a run, with the runner role; or, with `resume` and the approver role, decide its interrupts."""
-    caller.require("approver" if body.resume else "runner")
-    chosen, service = caller.flow(unquote(flow)), caller.service
+    """Start a run, with the runner role; or, with `resume`, go on with one. Deciding needs the approver role."""
+    if not (body.resume and caller.principal.has("approver")):
+        caller.require("runner")
+    chosen, reader = caller.flow(unquote(flow)), caller.reader.for_end_user()
     if body.resume:
-        run, after = await _resume(caller, chosen, body.resume)
+        opening = await _resume(caller, chosen, body.resume)
     else:
         key = json.dumps([body.thread_id, body.run_id])
-        run, after = await caller.start(chosen.name, _input_of(chosen, body), key=key, live=True), 0
-    teller = _Teller(run.id, body, speaks=_speaks(chosen))
+        opening = _Opening(await caller.start(chosen.name, _input_of(chosen, body), key=key, live=True))
+    teller = _Teller(opening, body)
 
     async def lines() -> AsyncIterator[str]:
-        yield _encode(ui.RunStartedEvent(**teller.ids, metadata={"corridor_run_id": run.id}))
-        async with contextlib.aclosing(service.feed.follow(service.store, run, after, text=True)) as feed:
+        yield "".join(map(_encode, teller.begin()))
+        async with contextlib.aclosing(reader.follow(opening.run, opening.after, text=speaks(chosen))) as feed:
             async for item in feed:
                 if (beat := await line.heartbeat()) is None:
                     break
-                if isinstance(item, RunRow) and service.is_at_rest(item):
-                    yield "".join(map(_encode, teller.finish(await detail_of(service.store, item))))
+                if isinstance(item, RunRow) and caller.service.is_at_rest(item):
+                    yield "".join(map(_encode, teller.finish(await reader.detail(item))))
                     return
                 if told := beat + "".join(map(_encode, teller.tell(item) if isinstance(item, Event) else ())):
                     yield told
         yield _encode(ui.RunErrorEvent(message="the stream was closed; the run goes on", code="disconnected"))
 
     return StreamingResponse(lines(), media_type="text/event-stream", headers=STREAM_HEADERS)
-
-
-def _speaks(flow: Flow[Any, Any]) -> bool:
-    """Whether its model's words are its answer. Words that a check has yet to pass are not."""
-    return isinstance(flow, Agent) and flow.output.annotation is str and not flow.output_checks.checks
 
 
 def _input_of(flow: Flow[Any, Any], body: ui.RunAgentInput) -> Any:
@@ -73,13 +85,32 @@ def _input_of(flow: Flow[Any, Any], body: ui.RunAgentInput) -> Any:
     raise Refusal(422, "invalid", "send a user message, or the flow's input as forwardedProps.input")
 
 
-async def _resume(caller: Caller, flow: Flow[Any, Any], entries: list[ui.ResumeEntry]) -> tuple[RunRow, int]:
-    requests = [await caller.request(entry.interrupt_id) for entry in entries]
-    run = await caller.run(requests[0].run_id)
+async def _resume(caller: Caller, flow: Flow[Any, Any], entries: list[ui.ResumeEntry]) -> _Opening:
+    """A client must send these until a run finishes, so an interrupt that has been settled is passed over."""
+    reader = caller.reader
+    requests = [await reader.request(entry.interrupt_id) for entry in entries]
+    run = await reader.run(requests[0].run_id)
     if run.flow != flow.name or any(request.run_id != run.id for request in requests):
         raise Refusal(422, "invalid", f"the interrupts must all be of one run of {flow.name!r}")
-    choices = [_choice(request, entry) for request, entry in zip(requests, entries, strict=True)]
-    for request, entry, choice in zip(requests, entries, choices, strict=True):
+    pairs = list(zip(requests, entries, strict=True))
+    undecided = [(request, entry) for request, entry in pairs if await reader.decision(request) is None]
+    if undecided:
+        caller.require("approver")
+    for request, entry in undecided:
+        _choice(request, entry)  # one bad payload leaves all of them open
+    accepted = [request.id for request, entry in undecided if await _decide(caller, request, entry)]
+    overruled = {}
+    for request, entry in pairs:
+        decision = await reader.decision(request)
+        if decision and request.id not in accepted and not _agrees(request, entry, decision):
+            overruled[request.id] = decision["verdict"]
+    return _Opening(run, await reader.last_wait(run, requests), not accepted, overruled)
+
+
+async def _decide(caller: Caller, request: Request, entry: ui.ResumeEntry) -> bool:
+    """False if it was settled in the meantime."""
+    choice = _choice(request, entry)
+    try:
         if isinstance(choice, Approval):
             await caller.approve(request, choice.args, choice.note)
         elif isinstance(choice, Resolution):
@@ -88,7 +119,24 @@ async def _resume(caller: Caller, flow: Flow[Any, Any], entries: list[ui.ResumeE
             await caller.answer(request, entry.payload)
         else:
             await caller.reject(request, choice)
-    return run, run.seq
+    except Refusal as refusal:
+        if refusal.code not in NOT_ACCEPTED:
+            raise
+        return False
+    return True
+
+
+def _agrees(request: Request, entry: ui.ResumeEntry, decision: dict[str, Any]) -> bool:
+    """Whether the entry asks for the verdict that stands."""
+    try:
+        choice = _choice(request, entry)
+    except Refusal:
+        return False
+    if isinstance(choice, Resolution):
+        return choice.happened is not None and choice.happened == decision.get("happened")
+    if isinstance(choice, Approval):
+        return bool(decision["verdict"] == "approved")
+    return bool(decision["verdict"] == ("answered" if choice is None else "rejected"))
 
 
 def _choice(request: Request, entry: ui.ResumeEntry) -> Approval | Resolution | str | None:
@@ -111,21 +159,26 @@ def _choice(request: Request, entry: ui.ResumeEntry) -> Approval | Resolution | 
 
 
 class _Teller:
-    """Turns one run's events into AG-UI's. Only a top-level agent `speaks`: other models' words are working notes."""
+    """Turns one run's redacted events into AG-UI's. A model's event has text only if that is the run's answer."""
 
-    def __init__(self, run_id: str, body: ui.RunAgentInput, *, speaks: bool) -> None:
-        self.ids: dict[str, Any] = {"thread_id": body.thread_id, "run_id": body.run_id}
-        self._run_id = run_id
-        self._speaks = speaks
+    def __init__(self, opening: _Opening, body: ui.RunAgentInput) -> None:
+        self._ids: dict[str, Any] = {"thread_id": body.thread_id, "run_id": body.run_id}
+        self._opening = opening
+        self._run_id = opening.run.id
         self._said: dict[str, str] = {}  # of messages that are open, by path
         self._closed: set[str] = set()
         self._last = ""
         self._steps: dict[str, None] = {}
 
+    def begin(self) -> Iterator[ui.BaseEvent]:
+        yield ui.RunStartedEvent(**self._ids, metadata={"corridor_run_id": self._run_id})
+        for id, verdict in self._opening.overruled.items():
+            yield ui.CustomEvent(name="interrupt_settled", value={"interruptId": id, "verdict": verdict})
+
     def tell(self, event: Event) -> Iterator[ui.BaseEvent]:
         kind, _, phase = event.type.partition(".")
         path, data, id = event.path, event.data, self._run_id + event.path
-        if kind == "model" and self._speaks and path.count("/") == 1 and path not in self._closed:
+        if kind == "model" and path not in self._closed:
             yield from self._speak(path, data.get("text", ""), whole=phase in ("done", "failed"))
         elif kind in ("flow", "scope") and phase == "started":
             self._steps[path] = None
@@ -133,7 +186,10 @@ class _Teller:
         elif phase in ("done", "failed") and path in self._steps:
             del self._steps[path]
             yield ui.StepFinishedEvent(step_name=path)
-        elif kind == "note":
+        elif kind == "step" and phase in ("done", "failed") and event.name not in CHECK_STEPS:
+            yield ui.StepStartedEvent(step_name=path)  # a step is journaled only when it ends
+            yield ui.StepFinishedEvent(step_name=path)
+        elif kind == "note" and event.name not in WORKING_NOTES:
             yield ui.CustomEvent(name=event.name, value=plain(unpack(data.get("value", {}))))
         if event.type in ("write.started", "read.done", "read.failed"):
             yield ui.ToolCallStartEvent(tool_call_id=id, tool_call_name=event.name)
@@ -151,10 +207,14 @@ class _Teller:
         if run.status == "done":
             if isinstance(run.output, str) and run.output != self._last:
                 yield from self._speak("/output", run.output, whole=True)
-            yield ui.RunFinishedEvent(**self.ids, result=plain(run.output), outcome=ui.RunFinishedSuccessOutcome())
+            yield ui.RunFinishedEvent(**self._ids, result=plain(run.output), outcome=ui.RunFinishedSuccessOutcome())
         elif run.status == "waiting" and run.requests:
             outcome = ui.RunFinishedInterruptOutcome(interrupts=[_interrupt(request) for request in run.requests])
-            yield ui.RunFinishedEvent(**self.ids, outcome=outcome)
+            yield ui.RunFinishedEvent(**self._ids, outcome=outcome)
+        elif run.status in ENDED and self._opening.decided_nothing:
+            # An error leaves the interrupts open in the client, which could then only send this `resume` for ever.
+            metadata = {"corridor_status": run.status}
+            yield ui.RunFinishedEvent(**self._ids, outcome=ui.RunFinishedCancelledOutcome(), metadata=metadata)
         else:
             yield ui.RunErrorEvent(message=run.reason or run.status, code=run.status)
 

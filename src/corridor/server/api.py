@@ -43,19 +43,21 @@ IdempotencyKey = Annotated[
 
 @open_router.get("/health", responses={503: {"model": Refused}})
 async def health(request: Request) -> dict[str, str]:
-    """Whether the store answers and the worker runs. It needs no key."""
-    if problem := request.state.service.problem:
+    """Whether the store takes writes and the worker runs. It needs no key."""
+    service = request.state.service
+    if problem := service.problem:
         raise Refusal(503, "unhealthy", problem)
-    await request.state.service.store.sql.read("SELECT 1 FROM runs LIMIT 1")
+    if not await service.is_writable():
+        raise Refusal(
+            503, "store_unavailable", "the store is full or cannot be written; the log says why", retry_after=5
+        )
     return {"status": "ok"}
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(caller: Viewer) -> Response:
     """The tenant's metrics, for Prometheus."""
-    service = caller.service
-    text = await service.metrics.render(service.store.sql, caller.tenant, service.clock())
-    return Response(text, media_type=CONTENT_TYPE_LATEST)
+    return Response(await caller.reader.metrics(), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.get("/flows", response_model=Page[FlowInfo])
@@ -85,14 +87,14 @@ async def list_runs(
     cursor: Cursor = None,
     limit: Limit = 50,
 ) -> Response:
-    """The tenant's runs, newest first."""
+    """The tenant's runs, newest first. A credential that has a context gets only the runs of that context."""
     page = await runs_page(caller, listings.RunFilter(status, flow, q), cursor, limit)
     return respond(Page([bodies.summary_of(info_from(row)) for row in page.items], page.next))
 
 
 @router.get("/runs/{id}", response_model=RunDetail)
 async def get_run(caller: Viewer, run: TheRun) -> Response:
-    return respond(await bodies.detail_of(caller.service.store, run))
+    return respond(await caller.reader.detail(run))
 
 
 @router.get("/runs/{id}/events", response_class=Response, responses=STREAM | {204: {"description": "No more."}})
@@ -110,7 +112,7 @@ async def stream_events(
         return Response(status_code=204)  # which tells an EventSource to stop reconnecting
 
     async def lines() -> AsyncIterator[str]:
-        async with contextlib.aclosing(caller.service.feed.follow(caller.service.store, run, seen)) as feed:
+        async with contextlib.aclosing(caller.reader.follow(run, seen)) as feed:
             async for item in feed:
                 if (beat := await line.heartbeat()) is None:
                     return
@@ -127,7 +129,7 @@ async def stream_events(
 @router.post("/runs/{id}/cancel", response_model=RunDetail)
 async def cancel_run(caller: Runner, run: TheRun) -> Response:
     """Stop a run and close its requests. 409 if it has ended in another way."""
-    return respond(await bodies.detail_of(caller.service.store, await caller.cancel(run)))
+    return respond(await caller.reader.detail(await caller.cancel(run)))
 
 
 @router.post("/runs/{id}/retry", status_code=202, response_model=RunDetail)
@@ -190,7 +192,7 @@ async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | No
     if (wanted.flow and not is_label(wanted.flow)) or not wanted.text.isprintable():
         return Page([], None)
     before = int(cursor) if cursor else None
-    rows = await listings.find_runs(caller.service.store.sql, caller.tenant, wanted, before, limit + 1)
+    rows = await caller.reader.runs(wanted, before, limit + 1)
     return Page(rows[:limit], str(rows[limit - 1].number) if rows[limit:] else None)
 
 
@@ -202,10 +204,9 @@ async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[
         raise _bad_cursor() from None
     if not (math.isfinite(after[0]) and is_label(id)):
         raise _bad_cursor()
-    service = caller.service
-    rows = await listings.open_requests(service.store.sql, caller.tenant, service.clock(), after, limit + 1)
+    rows = await caller.reader.open_requests(after, limit + 1)
     last = f"{rows[limit - 1].created_at!r}~{rows[limit - 1].id}" if rows[limit:] else None
-    return Page([desk.request_from(row) for row in rows[:limit]], last)
+    return Page(rows[:limit], last)
 
 
 def _bad_cursor() -> Refusal:
@@ -213,6 +214,6 @@ def _bad_cursor() -> Refusal:
 
 
 async def _accepted(caller: Caller, request: Request, run: RunRow) -> Response:
-    response = respond(await bodies.detail_of(caller.service.store, run), 202)
+    response = respond(await caller.reader.detail(run), 202)
     response.headers["Location"] = f"{quote(request.scope.get('root_path', ''))}/v1/runs/{quote(run.id, safe='')}"
     return response

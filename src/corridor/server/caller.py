@@ -11,23 +11,25 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
 
-from corridor.dispatch.checkpoints import Timeline
-from corridor.dispatch.desk import Request, _needs_value, request_from
-from corridor.errors import InvalidValue, NotFound, StoreError, UsageError
+from corridor.dispatch.desk import Request, _needs_value
+from corridor.errors import InvalidValue, NotFound, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.context import encode_context
 from corridor.kernel.journal import Event
-from corridor.kernel.labels import is_label
-from corridor.kernel.plain import as_json, unpack
+from corridor.kernel.plain import as_json
+from corridor.memory import Archive
+from corridor.server.reader import Reader, timeline_of
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
+from corridor.server.scoping import scope_of
 from corridor.server.service import Service
 from corridor.server.settings import Principal
 from corridor.shapes.flow import Flow
 from corridor.store.access import Role
-from corridor.store.protocol import ENDED, RunRow, Verdict
+from corridor.store.portable import key_of
+from corridor.store.protocol import ENDED, NEWEST, RunRow, Verdict
 
-_NOT_ACCEPTED = {
+NOT_ACCEPTED = {
     "already_decided": "this request has been decided already",
     "expired": "this request has expired",
     "stale": "this request no longer stands: its run has ended, or has asked again",
@@ -38,6 +40,14 @@ _NOT_ACCEPTED = {
 class Caller:
     service: Service
     principal: Principal
+    reader: Reader
+
+    @classmethod
+    def of(cls, service: Service, principal: Principal) -> Caller:
+        """A principal that has a context is an end user, whatever its role."""
+        scope = scope_of(principal, service.context_type)
+        reader = Reader(service, principal.tenant, scope, redacts=bool(scope), decides=principal.has("approver"))
+        return cls(service, principal, reader)
 
     @property
     def tenant(self) -> str:
@@ -50,28 +60,6 @@ class Caller:
     def require(self, role: Role, what: str = "this") -> None:
         if not self.principal.has(role):
             raise Refusal(403, "forbidden", f"{what} needs the {role} role, and yours is {self.principal.role}")
-
-    # Finding. Another tenant's id is unknown in exactly the way that a made-up one is.
-
-    async def run(self, id: str) -> RunRow:
-        row = await self.service.store.run(self.tenant, id) if is_label(id) else None
-        if row is None:
-            raise NotFound(f"there is no run {id[:200]!r}")
-        return row
-
-    async def request(self, id: str) -> Request:
-        row = await self.service.store.request(self.tenant, id) if is_label(id) else None
-        if row is None:
-            raise NotFound(f"there is no request {id[:200]!r}")
-        return request_from(row)
-
-    async def timeline(self, run: RunRow) -> Timeline:
-        try:
-            return await Timeline.of(self.service.app, run.id, tenant=self.tenant)
-        except StoreError as error:
-            if "cannot be read back" not in error.reason:
-                raise
-            raise Refusal(409, "damaged", error.reason) from None
 
     def flow(self, name: str) -> Flow[Any, Any]:
         if name not in self.service.flows:
@@ -92,9 +80,11 @@ class Caller:
     ) -> RunRow:
         """`key` makes it safe to repeat. With `live`, its models stream their text to the feed."""
         self.require("runner")
-        flow, app, id = self.flow(name), self.service.app, _run_id("start", key)
+        flow, app, id = self.flow(name), self.service.app, await self._run_id("start", key)
         value = _from_json(flow, input)
-        options: dict[str, Any] = {"tenant": self.tenant, "context": self._context(context), "budget": budget, "id": id}
+        context = self._context(context)
+        self._require_visible(context)
+        options: dict[str, Any] = {"tenant": self.tenant, "context": context, "budget": budget, "id": id}
 
         async def stream() -> None:
             async for _ in app.stream(flow, value, **options):
@@ -105,19 +95,19 @@ class Caller:
                 await self.service.launch(id, stream(), lambda: self.service.store.run(self.tenant, id))
             else:
                 await app.start(flow, value, **options)
-        return await self.run(id)
+        return await self.reader.run(id)
 
     async def cancel(self, run: RunRow) -> RunRow:
-        await self._require_control(run)
+        self.require("runner")
         if run.status not in ENDED:
             await self.service.app.cancel(run.id, tenant=self.tenant, by=self.principal.name)
-            run = await self.run(run.id)
+            run = await self.reader.run(run.id)
         if run.status != "cancelled":
             raise Refusal(409, "ended", f"this run has ended already, as {run.status}")
         return run
 
     async def retry(self, run: RunRow, budget: Budget | None = None) -> RunRow:
-        await self._require_control(run)
+        self.require("runner")
         if budget:
             self.require("admin", "raising a budget")
         if run.status == "gave_up" and not budget:
@@ -134,7 +124,7 @@ class Caller:
 
         async with service.quotas.opening_run(service.store.sql, self.tenant):
             await service.launch(run.id, service.app.resume(run.id, tenant=self.tenant, budget=budget), taken_up)
-        return await self.run(run.id)
+        return await self.reader.run(run.id)
 
     async def fork(
         self,
@@ -145,40 +135,57 @@ class Caller:
         writes: Literal["ask", "gates"] = "ask",
         key: str | None = None,
     ) -> RunRow:
-        await self._require_control(run)
+        self.require("runner")
         if writes != "ask":  # a changed result could satisfy a gate, and nobody would see the write
             self.require("admin", "a fork whose writes wait for nobody")
         await self._require_replayable(run)
+        if state or any(where not in ("start", "1", 1) for where in changes or ()):
+            # Another result for a check's step would let out the answer that it denied.
+            self.reader.require_whole_tenant("a fork that changes more than the input")
         if changes or state:
             await self._require_own_context(run)
-        service, id, timeline = self.service, _run_id("fork", key), await self.timeline(run)
+        service, id, timeline = self.service, await self._run_id("fork", key), await timeline_of(self.service, run)
         async with self._opening(id, key) as is_new:
             fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
             await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
-        return await self.run(id)
+        return await self.reader.run(id)
 
     # Deciding. Each returns if the decision was accepted, and refuses with 409 if it was not.
 
     async def approve(self, request: Request, args: Mapping[str, Any] | None = None, note: str = "") -> None:
-        await _accepted(self.service.app.approve(request.id, args=args, note=note, **self._decider()))
+        await _accepted(self.service.app.approve(request.id, args=args, note=note, **await self._decider(request)))
 
     async def reject(self, request: Request, reason: str = "") -> None:
-        await _accepted(self.service.app.reject(request.id, reason=reason, **self._decider()))
+        await _accepted(self.service.app.reject(request.id, reason=reason, **await self._decider(request)))
 
     async def answer(self, request: Request, value: Any) -> None:
-        decider = self._decider()
+        decider = await self._decider(request)
         if value is None and request.kind == "question" and _needs_value(request.schema or {}):
             raise Refusal(409, "invalid", "this question needs an answer: give it as `value`")
         await _accepted(self.service.app.answer(request.id, value, **decider))
 
     async def resolve(self, request: Request, happened: bool | None, result: Any = None, note: str = "") -> None:
-        decider = self._decider()
+        decider = await self._decider(request)
         if happened is None:  # either guess could pay twice, or not at all
             raise Refusal(409, "invalid", "say whether the write happened: give `happened` as true or false")
         await _accepted(self.service.app.resolve(request.id, happened=happened, result=result, note=note, **decider))
 
-    def _decider(self) -> dict[str, Any]:
+    async def forget(self, kind: Literal["facts", "lessons"], entity: str | None, id: str) -> None:
+        self.require("admin")
+        archive = Archive(self.service.app)
+        if kind == "lessons":
+            self.reader.require_whole_tenant("deleting a lesson")
+            return await archive.delete_lesson(entity, id, tenant=self.tenant)
+        if self.reader.scope and all(fact.id != id for fact in await self.reader.facts(entity, 0, NEWEST)):
+            raise NotFound(f"there is no fact {repr(id)[:80]}")
+        return await archive.delete_fact(entity, id, tenant=self.tenant)
+
+    async def _decider(self, request: Request) -> dict[str, Any]:
         self.require("approver")
+        if self.reader.scope:
+            run = await self.reader.run(request.run_id)
+            if await self.reader.is_for_a_check(request, run.number):
+                self.reader.require_whole_tenant("reviewing what a check has held")
         return {"tenant": self.tenant, "by": self.principal.name}
 
     def _context(self, asked: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -191,20 +198,28 @@ class Caller:
                 raise Refusal(403, "forbidden", "your credential may not set a context: make a key with --vouch")
         return {**(asked or {}), **fixed}
 
-    async def _require_control(self, run: RunRow) -> None:
-        """A fork or a retry acts in its run's context, which must not be a way round a fixed one."""
-        self.require("runner")
-        if fixed := self.principal.context:
-            context = as_json(unpack((await self._started(run)).get("context"))) or {}
-            if any(context.get(name) != as_json(value) for name, value in fixed.items()):
-                raise Refusal(403, "forbidden", "this run has another context than your credential")
+    def _require_visible(self, context: dict[str, Any]) -> None:
+        """If the app's type of context drops a field, nothing would say whose the run is."""
+        if not self.reader.scope:
+            return
+        if not self.reader.admits({"context": encode_context(context, self.service.context_type)}):
+            names = ", ".join(map(str, self.principal.context))
+            reason = f"the app's type of context drops or changes a field of your credential's ({names}): match them"
+            raise Refusal(403, "forbidden", reason)
+
+    async def _run_id(self, action: str, key: str | None) -> str:
+        """Each context has keys of its own, so one user can neither take nor discover another's."""
+        shared = _run_id(action, key)
+        if key is None or not self.reader.scope or await self.reader.find_run(shared):
+            return shared  # a run that was started for them with this key is not started again
+        return _run_id(key_of(action, *sorted(self.reader.scope)), key)
 
     async def _require_own_context(self, run: RunRow) -> None:
         """A changed fork is a new request in its parent's context, so the caller must be able to start one there."""
         if self.vouches:
             return
         with contextlib.suppress(InvalidValue):  # the credential alone makes no context that this app accepts
-            own = encode_context(dict(self.principal.context), self.service.app._services.context_type)
+            own = encode_context(dict(self.principal.context), self.service.context_type)
             if own == (await self._started(run)).get("context"):
                 return
         reason = "your credential may not set this run's context: fork it unchanged, or make a key with --vouch"
@@ -261,4 +276,4 @@ async def _accepted(decision: Awaitable[Verdict]) -> None:
     except UsageError as error:
         raise Refusal(409, "invalid", error.reason) from None
     if verdict != "accepted":
-        raise Refusal(409, verdict, _NOT_ACCEPTED[verdict])
+        raise Refusal(409, verdict, NOT_ACCEPTED[verdict])

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from corridor.errors import StoreError
-from corridor.server.settings import Webhook, signing_key
+from corridor.server.settings import Webhook, signing_keys
 from corridor.store import webhooks
 from corridor.store.protocol import Clock, Sql
 from corridor.store.webhooks import Delivery
@@ -81,12 +81,13 @@ class Courier:
     async def _post(self, client: httpx2.AsyncClient, hook: Webhook, delivery: Delivery) -> str | None:
         """Returns what went wrong, if anything did."""
         body, sent_at = _body(delivery), str(int(self._clock()))
-        signature = hmac.digest(signing_key(hook.secret), f"{delivery.id}.{sent_at}.{body}".encode(), "sha256")
+        signed = f"{delivery.id}.{sent_at}.{body}".encode()
+        signatures = [hmac.digest(key, signed, "sha256") for key in signing_keys(hook.secret)]
         headers = {
             "content-type": "application/json",
             "webhook-id": delivery.id,
             "webhook-timestamp": sent_at,
-            "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+            "webhook-signature": " ".join(f"v1,{base64.b64encode(each).decode()}" for each in signatures),
         }
         try:
             # Streamed and never read, so that an endless answer costs nothing.

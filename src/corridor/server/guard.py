@@ -27,6 +27,7 @@ from corridor.store import access
 Authenticate: TypeAlias = Callable[[Request], Principal | Awaitable[Principal | None] | None]
 
 SESSION_COOKIE = "corridor_session"
+MCP_PATH = "/v1/mcp"
 BODY_SECONDS = 30.0
 _STRANGER_BYTES = 4096  # room to sign in
 _OPEN = ("/health", "/v1/health", "/openapi.json", "/v1/openapi.json")
@@ -69,6 +70,8 @@ class Guard:
                 answered, headers = True, MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                if message["status"] == 503 and self._service.started:
+                    self._service.health.suspect()
                 if caller := request.state.caller:
                     route = getattr(scope.get("route"), "name", None) or "none"
                     seconds = time.perf_counter() - began
@@ -79,7 +82,7 @@ class Guard:
             body = await self._admit(request)
             if is_api(request) and bearer(request):  # no page of another site can send a key
                 _label_json(scope, body)
-            await self._inner(scope, _replaying(body, receive), answer)
+            await self._inner(scope, replaying(body, receive), answer)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -94,12 +97,14 @@ class Guard:
             raise Refusal(503, "not_started", "the server is not running. If it is mounted, enter its `lifespan`")
         if path in _OPEN or path.startswith("/static/"):
             return b""
+        if path == MCP_PATH and _has_foreign_origin(request):
+            raise Refusal(403, "cross_site", "MCP does not take requests from the pages of another site")
         principal = await self.identify(request)
         if principal is None and is_api(request):
             how = "send a valid key, as `Authorization: Bearer KEY`" if request.state.uses_keys else "sign in first"
             raise Refusal(401, "unauthenticated", how)
         if principal:
-            request.state.caller = Caller(service, principal)
+            request.state.caller = Caller.of(service, principal)
             service.quotas.count_request(principal.tenant)
         if request.method in ("GET", "HEAD"):
             return b""
@@ -146,6 +151,24 @@ def _is_cross_site(request: Request) -> bool:
         return True
 
 
+def _has_foreign_origin(request: Request) -> bool:
+    """MCP asks for this on every request, with a key or without.
+
+    A site that points its own name at this server sends a matching `Host`. It has no certificate here, though, so
+    over plain HTTP an origin must also name this machine.
+    """
+    if "origin" not in request.headers:
+        return False
+    try:
+        origin = urlsplit(request.headers["origin"].lower())
+    except ValueError:
+        return True
+    if origin.netloc != request.headers.get("host", "").lower():
+        return True
+    address, _ = request.scope.get("server") or ("localhost", None)
+    return origin.scheme != "https" and origin.hostname not in ("localhost", "127.0.0.1", "::1", address)
+
+
 def _with_slashes_kept(scope: Scope) -> str:
     """A run's id may hold a slash. It stays escaped, as does the escape itself, until the route has been chosen."""
     raw = (scope.get("raw_path") or b"").decode("latin-1")
@@ -178,7 +201,7 @@ def _label_json(scope: Scope, body: bytes) -> None:
         headers["content-type"] = "application/json"
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def replaying(body: bytes, receive: Receive) -> Receive:
     waiting: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
     async def replay() -> Message:

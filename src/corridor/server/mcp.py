@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import itertools
 import json
 import re
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,17 +19,21 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from corridor.errors import CorridorError, InvalidValue, NotFound
-from corridor.server.bodies import detail_of, plain
+from corridor.server.bodies import plain
 from corridor.server.caller import Caller
+from corridor.server.guard import replaying
 from corridor.server.refusals import refusal_for
 from corridor.server.schemas import input_schema
+from corridor.server.service import Service
 from corridor.shapes.flow import Flow
 from corridor.store.protocol import RunRow
 
 PATIENCE = 45.0  # under most clients' timeout; after it, the answer is the run's id
+PROGRESS_EVERY = 1.0
 _GET_RUN = types.Tool(
     name="get_run",
     description="See how a run stands that was still running, or waiting for a person. Never start it again.",
@@ -45,20 +51,36 @@ class McpEndpoint:
                 name += "_"
             self._flows[name] = flow
 
-    async def work(self) -> None:
+    async def start(self, service: Service) -> None:
+        """Returns once it can take a request."""
+        ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        task = service.spawn(self._work(ready))
+        service.loops.append(task)
+        await asyncio.wait([ready, task], return_when=asyncio.FIRST_COMPLETED)
+        if task.done():
+            task.result()
+
+    async def _work(self, ready: asyncio.Future[None]) -> None:
         """It has a task to itself, or its task group would wrap the errors of whatever app we are mounted in."""
-        server: Server[Any] = Server("corridor", on_list_tools=self._list, on_call_tool=self._call)
-        # The guard has held the body to its tenant's limit already.
-        manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True, max_request_body_size=2**40)
-        async with manager.run():
-            self._manager = manager
+        self._plain, self._streaming = self._manager(json_response=True), self._manager(json_response=False)
+        async with self._plain.run(), self._streaming.run():
+            ready.set_result(None)
             await asyncio.Event().wait()
 
+    def _manager(self, *, json_response: bool) -> StreamableHTTPSessionManager:
+        server: Server[Any] = Server("corridor", on_list_tools=self._list, on_call_tool=self._call)
+        # The guard has held the body to its tenant's limit already.
+        return StreamableHTTPSessionManager(
+            server, json_response=json_response, stateless=True, max_request_body_size=2**40
+        )
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        caller: Caller = scope["state"]["caller"]
+        request = Request(scope, receive)
+        caller: Caller = request.state.caller
         caller.require("runner")
+        manager = self._streaming if await _wants_progress(request) else self._plain
         with caller.service.quotas.stream(caller.tenant):
-            await self._manager.handle_request(scope, receive, send)
+            await manager.handle_request(scope, replaying(await request.body(), receive), send)
 
     async def _list(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         tools = [
@@ -74,7 +96,7 @@ class McpEndpoint:
         caller: Caller = context.request.state.caller
         try:
             run = await self._run_for(caller, params.name, params.arguments or {})
-            detail = await detail_of(caller.service.store, await _settled(caller, run))
+            detail = await caller.reader.for_end_user().detail(await _settled(caller, run, context))
         except CorridorError as error:
             return types.CallToolResult(content=[types.TextContent(text=refusal_for(error).reason)], is_error=True)
         shown = {name: plain(getattr(detail, name)) for name in ("id", "status", "output", "reason", "report")}
@@ -87,7 +109,7 @@ class McpEndpoint:
 
     async def _run_for(self, caller: Caller, name: str, arguments: dict[str, Any]) -> RunRow:
         if name == _GET_RUN.name:
-            return await caller.run(str(arguments.get("id", "")))
+            return await caller.reader.run(str(arguments.get("id", "")))
         if name not in self._flows:
             raise NotFound(f"there is no tool {name!r}. The tools are: {', '.join([*self._flows, _GET_RUN.name])}")
         flow = self._flows[name]
@@ -109,15 +131,25 @@ def _arguments_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": {"input": schema}, "required": ["input"], **shared}
 
 
-async def _settled(caller: Caller, run: RunRow) -> RunRow:
+async def _wants_progress(request: Request) -> bool:
+    """Progress needs an event stream. Any other request is answered in plain JSON, which every client can read."""
+    try:
+        token = (await request.json())["params"]["_meta"]["progressToken"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
+    return token is not None and "text/event-stream" in request.headers.get("accept", "")
+
+
+async def _settled(caller: Caller, run: RunRow, context: ServerRequestContext[Any]) -> RunRow:
     """The run once it has ended or waits, or as it stands when patience runs out."""
-    service = caller.service
+    ticks, next_tick = itertools.count(1), time.monotonic()
     with contextlib.suppress(TimeoutError):
-        async with (
-            asyncio.timeout(PATIENCE),
-            contextlib.aclosing(service.feed.follow(service.store, run, 2**31)) as feed,
-        ):
+        async with asyncio.timeout(PATIENCE), contextlib.aclosing(caller.reader.follow(run, 2**31)) as feed:
             async for item in feed:
-                if isinstance(item, RunRow) and service.is_at_rest(item):
+                if isinstance(item, RunRow) and caller.service.is_at_rest(item):
                     return item
-    return await caller.run(run.id)
+                if time.monotonic() >= next_tick:
+                    # With the id, a client that loses the call can use `get_run` and need not start it again.
+                    await context.session.report_progress(next(ticks), message=f"the run {run.id} is running")
+                    next_tick = time.monotonic() + PROGRESS_EVERY
+    return await caller.reader.run(run.id)

@@ -7,6 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from corridor.kernel.budget import Spend
 from corridor.kernel.journal import Event
 from corridor.store import listings, webhooks
+from corridor.store.contexts import RunSet
 from corridor.store.protocol import RunRow, Sql
 
 
@@ -51,7 +52,7 @@ class Metrics:
         meters, counts = self._of(tenant), await listings.count_by_status(sql, tenant)
         for status in listings.STATUSES:
             meters.runs.labels(status).set(counts.get(status, 0))
-        waiting, oldest = await listings.count_open_requests(sql, tenant, now)
+        waiting, oldest = await listings.count_open_requests(sql, RunSet(tenant), now)
         meters.waiting.set(waiting)
         meters.oldest.set(now - (oldest or now))
         meters.backlog.set(await webhooks.backlog(sql, tenant))

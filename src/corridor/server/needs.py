@@ -34,13 +34,13 @@ Admin = Annotated[Caller, _with("admin")]
 
 
 async def _run(caller: Viewer, request: Request, id: str) -> RunRow:
-    run = await caller.run(unquote(id))
+    run = await caller.reader.run(unquote(id))
     request.state.run_id = run.id
     return run
 
 
 async def _request(caller: Viewer, request: Request, id: str) -> desk.Request:
-    found = await caller.request(unquote(id))
+    found = await caller.reader.request(unquote(id))
     request.state.run_id = found.run_id
     return found
 

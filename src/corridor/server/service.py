@@ -13,8 +13,10 @@ from corridor.app import App
 from corridor.errors import CorridorError
 from corridor.server.courier import Courier
 from corridor.server.feed import Feed
+from corridor.server.health import Health
 from corridor.server.metrics import Metrics
 from corridor.server.quotas import Quotas
+from corridor.server.scoping import ContextIndex
 from corridor.server.settings import Quota, Webhook
 from corridor.shapes.flow import Flow
 from corridor.store.protocol import RunRow, Store
@@ -34,7 +36,11 @@ class Service:
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
         self.metrics = Metrics()
-        self.trends: dict[tuple[str, str], tuple[float, Trends]] = {}  # by tenant and span, with when they go stale
+        self.health = Health(app._location.path)
+        self.contexts = ContextIndex()
+        self.context_type = app._services.context_type
+        # By tenant, and the length and number of periods; with when they go stale.
+        self.trends: dict[tuple[str, int, int], tuple[float, Trends]] = {}
         # For a tenant: examples that fill the console's form for a new run, by their labels.
         self.samples: Callable[[str], dict[str, dict[str, str]]] = lambda _: {}
         self.started = False
@@ -54,6 +60,9 @@ class Service:
             return "the server is shutting down"
         return "its worker has stopped; the log says why" if any(loop.done() for loop in self.loops) else None
 
+    async def is_writable(self) -> bool:
+        return await self.health.is_writable(self.store.sql)
+
     def is_at_rest(self, run: RunRow) -> bool:
         """Whether it has ended or waits. One that a decision has woken is about to move."""
         return run.status != "running" and not self.app._dispatcher().site.is_due(run)
@@ -65,7 +74,9 @@ class Service:
             courier = Courier(self.store.sql, self._webhooks, self.clock)
             await courier.subscribe()  # before any run can end
             listeners += [self.feed.hear, self.metrics.hear]
-            self.loops = [self.spawn(self.app.work()), self.spawn(courier.work())]
+            self.loops = [
+                self.spawn(work) for work in (self.app.work(), courier.work(), self.contexts.work(self.store.sql))
+            ]
             self.started, self.feed.closed = True, False
             try:
                 yield

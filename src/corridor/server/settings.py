@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, get_args
@@ -13,6 +14,8 @@ from corridor.errors import UsageError
 from corridor.kernel.counts import check_count
 from corridor.store.access import Role
 
+HOW_TO_MAKE_A_SECRET = "echo whsec_$(openssl rand -base64 24)"
+
 
 @dataclass(frozen=True, slots=True)
 class Principal:
@@ -20,7 +23,8 @@ class Principal:
 
     Args:
         name: Goes on the audit trail of what they decide and cancel.
-        context: The context of every run that they start.
+        context: The context of every run that they start. With one they are an end user, who is shown only the runs
+            that have these fields, and nothing that a check denied.
         vouches: They may add other fields to the context, as your own back end would. An admin always may.
     """
 
@@ -73,17 +77,26 @@ class Webhook:
             valid = False
         if not valid:
             raise UsageError("a webhook's URL must be a whole http:// or https:// address")
-        if len(signing_key(self.secret)) < 16:
-            raise UsageError("a webhook's secret needs 16 bytes or more. To make one: openssl rand -hex 24")
+        if len(signing_keys(self.secret)[0]) < 16:
+            raise UsageError(f"a webhook's secret needs 16 bytes or more. To make one: {HOW_TO_MAKE_A_SECRET}")
         if self.tenant is not None:
             check_label(self.tenant, "tenant")
 
 
-def signing_key(secret: str) -> bytes:
-    """Standard Webhooks writes a secret as `whsec_` and base64. Any other text is used as it is."""
-    if not secret.startswith("whsec_"):
-        return secret.encode(errors="replace")
-    try:
-        return base64.b64decode(secret.removeprefix("whsec_") + "==")
-    except ValueError:
-        raise UsageError("a webhook's secret that starts with whsec_ must go on in base64") from None
+def signing_keys(secret: str) -> list[bytes]:
+    """Standard Webhooks writes a secret as `whsec_` and base64, which gives one key.
+
+    Other text has two readings: its own bytes, and the base64 that the standard's libraries take it for. A notice may
+    carry several signatures, so it gets one for each.
+    """
+    if secret.startswith("whsec_"):
+        try:
+            return [base64.b64decode(secret.removeprefix("whsec_") + "==")]
+        except ValueError:
+            raise UsageError("a webhook's secret that starts with whsec_ must go on in base64") from None
+    keys = [secret.encode(errors="replace")]
+    with contextlib.suppress(ValueError):  # the libraries refuse it too
+        decoded = base64.b64decode(secret + "==")
+        if len(decoded) >= 12:  # as much as 16 characters give; a shorter key could be guessed from its signatures
+            keys.append(decoded)
+    return keys

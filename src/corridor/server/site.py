@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from importlib.metadata import version
@@ -21,7 +20,7 @@ from corridor.kernel.waits import seconds_in
 from corridor.server import agui, api
 from corridor.server.console import entrance, inbox, insights, memories, run_page, runs
 from corridor.server.console.pages import refusal_page
-from corridor.server.guard import Authenticate, Guard, is_api
+from corridor.server.guard import MCP_PATH, Authenticate, Guard, is_api
 from corridor.server.mcp import McpEndpoint
 from corridor.server.refusals import AsciiJson, Refusal, refusal_for
 from corridor.server.service import Service
@@ -63,8 +62,7 @@ class Server:
     async def lifespan(self, _app: object = None, /) -> AsyncIterator[None]:
         """Work runs and send webhooks; at the end, drain and close the app."""
         async with self._service.running():
-            self._service.spawn(self._mcp.work())
-            await asyncio.sleep(0)  # in which it starts
+            await self._mcp.start(self._service)
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -86,7 +84,7 @@ class Server:
         for router in (api.router, agui.router):
             site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
         site.include_router(api.open_router, prefix="/v1")
-        site.router.add_route("/v1/mcp", self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
+        site.router.add_route(MCP_PATH, self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
         for pages in (entrance, inbox, runs, run_page, insights, memories):
             site.include_router(pages.router, include_in_schema=False)
 

@@ -6,11 +6,12 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corridor.store.listings import event_position, payload_text, stretches
+from corridor.store.contexts import RunSet
+from corridor.store.listings import between, payload_text, stretches
 from corridor.store.portable import as_bytes
-from corridor.store.protocol import NEWEST, Sql
+from corridor.store.protocol import NEWEST, Sql, matching
+from corridor.store.starts import event_position
 
-_IN_STRETCH = "r.tenant = ? AND r.number >= ? AND r.number < ?"
 _DISORDER = 3600.0  # runs are numbered in order of time, give or take the differences between hosts' clocks
 
 
@@ -32,24 +33,24 @@ class Trends:
     unpriced: int = 0  # runs whose spend leaves out a model with no known price
 
 
-async def trends(sql: Sql, tenant: str, since: float, seconds: int, count: int) -> Trends:
+async def trends(sql: Sql, runs: RunSet, since: float, seconds: int, count: int) -> Trends:
     """`count` periods of `seconds` each."""
     found = Trends([Period(since + index * seconds) for index in range(count)])
-    async for lower, upper in stretches(sql, tenant, NEWEST):
-        values = (tenant, lower, upper)
-        [(latest,)] = await sql.read(f"SELECT max(created_at) FROM runs r WHERE {_IN_STRETCH}", values)
+    async for lower, upper in stretches(sql, runs, NEWEST):
+        in_stretch, values = matching(between(runs, lower, upper))
+        [(latest,)] = await sql.read(f"SELECT max(r.created_at) FROM {runs.tables} WHERE {in_stretch}", values)
         if latest is not None and latest < since - _DISORDER:
             break
-        where = f"{_IN_STRETCH} AND r.created_at >= {since!r} AND r.created_at < {since + seconds * count!r}"
+        where = f"{in_stretch} AND r.created_at >= {since!r} AND r.created_at < {since + seconds * count!r}"
         offset = f"(r.created_at - {since!r}) / {seconds}"
         index = f"CAST({offset if sql.dialect == 'sqlite' else f'floor({offset})'} AS INTEGER)"
-        for at, status, runs, usd, tokens, unpriced in await sql.read(_totals(sql, index, where), values):
+        for at, status, total, usd, tokens, unpriced in await sql.read(_totals(sql, runs, index, where), values):
             period = found.periods[at]
-            period.outcomes[status] += runs
+            period.outcomes[status] += total
             period.usd += usd or 0.0
             period.tokens += int(tokens or 0)
             found.unpriced += unpriced
-        for at, path, payload in await sql.read(_denials(sql, index, where), values):
+        for at, path, payload in await sql.read(_denials(sql, runs, index, where), values):
             event = json.loads(as_bytes(payload))
             if event["error"]["type"] == "Denied" and not event.get("inherited"):
                 code = event["error"]["code"] if event["error"]["code"] in ("rejected", "expired") else "denied"
@@ -58,16 +59,16 @@ async def trends(sql: Sql, tenant: str, since: float, seconds: int, count: int) 
     return found
 
 
-def _totals(sql: Sql, index: str, where: str) -> str:
+def _totals(sql: Sql, runs: RunSet, index: str, where: str) -> str:
     used = "json_extract(r.usage, '$.{}')" if sql.dialect == "sqlite" else "CAST(r.usage::json ->> '{}' AS float8)"
     usd, tokens = used.format("usd"), f"{used.format('input_tokens')} + {used.format('output_tokens')}"
     flag = "json_type(r.usage, '$.unpriced')" if sql.dialect == "sqlite" else "r.usage::json ->> 'unpriced'"
     unpriced = f"count(*) FILTER (WHERE {flag} = 'true')"
     sums = f"count(*), sum({usd}), sum({tokens}), {unpriced}"
-    return f"SELECT {index}, r.status, {sums} FROM runs r WHERE {where} GROUP BY 1, 2"
+    return f"SELECT {index}, r.status, {sums} FROM {runs.tables} WHERE {where} GROUP BY 1, 2"
 
 
-def _denials(sql: Sql, index: str, where: str) -> str:
-    return f"""SELECT {index}, e.path, e.payload FROM runs r CROSS JOIN events e WHERE {where}
+def _denials(sql: Sql, runs: RunSet, index: str, where: str) -> str:
+    return f"""SELECT {index}, e.path, e.payload FROM {runs.tables} CROSS JOIN events e WHERE {where}
         AND e.position > {event_position(sql, "0")} AND e.position < {event_position(sql, "4294967296")}
         AND e.type = 'write.failed' AND {payload_text(sql)} LIKE '%"Denied"%'"""

@@ -10,15 +10,13 @@ from starlette.responses import Response
 from corridor.dispatch import desk
 from corridor.dispatch.trace import Asked, GateVerdict, Span, build_trace
 from corridor.errors import InvalidValue
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import loads, unpack
+from corridor.kernel.plain import unpack
 from corridor.server.api import Cursor, requests_page
 from corridor.server.caller import Caller
 from corridor.server.console import fields
 from corridor.server.console.pages import Form, go, page
 from corridor.server.needs import Approver, TheRequest, Viewer
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.store.portable import as_bytes
 from corridor.store.protocol import RunRow
 
 PAGE = 30
@@ -98,11 +96,11 @@ async def _show(
 
 
 async def _case_of(caller: Caller, request: desk.Request) -> Case:
-    store, run = caller.service.store, await caller.run(request.run_id)
+    reader = caller.reader
+    run = await reader.run(request.run_id)
     # Only the start and the latest events are read, so that a long run opens as quickly as a short one.
     skipped = max(run.seq - _RECENT_EVENTS, 1)
-    rows = [*await store.events(run.number, 0, 1), *await store.events(run.number, skipped, 10 * _RECENT_EVENTS)]
-    events = [Event.from_row(run.id, row) for row in rows]
+    events = [*await reader.events(run, 0, 1), *await reader.events(run, skipped, 10 * _RECENT_EVENTS)]
     started, spans = events[0].data if events else {}, list(build_trace(events).walk())
     held = next((span for span in reversed(spans) if span.path == request.path), None)
     earlier = [span for span in spans if span is not held and span.started_at <= request.created_at]
@@ -125,17 +123,12 @@ async def _case_of(caller: Caller, request: desk.Request) -> Case:
 
 
 async def _standing(caller: Caller, request: desk.Request) -> Asked:
-    """From the store and not the journal, which a decision reaches a moment later."""
     asked = Asked(request.id, request.kind, request.reason, request.created_at)
-    row = await caller.service.store.request(caller.tenant, request.id)
-    if row is None or row.state != "open":
-        decision = loads(as_bytes(row.decision or b"{}") if row else b"{}")
-        asked.verdict, asked.by = decision.get("verdict", "withdrawn"), decision.get("by")
+    if decision := await caller.reader.decision(request):
+        asked.verdict, asked.by = decision["verdict"], decision.get("by")
         asked.note, asked.decided_at = decision.get("note", ""), decision.get("at")
         asked.happened = decision.get("happened")
         asked.edits = {k: v for k, v in unpack(decision.get("args") or {}).items() if v != request.args.get(k)}
-    elif request.expires_at is not None and request.expires_at <= caller.service.clock():
-        asked.verdict = "expired"
     return asked
 
 

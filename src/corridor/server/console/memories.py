@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
-from corridor.memory import Archive
 from corridor.server.console.pages import Form, go, page
 from corridor.server.needs import Admin, Viewer
 
@@ -23,14 +22,17 @@ async def memory_page(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     deleted: bool = False,
 ) -> Response:
-    archive, tenant, entity = Archive(caller.service.app), caller.tenant, entity.strip()
+    reader, entity = caller.reader, entity.strip()
+    entities = await reader.entities(after, PAGE + 1)
+    if reader.scope and entities and not entity:  # they have no part in what the tenant shares
+        entity = entities[0]
     return await page(
         request,
         "memory.html",
-        entities=await archive.entities(tenant=tenant, after=after, limit=PAGE + 1),
-        facts=await archive.facts(entity or None, tenant=tenant, offset=offset, limit=PAGE + 1),
-        lessons=await archive.lessons(entity or None, tenant=tenant, limit=500),
-        turns=await archive.turns(entity, tenant=tenant, limit=10) if entity else [],
+        entities=entities,
+        facts=await reader.facts(entity or None, offset, PAGE + 1),
+        lessons=await reader.lessons(entity or None, 500),
+        turns=await reader.turns(entity, 10) if entity else [],
         entity=entity,
         after=after,
         offset=offset,
@@ -41,7 +43,6 @@ async def memory_page(
 
 @router.post("/memory/{kind}/delete")
 async def forget(caller: Admin, kind: Literal["facts", "lessons"], request: Request, form: Form) -> Response:
-    archive, entity = Archive(caller.service.app), form.get("entity") or None
-    delete = archive.delete_fact if kind == "facts" else archive.delete_lesson
-    await delete(entity, form.get("id", ""), tenant=caller.tenant)
+    entity = form.get("entity") or None
+    await caller.forget(kind, entity, form.get("id", ""))
     return go(request, "memory", entity=entity, deleted=1)

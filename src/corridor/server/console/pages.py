@@ -16,7 +16,6 @@ from corridor.server.caller import Caller
 from corridor.server.console import wording
 from corridor.server.guard import SESSION_COOKIE, local_path
 from corridor.server.refusals import Refusal
-from corridor.store import listings
 
 _VISITOR_COOKIE = "corridor_visitor"
 _MOST_COUNTED = 1000
@@ -58,8 +57,7 @@ async def page(request: Request, template: str, status: int = 200, **values: Any
     caller: Caller | None = request.state.caller
     waiting = ""
     if caller:
-        sql, now = caller.service.store.sql, caller.service.clock()
-        count, _ = await listings.count_open_requests(sql, caller.tenant, now, _MOST_COUNTED)
+        count = await caller.reader.count_open_requests(_MOST_COUNTED)
         waiting = f"{count - 1}+" if count == _MOST_COUNTED else str(count or "")
     return _render(request, template, status, waiting=waiting, **values)
 

@@ -11,13 +11,12 @@ from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response, StreamingResponse
 
 from corridor.dispatch.checkpoints import Checkpoint, Timeline
-from corridor.dispatch.records import read_events
 from corridor.dispatch.trace import TraceBuilder
 from corridor.errors import CorridorError, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import as_json, unpack
-from corridor.server.bodies import detail_of, event_json
+from corridor.server.bodies import event_json
 from corridor.server.caller import Caller
 from corridor.server.console import fields, waterfall
 from corridor.server.console.drawing import draw
@@ -25,7 +24,6 @@ from corridor.server.console.pages import Form, go, page
 from corridor.server.console.route_taken import routes_of
 from corridor.server.needs import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.store import listings
 from corridor.store.protocol import ENDED, RunRow
 
 ROWS = 200
@@ -51,7 +49,7 @@ class View:
 @router.get("/runs/{id}")
 async def run_page(caller: Viewer, run: TheRun, request: Request, view: Annotated[View, Depends()]) -> Response:
     seq, _, status = view.seen.partition("-")
-    if status == run.status and not await caller.service.store.events(run.number, int(seq), 1):
+    if status == run.status and not await caller.reader.events(run, int(seq), 1):
         return Response(status_code=204)
     return await _show(caller, run, request, view)
 
@@ -61,7 +59,7 @@ async def journal(caller: Viewer, run: TheRun) -> Response:
     """Every event in full, where the page cuts long values short."""
 
     async def lines() -> AsyncIterator[str]:
-        async for event in read_events(caller.service.store, run, 0, False):
+        async for event in caller.reader.journal(run):
             yield event_json(event) + "\n"
 
     headers = {"Content-Disposition": 'attachment; filename="journal.jsonl"'}
@@ -83,16 +81,19 @@ async def act(
     except (UsageError, Refusal) as error:
         refusal = refusal_for(error)
         view = View("checkpoints", at=form.get("at", "1")) if verb == "fork" else View()
-        return await _show(caller, await caller.run(run.id), request, view, refusal, form)
+        return await _show(caller, await caller.reader.run(run.id), request, view, refusal, form)
     return go(request, "runs", run.id)
 
 
 async def _fork(caller: Caller, run: RunRow, form: Mapping[str, str]) -> RunRow:
-    moment = _moment(await caller.timeline(run), form.get("at", "1"))
+    key = repr(sorted(form.items()))
+    if caller.reader.scope:  # they are shown no checkpoint to depart from
+        return await caller.fork(run, key=key)
+    moment = _moment(await caller.reader.timeline(run), form.get("at", "1"))
     edited = fields.edits(moment.result_fields, form)
     changes = {moment.point.at: edited.popitem()[1]} if edited else None
     state = fields.edits(moment.state_fields, form) or None
-    return await caller.fork(run, moment.point.at, changes, state, key=repr(sorted(form.items())))
+    return await caller.fork(run, moment.point.at, changes, state, key=key)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -133,20 +134,21 @@ async def _show(
 ) -> Response:
     service, builder = caller.service, TraceBuilder()
     events: list[Event] = []
-    async for event in read_events(service.store, run, 0, False):
+    async for event in caller.reader.journal(run):
         events.append(event)
         builder.add(event)
         if len(events) % 500 == 0:
             await asyncio.sleep(0)  # a long journal must not hold up other tenants
     root, started = builder.finish(), events[0].data if events else {"erased": True}
     values: dict[str, Any] = {
-        "run": await detail_of(service.store, run),
+        "run": await caller.reader.detail(run),
         "root": root,
         "context": unpack(started.get("context")),
         "erased": "erased" in started,
-        "forks": await listings.forks_of(service.store.sql, run),
+        "forks": await caller.reader.forks(run),
         "version": None if run.status in ENDED else f"{len(events)}-{run.status}",
         "view": view,
+        "nonce": secrets.token_hex(8),
         "form": form or {},
         "budget_fields": _BUDGET,
         "problem": refusal.reason if refusal else "",
@@ -167,7 +169,7 @@ async def _show(
 
 async def _checkpoints(caller: Caller, run: RunRow, view: View) -> dict[str, Any]:
     try:
-        timeline = await caller.timeline(run)
+        timeline = await caller.reader.timeline(run)
     except Refusal as refusal:
         return {"moment": None, "why_not": refusal.reason}
     try:
@@ -176,7 +178,7 @@ async def _checkpoints(caller: Caller, run: RunRow, view: View) -> dict[str, Any
         moment = _moment(timeline, "1")
     number = view.page if view.page > 1 else timeline.checkpoints.index(moment.point) // ROWS + 1
     points, pager = _paged(timeline.checkpoints, number)
-    return {"moment": moment, "points": points, "pager": pager, "nonce": secrets.token_hex(8)}
+    return {"moment": moment, "points": points, "pager": pager}
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ async def run_list(
 ) -> Response:
     wanted = listings.RunFilter(status if status in listings.STATUSES else None, flow or None, q)
     listed = await runs_page(caller, wanted, cursor, PAGE)
-    starts = await listings.first_events(caller.service.store.sql, [row.number for row in listed.items])
+    starts = await caller.reader.first_events(listed.items)
     rows = [(info_from(row), _input_in(starts.get(row.number, {}))) for row in listed.items]
     values = {"rows": rows, "next": listed.next, "cursor": cursor, "wanted": wanted, "statuses": listings.STATUSES}
     return await page(request, "runs.html", 200, **values)
@@ -68,7 +68,7 @@ def _input_in(started: dict[str, Any]) -> Any:
 
 
 def _fields(caller: Caller, flow: Flow[Any, Any]) -> tuple[list[fields.Field], list[fields.Field]]:
-    declared = caller.service.app._services.context_type
+    declared = caller.service.context_type
     schema = schema_of(codec_for(declared or dict[str, Any] | None))
     contexts = fields.from_schema("context", schema, "Context") if caller.vouches else []
     inputs = fields.from_schema("input", input_schema(flow), "Input")
@@ -84,5 +84,5 @@ async def _show_form(
     inputs, contexts = _fields(caller, flow)
     values = {"flow": flow, "inputs": inputs, "contexts": contexts, "form": form, "nonce": secrets.token_hex(8)}
     status, problem = (refusal.status, refusal.reason) if refusal else (200, "")
-    samples = caller.service.samples(caller.tenant)
+    samples = {} if caller.reader.scope else caller.service.samples(caller.tenant)
     return await page(request, "start.html", status, problem=problem, samples=samples, **values)

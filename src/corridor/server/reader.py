@@ -1,0 +1,257 @@
+"""All that one principal can read. Routes have no other way to the store, so none can forget whose runs these are."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from corridor.dispatch.checkpoints import Timeline
+from corridor.dispatch.desk import Request, request_from
+from corridor.dispatch.records import read_events
+from corridor.errors import NotFound, StoreError
+from corridor.kernel.journal import Event
+from corridor.kernel.labels import is_label
+from corridor.kernel.plain import loads
+from corridor.memory import Archive
+from corridor.memory.levels import TrustLevel
+from corridor.memory.records import Fact, Lesson
+from corridor.memory.transcript import Turn
+from corridor.server import redaction
+from corridor.server.bodies import RunDetail, detail_of
+from corridor.server.refusals import Refusal
+from corridor.server.scoping import digests_in
+from corridor.server.service import Service
+from corridor.store import listings, starts
+from corridor.store.contexts import RunSet
+from corridor.store.portable import as_bytes
+from corridor.store.protocol import RunRow, Sql
+from corridor.store.trends import Trends, trends
+
+_REST = 100  # totals are kept this many times as long as they took, so charts use a hundredth of the server at most
+_FACTS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """A method that takes a run or a request relies on its having been found here.
+
+    Args:
+        scope: The digests of the principal's context. If it is empty, the whole tenant is theirs to read.
+        redacts: What is read goes to an end user.
+        decides: They may approve, so a flow's own review may be addressed to them.
+    """
+
+    service: Service
+    tenant: str
+    scope: frozenset[str]
+    redacts: bool
+    decides: bool
+
+    def for_end_user(self) -> Reader:
+        """For a protocol that a chat or a model reads, whoever's key it is relayed with."""
+        return replace(self, redacts=True)
+
+    def require_whole_tenant(self, what: str) -> None:
+        if self.scope:
+            raise Refusal(403, "forbidden", f"{what} is for the tenant's operators, and your credential has a context")
+
+    # Finding. An id of another tenant or context is unknown in exactly the way that a made-up one is.
+
+    async def find_run(self, id: str) -> RunRow | None:
+        row = await self.service.store.run(self.tenant, id) if is_label(id) else None
+        return self._row(row) if row and await self._owns(row.number) else None
+
+    async def run(self, id: str) -> RunRow:
+        if row := await self.find_run(id):
+            return row
+        raise NotFound(f"there is no run {id[:200]!r}")
+
+    async def request(self, id: str) -> Request:
+        row = await self.service.store.request(self.tenant, id) if is_label(id) else None
+        if row is None or not await self._owns(row.run):
+            raise NotFound(f"there is no request {id[:200]!r}")
+        return await self._request(request_from(row), row.run)
+
+    def admits(self, started: dict[str, Any]) -> bool:
+        """Whether a run with this `run.started` is theirs."""
+        return self.scope <= digests_in(self.tenant, started)
+
+    # Lists and totals
+
+    async def runs(self, wanted: listings.RunFilter, before: int | None, limit: int) -> list[RunRow]:
+        wanted = replace(wanted, in_reason=not self.redacts)  # or a search would spell out what is withheld
+        rows = await listings.find_runs(self._sql, await self._runs(), wanted, before, limit)
+        return [self._row(row) for row in rows]
+
+    async def first_events(self, runs: Sequence[RunRow]) -> dict[int, dict[str, Any]]:
+        return await listings.first_events(self._sql, [run.number for run in runs])
+
+    async def forks(self, run: RunRow) -> list[RunRow]:
+        """A fork has its parent's context, unless it has been erased."""
+        return [self._row(row) for row in await listings.forks_of(self._sql, run) if await self._owns(row.number)]
+
+    async def open_requests(self, after: tuple[float, str], limit: int) -> list[Request]:
+        rows = await listings.open_requests(self._sql, await self._runs(), self.service.clock(), after, limit)
+        return [await self._request(request_from(row), row.run) for row in rows]
+
+    async def count_open_requests(self, limit: int) -> int:
+        count, _ = await listings.count_open_requests(self._sql, await self._runs(), self.service.clock(), limit)
+        return count
+
+    async def trends(self, seconds: int, count: int) -> Trends:
+        """Over the last `count` periods. Only a whole tenant's are slow enough to keep."""
+        since = float((self.service.clock() // seconds - count + 1) * seconds)
+        if self.scope:
+            return await trends(self._sql, await self._runs(), since, seconds, count)
+        key, began = (self.tenant, seconds, count), time.monotonic()
+        fresh_until, found = self.service.trends.get(key, (0.0, None))
+        if found is None or began > fresh_until:
+            found = await trends(self._sql, await self._runs(), since, seconds, count)
+            self.service.trends[key] = began + min((time.monotonic() - began) * _REST, 300), found
+        return found
+
+    async def metrics(self) -> bytes:
+        self.require_whole_tenant("reading metrics")
+        return await self.service.metrics.render(self._sql, self.tenant, self.service.clock())
+
+    # One run
+
+    async def detail(self, run: RunRow) -> RunDetail:
+        detail = await detail_of(self.service.store, run)
+        if not self.redacts:
+            return detail
+        return redaction.redact_detail(detail, [await self._request(each, run.number) for each in detail.requests])
+
+    async def events(self, run: RunRow, after: int, limit: int) -> list[Event]:
+        rows = await self.service.store.events(run.number, after, limit)
+        return [self._event(run, Event.from_row(run.id, row)) for row in rows]
+
+    async def journal(self, run: RunRow) -> AsyncIterator[Event]:
+        async for event in read_events(self.service.store, run, 0, False):
+            yield self._event(run, event)
+
+    async def follow(self, run: RunRow, after: int, *, text: bool = False) -> AsyncGenerator[Event | RunRow, None]:
+        """As `Feed.follow`."""
+        async with contextlib.aclosing(self.service.feed.follow(self.service.store, run, after, text=text)) as feed:
+            async for item in feed:
+                yield self._event(run, item) if isinstance(item, Event) else self._row(item)
+
+    async def timeline(self, run: RunRow) -> Timeline:
+        self.require_whole_tenant("reading a run's checkpoints")
+        return await timeline_of(self.service, run)
+
+    async def last_wait(self, run: RunRow, requests: Sequence[Request]) -> int:
+        """The number of the event at which the run last stopped with all these requests open."""
+        return await listings.last_wait_for(self._sql, run, [request.id for request in requests])
+
+    # One request
+
+    async def decision(self, request: Request) -> dict[str, Any] | None:
+        """None while it is open. From the store and not the journal, which a decision reaches a moment later."""
+        row = await self.service.store.request(self.tenant, request.id)
+        if row and row.state == "open":
+            has_expired = request.expires_at is not None and request.expires_at <= self.service.clock()
+            return {"verdict": "expired"} if has_expired else None
+        decision = {"verdict": "withdrawn"} | (loads(as_bytes(row.decision)) if row and row.decision else {})
+        return redaction.redact_decision(decision) if self.redacts else decision
+
+    async def is_for_a_check(self, request: Request, run: int) -> bool:
+        """Whether it holds a value that a check has not passed.
+
+        A check is a step beside the review that it opens. A supervisor's may be a flow, so its review is known by
+        its place: in the scope of a team's lead, beside the team's note of its `owner`.
+        """
+        if not _is_review(request):
+            return False
+        scope = request.path.rpartition("/")[0]
+        owner = f"{scope.rpartition('/')[0]}/owner#0"
+        checks = [f"{scope}/{name}#0" for name in redaction.CHECK_STEPS]
+        found = await listings.events_at(self._sql, run, [*checks, scope, owner])
+        if {("scope.started", scope), ("note.done", owner)} <= found:
+            return True
+        return any(("step.done", path) in found for path in checks)
+
+    # Memory. With a scope, it is what their own runs stored about an entity.
+
+    async def entities(self, after: str, limit: int) -> list[str]:
+        if not self.scope:
+            return await self._archive.entities(tenant=self.tenant, after=after, limit=limit)
+        if after and not is_label(after):
+            return []
+        return await listings.entities_of(self._sql, await self._runs(), after, limit)
+
+    async def facts(self, entity: str | None, offset: int, limit: int) -> list[Fact]:
+        if not self.scope:
+            return await self._archive.facts(entity, tenant=self.tenant, offset=offset, limit=limit)
+        own: list[Fact] = []
+        read = 0
+        while entity and len(own) < offset + limit:
+            page = await self._archive.facts(entity, tenant=self.tenant, offset=read, limit=_FACTS)
+            if not page:
+                break
+            ids = await listings.ids_among(self._sql, await self._runs(), [fact.run_id for fact in page])
+            own += [fact for fact in page if fact.run_id in ids]
+            read += len(page)
+        return own[offset : offset + limit]
+
+    async def turns(self, entity: str, limit: int) -> list[Turn]:
+        """An end user gets their own message of each. The rest has the model's drafts, and the run has its answer."""
+        turns = await self._archive.turns(entity, tenant=self.tenant, limit=limit)
+        if not self.scope:
+            return turns
+        ids = await listings.ids_among(self._sql, await self._runs(), [turn.run_id for turn in turns])
+        return [replace(turn, messages=turn.messages[:1]) for turn in turns if turn.run_id in ids]
+
+    async def lessons(self, entity: str | None, limit: int) -> list[Lesson]:
+        """None for an end user: lessons quote denials and errors, and add up many runs."""
+        return [] if self.scope else await self._archive.lessons(entity, tenant=self.tenant, limit=limit)
+
+    async def trust(self, limit: int) -> list[tuple[TrustLevel, list[TrustLevel]]]:
+        """Each level with its history. They count the whole tenant's decisions."""
+        if self.scope:
+            return []
+        archive, tenant = self._archive, self.tenant
+        levels = await archive.trust(tenant=tenant)
+        return [(level, await archive.trust_history(level.name, tenant=tenant, limit=limit)) for level in levels]
+
+    @property
+    def _sql(self) -> Sql:
+        return self.service.store.sql
+
+    @property
+    def _archive(self) -> Archive:
+        return Archive(self.service.app)
+
+    async def _runs(self) -> RunSet:
+        return await self.service.contexts.runs(self._sql, self.tenant, self.scope)
+
+    async def _owns(self, run: int) -> bool:
+        return not self.scope or self.admits(await starts.started_of(self._sql, run))
+
+    def _row(self, row: RunRow) -> RunRow:
+        return replace(row, reason=redaction.redact_reason(row.status, row.reason)) if self.redacts else row
+
+    def _event(self, run: RunRow, event: Event) -> Event:
+        return redaction.redact_event(event, self.service.flows.get(run.flow)) if self.redacts else event
+
+    async def _request(self, request: Request, run: int) -> Request:
+        if not self.redacts:
+            return request
+        is_held = _is_review(request) and (not self.decides or await self.is_for_a_check(request, run))
+        return redaction.redact_request(request, is_held=is_held)
+
+
+def _is_review(request: Request) -> bool:
+    return request.kind == "approval" and not request.tool
+
+
+async def timeline_of(service: Service, run: RunRow) -> Timeline:
+    try:
+        return await Timeline.of(service.app, run.id, tenant=run.tenant)
+    except StoreError as error:
+        if "cannot be read back" not in error.reason:
+            raise
+        raise Refusal(409, "damaged", error.reason) from None

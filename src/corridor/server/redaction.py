@@ -1,0 +1,120 @@
+"""What an end user is shown of a run: its input, its progress, its tool calls and its answer.
+
+The journal also holds answers that a check denied, checks' reasons and exceptions' text, and any reason or report may
+quote them. So fields are listed here to be shown, and one that is added to the journal is withheld until it is listed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from corridor.dispatch.desk import Request
+from corridor.errors import Report
+from corridor.kernel.journal import Event
+from corridor.server.bodies import RunDetail
+from corridor.shapes.agent import Agent
+from corridor.shapes.flow import Flow
+
+CHECK_STEPS = ("input_checks", "output_checks", "checks")
+# The notes that Corridor's own shapes make. They quote models, checks and errors.
+WORKING_NOTES = frozenset(
+    {
+        "caveat",
+        "declined",
+        "expected",
+        "handoff",
+        "plan",
+        "rejected",
+        "routed",
+        "ruling",
+        "shares",
+        "transition",
+        "unfinished",
+        "verified",
+    }
+)
+
+_ALWAYS = ("erased", "inherited", "ms", "spend", "usage")
+_DECISION = ("id", "verdict", "by", "at", "happened")
+_FIELDS = {
+    "run.started": ("flow", "input", "context"),
+    "run.resumed": ("reopen",),
+    "run.done": ("output",),
+    "read.done": ("args", "value"),
+    "read.failed": ("args",),
+    "write.started": ("args",),
+    "write.done": ("args", "value", "how"),
+    "write.failed": ("args",),
+    "sleep.started": ("until",),
+    "request.opened": ("id", "kind", "tool", "expires_at"),
+    "request.decided": _DECISION,
+}
+_REASONS = {
+    "done": "its answer may be incomplete",
+    "waiting": "it is waiting",
+    "gave_up": "it stopped without an answer",
+    "failed": "it failed",
+    "blocked": "it cannot go on for now",
+    "cancelled": "it was cancelled",
+}
+
+
+def speaks(flow: Flow[Any, Any] | None) -> bool:
+    """Whether its model's words are its answer. Words that a check has yet to pass are not."""
+    return isinstance(flow, Agent) and flow.output.annotation is str and not flow.output_checks.checks
+
+
+def redact_reason(status: str, reason: str) -> str:
+    return _REASONS.get(status, "") if reason else ""
+
+
+def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
+    """Its number, type and path stay, so a stream has no gaps and resumes as the journal does."""
+    kind, _, phase = event.type.partition(".")
+    data = event.data
+    names = [*_ALWAYS, *_FIELDS.get(event.type, ())]
+    if kind == "model" and event.path.count("/") == 1 and speaks(flow):
+        names.append("text")
+    elif kind == "note" and event.name not in WORKING_NOTES:
+        names.append("value")
+    elif event.type == "request.opened" and data.get("kind") == "question":
+        names += ["reason", "schema"]
+    elif event.type == "request.opened" and data.get("kind") == "approval" and "tool" in data:
+        names += ["reason", "args"]
+    shown = {name: data[name] for name in names if name in data}
+    if "error" in data:
+        shown["error"] = _redact_error(data["error"])
+    if kind == "run" and "report" in data:
+        shown["reason"] = redact_reason(phase, data["reason"])
+        shown["report"] = {"done": data["report"]["done"], "remaining": [], "partial": None}
+    return replace(event, data=shown)
+
+
+def _redact_error(error: dict[str, Any]) -> dict[str, Any]:
+    if error.get("type") == "Denied":
+        return {"type": "Denied", "code": error.get("code"), "reason": "it was not allowed"}
+    if error.get("type") == "GaveUp":
+        return {"type": "GaveUp", "code": error.get("code"), "reason": _REASONS["gave_up"]}
+    return {"type": "Failed", "code": None, "reason": _REASONS["failed"]}
+
+
+def redact_request(request: Request, *, is_held: bool) -> Request:
+    """With `is_held`, it is a review of something that must reach them only once it is approved."""
+    if is_held:
+        return replace(request, args={}, reason="a person is reviewing this")
+    if request.kind == "in_doubt":
+        return replace(request, reason="it is not known whether this happened")
+    return request
+
+
+def redact_decision(decision: dict[str, Any]) -> dict[str, Any]:
+    """A reviewer's note and edits may quote what they were shown."""
+    return {name: decision[name] for name in _DECISION if name in decision}
+
+
+def redact_detail(detail: RunDetail, requests: list[Request]) -> RunDetail:
+    """`requests` are its open ones, already redacted."""
+    remaining = [f"a person's decision on {request.tool or request.kind} [{request.id}]" for request in requests]
+    report = Report(done=detail.report.done, remaining=remaining)
+    return replace(detail, reason=redact_reason(detail.status, detail.reason), report=report, requests=requests)
