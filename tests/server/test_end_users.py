@@ -15,6 +15,7 @@ from corridor import Agent, App, Conversation, Run, Supervisor, allow, allow_all
 from corridor.memory import Archive, Memory
 from corridor.server.redaction import WORKING_NOTES
 from corridor.shapes.supervisor import Worker
+from corridor.store.contexts import FORMAT_2
 from corridor.testing import ScriptedModel, use
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS
@@ -167,6 +168,17 @@ async def test_lists_page_through_own_runs_whoever_started_them(serve, anywhere,
             assert await ids_at(client, "/v1/approvals", limit=2) == own
             for wanted in ({}, {"q": "many"}, {"flow": "quiz"}, {"status": "waiting"}):
                 assert await ids_at(client, "/v1/runs", limit=2, **wanted) == own[::-1]
+
+
+async def test_runs_from_before_the_index_are_listed(serve, store):
+    async with App(FLOWS, store=store) as app:
+        for context in (INES, OMAR):
+            await app.run("echo", 1, tenant="acme", id=context["user"], context=context)
+        undo = [f"DROP TRIGGER {name}" for name in ("context_added", "context_erased")]
+        undo += [f"DROP TABLE {name}" for name in ("run_contexts", "unindexed_runs")]
+        await app._dispatcher().store.sql.transact(*[(sql, ()) for sql in [*undo, *FORMAT_2["sqlite"]]])
+    async with serve() as site:
+        assert await ids_at(await site.client(context=INES), "/v1/runs") == ["ines"]
 
 
 async def test_an_erased_run_leaves_the_index(serve, anywhere):

@@ -87,7 +87,7 @@ def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
         shown["error"] = _redact_error(data["error"])
     if kind == "run" and "report" in data:
         shown["reason"] = redact_reason(phase, data["reason"])
-        shown["report"] = {"done": data["report"]["done"], "remaining": [], "partial": None}
+        shown["report"] = {"done": data["report"]["done"]}
     return replace(event, data=shown)
 
 
@@ -116,5 +116,7 @@ def redact_decision(decision: dict[str, Any]) -> dict[str, Any]:
 def redact_detail(detail: RunDetail, requests: list[Request]) -> RunDetail:
     """`requests` are its open ones, already redacted."""
     remaining = [f"a person's decision on {request.tool or request.kind} [{request.id}]" for request in requests]
+    if detail.report.remaining and not remaining:
+        remaining = [f"finish {detail.flow}"]
     report = Report(done=detail.report.done, remaining=remaining)
     return replace(detail, reason=redact_reason(detail.status, detail.reason), report=report, requests=requests)
