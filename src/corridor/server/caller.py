@@ -139,12 +139,12 @@ class Caller:
         if writes != "ask":  # a changed result could satisfy a gate, and nobody would see the write
             self.require("admin", "a fork whose writes wait for nobody")
         await self._require_replayable(run)
-        if state or any(where not in ("start", "1", 1) for where in changes or ()):
-            # Another result for a check's step would let out the answer that it denied.
-            self.reader.require_whole_tenant("a fork that changes more than the input")
         if changes or state:
             await self._require_own_context(run)
         service, id, timeline = self.service, await self._run_id("fork", key), await timeline_of(self.service, run)
+        if state or any(timeline.checkpoint(where).kind != "start" for where in changes or ()):
+            # Another result for a check's step would let out the answer that it denied.
+            self.reader.require_whole_tenant("a fork that changes more than the input")
         async with self._opening(id, key) as is_new:
             fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
             await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
