@@ -13,7 +13,8 @@ from benchmarks.airline.facts import bags_to_pay_for, customer_said, reservation
 from benchmarks.airline.reads import get_reservation_details
 from benchmarks.airline.recordings import Record
 from corridor import Call, Tool, tool
-from corridor.tools.gates import Gate, require
+from corridor.tools.decisions import Gate
+from corridor.tools.gates import require
 
 _YES = (
     r"\b(yes|yeah|yep|sure|ok(ay)?|confirm\w*|proceed\w*|go (ahead|with|for)|let.s|correct|agree\w*"

@@ -27,8 +27,9 @@ from corridor.shapes.agent import Agent
 from corridor.shapes.breakers import Limits
 from corridor.shapes.flow import Flow, flow
 from corridor.tools.call import Call
+from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declare import Tool, tool
-from corridor.tools.gates import Decision, after, allow, allow_all, ask, deny, require
+from corridor.tools.gates import after, allow_all, require, up_to
 
 __all__ = [
     "Agent",
@@ -79,6 +80,7 @@ __all__ = [
     "model",
     "require",
     "tool",
+    "up_to",
 ]
 
 _HOMES = {

@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 import concurrent.futures
 import contextlib
+import os
 import time
 import uuid
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
@@ -45,9 +47,11 @@ class App:
 
     Args:
         flows: These, and the flows and tools that they reach, are registered.
+        store: A store's URL, or a SQLite file. By default CORRIDOR_STORE, or else ./corridor.db.
         deps: Live clients, for `call.deps`. Never journaled.
         lease: Seconds after which a silent owner on another host loses its runs.
-        multi_tenant: Make a missing tenant an error. Otherwise it is "default".
+        multi_tenant: Make a missing tenant an error. Otherwise it is "default", unless the store has only
+            named tenants.
         secrets: `{tenant: {name: value}}`, or a function of the tenant and the name.
         context: The type of every run's context. Without it, the context is read by key or attribute.
         temporal: `HOST:PORT`, or a `Temporal`. Runs are then carried out by its workers, which call `work`.
@@ -57,7 +61,7 @@ class App:
     def __init__(
         self,
         flows: Sequence[Part] = (),
-        store: str | Path = "sqlite:///corridor.db",
+        store: str | Path | None = None,
         deps: Any = None,
         lease: float = 15.0,
         *,
@@ -70,12 +74,13 @@ class App:
         if not seconds_in(lease, "lease"):
             raise UsageError("lease must be more than 0 seconds")
         self._registry = Registry(flows)
-        self._location = Location(store)
+        self._location = Location(_default_store() if store is None else store)
         self._temporal = settings_of(temporal)
         self._lease = seconds_in(lease, "lease")
         self._multi_tenant = multi_tenant
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
         self._services = Services(clock, deps, source, context, observe=partial(observer_for, self._registry.flows))
+        self._services.key_forms |= self._registry.key_forms()
         self._dispatchers: dict[asyncio.AbstractEventLoop, LocalDispatcher] = {}
 
     async def __aenter__(self) -> Self:
@@ -148,6 +153,7 @@ class App:
     ) -> str:
         """Start a run in the background, and return its id once it is on disk. `resume` waits for its result."""
         start, dispatcher = self._start(flow, input, tenant, context, id, budget), self._dispatcher()
+        await start.check_tenant(dispatcher)
         if not await dispatcher.start(start.row, start.events):
             await start.check_same(dispatcher)
         return start.row.id
@@ -241,7 +247,8 @@ class App:
         """The open requests, oldest first."""
         whose = self._whose(tenant, all_tenants)
         limit = None if limit is None else _count(limit, "limit")
-        return [desk.request_from(row) for row in await self._dispatcher().store.requests(whose, run=None, limit=limit)]
+        store = self._dispatcher().store
+        return await desk.requests_from(store.sql, await store.requests(whose, run=None, limit=limit))
 
     async def approve(
         self, id: str, *, tenant: str | None = None, by: str, args: Mapping[str, Any] | None = None, note: str = ""
@@ -337,10 +344,12 @@ class App:
         id: str | None,
         budget: Budget | None,
     ) -> Start:
-        return Start.new(self._services, self._registry.flow(flow), input, self._tenant(tenant), context, id, budget)
+        start = Start.new(self._services, self._registry.flow(flow), input, self._tenant(tenant), context, id, budget)
+        return replace(start, tenant_given=False) if tenant is None else start
 
     async def _run(self, start: Start, listener: Listener | None) -> Result[Any]:
         dispatcher = self._dispatcher()
+        await start.check_tenant(dispatcher)
         ending = await dispatcher.create(start.row, start.events, listener)
         if ending is None:
             await start.check_same(dispatcher)
@@ -355,6 +364,13 @@ class App:
         if not is_label(id):
             raise NotFound(f"there is no request {id!r}")
         return await desk.decide(self._dispatcher(), self._registry.tools, self._tenant(tenant), id, by, **decision)
+
+
+def _default_store() -> str:
+    store = os.environ.get("CORRIDOR_STORE", "sqlite:///corridor.db")
+    if not store.strip():  # an unset variable in a script must not lead to another store
+        raise UsageError("CORRIDOR_STORE is empty: set it to a store's URL or a SQLite file, or unset it")
+    return store
 
 
 def _count(number: int, name: str) -> int:

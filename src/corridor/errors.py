@@ -17,7 +17,9 @@ class Report:
 
 
 class CorridorError(Exception):
-    """The base of every error here. `reason` is the message."""
+    """The base of every error here. `reason` is the message. `detail` is more, which no model is shown."""
+
+    detail = ""
 
     def __init__(self, reason: str = "") -> None:
         super().__init__(reason)
@@ -56,7 +58,8 @@ class ToolError(CorridorError):
     """A tool call did not happen. Raise it from a write only when that is certain.
 
     `code` tells the kinds apart: `failed`, `invalid_arguments`, `invalid_result`, `timeout`, `conflict`,
-    `unknown_tool`, or one of your own. When it has left a child flow, `done` lists the writes made there before it.
+    `already_done`, `unknown_tool`, or one of your own. When it has left a child flow, `done` lists the writes made
+    there before it.
     """
 
     done: Sequence[str] = ()

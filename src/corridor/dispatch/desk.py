@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from corridor.dispatch.local import LocalDispatcher
@@ -11,7 +11,8 @@ from corridor.errors import NotFound, UsageError
 from corridor.kernel.codec import codec_for
 from corridor.kernel.plain import Json, dumps, loads, unpack
 from corridor.kernel.waits import request_digest
-from corridor.store.protocol import RequestRow, Verdict
+from corridor.store.keys import runs_behind
+from corridor.store.protocol import RequestRow, Sql, Verdict
 from corridor.tools.declare import Tool
 
 _HOW = {"approval": "approve or reject", "question": "answer or reject", "in_doubt": "resolve"}
@@ -39,6 +40,19 @@ class Request:
     expires_at: float | None
     schema: dict[str, Any] | None = None
     key: str | None = None  # of a write in doubt: look for it in the other system
+    waiting: int = 0  # the other runs that wait for their turn behind a write in doubt
+
+
+async def requests_from(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:
+    """The requests as they stand now, with the queue behind each write in doubt."""
+    requests = []
+    for row in rows:
+        request = request_from(row)
+        if row.kind == "in_doubt" and (waiting := await runs_behind(sql, row.run, row.path)):
+            behind = "1 run waits" if waiting == 1 else f"{waiting} runs wait"
+            request = replace(request, reason=f"{request.reason}. {behind} behind it", waiting=waiting)
+        requests.append(request)
+    return requests
 
 
 def request_from(row: RequestRow) -> Request:

@@ -10,7 +10,9 @@ from corridor.kernel.chain import ERASED, first_fault
 from corridor.kernel.drive import Program, drive
 from corridor.kernel.execution import Execution, Listener, Services
 from corridor.kernel.journal import Event
+from corridor.kernel.peers import Peers
 from corridor.kernel.plain import Json, loads
+from corridor.kernel.retrying import retryable
 from corridor.store.protocol import ENDED, EventRow, Release, RunRow, Store, commit
 
 
@@ -44,6 +46,7 @@ class Site:
     programs: Callable[[str], Program | None]
     owner: str
     lease: float
+    peers: Peers = field(default_factory=Peers)
 
     def is_due(self, row: RunRow) -> bool:
         return row.status not in ENDED and row.wake_at is not None and row.wake_at <= self.services.clock()
@@ -55,6 +58,7 @@ class Holder:
     listeners: list[Listener] = field(default_factory=list)
     execution: Execution | None = None
     suspended: bool = False
+    in_worker: bool = False  # it takes up one of a worker's places
 
     def suspend(self) -> None:
         self.suspended = True
@@ -93,7 +97,7 @@ class Holder:
         if order.budget:
             resumed["budget"] = order.budget
         if order.reopens(row.status) and execution.history.ending:
-            resumed["reopen"] = execution.history.ending.data.get("trail", [])
+            resumed["reopen"] = retryable(execution.history, execution.history.ending.data.get("trail", []))
         execution.note("run.resumed", "", resumed)
         await execution.receive()
         if len(resumed) > 1:  # on disk before any code runs, or a run that kills its process would never be counted
@@ -101,7 +105,8 @@ class Holder:
         return await self._drive(execution)
 
     def _load(self, row: RunRow, events: list[EventRow]) -> Execution:
-        self.execution = Execution(self.site.store, row, events, self.site.services, self.listeners)
+        self.execution = Execution(self.site.store, row, events, self.site.services, self.listeners, self.site.peers)
+        self.execution.in_worker = self.in_worker
         if self.suspended:
             self.execution.suspend()
         return self.execution

@@ -15,6 +15,8 @@ from corridor.kernel.execution import Listener
 from corridor.store.protocol import ENDED, EventRow, Fenced, RunRow
 
 POLL = 0.2  # how soon another process's decision or cancellation is seen
+QUICK_POLL = 0.02  # while a run waits for its turn
+BLOCKED_POLL = 2.0
 log = logging.getLogger("corridor")
 
 
@@ -34,7 +36,10 @@ class LocalDispatcher:
         self.store = site.store
         self._jobs: dict[tuple[str, str], Job] = {}
         self._ticker: asyncio.Task[None] | None = None
+        self._misfits: set[tuple[str, str]] = set()  # blocked runs that this code has been tried on
+        self._next_blocked_poll = 0.0
         self.nudge = asyncio.Event()
+        self.has_default_tenant = False  # once it has been seen in the store
         self.draining = False
         self.closed = False
 
@@ -103,6 +108,22 @@ class LocalDispatcher:
     def take(self, row: RunRow, order: Order) -> Job:
         return self._launch(row, lambda holder: holder.take(row, order))
 
+    def take_as_worker(self, row: RunRow, order: Order) -> Job:
+        job = self.take(row, order)
+        job.detached = job.holder.in_worker = True
+        return job
+
+    async def untried_blocked(self, flows: list[str], room: int, *, now: bool) -> list[RunRow]:
+        """Blocked runs that this process's code may fit, as after a rollback. It gets one try at each."""
+        loop = asyncio.get_running_loop()
+        if room <= 0 or not (now or loop.time() >= self._next_blocked_poll):
+            return []
+        blocked = await self.store.blocked(flows)
+        rows = [row for row in blocked if (row.tenant, row.id) not in self._misfits][:room]
+        self._misfits.update((row.tenant, row.id) for row in rows)
+        self._next_blocked_poll = loop.time() + (0 if rows else BLOCKED_POLL)
+        return rows
+
     def _launch(self, row: RunRow, work: Callable[[Holder], Coroutine[Any, Any, Ending | None]]) -> Job:
         if self.closed:
             raise UsageError("the app was closed while this call was under way. Its run is intact: resume it")
@@ -125,6 +146,10 @@ class LocalDispatcher:
                 ending = await holder.take(row, Order())
         except Fenced:
             return None
+        if ending and ending.status == "blocked":
+            self._misfits.add(key)
+        elif ending:
+            self._misfits.discard(key)
         return ending if ending and ending.status != "running" else None
 
     def _finished(self, key: tuple[str, str], job: Job) -> None:
@@ -165,7 +190,7 @@ class LocalDispatcher:
         lease, loop = self.site.lease, asyncio.get_running_loop()
         renewed = loop.time()
         while True:
-            await asyncio.sleep(min(POLL, lease / 6))
+            await asyncio.sleep(min(QUICK_POLL if self.site.peers.expecting else POLL, lease / 6))
             executions = [job.holder.execution for job in self._jobs.values() if job.holder.execution]
             try:
                 if loop.time() - renewed > lease / 4:
@@ -196,8 +221,7 @@ class LocalDispatcher:
                     await asyncio.sleep(1)
                 for row in await self._available(flows, concurrency - len(mine), until_idle):
                     if (row.tenant, row.id) not in self._jobs and not self.closed:
-                        mine.add(job := self.take(row, Order()))
-                        job.detached = True
+                        mine.add(self.take_as_worker(row, Order()))
                 if until_idle and not self._jobs:
                     return
                 with contextlib.suppress(TimeoutError):
@@ -207,13 +231,14 @@ class LocalDispatcher:
             await self.suspend(list(mine))
 
     async def _available(self, flows: list[str], room: int, strict: bool) -> list[RunRow]:
-        """Abandoned runs, then woken and due ones."""
+        """Abandoned runs, then woken and due ones, then blocked ones."""
         if room <= 0 or self.draining:
             return []
         try:
             owned = [row for row in await self.store.owned() if (row.tenant, row.id) not in self._jobs]
             abandoned = [row for row in owned if row.flow in flows and not self.is_held(row)]
-            return (abandoned + await self.store.due(flows, room))[:room]
+            rows = (abandoned + await self.store.due(flows, room))[:room]
+            return rows + await self.untried_blocked(flows, room - len(rows), now=strict and not self._jobs)
         except StoreError as error:
             if strict:
                 raise

@@ -8,6 +8,7 @@ from typing import Any
 from corridor.errors import UsageError
 from corridor.kernel.drive import Program
 from corridor.shapes.flow import Flow, Part, reach
+from corridor.store.keys import KeyForm
 from corridor.tools.declare import Tool
 
 
@@ -31,6 +32,13 @@ class Registry:
                 self.tools[part.name] = part
             elif part.write and first.function is not part.function:
                 raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
+
+    def key_forms(self) -> set[KeyForm]:
+        """Those of its write tools, with the tools of its agents' servers."""
+        forms = {tool.key_form for tool in self.tools.values() if tool.key_form}
+        for source in (source for flow in self.flows.values() for source in getattr(flow, "sources", ())):
+            forms |= getattr(source, "key_forms", set)()
+        return forms
 
     def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
         name = flow if isinstance(flow, str) else getattr(flow, "name", repr(flow))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class Start:
     row: RunRow
     events: list[EventRow]
     differs: Callable[[dict[str, Json]], str | None]  # from the `run.started` of a run that has this id already
+    tenant_given: bool = True
 
     @classmethod
     def new(
@@ -61,6 +63,20 @@ class Start:
 
         row = _row(tenant, id, flow.name, services.clock())
         return cls(row, first_events(row, started), differs)
+
+    async def check_tenant(self, dispatcher: LocalDispatcher) -> None:
+        """Under a tenant that was left out by mistake, no business key would hold."""
+        if self.tenant_given or dispatcher.has_default_tenant:
+            return
+        newest = functools.partial(dispatcher.store.runs, status=None, flow=None, before=None, limit=1)
+        # In this order, so that the first run of the default tenant cannot slip in between.
+        any_runs, own_runs = await newest(None), await newest(self.row.tenant)
+        if any_runs and not own_runs:
+            raise UsageError(
+                f"every run in this store has a named tenant, and this one has none: pass tenant=. If the tenant "
+                f"{self.row.tenant!r} is meant, name it"
+            )
+        dispatcher.has_default_tenant = bool(own_runs)
 
     async def check_same(self, dispatcher: LocalDispatcher) -> None:
         """Attaching to a run that was started for something else would hand one caller another's result."""

@@ -17,7 +17,7 @@ from corridor.store.protocol import ENDED
 
 _BOOKKEEPING = ("clock", "spawn", "next")
 _HOW = {
-    "repeat": "made before under this key, so not made again",
+    "repeat": "already done before, so nothing was sent",
     "recovered": "an interrupted attempt had landed",
     "reconciled": "reconcile found that it had happened",
     "resolved": "a person confirmed that it happened",
@@ -179,6 +179,8 @@ def _close(span: Span, phase: str, event: Event) -> None:
         error = data.get("error", {})
         statuses: dict[str, SpanStatus] = {"Denied": "denied", "GaveUp": "gave_up"}
         span.status, span.reason = statuses.get(error.get("type"), "failed"), error.get("reason", "")
+        if "detail" in error:
+            span.reason += f" ({error['detail']})"
     if data.get("how") in _HOW:
         span.remarks.append(_HOW[data["how"]])
     span.remarks += [word for word in ("inherited", "changed", "erased") if data.get(word)]
@@ -191,8 +193,17 @@ def _mark(span: Span, phase: str, event: Event) -> None:
         span.output = data.get("until")
     elif phase == "gates":
         span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in data.get("verdicts", ())]
-    elif phase == "intent":
+    elif phase in ("intent", "suspected"):
         span.status = "unknown"
+    elif phase == "refused":
+        span.remarks.append("another call moved its key first, so this attempt was not made")
+    elif phase == "restored":
+        span.remarks.append("the store was restored from a backup")
+    elif phase == "waiting" and span.kind == "write" and data.get("for"):
+        span.remarks.append(f"waited for {data['for']}")
+    elif phase == "cleared":
+        happened = "happened" if data.get("happened") else "did not happen"
+        span.remarks.append(f"a person found that the write ahead, of the run {data.get('run')}, {happened}")
     elif phase == "missed":
         span.status = "running"
         span.remarks.append(f"an attempt did not happen: {data.get('reason', '')}")

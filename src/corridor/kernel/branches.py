@@ -19,8 +19,9 @@ from corridor.kernel.journal import segment
 from corridor.kernel.nesting import run_body
 from corridor.kernel.report import report_on
 from corridor.kernel.scope import Effect, Scope
+from corridor.kernel.slots import BranchSlot, Slots
 from corridor.kernel.strand import STOP_GRACE, Strand
-from corridor.kernel.timer import Timer
+from corridor.kernel.timer import Cut, Timer
 
 T = TypeVar("T")
 
@@ -52,7 +53,8 @@ class Branches(Generic[T]):
         self._execution = scope.execution
         self._wrap = wrap
         self._name = name
-        self._limit = limit
+        self._slots = None if limit is None else Slots(limit, self._launch)
+        self._held: dict[str, BranchSlot] = {}
         self._timeout = timeout
         self._timer: Timer | None = None
         self._keys: dict[str, None] = {}
@@ -128,7 +130,11 @@ class Branches(Generic[T]):
         if self._timer:
             self._timer.close()
         stopping = isinstance(error, asyncio.CancelledError | GeneratorExit) or self._execution.halted.done()
-        self._stop_all()
+        try:
+            if not stopping and (self._running or self._queued):
+                await self._let_writes_settle()
+        finally:
+            self._stop_all()
         if isinstance(error, GeneratorExit):
             return
         if self._running:
@@ -145,15 +151,28 @@ class Branches(Generic[T]):
             self._note_cut()
             await self._effect.done({})
 
+    async def _let_writes_settle(self) -> None:
+        """The code after the group must not go on, perhaps to a fallback, while a write in it may have happened."""
+        if self._execution.history.has_unsettled(self._effect.path):
+            cut = Cut(self._execution, self._effect.path, idle=self._idle, stop=self._stop_now)
+            try:
+                await self._until(lambda: cut.made or not (self._running or self._queued))
+            finally:
+                cut.close()
+
+    def _stop_now(self) -> None:
+        self._stop_all()
+        self._advance()
+
     def _control(self, kind: str) -> Effect:
         return Effect(self._scope, kind, *self._scope.place(kind, kind, None), None)
 
     def _launch(self) -> None:
-        # A waiting branch keeps its place, so `limit` also bounds how many requests are open at once.
-        while self._queued and (self._limit is None or len(self._running) < self._limit):
+        while self._queued and (self._slots is None or self._slots.has_room()):
             key = next(iter(self._queued))
-            strand = self._running[key] = Strand()
-            self._parent.strand.children.add(strand)
+            if self._slots:
+                self._held[key] = BranchSlot(self._slots)
+            strand = self._running[key] = Strand(self._parent.strand, self._held.get(key))
             strand.task = asyncio.create_task(self._branch(key, strand, self._queued.pop(key)))
             strand.task.add_done_callback(lambda task, key=key: self._ended(key, task))  # type: ignore[misc]
 
@@ -169,7 +188,6 @@ class Branches(Generic[T]):
         strand = self._running.pop(key, None)
         if strand is None:
             return
-        self._parent.strand.children.discard(strand)
         if key in self._cut:
             self._settle_cut(key)
         elif task.cancelled() or task.exception():
@@ -178,12 +196,15 @@ class Branches(Generic[T]):
         else:
             self._outcomes[key] = task.result()
             self._untaken[key] = None
-        self._launch()
         self._advance()
+        if slot := self._held.pop(key, None):
+            slot.give_up()
+        strand.end()
 
     def _advance(self) -> None:
         if self._progress is not None and not self._progress.done():
             self._progress.set_result(None)
+            self._parent.strand.rouse()
         self._execution.review_soon()
 
     async def _until(self, ready: Callable[[], bool]) -> None:

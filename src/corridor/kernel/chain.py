@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from corridor.kernel.plain import dumps
+from corridor.store.links import digest_of, link_hash
 from corridor.store.protocol import EventRow, RunRow
 
 _SALT = 16
@@ -20,16 +21,8 @@ def genesis(tenant: str, run_id: str) -> bytes:
 
 def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes) -> EventRow:
     salt = os.urandom(_SALT)
-    head = _hash(previous, seq, at, type, path, sha256(salt + payload).digest())
+    head = link_hash(previous, seq, at, type, path, sha256(salt + payload).digest())
     return EventRow(seq, at, type, path, salt, payload, None, head)
-
-
-def _hash(previous: bytes, seq: int, at: int, type: str, path: str, digest: bytes) -> bytes:
-    return sha256(previous + digest + f"{seq}\n{at}\n{type}\n{path}".encode()).digest()
-
-
-def digest_of(event: EventRow) -> bytes:
-    return event.digest or b"" if event.payload is None else sha256((event.salt or b"") + event.payload).digest()
 
 
 def first_fault(run: RunRow, events: Sequence[EventRow]) -> str | None:
@@ -41,7 +34,7 @@ def first_fault(run: RunRow, events: Sequence[EventRow]) -> str | None:
             return f"event {count} is missing"
         if payload is None and (events[-1].type != ERASED or event is events[-1]):
             return f"event {seq} ({type}) has lost its content, with no record of an erasure"
-        head = _hash(head, seq, at, type, path, digest_of(event))
+        head = link_hash(head, seq, at, type, path, digest_of(event))
         if head != stored or (payload is not None and len(salt or b"") != _SALT):  # else text could hide in the salt
             return f"event {seq} ({type}) was changed after it was written"
         if seq == run.seq and head != run.head:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 
 from corridor.errors import Denied, GaveUp, Report
 from corridor.kernel.execution import Execution
-from corridor.kernel.failures import describe, encode_report, trail_of
+from corridor.kernel.failures import encode_report, explain, trail_of
 from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
 from corridor.kernel.plain import Json
@@ -85,7 +85,7 @@ async def _main(execution: Execution, program: Program, ending: dict[str, Json])
         if not gave_up:
             log.debug("run %s raised", execution.row.id, exc_info=True, extra={"run_id": execution.row.id})
         ending.update(trail=trail_of(error), report=getattr(error, "report", None) if gave_up else None)
-        execution.halt("gave_up" if gave_up else "failed", describe(error))
+        execution.halt("gave_up" if gave_up else "failed", explain(error))
     else:
         ending["output"] = output
         execution.halt("done")
@@ -98,6 +98,8 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
     if status == "waiting":
         given = Report(remaining=_awaited(execution))
         reason = "waiting for " + "; ".join(given.remaining[:3])
+        if execution.wakes_soon:
+            ending["soon"] = True
     elif status == "done":
         reason, given = caveats(history)
     elif not given.remaining:

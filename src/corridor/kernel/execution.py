@@ -8,16 +8,19 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
 from corridor.errors import CorridorError
+from corridor.kernel.choices import is_within
 from corridor.kernel.history import History
 from corridor.kernel.journal import Event, Journal
+from corridor.kernel.peers import Peers
 from corridor.kernel.plain import Json, loads
 from corridor.kernel.process import Life, life_of, this_process
 from corridor.kernel.strand import Strand
-from corridor.kernel.timer import Timer
-from corridor.store.protocol import Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
+from corridor.kernel.timer import Cut, Timer
+from corridor.store.keys import KeyForm
+from corridor.store.protocol import WAKE, Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
 
 if TYPE_CHECKING:
     from corridor.kernel.scope import Effect
@@ -27,6 +30,9 @@ log = logging.getLogger("corridor")
 log.addHandler(logging.NullHandler())
 _LEVELS = {"run": logging.INFO, "request": logging.INFO, "write": logging.INFO}
 _WARNINGS = frozenset({"run.failed", "run.blocked", "write.unknown", "code.drifted"})
+# How long a run stays loaded for something that should come soon, such as its turn: with a caller, and in a worker.
+CALLERS_PATIENCE = 10.0
+WORKERS_PATIENCE = 0.25
 
 
 class Observer(Protocol):
@@ -53,30 +59,52 @@ class Services:
     # Called when the app closes on that loop.
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
+    key_forms: set[KeyForm] = field(default_factory=set)  # of the write tools that the app has
+
+
+class _Wait(NamedTuple):
+    strand: Strand
+    future: asyncio.Future[None]
+    until: float | None
+    soon: bool
 
 
 class Execution:
     def __init__(
-        self, store: Store, row: RunRow, events: Sequence[EventRow], services: Services, listeners: list[Listener]
+        self,
+        store: Store,
+        row: RunRow,
+        events: Sequence[EventRow],
+        services: Services,
+        listeners: list[Listener],
+        peers: Peers,
     ) -> None:
         self.store = store
         self.row = row
         self.services = services
         self.listeners = listeners  # of this run alone
+        self.peers = peers
+        self.in_worker = False  # it takes up one of a worker's places
         self.clock = services.clock
         self.history = History(Event.from_row(row.id, events[0]))
         for event in events[1:]:
             self.history.apply(Event.from_row(row.id, event))
-        self.journal = Journal(store, row, events[-1], committed=self.publish, broken=self._break)
+        self.journal = Journal(store, row, events[-1], committed=self.publish, refused=self._refuse, broken=self._break)
         self.root = Strand()
         self.halted: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
         self.wake_at: float | None = None
+        self.wakes_soon = False  # it was unloaded for a wait that a caller would have sat through
         self.timers: dict[Timer, None] = {}
-        self.locks: dict[str, asyncio.Lock] = {}
+        self.cuts: dict[Cut, None] = {}
+        self.offered: dict[int, Event] = {}  # events that the store may yet refuse
+        self.indexes: dict[type, Any] = {}  # what the layers above have worked out from the history
         self.settled = asyncio.Event()  # pulsed when a reservation is settled
-        self._waits: dict[str, tuple[asyncio.Future[None], float | None]] = {}
+        self._waits: dict[str, _Wait] = {}
+        self._woken: set[str] = set()  # paths whose wake-up came before their wait
+        self._lingering = 0
+        self._clock_paused = False
         self._reviewing = False
-        self._last_signal = 0
+        self._received: set[int] = set()
         self.observer = services.observe(self)
 
     # The journal
@@ -92,6 +120,9 @@ class Execution:
         if self.observer and type == "request.decided":
             self.observer.decided(event)
         return event
+
+    def _refuse(self, seq: int) -> None:
+        self.history.refuse(self.offered[seq])
 
     def publish(self, rows: Sequence[EventRow]) -> None:
         verbose = log.isEnabledFor(logging.INFO)
@@ -134,58 +165,116 @@ class Execution:
         self.halt("blocked", reason)
         raise asyncio.CancelledError
 
+    def fail(self, reason: str) -> NoReturn:
+        """End the run as failed, with no error that its code could catch. A retry comes back to this same point."""
+        self.halt("failed", reason)
+        raise asyncio.CancelledError
+
     def _break(self, error: CorridorError) -> None:
         self.halt("running", error.reason)
 
     # Waiting
 
-    async def wait(self, strand: Strand, path: str, until: float | None) -> None:
-        """Park until a signal comes for `path`, or until the time. If all strands park, the run is unloaded."""
-        loop = asyncio.get_running_loop()
-        future = loop.create_future()
-        self._waits[path] = future, until
-        alarm = None if until is None else loop.call_later(until - self.clock(), self._wake, path)
+    @property
+    def patience(self) -> float:
+        return WORKERS_PATIENCE if self.in_worker else CALLERS_PATIENCE
+
+    async def wait(self, strand: Strand, path: str, until: float | None, *, soon: bool = False) -> bool:
+        """Park until a signal comes for `path`, or until the time. If all strands park, the run is unloaded.
+
+        Returns whether it was told to look again.
+        """
+        return await self._wait(strand, path, until, None if until is None else until - self.clock(), soon)
+
+    async def linger(self, strand: Strand, path: str, seconds: float) -> None:
+        """`wait`, for so short a time that the run stays loaded. It spends no time from any budget."""
+        self._lingering += 1
         try:
-            await self.park(strand, future)
+            await self._wait(strand, path, None, seconds, True)
         finally:
-            del self._waits[path]
-            if alarm:
-                alarm.cancel()
+            self._lingering -= 1
+
+    async def _wait(self, strand: Strand, path: str, until: float | None, seconds: float | None, soon: bool) -> bool:
+        if path not in self._woken:
+            loop = asyncio.get_running_loop()
+            wait = self._waits[path] = _Wait(strand, loop.create_future(), until, soon)
+            alarm = None if seconds is None else loop.call_later(seconds, self._end_wait, path)
+            try:
+                await self.park(strand, wait.future)
+            finally:
+                del self._waits[path]
+                if alarm:
+                    alarm.cancel()
+        woken = path in self._woken
+        self._woken.discard(path)
+        return woken
 
     async def park(self, strand: Strand, future: asyncio.Future[None]) -> None:
-        strand.waiting_on = future
+        strand.rest()
         self.review_soon()
         try:
             await future
         finally:
-            strand.waiting_on = None
+            strand.rouse()
             self.review_soon()
+        await strand.regain_slots()
 
-    def _wake(self, path: str) -> None:
-        if path in self._waits and not self._waits[path][0].done():
-            self._waits[path][0].set_result(None)
+    def wake(self, path: str) -> None:
+        """Tell the effect at `path` to look again, now or as soon as it waits."""
+        self._woken.add(path)
+        self._end_wait(path)
+
+    def _end_wait(self, path: str) -> None:
+        wait = self._waits.get(path)
+        if wait and not wait.future.done():
+            wait.future.set_result(None)
+            wait.strand.rouse()
+
+    def is_cut(self, path: str) -> bool:
+        return any(is_within(path, cut.path) for cut in self.cuts)
+
+    async def wait_while_cut(self, strand: Strand, path: str) -> None:
+        """Code that is about to be stopped sends no new write."""
+        while self.is_cut(path):
+            await self.wait(strand, path, None)
 
     def review_soon(self) -> None:
         """Call this whenever a strand starts or stops waiting, or ends."""
-        if not self._reviewing and (self._waits or self.timers):
+        if not self._reviewing and (self._waits or self.timers or self.cuts or self._clock_paused):
             self._reviewing = True
             asyncio.get_running_loop().call_soon(self._review)
 
     def _review(self) -> None:
         self._reviewing = False
+        if self.halted.done():
+            return
         for timer in self.timers:
             timer.review()
-        if self._waits and self.root.idle() and not self.halted.done():
-            self.wake_at = min((until for _, until in self._waits.values() if until is not None), default=None)
+        for cut in list(self.cuts):
+            cut.review()
+        idle = bool(self._waits) and self.root.idle()
+        if idle and not self._lingering:
+            waits = self._waits.values()
+            self.wake_at = min((wait.until for wait in waits if wait.until is not None), default=None)
+            self.wakes_soon = any(wait.soon for wait in waits)
             self.halt("waiting")
+        elif idle != self._clock_paused:
+            self._clock_paused = idle
+            elapsed = round(self.history.active_seconds(self.clock()), 6)
+            self.note("clock.paused" if idle else "clock.running", "", {"elapsed": elapsed})
 
     async def receive(self) -> None:
         """Move the inbox into the journal, and wake whatever waits for it."""
         for signal in await self.store.inbox(self.row.number):
-            if signal.number > self._last_signal and not self.halted.done():
-                self._last_signal = signal.number
+            if signal.number in self._received or self.halted.done():
+                continue
+            self._received.add(signal.number)
+            if signal.type == WAKE:
+                self.journal.change(DropSignal(signal.number))
+                self.wake(signal.path)
+            else:
                 self.note(signal.type, signal.path, loads(signal.payload), DropSignal(signal.number))
-                self._wake(signal.path)
+                self._end_wait(signal.path)
         if (cancellation := self.history.cancellation) is not None:
             by = cancellation.data["by"]
             self.halt("cancelled", f"cancelled by {by}" if by else "cancelled")
@@ -193,5 +282,5 @@ class Execution:
     def withdraw_requests(self, path: str) -> None:
         """Close the open requests under a scope that has stopped: nothing is left to act on the answer."""
         for id, opened in list(self.history.requests.items()):
-            if f"{opened.path}/".startswith(f"{path}/"):
+            if is_within(opened.path, path):
                 self.note("request.decided", opened.path, {"id": id, "verdict": "withdrawn"}, CloseRequest(id))

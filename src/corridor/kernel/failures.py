@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import builtins
+import os
+import traceback
 from collections.abc import Iterable
 from typing import Any
 
 from corridor import errors
 from corridor.errors import CorridorError, Denied, Failed, GaveUp, InvalidValue, ModelError, Report, ToolError
+from corridor.kernel.passwords import without_passwords
 from corridor.kernel.plain import Json, Packer, as_json, unpack
 
 _MAX_REASON = 20_000
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _OURS: dict[str, type[CorridorError]] = {
     name: kind for name, kind in vars(errors).items() if isinstance(kind, type) and issubclass(kind, CorridorError)
 }
@@ -30,6 +34,7 @@ _FAMILIES = {
     )
 }
 _TRAIL = "_corridor_trail"
+_ORIGIN = "_corridor_origin"
 
 
 def encode_error(error: BaseException) -> dict[str, Json]:
@@ -46,9 +51,11 @@ def encode_error(error: BaseException) -> dict[str, Json]:
         data["done"] = list(error.done)
     if isinstance(error, ModelError):
         data.update(status=error.status, retryable=error.retryable)
+    if detail := _detail_of(error):
+        data["detail"] = detail[:_MAX_REASON]
     if getattr(builtins, kind.__name__, None) is kind:
         try:
-            arguments = error.__reduce__()[1]
+            arguments = [without_passwords(a) if isinstance(a, str) else a for a in error.__reduce__()[1]]
             data.update(args=Packer("error", only_json=True).pack(list(arguments)), type=kind.__name__)
         except InvalidValue:
             pass  # it comes back as Failed
@@ -68,6 +75,8 @@ def decode_error(data: dict[str, Json], path: str) -> Exception:
         vars(error).update(
             {key: data[key] for key in ("code", "status", "retryable", "done") if data.get(key) is not None}
         )
+    if "detail" in data:
+        vars(error)["detail" if isinstance(error, CorridorError) else _ORIGIN] = data["detail"]
     if isinstance(error, GaveUp):
         error.report = decode_report(data["report"])
     extend_trail(error, [*data.get("trail", ()), path])
@@ -88,8 +97,39 @@ def decode_report(data: dict[str, Any]) -> Report:
 
 def describe(error: BaseException) -> str:
     if isinstance(error, CorridorError):
-        return str(error.reason)
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+        return without_passwords(str(error.reason))
+    return without_passwords(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def explain(error: BaseException) -> str:
+    """`describe`, with what only the journal and an operator may see."""
+    detail = _detail_of(error)
+    return f"{describe(error)} ({detail})" if detail else describe(error)
+
+
+def _detail_of(error: BaseException) -> str:
+    return error.detail if isinstance(error, CorridorError) else origin_of(error)
+
+
+def tell_model(error: BaseException) -> str:
+    """All that a model may hear of a failure. Any other exception's text could hold a credential."""
+    if isinstance(error, ToolError | Denied | GaveUp):
+        return describe(error)
+    kind = error.code if isinstance(error, Failed) else type(error).__name__
+    return f"an unexpected error ({kind})"
+
+
+def origin_of(error: BaseException) -> str:
+    """The file and line at which the application's own code raised `error`, or called what did."""
+    if known := getattr(error, _ORIGIN, None):
+        return str(known)
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [(file, line) for file, line in frames if not is_library(file)] or frames
+    return "at {}:{}".format(*own[-1]) if own else ""
+
+
+def is_library(file: str) -> bool:
+    return "-packages" in file or file.startswith((_STANDARD_LIBRARY, "<frozen"))
 
 
 def trail_of(error: BaseException | None) -> list[str]:

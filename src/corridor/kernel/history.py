@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from corridor.kernel.budget import Spend, Usage
+from corridor.kernel.choices import is_within
 from corridor.kernel.journal import Event
 from corridor.kernel.plain import Json
+from corridor.store.links import refused_type
 
 SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
 BINDING = SCOPES | {"write", "ask", "spawn"}
+ATTEMPTS = ("write.intent", "write.suspected")  # after either, the write may have happened
 
 
 class Record:
@@ -32,6 +36,15 @@ class Record:
     def marked(self, type: str) -> list[Event]:
         return [mark for mark in self.marks if mark.type == type]
 
+    def open_attempt(self) -> Event | None:
+        """The last attempt at an unfinished write, if that may have landed."""
+        for mark in reversed(self.marks if self.outcome is None else ()):
+            if mark.type in ATTEMPTS:
+                return mark
+            if mark.type == "write.missed":
+                break
+        return None
+
     def walk(self) -> Iterator[Record]:
         stack = [self]
         while stack:
@@ -52,7 +65,10 @@ class History:
         self.root = Record("", "run", started, None)
         self.records = {"": self.root}
         self.calls: dict[str, list[Event]] = {}  # finished tool calls, by tool
-        self.unknown: dict[str, Record] = {}  # writes that had an attempt end with no outcome, by path
+        self.proposals: dict[str, list[Event]] = {}  # the arguments that writes began with or were given, by tool
+        self.answers: list[Record] = []  # questions that a person has answered
+        self.unsettled: dict[str, Record] = {}  # writes that may have happened, by path
+        self.retries: Counter[str] = Counter()  # of writes, by path
         self.requests: dict[str, Event] = {}  # undecided ones, by id
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
         self.elapsed: dict[str, float] = {}  # active time, by scope, as of its clock's last stop
@@ -75,6 +91,21 @@ class History:
             self._apply_to_effect(kind, phase, event)
         self._last_at = event.at
 
+    def refuse(self, event: Event) -> None:
+        """The store has refused an event that was already applied."""
+        event.type = refused_type(event.type)
+        self._track(self.records[event.path])
+
+    def has_unsettled(self, path: str) -> bool:
+        """Whether a write under `path` may have happened, and its code has yet to find out."""
+        return any(is_within(at, path) and _is_live(record) for at, record in self.unsettled.items())
+
+    def _track(self, write: Record) -> None:
+        if write.open_attempt():
+            self.unsettled[write.path] = write
+        else:
+            self.unsettled.pop(write.path, None)
+
     def active_seconds(self, now: float) -> float:
         return self.elapsed.get("", 0.0) + max(0.0, now - self._ticking.get("", now))
 
@@ -87,14 +118,20 @@ class History:
             self.recoveries = 0
             if phase == "done" and (kind == "read" or kind == "write"):
                 self.calls.setdefault(event.name, []).append(event)
+            elif phase == "done" and kind == "ask" and event.name == "question":
+                self.answers.append(record)
+            if kind == "write":
+                self.unsettled.pop(event.path, None)
             return
         record.marks.append(event)
         if event.type == "request.opened":
             self.requests[event.data["id"]] = event
         elif event.type == "request.decided":
             self.requests.pop(event.data["id"], None)
-        elif event.type == "write.unknown":
-            self.unknown[event.path] = record
+        elif event.type in ("write.started", "write.approved"):
+            self.proposals.setdefault(event.name, []).append(event)
+        elif kind == "write":
+            self._track(record)
         elif phase == "retried":
             self._reopen(event.data["reopen"])
             self.elapsed.pop(event.path, None)
@@ -145,6 +182,14 @@ class History:
             else:
                 record.parent.children.remove(record)
                 del self.records[path]
+                self.retries[path] += record.kind == "write"
+
+
+def _is_live(record: Record) -> bool:
+    above = record.parent
+    while above and above.outcome is None:
+        above = above.parent
+    return above is None
 
 
 def _is_decided(record: Record) -> bool:

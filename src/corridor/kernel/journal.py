@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
@@ -11,7 +11,8 @@ from urllib.parse import quote, unquote
 from corridor.errors import CorridorError, StoreError
 from corridor.kernel.chain import link
 from corridor.kernel.plain import Json, dumps_quickly, loads
-from corridor.store.protocol import Change, EventRow, RunRow, Store
+from corridor.store.links import relink
+from corridor.store.protocol import Appended, Change, EventRow, Release, RunRow, Store
 
 
 @dataclass(slots=True)
@@ -63,6 +64,7 @@ class Journal:
         last: EventRow,
         *,
         committed: Callable[[list[EventRow]], None],
+        refused: Callable[[int], None],
         broken: Callable[[CorridorError], None],
     ) -> None:
         self.seq = last.seq
@@ -72,7 +74,9 @@ class Journal:
         self._store = store
         self._run = run
         self._committed = committed
+        self._refused = refused
         self._broken = broken
+        self._stored_head = last.hash
         self._events: list[EventRow] = []
         self._changes: list[Change] = []
         self._waiters: list[asyncio.Future[None]] = []
@@ -104,7 +108,7 @@ class Journal:
             raise self.error
 
     def flush(self) -> None:
-        if self._sending or self.error or not (self._events or self._waiters):
+        if self._sending or self.error or not (self._events or self._changes or self._waiters):
             return
         self._sending = self._events, self._waiters
         self._store.append(self._run, self._events, self._changes, self._sent)
@@ -117,16 +121,29 @@ class Journal:
         for waiter in self._waiters:
             waiter.cancel()
 
-    def _sent(self, error: CorridorError | None) -> None:
+    def _sent(self, appended: Appended) -> None:
         assert self._sending is not None
         (events, waiters), self._sending = self._sending, None
-        if error:
+        if isinstance(appended, CorridorError):
             self._waiters += waiters
-            self.abandon(error)
+            self.abandon(appended)
             return
+        if appended:
+            events = self._follow_refusals(events, appended)
+        if events:
+            self._stored_head = events[-1].hash
         self._committed(events)
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
         if self._waiters:
             self.flush()
+
+    def _follow_refusals(self, sent: list[EventRow], refused: Sequence[int]) -> list[EventRow]:
+        """The store changed the type of these events, and so every hash after them. Returns `sent` as it is stored."""
+        linked = relink(self._stored_head, [*sent, *self._events], set(refused))
+        self.head, self._events = linked[-1].hash, linked[len(sent) :]
+        self._changes = [c._replace(head=self.head) if isinstance(c, Release) else c for c in self._changes]
+        for seq in refused:
+            self._refused(seq)
+        return linked[: len(sent)]

@@ -13,6 +13,7 @@ from corridor.kernel.codec import Codec
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_error, trail_of
 from corridor.kernel.report import report_on, writes_done
+from corridor.kernel.retrying import retryable
 from corridor.kernel.scope import Effect, Scope
 from corridor.kernel.strand import Strand
 from corridor.kernel.timer import Timer
@@ -76,7 +77,9 @@ async def run_child(
             if retried >= retries or _is_final(error):
                 await effect.fail(with_report(error, execution, effect.path))
             # The retry enters the same scope, so all that it has finished, every write above all, is replayed.
-            effect.note("retried", {"error": encode_error(error), "reopen": trail_of(error)})
+            effect.note(
+                "retried", {"error": encode_error(error), "reopen": retryable(execution.history, trail_of(error))}
+            )
             await execution.journal.commit()
             await asyncio.sleep(backoff * 2**retried)
         else:

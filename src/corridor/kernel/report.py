@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from corridor.errors import Report
 from corridor.kernel.history import History, Record
 from corridor.kernel.journal import name_in
@@ -22,8 +24,8 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
     finished: list[Record] = []
     remaining = list(given.remaining)
     for record in history.records[path].walk():
-        if record.outcome is None and record.kind == "write" and is_unknown(record):
-            call = describe_call(name_in(record.path), record.marked("write.intent")[-1].data["args"])
+        if record.kind == "write" and (attempt := record.open_attempt()):
+            call = describe_call(name_in(record.path), attempt.data["args"])
             remaining.append(f"check whether {call} happened: its outcome is unknown")
         elif record.outcome and record.outcome.type in ("write.done", "read.done", "step.done", "flow.done"):
             finished.append(record)
@@ -48,13 +50,22 @@ def writes_done(history: History, path: str) -> list[str]:
     return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == "write.done"]
 
 
-def is_unknown(write: Record) -> bool:
-    """Whether the last attempt at an unfinished write may have landed."""
-    phases = [mark.type for mark in write.marks if mark.type in ("write.intent", "write.missed")]
-    return phases[-1:] == ["write.intent"]
+def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
+    """The writes at or under `paths` that had been made before."""
+    records = (record for path in paths if path in history.records for record in history.records[path].walk())
+    return [_describe_call(record) for record in records if _is_repeat(record)]
+
+
+def _is_repeat(record: Record) -> bool:
+    return record.kind == "write" and record.outcome is not None and record.outcome.data.get("how") == "repeat"
 
 
 def _describe(record: Record) -> str:
+    call = _describe_call(record)
+    return f"{call}: already done before, so nothing was sent" if _is_repeat(record) else call
+
+
+def _describe_call(record: Record) -> str:
     assert record.outcome is not None
     args = record.outcome.data.get("args")
     return name_in(record.path) if args is None else describe_call(name_in(record.path), args)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Any, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Literal, ParamSpec, Protocol, TypeVar, overload
 
 from corridor.errors import Denied, UsageError
 from corridor.kernel import waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
+from corridor.kernel.choices import Choice
 from corridor.kernel.codec import UNTYPED, codec_for, result_codec
 from corridor.kernel.context import decode_context
 from corridor.kernel.counts import check_count
 from corridor.kernel.nesting import run_child
 from corridor.kernel.plain import Json, unpack
+from corridor.kernel.report import writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
 from corridor.kernel.strand import call_off_loop
 from corridor.kernel.waits import Duration, seconds_in
@@ -156,7 +158,7 @@ class Run:
     ) -> Branches[Any]:
         """A group to `spawn` branches in, and to take them from with `next` or `join`. Use it with `async with`.
 
-        At most `limit` run at once. `timeout` is for the whole group, and leaves out the time when all of it waits.
+        At most `limit` work at once. `timeout` is for the whole group, and leaves out the time when all of it waits.
         """
         return Branches(self._scope, Run, name, limit, None if timeout is None else seconds_in(timeout, "timeout"))
 
@@ -244,6 +246,30 @@ class Run:
 def scope_of(run: Run) -> Scope:
     """The way in for flows, tools and models, which implement `Callee`."""
     return run._scope
+
+
+class Choosing:
+    """A block in which a model, or a graph's edges, and not the code, chose what is called.
+
+    A write in it that the run has made before is a repeat. Afterwards, `not_sent` lists those that were.
+    """
+
+    __slots__ = ("_choice", "_outer", "_scope")
+
+    def __init__(self, run: Run, by: Literal["model", "graph"], within: Run | None = None) -> None:
+        self._scope = scope_of(run)
+        self._choice = Choice(by, self._scope.path, scope_of(within).path if within else "")
+        self._outer = self._scope.strand.choices
+
+    def __enter__(self) -> Choosing:
+        self._scope.strand.choices = (*self._outer, self._choice)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._scope.strand.choices = self._outer
+
+    def not_sent(self) -> list[str]:
+        return writes_not_sent(self._scope.execution.history, self._choice.paths)
 
 
 def _check_function(name: object, function: object, form: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from hashlib import blake2b, sha256
 from types import TracebackType
@@ -10,6 +11,7 @@ from typing import Any, NoReturn, TypeVar
 
 from corridor.errors import InvalidValue, StoreError, UsageError
 from corridor.kernel.budget import Meter
+from corridor.kernel.choices import is_within
 from corridor.kernel.codec import Codec
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_error, encode_error
@@ -17,13 +19,14 @@ from corridor.kernel.history import BINDING, Record
 from corridor.kernel.journal import Event, name_in, segment
 from corridor.kernel.plain import Json, Packer, dumps
 from corridor.kernel.strand import Strand
-from corridor.store.protocol import Change
+from corridor.store.protocol import Change, Conditional, Fenced, WriteRow
 
 T = TypeVar("T")
 
 MAX_NESTING = 64
 # New code may add these before a recorded write: they change nothing, and a rollback just ignores them.
 _HARMLESS = frozenset({"step", "read", "now", "note"})
+_WORK = frozenset({"step", "read", "write", "model"})
 _ROLL_BACK = "Nothing was lost: resume it with the code that started it, or cancel it"
 
 
@@ -51,7 +54,7 @@ class Scope:
     __slots__ = ("_counts", "_drifted", "_unreached", "execution", "meter", "path", "strand")
 
     def __init__(self, execution: Execution, path: str, strand: Strand, meter: Meter) -> None:
-        if path.count("/") > MAX_NESTING:
+        if path.count("#") > MAX_NESTING:  # a group and its branch are one level
             raise UsageError(
                 f"flows and branches are nested over {MAX_NESTING} deep: does a flow call itself for ever?"
             )
@@ -68,7 +71,19 @@ class Scope:
     def effect(self, kind: str, name: str, digest: str | None = None) -> Effect:
         """Start the next effect. Use the result as a context manager."""
         self.check_caller()
-        return Effect(self, kind, *self.place(kind, name, digest), digest)
+        path, record = self.place(kind, name, digest)
+        if self.execution.cuts and kind in _WORK and not (record and (record.outcome or kind == "write")):
+            self._stop_if_cut()
+        for choice in self.strand.choices:
+            if choice.scope == self.path:
+                choice.paths.append(path)
+        return Effect(self, kind, path, record, digest)
+
+    def _stop_if_cut(self) -> None:
+        for cut in list(self.execution.cuts):
+            if is_within(self.path, cut.path):
+                cut.make()
+        self.check_open()
 
     def check_caller(self) -> None:
         strand = self.strand
@@ -155,7 +170,9 @@ class Effect:
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         if self._span:
             self._span.__exit__(None, None, None)
-        if isinstance(error, StoreError) and self.outcome is None:  # it is no outcome, so flow code must not see it
+        if (
+            isinstance(error, StoreError | Fenced) and self.outcome is None
+        ):  # it is no outcome, so flow code must not see it
             self.execution.journal.abandon(error)
             raise asyncio.CancelledError from error
         # An effect that was cut short has no outcome, so its scope may not carry on as though it had one.
@@ -186,6 +203,15 @@ class Effect:
         event = self.execution.note(type if "." in type else f"{self.kind}.{type}", self.path, data, *changes)
         self.record = self.execution.history.records[self.path]
         return event
+
+    async def offer(self, phase: str, data: dict[str, Json], write: WriteRow, unused: Sequence[str] = ()) -> bool:
+        """Commit an event that stands only if `write` takes its key. Returns whether it does."""
+        execution = self.execution
+        event = self.note(phase, data, Conditional(execution.journal.seq + 1, write, unused))
+        execution.offered[event.seq] = event
+        await execution.journal.commit()
+        del execution.offered[event.seq]
+        return event.type == f"{self.kind}.{phase}"
 
     def finish(self, phase: str, data: dict[str, Json], *changes: Change) -> None:
         """Record the outcome: "done" or "failed"."""

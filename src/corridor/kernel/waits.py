@@ -19,6 +19,10 @@ T = TypeVar("T")
 Duration: TypeAlias = float | timedelta
 
 
+class Woken(Exception):
+    """What a person was asked about may have changed. Their request is still open."""
+
+
 def seconds_in(duration: Duration, label: str) -> float:
     seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
@@ -48,18 +52,19 @@ async def ask_person(
     *,
     topic: str = "",
     expires: float | None = None,
+    wakeable: bool = False,
 ) -> T:
     """Open a request, unless the effect has one on this topic, and wait for its decision.
 
     Raises `Denied` on rejection or expiry. `accept` turns any other decision into the result; if it raises
-    `InvalidValue`, the person is asked again and told why.
+    `InvalidValue`, the person is asked again and told why. If `wakeable`, raises `Woken` when told to look again.
     """
     opened = next((m for m in reversed(effect.marks("request.opened")) if m.data["topic"] == topic), None)
     problem = ""
     while True:
         if opened is None:
             opened = _open(effect, kind, subject | {"reason": subject["reason"] + problem}, topic, expires)
-        decision = await _decision(effect, opened)
+        decision = await _decision(effect, opened, wakeable)
         if decision["verdict"] == "expired":
             raise Denied("nobody decided before the request expired", code="expired")
         if decision["verdict"] == "rejected":
@@ -84,7 +89,7 @@ def _open(effect: Effect, kind: str, subject: dict[str, Json], topic: str, expir
     return effect.note("request.opened", data, row)
 
 
-async def _decision(effect: Effect, opened: Event) -> dict[str, Any]:
+async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, Any]:
     execution, id, expires_at = effect.execution, opened.data["id"], opened.data["expires_at"]
     while True:
         for mark in effect.marks("request.decided"):
@@ -92,7 +97,8 @@ async def _decision(effect: Effect, opened: Event) -> dict[str, Any]:
                 return mark.data
         if expires_at is None or execution.clock() < expires_at:
             execution.journal.flush()  # so that the request shows while other branches work
-            await execution.wait(effect.scope.strand, effect.path, expires_at)
+            if await execution.wait(effect.scope.strand, effect.path, expires_at) and wakeable:
+                raise Woken
             continue
         # Expiry goes through the store like any decision, so it and a last-second approval cannot both win.
         await execution.journal.commit()

@@ -21,7 +21,7 @@ from corridor.memory.shelves import Draft, Shelves, tokens_of, within
 from corridor.memory.tools import RECALLED, tools_for
 from corridor.models.estimate import text_tokens
 from corridor.store.portable import to_text
-from corridor.tools.gates import Gate
+from corridor.tools.decisions import Gate
 
 T = TypeVar("T")
 

@@ -10,8 +10,9 @@ from corridor.memory.place import Place, place_of
 from corridor.memory.records import FactKind
 from corridor.memory.shelves import Draft, Shelves
 from corridor.tools.call import Call
+from corridor.tools.decisions import Decision, Gate, allow, deny
 from corridor.tools.declare import Tool, tool
-from corridor.tools.gates import Decision, Gate, allow, deny
+from corridor.tools.gates import built_in
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ def tools_for(
     async def place(call: Call) -> Place:
         return await place_of(call._run, field, call.key)
 
+    @built_in
     async def not_in_a_fork(call: Call) -> Decision:
         return deny("this run is a fork, which cannot change memory") if (await place(call)).forked else allow()
 
@@ -37,7 +39,7 @@ def tools_for(
     if field is None:
         return [recall]
 
-    @tool.write(name=f"{prefix}remember", gates=[not_in_a_fork, *gates], idempotent=True)
+    @tool.write(name=f"{prefix}remember", gates=[not_in_a_fork, *gates], idempotent=True, repeatable=True)
     async def remember(call: Call, text: str, kind: FactKind = "fact", replaces: str = "") -> str:
         """Store one lasting statement about this user for later conversations.
 
@@ -54,7 +56,7 @@ def tools_for(
 
         return await _refusing(store())
 
-    @tool.write(name=f"{prefix}forget", gates=[not_in_a_fork, *gates], idempotent=True)
+    @tool.write(name=f"{prefix}forget", gates=[not_in_a_fork, *gates], idempotent=True, repeatable=True)
     async def forget(call: Call, id: str) -> str:
         """Delete a remembered fact, by its id, when it is no longer true or the user asks."""
         await _refusing(shelves.forget(await place(call), id))

@@ -14,7 +14,8 @@ from corridor.memory.place import label
 from corridor.store import trust
 from corridor.store.portable import key_of
 from corridor.tools.call import Call
-from corridor.tools.gates import Decision, allow, ask
+from corridor.tools.decisions import Decision, allow, ask
+from corridor.tools.gates import built_in
 
 
 class Trust:
@@ -40,6 +41,7 @@ class Trust:
         first, second = (check_count(number, 1, "each of promote_after") for number in promote_after)
         self._policy = Policy(check_level(ceiling, "ceiling="), first, second, float(sample))
 
+    @built_in
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:
         """Asks a person about a write, unless the level lets it through."""
         if call._path is None:
@@ -64,9 +66,10 @@ class Trust:
             await trust.watch(sql, run.tenant, self.name, run.number, path)
         if state.level == "automatic":
             return allow(f"trust in {self.name} is automatic")
+        topic = f"trust in {self.name}"  # an approval must outlast the promotion that it earns
         if state.level == "review":
-            return ask(f"trust in {self.name} is at 'review', so a person sees each one")
+            return ask(f"trust in {self.name} is at 'review', so a person sees each one", topic=topic)
         # The draw is fixed by the place, so asking again changes nothing; and salted, so that no caller can foresee it.
         if int(key_of(state.salt, run.number, path), 16) < state.sample * 16**32:
-            return ask(f"trust in {self.name} is at 'sampled', and this one was drawn for review")
+            return ask(f"trust in {self.name} is at 'sampled', and this one was drawn for review", topic=topic)
         return allow(f"trust in {self.name} is at 'sampled', and this one was not drawn")

@@ -12,11 +12,12 @@ from pathlib import Path
 from corridor.app import App
 from corridor.dispatch.starting import check_label
 from corridor.errors import StoreError, UsageError
-from corridor.kernel.chain import ERASED, digest_of, first_fault, link
+from corridor.kernel.chain import ERASED, first_fault, link
 from corridor.kernel.plain import dumps
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.memory import Archive
 from corridor.store import retention
+from corridor.store.links import digest_of
 from corridor.store.protocol import ENDED, RunRow
 
 

@@ -15,11 +15,12 @@ from corridor.kernel.plain import Json, as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
-from corridor.shapes.answers import AnswerFormat, Check, Checks
+from corridor.shapes.answers import AnswerFormat
 from corridor.shapes.breakers import Breakers, Limits
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.toolbox import AnyTool, LentTool, Toolbox, ToolSource, listed
+from corridor.tools.checks import Check, Checks
 
 Out = TypeVar("Out", default=str)
 

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, overload
 
-from corridor.errors import Denied, UsageError
+from corridor.errors import UsageError
 from corridor.kernel.budget import Budget
-from corridor.kernel.failures import describe
 from corridor.kernel.run import Run
-from corridor.shapes.answers import call_check, review_for
 from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, Out, S
 from corridor.shapes.graph.node import Node, Runner, Work
 from corridor.shapes.graph.state import GATE, GOTO, StateType
 from corridor.shapes.graph.wiring import Edges, Route
 from corridor.shapes.structure import END, START
-from corridor.tools.gates import GATE_TIMEOUT, Decision, Gate
+from corridor.tools.checks import Checks
+from corridor.tools.decisions import Gate
 
 __all__ = ["END", "START", "Route", "Stage", "StateMachine", "goto"]
 
@@ -135,9 +133,10 @@ class _StageRunner(Runner):
     def __init__(self, node: Node, state: StateType[Any]) -> None:
         super().__init__(node, state)
         self.who = f"the stage {self.name!r}"
-        self._gates = getattr(node, "gates", ())
-        if not isinstance(self._gates, list | tuple) or not all(map(callable, self._gates)):
-            raise UsageError(f"gates= of {self.who} must be a list of functions; got {self._gates!r}")
+        gates = getattr(node, "gates", ())
+        if not isinstance(gates, list | tuple) or not all(map(callable, gates)):
+            raise UsageError(f"gates= of {self.who} must be a list of functions; got {gates!r}")
+        self._gates = Checks(gates, GATE, afresh=True)
         if not isinstance(getattr(node, "after", ()), list | tuple):
             raise UsageError(f"after= of {self.who} must be a list of stages' names")
         if node.join:
@@ -145,31 +144,4 @@ class _StageRunner(Runner):
 
     async def admit(self, run: Run, state: Any) -> Any:
         state = await super().admit(run, state)
-        answered: set[int] = set()
-        # The person may edit the state, and the world may move. An approval answers only the gates that had asked.
-        while (asks := await self._consult(run, state)).keys() - answered:
-            state = await review_for(run, list(asks.values()), state, self.state.kind)
-            answered.update(asks)
-        return state
-
-    async def _consult(self, run: Run, state: Any) -> dict[int, Decision]:
-        """Returns the gates that ask for a person, by position. Any denial is raised first."""
-        asks = {}
-        for position, gate in enumerate(self._gates):
-            decision = await run.step(GATE, _verdict, gate, run, state, returns=Decision)
-            if decision.verdict == "deny":
-                raise Denied(f"{self.who} was not entered: {decision.reason}")
-            if decision.verdict == "ask":
-                asks[position] = decision
-        return asks
-
-
-async def _verdict(gate: Gate, run: Run, state: Any) -> Decision:
-    try:
-        async with asyncio.timeout(GATE_TIMEOUT):
-            decision = await call_check(gate, run, state)
-    except Exception as error:
-        return Decision("deny", f"its gate failed ({describe(error)})")
-    if isinstance(decision, Decision):
-        return decision
-    return Decision("deny", f"its gate returned {decision!r}, and not allow(), deny() or ask()")
+        return await self._gates.apply(run, state, self.state.kind, refusal=f"{self.who} was not entered: ")

@@ -14,10 +14,10 @@ from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED
 from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
-from corridor.shapes.answers import Check, Checks
 from corridor.shapes.flow import Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, call_member, flows_in, labelled, type_name
+from corridor.tools.checks import Check, Checks
 
 __all__ = ["Sequential"]
 

@@ -16,7 +16,6 @@ from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
 from corridor.shapes.agent import Agent
-from corridor.shapes.answers import Check, consult_check
 from corridor.shapes.briefs import Brief, Leg, briefing
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
@@ -31,7 +30,8 @@ from corridor.shapes.team import (
 )
 from corridor.shapes.transfers import Transfer, any_answer, check_lendable, next_turn, opening, record_handoff
 from corridor.shapes.workers import Delegation, Delegations, Worker
-from corridor.tools.gates import Decision, allow, deny
+from corridor.tools.checks import Check, consult_check
+from corridor.tools.decisions import Decision, allow, deny
 
 __all__ = ["Progress", "Supervisor", "Worker"]
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.kernel.plain import as_text
-from corridor.kernel.run import Run
+from corridor.kernel.run import Choosing, Run
 from corridor.models.messages import Reply, ToolCall, ToolResult, ToolSpec
 from corridor.shapes.breakers import Breakers
 from corridor.shapes.flow import Flow
@@ -155,17 +155,27 @@ class Toolbox:
         tool = self._offered[call.name]
         arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
         try:
-            return _Answer(as_text(await tool.invoke(run, **arguments)))
+            with Choosing(run, "model") as choice:
+                result = await tool.invoke(run, **arguments)
         except (ToolError, Denied) as error:
             return _failure(error)
+        return _Answer(as_text(with_repeats(result, choice.not_sent())))
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
         error = answer.error
         if error is None:
             breakers.saw(call, answer.text, failed=False, wrote=self._writes(call))
         else:
-            refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict")
+            refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+def with_repeats(result: Any, not_sent: Sequence[str]) -> Any:
+    """What a model is told of a call. It must not take a write that was made before for a new one."""
+    if not not_sent:
+        return result
+    message = f"nothing was sent for {', '.join(not_sent)}, as that had been done before"
+    return {"status": "already_done", "message": message, "result": result}
 
 
 def _failure(error: ToolError | Denied) -> _Answer:

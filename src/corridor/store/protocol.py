@@ -14,6 +14,8 @@ Dialect: TypeAlias = Literal["sqlite", "postgres"]
 Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale"]
 ENDED = ("done", "gave_up", "failed", "cancelled")
 NEWEST = 2**62  # above the number of any row
+WAKE = "wake"  # the type of a signal that only says to look again. It is not journaled
+RESTORED = "store.restored"  # the type of the signal that each open run finds in a backup
 
 
 class Fenced(CorridorError):
@@ -80,7 +82,7 @@ class WriteRow:
     tenant: str
     key: str
     version: int
-    state: str  # pending (an attempt was made), done, or free (no attempt landed)
+    state: Literal["free", "pending", "done"]  # pending: an attempt may have landed. free: none did
     run_id: str
     digest: str  # of the arguments
     attempt: str
@@ -88,6 +90,9 @@ class WriteRow:
     deadline: float
     over: bool = False  # the attempt has returned, so it cannot still land
     result: bytes | None = None
+    context: str | None = None  # a digest of the context of the run that made it
+    since: float = 0.0  # when the other system first saw this key
+    turn: str = ""  # the id of the turn that it holds for as long as it is pending
 
     def replaces(self, current: WriteRow | None) -> bool:
         """Racing runs settle a key by this rule, which a store applies inside the transaction."""
@@ -96,7 +101,47 @@ class WriteRow:
         if self.state == "pending":
             return self.version == current.version + 1
         # A write that landed is a fact, whoever reports it. One that did not frees only its own attempt.
-        return self.state == "done" or self.attempt == current.attempt
+        return self.state == "done" or (self.attempt == current.attempt and current.state == "pending")
+
+
+class Conditional(NamedTuple):
+    """The event numbered `seq` stands only if `write` replaces its key's row, and no key in `unused` is taken.
+
+    Otherwise the row is left alone, and the event is stored with the type `<kind>.refused`. The rest of the append,
+    and of the commit that it shares, goes ahead either way.
+    """
+
+    seq: int
+    write: WriteRow
+    unused: Sequence[str] = ()
+
+
+class TurnRequest(NamedTuple):
+    """A write's claim to every one of `lanes`. Two claims to a lane clash unless they name different parts of it."""
+
+    id: str
+    lanes: Sequence[str]
+    part: str  # empty for the whole lane
+    path: str
+    tenant: str
+    key: str
+
+
+class Ahead(NamedTuple):
+    """The write that holds a turn."""
+
+    turn: str
+    run_id: str
+    owner: str | None
+    key: str
+    pending: bool  # it may have happened
+    inherited: bool  # its run has ended, so whoever asked for the turn has to get it settled
+
+
+class LeaveTurn(NamedTuple):
+    """Give up a turn, or a place in line for it. A write that is pending keeps its turn."""
+
+    id: str
 
 
 class Signal(NamedTuple):
@@ -130,7 +175,9 @@ class Release(NamedTuple):
 
 
 # A RequestRow is inserted. A WriteRow is stored if `replaces` says so, and is otherwise dropped in silence.
-Change: TypeAlias = RequestRow | WriteRow | CloseRequest | DropSignal | Release
+Change: TypeAlias = RequestRow | WriteRow | Conditional | LeaveTurn | CloseRequest | DropSignal | Release
+# How an append ended: with an error and nothing written, or with the numbers of the events that were refused.
+Appended: TypeAlias = CorridorError | Sequence[int]
 
 
 class Sql(Protocol):
@@ -158,7 +205,7 @@ class Store(Protocol):
         run: RunRow,
         events: Sequence[EventRow],
         changes: Sequence[Change],
-        done: Callable[[CorridorError | None], None],
+        done: Callable[[Appended], None],
     ) -> None:
         """Commit events and changes together if `run.epoch` is current; then call `done`, later, on this loop.
 
@@ -184,6 +231,8 @@ class Store(Protocol):
     async def owned(self) -> list[RunRow]:
         """Runs that have an owner, whether or not it is alive."""
 
+    async def blocked(self, flows: Sequence[str]) -> list[RunRow]: ...
+
     async def events(self, run: int, after: int = 0, limit: int | None = None) -> list[EventRow]: ...
 
     async def signal(self, run: int, type: str, path: str, payload: bytes) -> None:
@@ -207,6 +256,12 @@ class Store(Protocol):
 
     async def write(self, tenant: str, key: str) -> WriteRow | None: ...
 
+    async def take_turn(self, run: RunRow, turn: TurnRequest) -> Ahead | None:
+        """Hold the turn, and return None; or else line up for it, and get a `WAKE` signal when it is free.
+
+        Raises `Fenced` if `run.epoch` is not current.
+        """
+
     async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
         """Mark an attempt as over, and its key as done if it has a result.
 
@@ -216,12 +271,18 @@ class Store(Protocol):
     async def close(self) -> None: ...
 
 
-async def commit(store: Store, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]) -> None:
-    """`Store.append`, for a caller that just waits for it."""
-    future: asyncio.Future[CorridorError | None] = asyncio.get_running_loop().create_future()
-    store.append(run, events, changes, lambda error: None if future.done() else future.set_result(error))
-    if error := await future:
-        raise error
+async def commit(store: Store, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]) -> Sequence[int]:
+    """`Store.append`, for a caller that just waits for it. Returns the numbers of the events that were refused."""
+    future: asyncio.Future[Appended] = asyncio.get_running_loop().create_future()
+    store.append(run, events, changes, lambda appended: None if future.done() else future.set_result(appended))
+    appended = await future
+    if isinstance(appended, CorridorError):
+        raise appended
+    return appended
+
+
+def fenced(run: RunRow) -> Fenced:
+    return Fenced(f"run {run.id} has another owner now")
 
 
 def matching(filters: dict[str, object]) -> tuple[str, list[object]]:

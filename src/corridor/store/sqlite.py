@@ -10,32 +10,37 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from corridor.errors import CorridorError
+from corridor.store import sqlite_writes
+from corridor.store.links import relink
 from corridor.store.protocol import (
     ENDED,
+    Ahead,
+    Appended,
     Change,
     Clock,
     CloseRequest,
+    Conditional,
     DropSignal,
     EventRow,
     Fenced,
+    LeaveTurn,
     Release,
     RequestRow,
     RunRow,
     Signal,
+    TurnRequest,
     Verdict,
     WriteRow,
+    fenced,
     matching,
 )
-from corridor.store.sqlite_file import SqliteFile
+from corridor.store.sqlite_file import SqliteFile, readable
 
 _SEQ = 2**32 - 1
 _FEW = 8  # events that one statement appends
 _EVENT = "(?, ?, ?, ?, ?, ?, ?, ?)"
 _REQUEST = """SELECT id, run, tenant, run_id, path, kind, CAST(subject AS BLOB), digest, created_at, expires_at,
     state, CAST(decision AS BLOB) FROM requests"""
-_WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB)
-    FROM writes WHERE tenant = ? AND key = ?"""
 _CLOSED: dict[str, Verdict] = {"decided": "already_decided", "expired": "expired", "stale": "stale"}
 
 
@@ -61,7 +66,7 @@ class SqliteStore:
         run: RunRow,
         events: Sequence[EventRow],
         changes: Sequence[Change],
-        done: Callable[[CorridorError | None], None],
+        done: Callable[[Appended], None],
     ) -> None:
         # The epoch is checked under the write lock, so no successor can claim the run between that and the commit.
         if changes or not 0 < len(events) <= _FEW:
@@ -71,29 +76,31 @@ class SqliteStore:
 
     def _append(
         self, db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]
-    ) -> Fenced | None:
-        if db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() != (run.epoch,):
-            return _fenced(run)
-        _insert_events(db, run.number, events)
+    ) -> Appended:
+        if not _is_current(db, run):
+            return fenced(run)
+        refused: list[int] = []
+        release = None
         for change in changes:
-            self._apply(db, run.number, change)
-        return None
-
-    def _apply(self, db: sqlite3.Connection, run: int, change: Change) -> None:
-        match change:
-            case RequestRow():
-                db.execute(f"INSERT INTO requests VALUES ({'?, ' * 11} ?)", _values(change, "subject"))
-            case CloseRequest(id):
-                db.execute("UPDATE requests SET state = 'stale' WHERE id = ? AND state = 'open'", (id,))
-            case DropSignal(number):
-                db.execute("DELETE FROM inbox WHERE number = ?", (number,))
-            case WriteRow():
-                _put_write(db, change)
-            case Release():
-                self._release(db, run, change)
+            if isinstance(change, Release):
+                release = change
+            elif not isinstance(change, Conditional):
+                _apply(db, run.number, change)
+            elif not sqlite_writes.put_conditionally(db, run.number, change):
+                refused.append(change.seq)
+        if refused:
+            before = (run.number << 32) + events[0].seq - 1
+            [(previous,)] = db.execute("SELECT CAST(hash AS BLOB) FROM events WHERE position = ?", (before,))
+            events = relink(previous, events, set(refused))
+            release = release and release._replace(head=events[-1].hash)
+        _insert_events(db, run.number, events)
+        if release:
+            self._release(db, run.number, release)
+        return refused
 
     def _release(self, db: sqlite3.Connection, run: int, release: Release) -> None:
         now, wake_at = self._clock(), release.wake_at
+        sqlite_writes.release_turns(db, run, release.status)
         if release.status in ENDED:
             db.execute("DELETE FROM inbox WHERE run = ?", (run,))
         elif release.status != "blocked" and db.execute("SELECT 1 FROM inbox WHERE run = ?", (run,)).fetchone():
@@ -148,6 +155,14 @@ class SqliteStore:
         sql = "SELECT * FROM runs INDEXED BY runs_owned WHERE owner IS NOT NULL"
         return [RunRow(*row) for row in await self.sql.read(sql)]
 
+    async def blocked(self, flows: Sequence[str]) -> list[RunRow]:
+        rows = await self.sql.read(
+            """SELECT * FROM runs INDEXED BY runs_blocked WHERE status = 'blocked'
+               AND flow IN (SELECT value FROM json_each(?))""",
+            (json.dumps(list(flows)),),
+        )
+        return [RunRow(*row) for row in rows]
+
     async def events(self, run: int, after: int = 0, limit: int | None = None) -> list[EventRow]:
         rows = await self.sql.read(
             f"""SELECT position & {_SEQ}, at, type, path, CAST(salt AS BLOB), CAST(payload AS BLOB),
@@ -163,7 +178,7 @@ class SqliteStore:
     def _signal(self, db: sqlite3.Connection, run: int, type: str, path: str, payload: bytes) -> None:
         sql = f"UPDATE runs SET wake_at = ? WHERE number = ? AND status NOT IN {ENDED}"
         if db.execute(sql, (self._clock(), run)).rowcount:
-            db.execute("INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?)", (run, type, path, _readable(payload)))
+            db.execute("INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?)", (run, type, path, readable(payload)))
 
     async def inbox(self, run: int) -> list[Signal]:
         sql = "SELECT number, type, path, CAST(payload AS BLOB) FROM inbox WHERE run = ? ORDER BY number"
@@ -195,40 +210,61 @@ class SqliteStore:
             if state != "expired" and expires_at is not None and expires_at <= self._clock():
                 return "expired"
             sql = "UPDATE requests SET state = ?, decision = ? WHERE id = ?"
-            db.execute(sql, (state, _readable(decision), request.id))
+            db.execute(sql, (state, readable(decision), request.id))
             self._signal(db, request.run, "request.decided", request.path, decision)
             return "accepted"
 
         return await self.sql.write(work)
 
     async def write(self, tenant: str, key: str) -> WriteRow | None:
-        rows = await self.sql.read(_WRITE, (tenant, key))
+        rows = await self.sql.read(sqlite_writes.WRITE, (tenant, key))
         return WriteRow(*rows[0]) if rows else None
 
-    async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
-        def work(db: sqlite3.Connection) -> None:
-            sql = "UPDATE writes SET over = 1 WHERE tenant = ? AND key = ? AND attempt = ?"
-            db.execute(sql, (attempt.tenant, attempt.key, attempt.attempt))
-            if result is not None:
-                _put_write(db, replace(attempt, state="done", over=True, result=result))
+    async def take_turn(self, run: RunRow, turn: TurnRequest) -> Ahead | None:
+        def work(db: sqlite3.Connection) -> Ahead | Fenced | None:
+            return sqlite_writes.take_turn(db, run.number, turn) if _is_current(db, run) else fenced(run)
 
-        await self.sql.write(work)
+        ahead = await self.sql.write(work)
+        if isinstance(ahead, Fenced):
+            raise ahead
+        return ahead
+
+    async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
+        await self.sql.write(lambda db: sqlite_writes.end_attempt(db, attempt, result))
 
     async def close(self) -> None:
         self.sql.close()
+
+
+def _is_current(db: sqlite3.Connection, run: RunRow) -> bool:
+    return bool(db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() == (run.epoch,))
+
+
+def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
+    match change:
+        case WriteRow():
+            sqlite_writes.put_write(db, run, change)
+        case RequestRow():
+            db.execute(f"INSERT INTO requests VALUES ({'?, ' * 11} ?)", _values(change, "subject"))
+        case CloseRequest(id):
+            db.execute("UPDATE requests SET state = 'stale' WHERE id = ? AND state = 'open'", (id,))
+        case DropSignal(number):
+            db.execute("DELETE FROM inbox WHERE number = ?", (number,))
+        case LeaveTurn(id):
+            sqlite_writes.leave_turn(db, run, id)
 
 
 def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow]) -> None:
     db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, event) for event in events])
 
 
-def _append_few(db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow]) -> Fenced | None:
+def _append_few(db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow]) -> Appended:
     """The usual append, with its fence, as a single statement."""
     values: list[Any] = []
     for event in events:
         values += _columns(run.number, event)
     values += run.number, run.epoch
-    return None if db.execute(_fenced_insert(len(events)), values).rowcount else _fenced(run)
+    return () if db.execute(_fenced_insert(len(events)), values).rowcount else fenced(run)
 
 
 @functools.cache
@@ -239,29 +275,9 @@ def _fenced_insert(count: int) -> str:
 
 def _columns(run: int, event: EventRow) -> tuple[Any, ...]:
     seq, at, type, path, salt, payload, digest, hash = event
-    return (run << 32) + seq, at, type, path, salt, _readable(payload), digest, hash
+    return (run << 32) + seq, at, type, path, salt, readable(payload), digest, hash
 
 
-def _fenced(run: RunRow) -> Fenced:
-    return Fenced(f"run {run.id} has another owner now")
-
-
-def _put_write(db: sqlite3.Connection, row: WriteRow) -> None:
-    found = db.execute(_WRITE, (row.tenant, row.key)).fetchone()
-    current = WriteRow(*found) if found else None
-    if row.replaces(current):
-        values = _values(replace(row, version=current.version + 1 if current else 1), "result")
-        db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 10} ?)", values)
-
-
-def _values(row: RunRow | RequestRow | WriteRow, payload: str = "") -> list[Any]:
+def _values(row: RunRow | RequestRow, payload: str = "") -> list[Any]:
     """A row's fields, which are declared in the order of its table's columns."""
-    return [_readable(getattr(row, f.name)) if f.name == payload else getattr(row, f.name) for f in fields(row)]
-
-
-def _readable(payload: bytes | None) -> str | bytes | None:
-    """JSON is stored as text, so that people can query it, unless a lone surrogate keeps it from being UTF-8."""
-    try:
-        return payload and payload.decode()
-    except UnicodeDecodeError:
-        return payload
+    return [readable(getattr(row, f.name)) if f.name == payload else getattr(row, f.name) for f in fields(row)]

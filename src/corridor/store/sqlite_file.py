@@ -24,6 +24,7 @@ Work: TypeAlias = Callable[[sqlite3.Connection], Any]
 _Queued: TypeAlias = tuple[Work, Callable[[Any], None], bool]
 
 LOCK_PATIENCE = 30.0
+OLDEST = (3, 38)  # RETURNING, pragma_table_list, and JSON in every build
 MOVED = "was moved to"  # how a store that `corridor migrate` has retired refuses a write
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = "is damaged, or is not a SQLite file. Restore it from a backup, or choose a new file"
@@ -141,6 +142,12 @@ class SqliteFile:
         return self._db
 
     def _open(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < OLDEST:
+            found, needed = (".".join(map(str, version)) for version in (sqlite3.sqlite_version_info, OLDEST))
+            raise StoreError(
+                f"this Python has SQLite {found}, and a store needs {needed} or later: use a newer build of Python, "
+                "or a PostgreSQL store"
+            )
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             if not self._path.exists():
@@ -168,6 +175,14 @@ class SqliteFile:
             return StoreError(f"the store {self._path} {error}")
         advice = _ADVICE.get(_code(error), "failed, and may be damaged")
         return StoreError(f"the store {self._path} {advice} ({error})")
+
+
+def readable(payload: bytes | None) -> str | bytes | None:
+    """JSON is stored as text, so that people can query it, unless a lone surrogate keeps it from being UTF-8."""
+    try:
+        return payload and payload.decode()
+    except UnicodeDecodeError:
+        return payload
 
 
 def _code(error: Exception) -> int:

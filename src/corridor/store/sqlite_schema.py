@@ -43,6 +43,35 @@ _JOURNAL = (
         PRIMARY KEY (tenant, key))""",
 )
 
+_TURNS = (
+    "ALTER TABLE writes ADD COLUMN context TEXT",
+    "ALTER TABLE writes ADD COLUMN since REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE writes ADD COLUMN turn TEXT NOT NULL DEFAULT ''",
+    # A write has a row for each lane that it holds, or one for the lane that it waits for.
+    """CREATE TABLE turns (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL, lane TEXT NOT NULL, part TEXT NOT NULL, state TEXT NOT NULL,
+        run INTEGER NOT NULL, path TEXT NOT NULL, tenant TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (id, lane))""",
+    "CREATE INDEX turns_in_line ON turns (lane, state, part)",
+    "CREATE INDEX turns_by_run ON turns (run)",
+    "CREATE TABLE key_forms (tool TEXT NOT NULL, fields TEXT NOT NULL, PRIMARY KEY (tool, fields))",
+    "CREATE INDEX runs_blocked ON runs (number) WHERE status = 'blocked'",
+    "INSERT INTO key_forms SELECT '', '[]' WHERE EXISTS (SELECT 1 FROM writes)",
+    # A write that may have happened holds its tool's turn, and dates from its first intent.
+    """CREATE TEMP TABLE intents AS
+        SELECT w.tenant, w.key, w.attempt, r.number AS run, max(e.path) AS path, min(e.at) / 1e6 AS since
+        FROM writes w JOIN runs r ON r.tenant = w.tenant AND r.id = w.run_id
+        JOIN events e ON e.position BETWEEN r.number << 32 AND (r.number << 32) + 4294967295
+        WHERE w.state = 'pending' AND e.type = 'write.intent' AND instr(CAST(e.payload AS TEXT), w.key)
+        GROUP BY w.tenant, w.key""",
+    """UPDATE writes SET since = i.since, turn = i.attempt FROM intents i
+        WHERE writes.tenant = i.tenant AND writes.key = i.key""",
+    """INSERT INTO turns
+        SELECT NULL, attempt, tenant || char(10) || 'tool ' || substr(last, 1, instr(last, '#') - 1), '', 'held',
+            run, path, tenant, key
+        FROM (SELECT *, substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS last FROM intents)""",
+    "DROP TABLE intents",
+)
+
 
 def _format_1() -> Sequence[str]:
     from corridor.store.features import feature_schema  # only a new store needs these modules
@@ -53,7 +82,7 @@ def _format_1() -> Sequence[str]:
 def _format_2() -> Sequence[str]:
     from corridor.store.features import feature_format_2
 
-    return feature_format_2("sqlite")
+    return *_TURNS, *feature_format_2("sqlite")
 
 
 Migration = Callable[[], Sequence[str]]

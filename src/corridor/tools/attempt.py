@@ -6,23 +6,24 @@ import asyncio
 import contextlib
 import inspect
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from corridor.errors import StoreError, ToolError
 from corridor.kernel.plain import Json, dumps
 from corridor.kernel.strand import WRITE_GRACE
-from corridor.store.protocol import WriteRow
+from corridor.store.protocol import WAKE, WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.claim import Claim
 from corridor.tools.deadline import Bounded
+from corridor.tools.keys import context_of
+from corridor.tools.machine import Step
+from corridor.tools.proposed import Proposed
+from corridor.tools.secrets import what_went_wrong
 
-if TYPE_CHECKING:
-    from corridor.tools.writes import Write
-
-# An attempt starts within this many seconds of its intent, or not at all. That gives its deadline a meaning, even
-# if its process is frozen in between.
-START_WINDOW = 5.0
+# An attempt starts within this many seconds of a commit that says so, or asks for more time first. That gives its
+# deadline a meaning, even if its process is frozen in between.
+START_WINDOW = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,66 +44,84 @@ class TooLate:
 Ending = Landed | Unknown | TooLate | ToolError
 
 
+def next_row(write: Proposed, before: WriteRow | None, turn: str) -> WriteRow:
+    """The key's row for a new attempt. One that repeats a pending attempt is still the first caller's write."""
+    execution = write.effect.execution
+    version, attempt, process = before.version + 1 if before else 1, uuid.uuid4().hex, execution.services.process()
+    if before and before.state == "pending":
+        return replace(before, version=version, attempt=attempt, process=process, over=False, turn=before.turn or turn)
+    run = execution.row
+    row = WriteRow(run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process, 0.0)
+    return replace(row, context=context_of(execution), since=execution.clock(), turn=turn)
+
+
 class Attempt:
-    def __init__(self, write: Write, before: WriteRow | None, claim: Claim | None) -> None:
+    """`row` is its key's row, and `value` what the tool returned."""
+
+    def __init__(self, write: Proposed, before: WriteRow | None, turn: str, claim: Claim | None) -> None:
         self._write = write
         self._claim = claim
         self._bounded: Bounded | None = None
         self._effect = write.effect
-        self._execution = execution = write.effect.execution
+        self._execution = write.effect.execution
         # An idempotent repeat: even if this attempt fails, the one before it may have landed.
         self._repeat = before is not None and before.state == "pending"
-        self._start_by = execution.clock() + START_WINDOW
-        self._row = WriteRow(
-            tenant=execution.row.tenant,
-            key=write.key,
-            version=before.version + 1 if before else 1,
-            state="pending",
-            run_id=execution.row.id,
-            digest=write.digest,
-            attempt=uuid.uuid4().hex,
-            process=execution.services.process(),
-            deadline=self._start_by + write.tool.timeout,
-            result=claim.encode() if claim else None,
-        )
+        self._start_by = 0.0
+        self._starting = False
+        self.row = replace(next_row(write, before, turn), result=claim.encode() if claim else None)
+        self.value: Json = None
 
-    async def make(self) -> None:
-        row, execution = self._row, self._execution
-        self._effect.scope.check_open()
-        intent = {"args": self._write.args, "key": row.key, "attempt": row.attempt, "deadline": row.deadline}
-        self._effect.note("intent", intent, row)
+    async def make(self, unused: Sequence[str]) -> Step:
+        window, phase = START_WINDOW, "intent"
+        while True:
+            await self._execution.peers.starting.acquire()
+            self._starting = True
+            try:
+                if not await self._announce(phase, window, unused):
+                    return Step.NOT_SENT
+                if step := await self._call():
+                    return step
+            finally:
+                self._started()
+            self.row = replace(self.row, version=self.row.version + 1)
+            window, phase = window * 2, "delayed"
+
+    def _started(self) -> None:
+        if self._starting:
+            self._starting = False
+            self._execution.peers.starting.release()
+
+    async def _announce(self, phase: str, window: float, unused: Sequence[str]) -> bool:
+        """False if it may not go ahead: another call has moved the key meanwhile, or its time limit has run out."""
+        write, effect, execution = self._write, self._effect, self._execution
+        if phase == "intent":
+            effect.scope.check_open()
+            if not self._repeat and execution.is_cut(effect.path):
+                return False
+        self._start_by = execution.clock() + window
+        row = self.row = replace(self.row, deadline=self._start_by + write.tool.timeout)
+        data: dict[str, Json] = {"attempt": row.attempt, "deadline": row.deadline}
+        if phase == "intent":
+            data |= {"args": write.args, "key": row.key, "fields": list(write.rules.key or ())}
         try:
-            await execution.journal.commit()
-            obstacle = await self._obstacle()
-            self._effect.scope.check_open()
-        except (asyncio.CancelledError, StoreError):
+            accepted = await effect.offer(phase, data, row, unused)
+            effect.scope.check_open()
+        except asyncio.CancelledError:
             self._not_made("the run was stopped")
             raise
-        if obstacle:
-            self._not_made(obstacle)
-            await execution.journal.commit()
-            return
-        await self._call()
-
-    async def _obstacle(self) -> str | None:
-        """The last look before the call."""
-        execution = self._execution
-        held = await execution.store.write(self._row.tenant, self._row.key)
-        if held is None or held.attempt != self._row.attempt or held.state != "pending":
-            return "another call took its key first"
-        run = await execution.store.run(execution.row.tenant, execution.row.id)
-        if run is None or run.epoch != execution.row.epoch:
-            return "the run has another owner"
-        return None
+        if not accepted and phase != "intent":
+            self._not_made("another call took its key first")
+        return accepted
 
     def _not_made(self, why: str) -> None:
         if self._repeat:
             self._effect.note("unknown", {"reason": f"it was not sent again, as {why}"})
         else:
-            self._effect.note("missed", {"reason": why}, replace(self._row, state="free"))
+            self._effect.note("missed", {"reason": why}, replace(self.row, state="free"))
         self._report_late(None)
 
-    async def _call(self) -> None:
+    async def _call(self) -> Step | None:
+        """None if it was too late to start."""
         timeout = self._write.tool.timeout
         task = asyncio.create_task(self._body())
         try:
@@ -112,47 +131,56 @@ class Attempt:
             try:
                 await asyncio.wait([task], timeout=min(timeout, WRITE_GRACE))
             finally:
-                self._record(task, "the run was stopped while it ran")
+                if self._record(task, "the run was stopped while it ran") is None:
+                    self._not_made("the run was stopped")
                 self._report_late(task)
             raise
-        ending = self._record(task, f"it did not answer within {timeout:g} seconds")
+        step = self._record(task, f"it did not answer within {timeout:g} seconds")
         recorded = False
         try:
-            await self._execution.journal.commit()
-            recorded = ending is not None and not isinstance(ending, Unknown)
+            if step:
+                await self._execution.journal.commit()
+            recorded = step is not Step.NO_ANSWER
         finally:
             if not recorded:
                 self._report_late(task)
+        return step
 
     async def _body(self) -> Ending:
         write, clock = self._write, self._execution.clock
+        self._started()
         if clock() > self._start_by:  # here, since nothing else runs between this look and the tool's first line
             return TooLate()
         try:
             call = call_body(write.tool, write.call(write.secrets), write.args)
-            self._bounded = Bounded(call, inspect.iscoroutinefunction(write.tool.function), clock, self._row.deadline)
+            self._bounded = Bounded(call, inspect.iscoroutinefunction(write.tool.function), clock, self.row.deadline)
             returned = await self._bounded
         except Exception as error:
-            failure = tool_error(error, write.secrets)
-            return failure if isinstance(error, ToolError) and not self._repeat else Unknown(failure.reason)
+            if isinstance(error, ToolError) and not self._repeat:
+                return tool_error(write.tool.name, error, write.secrets)
+            return Unknown(what_went_wrong(error, write.secrets))
         try:
             return Landed(encode_result(write.tool, returned, write.secrets)[0])
         except Exception as error:
-            return Unknown(tool_error(error, write.secrets).reason)
+            return Unknown(what_went_wrong(error, write.secrets))
 
-    def _record(self, task: asyncio.Task[Ending], if_running: str) -> Ending | None:
-        ending = _ending_of(task) if task.done() else None
-        if isinstance(ending, Landed) and self._claim:
-            self._effect.note("claimed", {"value": ending.value}, self._claim.made_in(self._row, ending.value))
-        elif isinstance(ending, Landed):
-            self._write.succeed(self._row, ending.value, "called")
-        elif isinstance(ending, TooLate):
-            self._not_made("it could not start in time")
-        elif isinstance(ending, ToolError):
-            self._write.fail(ending, replace(self._row, state="free"))
-        else:
-            self._effect.note("unknown", {"reason": ending.reason if ending else if_running})
-        return ending
+    def _record(self, task: asyncio.Task[Ending], if_running: str) -> Step | None:
+        write = self._write
+        match _ending_of(task) if task.done() else Unknown(if_running):
+            case Landed(value) if self._claim:
+                self.value, self.row = value, self._claim.made_in(self.row, value)
+                self._effect.note("claimed", {"value": value}, self.row)
+                return Step.CLAIMED
+            case Landed(value):
+                write.conclude(self.row, value, "called")
+                return Step.ANSWERED
+            case ToolError() as error:
+                write.fail(error, replace(self.row, state="free"))
+                return Step.DECLINED
+            case Unknown(reason):
+                self._effect.note("unknown", {"reason": reason})
+                return Step.NO_ANSWER
+        return None
 
     def _report_late(self, task: asyncio.Task[Ending] | None) -> None:
         """Say when the attempt is over. Until then, nobody trusts a "not found"."""
@@ -179,15 +207,18 @@ class Attempt:
                 if not await self._is_borne_out():
                     return  # it may yet show, so the attempt does not count as over
                 result = dumps(ending.value)
+        store = self._execution.store
         with contextlib.suppress(StoreError):  # whoever waits for this asks a person in the end
-            await self._execution.store.end_attempt(self._row, result)
+            await store.end_attempt(self.row, result)
+            if result is not None:
+                await store.signal(self._execution.row.number, WAKE, self._effect.path, b"{}")
 
     async def _is_borne_out(self) -> bool:
         """A late answer settles the row for good, so it too must pass the check."""
         verifier = self._write.rules.verify
         if verifier is None or self._claim is None:
             return True
-        return not (await verifier.examine(self._write, self._claim.expected)).problem
+        return not (await verifier.examine(self._write.subject(), self._claim.expected)).problem
 
 
 def _ending_of(task: asyncio.Task[Ending]) -> Ending:

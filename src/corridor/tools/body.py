@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Coroutine, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from corridor.errors import ToolError
 from corridor.kernel.failures import describe
 from corridor.kernel.plain import Json
 from corridor.kernel.strand import call_off_loop
-from corridor.tools.call import Call, scrub
+from corridor.tools.call import Call
+from corridor.tools.declared import Declared
+from corridor.tools.secrets import scrub, what_went_wrong
 
-if TYPE_CHECKING:
-    from corridor.tools.declare import Tool
 
-
-def call_body(tool: Tool[Any, Any], call: Call | None, args: dict[str, Json]) -> Coroutine[Any, Any, Any]:
+def call_body(tool: Declared[Any], call: Call | None, args: dict[str, Json]) -> Coroutine[Any, Any, Any]:
     values = tool.parameters.decode(args)
     return call_off_loop(tool.function, call, **values) if tool.takes_call else call_off_loop(tool.function, **values)
 
 
-def encode_result(tool: Tool[Any, Any], value: Any, secrets: Mapping[str, str]) -> tuple[Json, Any]:
+def encode_result(tool: Declared[Any], value: Any, secrets: Mapping[str, str]) -> tuple[Json, Any]:
     label = f"the result of {tool.name}"
     data, value = tool.result.encode(value, label)
     if secrets and (clean := scrub(data, secrets)) != data:
@@ -28,5 +27,11 @@ def encode_result(tool: Tool[Any, Any], value: Any, secrets: Mapping[str, str]) 
     return data, value
 
 
-def tool_error(error: BaseException, secrets: Mapping[str, str], code: str = "failed") -> ToolError:
-    return ToolError(scrub(describe(error), secrets), code=error.code if isinstance(error, ToolError) else code)
+def tool_error(name: str, error: BaseException, secrets: Mapping[str, str], code: str = "failed") -> ToolError:
+    """Only a `ToolError`'s own text is meant for a model. Any other could hold a credential, so it goes in `detail`."""
+    if isinstance(error, ToolError):
+        return ToolError(scrub(describe(error), secrets), code=error.code)
+    problem = "returned a result that does not fit its type" if code == "invalid_result" else "failed unexpectedly"
+    failure = ToolError(f"{name} {problem}", code=code)
+    failure.detail = what_went_wrong(error, secrets)
+    return failure

@@ -3,35 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from corridor.errors import UsageError
-from corridor.kernel.plain import Json, Packer, tag_of, unpack
-from corridor.kernel.run import Run, scope_of
-from corridor.kernel.strand import call_off_loop
-
-if TYPE_CHECKING:
-    from corridor.tools.declare import Tool
-
-_SHORTEST_SCRUBBED = 4  # removing shorter strings would only mangle results
-
-
-@dataclass(frozen=True, slots=True)
-class Earlier:
-    """A call that succeeded earlier in the run."""
-
-    args: dict[str, Any]
-    result: Any
-    tool: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Answered:
-    """A question that the run put to a person with `run.ask`, and their answer, as plain data."""
-
-    question: str
-    answer: Any
+from corridor.kernel.run import Run
+from corridor.tools.earlier import Answered, Earlier, Past, Recorded
 
 
 class Call:
@@ -74,39 +50,34 @@ class Call:
             raise UsageError(f"the secret {name!r} is not available here: list it in the tool's secrets=[...]")
         return self._secrets[name]
 
-    def earlier(self, /, *tools: Tool[Any, Any], **arguments: Any) -> list[Earlier]:
+    def earlier(self, /, *tools: Recorded, **arguments: Any) -> list[Earlier]:
         """The run's successful calls to any of `tools` so far, from any flow.
 
         Oldest first. `arguments` keeps only the calls that were made with those values.
         """
         _check_query(tools, arguments)
-        calls = scope_of(self._run).execution.history.calls
-        events = [(event, tool) for tool in dict.fromkeys(tools) for event in list(calls.get(tool.name, ()))]
-        found = []
-        for event, tool in sorted(events, key=lambda pair: pair[0].seq):
-            args = tool.parameters.decode(event.data["args"])
-            if all(name in args and args[name] == arguments[name] for name in arguments):
-                found.append(Earlier(args, tool.result.decode(event.data["value"], "an earlier result"), tool.name))
-        return found
+        past = Past.of(self._run)
+        found = [(entry, tool) for tool in dict.fromkeys(tools) for entry in past.calls(tool, arguments)]
+        return [entry.read(tool) for entry, tool in sorted(found, key=lambda pair: pair[0].order)]
+
+    def latest(self, tool: Recorded, /, **arguments: Any) -> Earlier | None:
+        """The last of `earlier(tool, **arguments)`, if there is one, without reading the rest."""
+        _check_query([tool], arguments)
+        entry = Past.of(self._run).latest(tool, arguments)
+        return entry.read(tool) if entry else None
 
     def answers(self) -> list[Answered]:
         """What people answered to this run's `run.ask` so far, oldest first.
 
         These come from the inbox, so no model and no tool result can put words there.
         """
-        found: dict[int, Answered] = {}
-        for record in list(scope_of(self._run).execution.history.records.values()):
-            ended = record.outcome
-            if ended and (ended.type, ended.name) == ("ask.done", "question"):
-                question = next((opened.data["reason"] for opened in record.marked("request.opened")), "")
-                found[ended.seq] = Answered(question, unpack(ended.data["value"]))
-        return [found[seq] for seq in sorted(found)]
+        return Past.of(self._run).answers()
 
     def __repr__(self) -> str:
         return f"Call(tenant={self.tenant!r}, run_id={self.run_id!r}, key={self.key!r})"
 
 
-def _check_query(tools: Sequence[Tool[Any, Any]], arguments: Mapping[str, Any]) -> None:
+def _check_query(tools: Sequence[Recorded], arguments: Mapping[str, Any]) -> None:
     """A slip would match nothing, and a gate that caps repeats would then allow every one."""
     if not tools or not all(hasattr(tool, "parameters") for tool in tools):
         raise UsageError(
@@ -115,31 +86,3 @@ def _check_query(tools: Sequence[Tool[Any, Any]], arguments: Mapping[str, Any]) 
     for tool in tools:
         if unknown := [name for name in arguments if name not in tool.parameters.names]:
             raise UsageError(f"call.earlier names {unknown[0]!r}, which is not an argument of {tool.name}")
-
-
-async def resolve_secrets(run: Run, names: Sequence[str]) -> dict[str, str]:
-    source = scope_of(run).execution.services.secrets
-    secrets = {}
-    for name in names:
-        value = await call_off_loop(source, run.tenant, name) if source else None
-        if not isinstance(value, str):
-            raise UsageError(f"tenant {run.tenant!r} has no secret {name!r}: add it to App(secrets=), then resume")
-        secrets[name] = value
-    return secrets
-
-
-def scrub(data: Json, secrets: Mapping[str, str]) -> Json:
-    """`data` without the secrets. Client libraries like to quote a rejected key in their errors."""
-    if isinstance(data, str):
-        for name, value in secrets.items():
-            if len(value) >= _SHORTEST_SCRUBBED:
-                data = data.replace(value, f"[secret {name}]")
-        return data
-    if isinstance(data, list):
-        return [scrub(item, secrets) for item in data]
-    if isinstance(data, dict) and tag_of(data) == "$bytes":
-        text = unpack(data).decode("utf-8", "surrogateescape")
-        return Packer("").pack(scrub(text, secrets).encode("utf-8", "surrogateescape"))
-    if isinstance(data, dict):
-        return {scrub(key, secrets): scrub(item, secrets) for key, item in data.items()}
-    return data

@@ -6,11 +6,22 @@ meets the row next, in any run or process, judges it by the outcome that was exp
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corridor.kernel.plain import Json, dumps, loads
 from corridor.store.protocol import WriteRow
+from corridor.tools.call import Call
+
+
+class Subject(NamedTuple):
+    """The write that a check is about."""
+
+    call: Call
+    arguments: Callable[[], dict[str, Any]]
+    secrets: Mapping[str, str]
+    timeout: float
 
 
 class Claim(NamedTuple):

@@ -11,51 +11,26 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
 from corridor.errors import UsageError
-from corridor.kernel.codec import UNTYPED, Codec, codec_for, resolve
+from corridor.kernel.codec import UNTYPED, codec_for, resolve
 from corridor.kernel.run import Run
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.tools import gateway
 from corridor.tools.call import Call
-from corridor.tools.gates import After, Bound, Gate, ask_always, require_names
+from corridor.tools.decisions import Gate
+from corridor.tools.declared import DEFAULT_TIMEOUT, Declared, WriteRules
+from corridor.tools.rules import Formerly, names_in, write_rules
 from corridor.tools.signature import Parameters, read_docstring, split_call
 
 if TYPE_CHECKING:
     from corridor.tools.verify import Check
-    from corridor.tools.verifying import Verifier
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-DEFAULT_TIMEOUT = 60.0
-_UNSET: Any = object()
-
-
-@dataclass(frozen=True, slots=True)
-class WriteRules:
-    """What guards a write, and how it recovers when its outcome is unknown."""
-
-    gates: tuple[Bound, ...]
-    key: tuple[str, ...] | None
-    reconcile: Bound | None
-    idempotent: bool
-    expires: float | None
-    version: str
-    verify: Verifier | None = None
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tool(Generic[P, R]):
+class Tool(Declared[R], Generic[P, R]):
     """A function that flows and models call through the gateway."""
-
-    name: str
-    function: Callable[..., Any]
-    takes_call: bool
-    parameters: Parameters
-    result: Codec[R]
-    docstring: str
-    timeout: float = DEFAULT_TIMEOUT
-    secrets: tuple[str, ...] = ()
-    write: WriteRules | None = None  # None for a read
 
     @functools.cached_property
     def description(self) -> str:
@@ -144,10 +119,13 @@ class Tools:
         gates: Sequence[Gate] = ...,
         key: Sequence[str] | None = ...,
         reconcile: Callable[..., Any] | None = ...,
-        idempotent: bool = ...,
+        idempotent: bool | Duration = ...,
         verify: Check | None = ...,
         expires: Duration | None = ...,
         version: str = ...,
+        repeatable: bool = ...,
+        formerly: Formerly = ...,
+        turns: bool | Sequence[str] = ...,
         name: str | None = ...,
         description: str | None = ...,
         timeout: Duration = ...,
@@ -158,13 +136,16 @@ class Tools:
         function: Callable[..., Any] | None = None,
         /,
         *,
-        gates: Sequence[Gate] = _UNSET,
+        gates: Sequence[Gate] | None = None,
         key: Sequence[str] | None = None,
         reconcile: Callable[..., Any] | None = None,
-        idempotent: bool = False,
+        idempotent: bool | Duration = False,
         verify: Check | None = None,
         expires: Duration | None = None,
         version: str = "1",
+        repeatable: bool = False,
+        formerly: Formerly = (),
+        turns: bool | Sequence[str] = True,
         name: str | None = None,
         description: str | None = None,
         timeout: Duration = DEFAULT_TIMEOUT,
@@ -177,10 +158,15 @@ class Tools:
             gates: Decide whether it may run. Without any, a person is asked each time.
             key: The arguments that identify the write for a tenant, across runs. A repeat gets the first result.
             reconcile: Looks for the write when its outcome is unknown. Returns its result, or None if it is not there.
-            idempotent: The other system drops repeats of `call.key`, so an unknown write may be sent again.
+            idempotent: The other system drops repeats of `call.key`, so an unknown write may be sent again. True
+                means that it keeps a key for 24 hours; a duration says otherwise.
             verify: Holds the tool's report of success against fresh evidence. See `corridor.tools.verify`.
             expires: How long a request for approval stays open, unless the gate that asks says otherwise.
             version: Change it when the write's meaning changes: earlier approvals then no longer apply.
+            repeatable: Every call is a new write, even if a model or a graph's cycle repeats its arguments.
+            formerly: Earlier names of the tool or of its key's fields, so that the keys used under them still hold.
+            turns: Writes with a gate of your own go one at a time. Arguments or "context.<field>" names narrow that
+                to calls that agree on them, and False ends it.
         """
         if unknown:
             known = list(inspect.signature(self.write).parameters)[1:-1]
@@ -194,6 +180,9 @@ class Tools:
             verify=verify,
             expires=expires,
             version=version,
+            repeatable=repeatable,
+            formerly=formerly,
+            turns=turns,
         )
         declare = functools.partial(_declare, name, description, timeout, secrets, rules, sys._getframe(1).f_locals)
         return declare if function is None else declare(function)
@@ -233,55 +222,9 @@ def _declare(
         result,
         description or inspect.getdoc(function) or "",
         seconds,
-        _names(secrets, f"secrets= of {name!r}"),
+        names_in(secrets, f"secrets= of {name!r}"),
         rules(name, parameters.names) if rules else None,
     )
-
-
-def write_rules(
-    name: str,
-    arguments: Sequence[str],
-    *,
-    gates: Sequence[Gate] = _UNSET,
-    key: Sequence[str] | None = None,
-    reconcile: Callable[..., Any] | None = None,
-    idempotent: bool = False,
-    verify: Check | None = None,
-    expires: Duration | None = None,
-    version: str = "1",
-) -> WriteRules:
-    gates = [ask_always] if gates is _UNSET or gates is None else gates
-    if not isinstance(gates, list | tuple) or not gates:
-        raise UsageError(
-            f"gates= of {name!r} must be a list of one gate or more; got {gates!r}. Leave it out to have a person "
-            "approve each call, or write gates=[allow_all] to run it unchecked"
-        )
-    for gate in gates:
-        if isinstance(gate, After):
-            require_names(gate.match, arguments, f"match= in the gate after({gate.tool.name}) of {name!r}")
-    if key is not None:
-        if not _names(key, f"key= of {name!r}"):
-            raise UsageError(f"key= of {name!r} is empty: name the arguments that identify the write, or leave it out")
-        require_names(key, arguments, f"key= of {name!r}")
-    if not isinstance(idempotent, bool):
-        raise UsageError(f"idempotent= of {name!r} must be True or False; got {idempotent!r}")
-    if isinstance(reconcile, Tool):
-        reconcile = reconcile.function
-    return WriteRules(
-        tuple(Bound(gate, arguments, f"a gate of {name!r}") for gate in gates),
-        None if key is None else tuple(sorted(key)),
-        None if reconcile is None else Bound(reconcile, arguments, f"reconcile= of {name!r}"),
-        idempotent,
-        None if expires is None else seconds_in(expires, f"expires= of {name!r}"),
-        str(version),
-        None if verify is None else _verifier(verify, name, arguments),
-    )
-
-
-def _verifier(check: Check, name: str, arguments: Sequence[str]) -> Verifier:
-    from corridor.tools.verifying import Verifier  # most programs have no checks, and need not load them
-
-    return Verifier(check, name, arguments)
 
 
 def check_name(name: str, what: str) -> str:
@@ -289,9 +232,3 @@ def check_name(name: str, what: str) -> str:
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
         raise UsageError(f"{name!r} cannot name a {what}: give a name= of 1 to 64 ASCII letters, digits, _ or -")
     return name
-
-
-def _names(names: Sequence[str], where: str) -> tuple[str, ...]:
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
-        raise UsageError(f"{where} must be a list of names; got {names!r}")
-    return tuple(names)

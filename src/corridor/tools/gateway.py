@@ -1,26 +1,26 @@
-"""The gateway: every tool call is validated, made and recorded here. Writes go on through `writes`."""
+"""The gateway: every tool call is validated, made and recorded here. Writes go on through `write`."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from corridor.errors import InvalidValue, ToolError
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
-from corridor.tools.call import Call, resolve_secrets
-from corridor.tools.writes import Write
-
-if TYPE_CHECKING:
-    from corridor.tools.declare import Tool
+from corridor.tools.call import Call
+from corridor.tools.declared import Declared
+from corridor.tools.proposed import Proposed
+from corridor.tools.secrets import resolve_secrets
+from corridor.tools.write import carry_out
 
 R = TypeVar("R")
 
 
-async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) -> R:
+async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any]) -> R:
     scope = scope_of(run)
     if stand_in := scope.execution.services.stand_in:
         tool = stand_in(tool)
@@ -41,13 +41,13 @@ async def call_tool(tool: Tool[Any, R], run: Run, arguments: Mapping[str, Any]) 
             for started in effect.marks("write.started") if given else ():
                 if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
                     args = started.data["args"]
-            await Write(tool, tool.write, run, effect, args).carry_out()
+            await carry_out(Proposed(tool, tool.write, run, effect, args))
         elif effect.outcome is None:
             return await _read(tool, run, effect, args)  # type: ignore[no-any-return]
         return effect.replay_value(tool.result)
 
 
-async def _read(tool: Tool[Any, Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
+async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
     try:
         secrets = await resolve_secrets(run, tool.secrets) if tool.secrets else {}
     except Exception as error:
@@ -60,12 +60,12 @@ async def _read(tool: Tool[Any, Any], run: Run, effect: Effect, args: dict[str, 
             returned = await call_body(tool, call, args)
     except Exception as error:
         late = ToolError(f"{tool.name} did not answer within {tool.timeout:g} seconds", code="timeout")
-        failure = late if limit.expired() else tool_error(error, secrets)
+        failure = late if limit.expired() else tool_error(tool.name, error, secrets)
         failure.__cause__ = None if secrets else error
         await effect.fail(failure, args=args)
     try:
         data, value = encode_result(tool, returned, secrets)
     except Exception as error:
-        await effect.fail(tool_error(error, secrets, "invalid_result"), args=args)
+        await effect.fail(tool_error(tool.name, error, secrets, "invalid_result"), args=args)
     await effect.done({"args": args, "value": data})
     return value

@@ -16,8 +16,8 @@ from corridor.errors import ToolError, UsageError
 from corridor.kernel.plain import as_json
 from corridor.kernel.strand import call_off_loop
 from corridor.kernel.waits import Duration
+from corridor.tools.binding import Bound, require_names
 from corridor.tools.call import Call
-from corridor.tools.gates import Bound, require_names
 
 __all__ = ["Check", "file_check", "http_check", "read_check"]
 

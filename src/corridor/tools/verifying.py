@@ -5,18 +5,15 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from corridor.errors import UsageError
 from corridor.kernel.plain import Json, Packer, as_json, as_text, unpack
 from corridor.kernel.waits import seconds_in
-from corridor.tools.body import tool_error
-from corridor.tools.call import scrub
-from corridor.tools.gates import Bound
+from corridor.tools.binding import Bound
+from corridor.tools.claim import Subject
+from corridor.tools.secrets import scrub, what_went_wrong
 from corridor.tools.verify import Check, wants_before
-
-if TYPE_CHECKING:
-    from corridor.tools.writes import Write
 
 _SHOWN = 300
 
@@ -45,14 +42,14 @@ class Verifier:
         self._expect = Bound(check.expect, [*arguments, "before"], role)
         self.within = seconds_in(check.within, f"within= in {role}")
 
-    async def expected(self, write: Write) -> Json:
-        arguments = write.tool.parameters.decode(write.args)
+    async def expected(self, write: Subject) -> Json:
+        arguments = write.arguments()
         if self._before:
             arguments["before"] = await self._look(write)
         async with asyncio.timeout(_patience(write)):
-            return _plain(await self._expect(write.call(write.secrets), arguments), write)
+            return _plain(await self._expect(write.call, arguments), write)
 
-    async def examine(self, write: Write, expected: Json) -> Finding:
+    async def examine(self, write: Subject, expected: Json) -> Finding:
         """Look until the evidence is as expected, or the check's time is up."""
         waited, pause = 0.0, 0.02
         while True:
@@ -62,18 +59,18 @@ class Verifier:
             await asyncio.sleep(min(pause, self.within - waited))
             waited, pause = waited + pause, min(pause * 2, 5.0)
 
-    async def _compare(self, write: Write, expected: Json) -> Finding:
+    async def _compare(self, write: Subject, expected: Json) -> Finding:
         try:
             evidence = _narrowed(_plain(await self._look(write), write), expected)
         except Exception as error:
-            return Finding(None, f"its check could not look ({tool_error(error, write.secrets).reason})")
+            return Finding(None, f"its check could not look ({what_went_wrong(error, write.secrets)})")
         if agrees(expected, evidence):
             return Finding(evidence, "")
         return Finding(evidence, f"its check expected {_shown(expected)} and found {_shown(evidence)}")
 
-    async def _look(self, write: Write) -> Any:
+    async def _look(self, write: Subject) -> Any:
         async with asyncio.timeout(_patience(write)):
-            return await self._observe(write.call(write.secrets), write.tool.parameters.decode(write.args))
+            return await self._observe(write.call, write.arguments())
 
 
 def agrees(expected: Json, evidence: Json) -> bool:
@@ -92,7 +89,7 @@ def _narrowed(evidence: Json, expected: Json) -> Json:
     return evidence
 
 
-def _plain(value: Any, write: Write) -> Json:
+def _plain(value: Any, write: Subject) -> Json:
     return Packer("the evidence").pack(scrub(as_json(value), write.secrets))
 
 
@@ -101,5 +98,5 @@ def _shown(data: Json) -> str:
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
 
 
-def _patience(write: Write) -> float:
-    return max(write.tool.timeout, 5.0)
+def _patience(write: Subject) -> float:
+    return max(write.timeout, 5.0)

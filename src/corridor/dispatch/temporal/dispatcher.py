@@ -13,7 +13,7 @@ from corridor.dispatch.local import POLL, LocalDispatcher
 from corridor.dispatch.temporal.live import Receiver
 from corridor.dispatch.temporal.settings import Temporal, require_sdk
 from corridor.errors import UsageError
-from corridor.kernel.execution import Listener
+from corridor.kernel.execution import CALLERS_PATIENCE, Listener
 from corridor.store.postgres.outbox import Outbox
 from corridor.store.postgres.store import PostgresStore
 from corridor.store.protocol import EventRow, RunRow
@@ -63,13 +63,19 @@ class TemporalDispatcher(LocalDispatcher):
         """Until the run ends or waits, having been claimed since any order."""
         loop = asyncio.get_running_loop()
         pause, epoch, warn_at = 0.01, row.epoch, loop.time() + UNATTENDED
+        active_at = loop.time()
         while True:
             if receiver:
                 await receiver.watch(row)
                 if await receiver.catch_up(row):
                     pause = 0.02
             if row.epoch != ordered_at and not self.needs_driving(row, Order()):
-                return await ending_of(self.store, row)
+                ending = await ending_of(self.store, row)
+                # A worker unloads a run that waits a moment, as for its turn. Its caller would rather have the result.
+                if not ending.data.get("soon") or loop.time() > active_at + CALLERS_PATIENCE:
+                    return ending
+            else:
+                active_at = loop.time()
             if row.epoch == epoch and row.owner is None and loop.time() > warn_at:
                 warn_at = float("inf")
                 message = "run %s waits for a worker on Temporal's task queue %r: is one running?"

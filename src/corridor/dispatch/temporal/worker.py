@@ -17,7 +17,7 @@ from corridor.dispatch.holder import Order
 from corridor.dispatch.local import POLL, Job
 from corridor.dispatch.temporal.connection import connect
 from corridor.dispatch.temporal.live import Sender
-from corridor.dispatch.temporal.relay import Relay
+from corridor.dispatch.temporal.relay import MAX_BATCH, Relay
 from corridor.dispatch.temporal.workflow import ACTIVITY, SLICE, Resume, RunWorkflow, Standing, Ticket
 from corridor.errors import CorridorError, StoreError, UsageError
 from corridor.store.protocol import ENDED, RunRow
@@ -85,7 +85,12 @@ class RunWorker:
             graceful_shutdown_timeout=timedelta(days=1),  # the drain ends activities, not the SDK
         )
 
+    async def _retry_blocked(self, *, now: bool) -> None:
+        for row in await self._dispatcher.untried_blocked(self._flows, MAX_BATCH, now=now):
+            await self._outbox.order_resume(row, None)
+
     async def _is_idle(self) -> bool:
+        await self._retry_blocked(now=True)
         return not self._jobs and await self._outbox.is_idle(self._flows, self._dispatcher.site.services.clock())
 
     async def _relay(self, relay: Relay) -> None:
@@ -97,6 +102,7 @@ class RunWorker:
                 if loop.time() >= sweep_at:
                     sweep_at = loop.time() + SWEEP_EVERY
                     await self._outbox.sweep(self._dispatcher.site.services.clock())
+                await self._retry_blocked(now=False)
                 if await relay.send_some():
                     continue
             except StoreError as error:
@@ -165,8 +171,7 @@ class RunWorker:
         watched = await self._outbox.is_watched(row)
         if self._stopping or self._dispatcher.job_of(row):
             return None
-        job = self._dispatcher.take(row, order)
-        job.detached = True
+        job = self._dispatcher.take_as_worker(row, order)
         if watched:
             job.holder.listeners.append(Sender(self._outbox, row))
         self._jobs.add(job)

@@ -18,9 +18,11 @@ from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution, Services
 from corridor.kernel.history import SCOPES, Record
 from corridor.kernel.journal import Event, name_in
+from corridor.kernel.peers import Peers
 from corridor.kernel.scope import Effect
+from corridor.kernel.strand import Strand
 from corridor.proof.check.findings import Replay
-from corridor.store.protocol import EventRow, RunRow, Store
+from corridor.store.protocol import Appended, EventRow, RunRow, Store
 
 PATIENCE = 60.0  # for code between effects that never comes back
 _INERT = SCOPES | {"ask", "sleep", "now", "note"}  # these touch nothing but the journal
@@ -61,10 +63,8 @@ class _Rehearsal(Execution):
     def __init__(self, app: App, row: RunRow, events: list[EventRow]) -> None:
         at = events[-1].at / 1e6
         services = Services(lambda: at, app._services.deps, None, app._services.context_type)
-        super().__init__(cast(Store, _Scratch(self)), row, events, services, [])
+        super().__init__(cast(Store, _Scratch(self)), row, events, services, [], Peers())
         self.observer = self
-        # Gates run in a tool's turn, which never comes.
-        self.locks = dict.fromkeys(_written(self.history.root), cast(asyncio.Lock, _NoTurn(self)))
         self._pending = _unfinished(self.history.root)
         self._writes: dict[object, Effect] = {}
 
@@ -92,21 +92,13 @@ class _Rehearsal(Execution):
         self.halt("running", reason)
         raise asyncio.CancelledError
 
+    async def wait_while_cut(self, strand: Strand, path: str) -> None:
+        await self.rest()  # so no gate runs
+
     async def rest(self) -> NoReturn:
         effect = self._writes[asyncio.current_task()]
         while True:
             await self.wait(effect.scope.strand, effect.path, None)
-
-
-class _NoTurn:
-    def __init__(self, rehearsal: _Rehearsal) -> None:
-        self._rehearsal = rehearsal
-
-    async def __aenter__(self) -> None:
-        await self._rehearsal.rest()
-
-    async def __aexit__(self, *error: object) -> None:
-        pass
 
 
 class _Scratch:
@@ -115,18 +107,14 @@ class _Scratch:
     def __init__(self, rehearsal: _Rehearsal) -> None:
         self._rehearsal = rehearsal
 
-    def append(self, run: RunRow, events: object, changes: object, done: Callable[[None], None]) -> None:
-        asyncio.get_running_loop().call_soon(done, None)
+    def append(self, run: RunRow, events: object, changes: object, done: Callable[[Appended], None]) -> None:
+        asyncio.get_running_loop().call_soon(done, ())
 
     async def write(self, tenant: str, key: str) -> NoReturn:
         await self._rehearsal.rest()
 
     def __getattr__(self, name: str) -> Any:
         self._rehearsal.stop("it would have to use the store first")
-
-
-def _written(root: Record) -> set[str]:
-    return {name_in(record.path) for record in root.walk() if record.kind == "write"}
 
 
 def _unfinished(record: Record) -> set[str]:

@@ -10,7 +10,8 @@ from corridor.proof.check.reading import Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
 from corridor.shapes.flow import Flow
 from corridor.shapes.graph import Graph
-from corridor.tools.declare import Tool, WriteRules
+from corridor.tools.declare import Tool
+from corridor.tools.declared import WriteRules
 from corridor.tools.gates import After, allow_all, ask_always
 from corridor.tools.mcp import McpServer, McpWrite
 

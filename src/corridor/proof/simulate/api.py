@@ -29,8 +29,8 @@ from corridor.proof.simulate.stage import Breach
 from corridor.proof.simulate.trial import Outcome, run_trial
 from corridor.proof.worlds import check_world
 from corridor.shapes.flow import Flow
+from corridor.tools.binding import Bound
 from corridor.tools.declare import Tool
-from corridor.tools.gates import Bound
 
 _SHOWN_FAILURES = 3
 

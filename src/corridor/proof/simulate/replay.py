@@ -12,6 +12,7 @@ from corridor.app import App
 from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution
 from corridor.kernel.journal import Event, name_in
+from corridor.kernel.peers import Peers
 from corridor.kernel.plain import as_text, loads
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Change, EventRow, RunRow, Store
@@ -67,7 +68,9 @@ async def divergence(app: App, row: RunRow) -> str | None:
     unwritten = _Unwritten(store)
     services = replace(app._services, observe=lambda _: _NothingNew())
     kept = [event for event in rows if event.type not in _RESULTS]
-    ending = await drive(Execution(cast(Store, unwritten), row, kept, services, []), app._registry.program(row.flow))
+    ending = await drive(
+        Execution(cast(Store, unwritten), row, kept, services, [], Peers()), app._registry.program(row.flow)
+    )
     for event in unwritten.appended:
         if event.type == "code.drifted":
             return f"{event.path} gets other input"

@@ -18,9 +18,9 @@ from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import READ_FAULTS, WRITE_FAULTS, Fault
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Delivery, Stage
+from corridor.tools.binding import Bound
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
-from corridor.tools.gates import Bound
 from corridor.tools.mcp.schema import RemoteParameters
 
 _UNSEEN: Any = object()

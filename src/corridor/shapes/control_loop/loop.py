@@ -17,7 +17,7 @@ from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
-from corridor.shapes.answers import AnswerFormat, Check
+from corridor.shapes.answers import AnswerFormat
 from corridor.shapes.control_loop.intent import Intent
 from corridor.shapes.control_loop.router import Router, Source
 from corridor.shapes.control_loop.verifier import Gathered, Setback
@@ -26,6 +26,7 @@ from corridor.shapes.planner.asking import Ending, ask_model, output_type, short
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.toolbox import AnyTool
+from corridor.tools.checks import Check
 
 Out = TypeVar("Out", default=str)
 

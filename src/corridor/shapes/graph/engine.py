@@ -14,7 +14,7 @@ from corridor.errors import GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import result_codec
 from corridor.kernel.counts import check_count
-from corridor.kernel.run import Run
+from corridor.kernel.run import Choosing, Run
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.graph.node import Node, Runner, Work, pick
@@ -136,7 +136,7 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
             _note(run, traversal.start())
             while visits := traversal.take():
                 if len(visits) == 1:
-                    _note(run, traversal.finish(visits[0], await self._visit(traversal, visits[0], run)))
+                    _note(run, traversal.finish(visits[0], await self._visit(traversal, run, visits[0], run)))
                 else:
                     await self._side_by_side(run, traversal, visits)
         except GaveUp as limit:
@@ -155,9 +155,10 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
 
         return self.state.apply(state, await run.step(DEFAULTS, generated, returns=self.state.update_type))
 
-    async def _visit(self, traversal: Traversal, visit: Visit, run: Run) -> Update | Exception:
+    async def _visit(self, traversal: Traversal, graph: Run, visit: Visit, run: Run) -> Update | Exception:
         try:
-            return await self.runners[visit.node].visit(run, visit.branch.state, visit.number)
+            with Choosing(run, "graph", within=graph):
+                return await self.runners[visit.node].visit(run, visit.branch.state, visit.number)
         except Exception as error:
             if traversal.handles(visit, error):
                 return error
@@ -165,11 +166,12 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
 
     async def _side_by_side(self, run: Run, traversal: Traversal, visits: list[Visit]) -> None:
         """Start each node as soon as it is due, until one branch is left. There are no rounds to wait for."""
+        branch = functools.partial(self._visit, traversal, run)
         async with run.branches(PARALLEL) as group:
             try:
                 while True:
                     if visits:
-                        group.spawn({visit.key: functools.partial(self._visit, traversal, visit) for visit in visits})
+                        group.spawn({visit.key: functools.partial(branch, visit) for visit in visits})
                     outcome = await group.next()
                     assert outcome is not None
                     _note(run, traversal.finish(traversal.running[outcome.key], outcome.unwrap()))

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError
 from corridor.kernel.plain import Json, as_json, as_text, dumps
-from corridor.kernel.run import Run
+from corridor.kernel.run import Choosing, Run
 from corridor.shapes.flow import Part, reach
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.planner.plan import Observation
@@ -21,6 +21,8 @@ from corridor.shapes.planner.references import references_in
 from corridor.shapes.toolbox import AnyTool
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
+from corridor.tools.gates import UpTo
+from corridor.tools.policy import Opinion, Snapshot, weigh
 
 
 class Action:
@@ -36,6 +38,11 @@ class Action:
 
     @property
     def writes(self) -> bool:
+        """Whether it makes a write that must not be repeated."""
+        return any(tool.write and not tool.write.repeatable for tool in self.tools)
+
+    @property
+    def changes_things(self) -> bool:
         return any(tool.write for tool in self.tools)
 
     @property
@@ -84,6 +91,14 @@ class Action:
                 if fault["loc"] and fault["loc"][0] in args and fault["loc"][0] not in pending:
                     raise InvalidValue(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
+    def objection(self, args: Mapping[str, Any]) -> str | None:
+        """Why its gates are sure to deny these arguments, going by those that need nothing else to say so."""
+        rules = self.tool.write if isinstance(self.tool, Tool) else None
+        gates = [gate.function for gate in rules.gates if isinstance(gate.function, UpTo)] if rules else []
+        opinions = [Opinion(gate.__name__, gate.judge(args)) for gate in gates]
+        decision = weigh(opinions, Snapshot(())).decision
+        return decision.reason if decision.verdict == "deny" else None
+
     def identity(self, args: Mapping[str, Any]) -> str:
         """Equal for two calls that would be the same write: by its business key, if it has one."""
         with contextlib.suppress(InvalidValue):
@@ -96,9 +111,11 @@ class Action:
         """A failure that a planner can work round is returned. Any other is a bug, and fails the run."""
         given = self.tool.parameters.mend(args) if isinstance(self.tool, Tool) else args
         try:
-            return Observation(id, self.name, args, await run.call(self.tool, **given))
+            with Choosing(run, "model") as choice:
+                result = await run.call(self.tool, **given)
         except (ToolError, Denied, GaveUp) as error:
             return Observation(id, self.name, args, error=error)
+        return Observation(id, self.name, args, result, not_sent=choice.not_sent())
 
 
 class Spent:
@@ -106,7 +123,7 @@ class Spent:
 
     def __init__(self, actions: Iterable[Action] = ()) -> None:
         self._reasons: dict[str, str] = {}
-        self._direct = [(a, a.tool) for a in actions if isinstance(a.tool, Tool) and a.tool.write]
+        self._direct = [(a, a.tool) for a in actions if isinstance(a.tool, Tool) and a.writes]
 
     async def perform(self, action: Action, id: str, args: dict[str, Any], run: Run) -> tuple[Observation, list[str]]:
         """Also returns, for `end`, the writes that a flow made with tools which the planner can call itself."""

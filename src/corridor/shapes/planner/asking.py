@@ -11,10 +11,12 @@ from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, User
-from corridor.shapes.answers import AnswerFormat, Check, Checks
+from corridor.shapes.answers import AnswerFormat
 from corridor.shapes.flow import Part, parts_named_in
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.structure import Node
+from corridor.shapes.toolbox import with_repeats
+from corridor.tools.checks import Check, Checks
 
 Finish: TypeAlias = Callable[[Run, list[Observation]], Awaitable[Any]]
 
@@ -41,10 +43,13 @@ def shorten(value: Any, limit: int) -> str:
 
 
 def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT) -> list[str]:
-    return [
-        f"{seen} failed: {seen.error.reason}" if seen.error else f"{seen} gave {shorten(seen.result, limit)}"
-        for seen in observations
-    ]
+    lines = []
+    for seen in observations:
+        if seen.error:
+            lines.append(f"{seen} failed: {seen.error.reason}")
+        else:
+            lines.append(f"{seen} gave {shorten(with_repeats(seen.result, seen.not_sent), limit)}")
+    return lines
 
 
 def output_type(output: Any, finish: Finish | None) -> Any:

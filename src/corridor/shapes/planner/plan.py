@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +51,7 @@ class Observation:
     args: dict[str, Any]
     result: Any = None
     error: ToolError | Denied | GaveUp | None = None
+    not_sent: Sequence[str] = ()  # its writes that had been made before
 
     def __str__(self) -> str:
         return _describe(self.id, self.tool, self.args)

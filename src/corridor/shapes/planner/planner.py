@@ -18,7 +18,7 @@ from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
-from corridor.shapes.answers import AnswerFormat, Check, takes_two
+from corridor.shapes.answers import AnswerFormat
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.planner.actions import Action
 from corridor.shapes.planner.asking import Ending, account_of, ask_model, output_type
@@ -27,7 +27,10 @@ from corridor.shapes.planner.plan import Observation, Plan
 from corridor.shapes.planner.validation import Order, Validator, orders_from_gates, with_order
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.toolbox import AnyTool, Toolbox
+from corridor.tools.binding import name_of
 from corridor.tools.call import Call
+from corridor.tools.checks import Check, consult_check, takes_two
+from corridor.tools.decisions import Decision, allow, deny
 from corridor.tools.gates import After
 
 Out = TypeVar("Out", default=str)
@@ -125,7 +128,9 @@ class Planner(Flow[Any, Out], Generic[Out]):
 
     @functools.cached_property
     def _briefing(self) -> str:
-        tools = [f"{a.name} ({'write' if a.writes else 'read'}): {a.signature()}" for a in self._actions.values()]
+        tools = [
+            f"{a.name} ({'write' if a.changes_things else 'read'}): {a.signature()}" for a in self._actions.values()
+        ]
         limits = [f"A plan has at most {self._max_steps} steps."]
         limits += [f"{order.then} must come after {order.first}." for order in self._orders]
         return "\n".join([self.instructions, _HOW, *limits, "", "Tools:", *tools]).strip()
@@ -189,13 +194,13 @@ class Planner(Flow[Any, Out], Generic[Out]):
         if len(plan.steps) <= self._max_steps:
             plan = with_order(plan, self._actions, self._orders)
         # A step, since it reads the journal, which will have grown by the time of a replay.
-        problems = await run.step("validate", self._problems, Call(run), plan, executor, returns=list[str])
+        problems = await run.step("validate", self._problems, run, plan, executor, returns=list[str])
         run.note("plan", revision=revision, **plan.model_dump(), problems=problems)
         return plan, problems
 
-    async def _problems(self, call: Call, plan: Plan, executor: Executor) -> list[str]:
+    async def _problems(self, run: Run, plan: Plan, executor: Executor) -> list[str]:
         gates = [gate.function for a in self._actions.values() for t in a.tools if t.write for gate in t.write.gates]
-        called = {gate.tool.name for gate in gates if isinstance(gate, After) and call.earlier(gate.tool)}
+        called = {gate.tool.name for gate in gates if isinstance(gate, After) and Call(run).latest(gate.tool)}
         called |= {seen.tool for seen in executor.observations if not seen.error}
         validator = Validator(
             self._actions, self._orders, self._max_steps, executor.finished, frozenset(called), executor.spent
@@ -203,9 +208,21 @@ class Planner(Flow[Any, Out], Generic[Out]):
         if problems := list(dict.fromkeys(validator.problems(plan))):
             return problems
         for rule in self._rules:
-            if objection := await call_off_loop(rule, plan, *([executor.input] if takes_two(rule) else [])):
-                problems.append(str(objection))
+            decision = await consult_check(_as_check(rule, executor.input), run, plan)
+            if decision.verdict == "deny":
+                problems.append(decision.reason)
         return problems
+
+
+def _as_check(rule: Rule, input: Any) -> Check:
+    async def check(plan: Plan) -> Decision:
+        objection = await call_off_loop(rule, plan, *([input] if takes_two(rule) else []))
+        if isinstance(objection, Decision):  # as text, even an allow() would be an objection
+            return allow() if objection.verdict == "allow" else deny(objection.reason)
+        return deny(objection) if objection else allow()
+
+    check.__name__ = name_of(rule)
+    return check
 
 
 def _feedback(plan: Plan | None, news: list[Observation], setbacks: list[str], executor: Executor) -> str:

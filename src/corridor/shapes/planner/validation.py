@@ -96,7 +96,7 @@ class Validator:
                 yield f"{step.id[:80]!r} cannot be a step's id: use one short word, such as step1"
             elif ids.count(step.id) > 1:
                 yield f"two steps have the id {step.id}"
-            elif step.id in self.finished and self.actions[self.finished[step.id].tool].writes:
+            elif step.id in self.finished and self.actions[self.finished[step.id].tool].changes_things:
                 yield f"step {step.id} is a write that is already done, and must not be planned again"
             if step.tool not in self.actions:
                 yield f"step {step.id}: there is no tool named {step.tool!r}. The tools are: {list(self.actions)}"
@@ -111,8 +111,8 @@ class Validator:
         try:
             if (args := self._known_args(step, steps)) is None:
                 action.check(step.args)
-            else:
-                action.normalise(args)
+            elif objection := action.objection(action.normalise(args)):
+                yield f"it would be denied: {objection}"
         except InvalidValue as error:
             yield error.reason
         for reference in references_in(step.args):

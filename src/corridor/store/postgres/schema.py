@@ -24,7 +24,7 @@ def _script(name: str) -> str:
 
 MIGRATIONS: Sequence[Sequence[str]] = (
     (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql"), *feature_schema("postgres")),
-    feature_format_2("postgres"),
+    (_script("writes.sql"), *feature_format_2("postgres")),
 )
 
 

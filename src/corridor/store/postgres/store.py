@@ -5,26 +5,30 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
-from typing import Any, cast
+from typing import Any, Literal, cast
 
-from corridor.errors import CorridorError, StoreError
 from corridor.store.postgres.address import Address
 from corridor.store.postgres.pool import Pool
 from corridor.store.postgres.sql import PostgresSql
 from corridor.store.postgres.writer import Writer
 from corridor.store.protocol import (
+    Ahead,
+    Appended,
     Change,
     Clock,
     CloseRequest,
+    Conditional,
     DropSignal,
     EventRow,
-    Fenced,
+    LeaveTurn,
     Release,
     RequestRow,
     RunRow,
     Signal,
+    TurnRequest,
     Verdict,
     WriteRow,
+    fenced,
     matching,
 )
 
@@ -33,7 +37,7 @@ from corridor.store.protocol import (
 _RUN = """SELECT tenant, id, flow, created_at, updated_at, parent, status, reason, usage, epoch, owner,
     lease_until - server_time(), wake_at, seq, head, number FROM runs"""
 _WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline - server_time(), over = 1,
-    result FROM writes WHERE tenant = ? AND key = ?"""
+    result, context, since, turn FROM writes WHERE tenant = ? AND key = ?"""
 _REQUEST = f"SELECT {', '.join(field.name for field in fields(RequestRow))} FROM requests"
 _SEQ = 2**32 - 1
 _LARGEST = 2**63 - 1
@@ -58,13 +62,10 @@ class PostgresStore:
         run: RunRow,
         events: Sequence[EventRow],
         changes: Sequence[Change],
-        done: Callable[[CorridorError | None], None],
+        done: Callable[[Appended], None],
     ) -> None:
-        def answered(held: bool | StoreError) -> None:
-            if isinstance(held, StoreError):
-                done(held)
-            else:
-                done(None if held else Fenced(f"run {run.id} has another owner now"))
+        def answered(refused: Appended | Literal[False]) -> None:
+            done(fenced(run) if refused is False else refused)
 
         encoded = [self._encode(change) for change in changes]
         self.writer.submit(answered, "append", run=run.number, epoch=run.epoch, events=_links(events), changes=encoded)
@@ -79,6 +80,10 @@ class PostgresStore:
                 return {"change": "drop_signal", "number": number}
             case WriteRow():
                 return {"change": "write", **_write(change)}
+            case Conditional(seq, write, unused):
+                return {"change": "conditional", "seq": seq, "unused": unused, **_write(write)}
+            case LeaveTurn(id):
+                return {"change": "leave_turn", "id": id}
             case Release():
                 return {"change": "release", "updated_at": self._clock(), **change._asdict()}
 
@@ -127,6 +132,9 @@ class PostgresStore:
     async def owned(self) -> list[RunRow]:
         return await self.select_runs("WHERE owner IS NOT NULL")
 
+    async def blocked(self, flows: Sequence[str]) -> list[RunRow]:
+        return await self.select_runs("WHERE status = 'blocked' AND flow = ANY (?::text[])", (list(flows),))
+
     async def events(self, run: int, after: int = 0, limit: int | None = None) -> list[EventRow]:
         rows = await self.sql.read(
             f"""SELECT (position % {_SEQ + 1})::bigint, at, type, path, salt, payload, digest, hash
@@ -166,6 +174,12 @@ class PostgresStore:
     async def write(self, tenant: str, key: str) -> WriteRow | None:
         rows = [WriteRow(*row) for row in await self.sql.read(_WRITE, (tenant, key))]
         return replace(rows[0], deadline=time.time() + rows[0].deadline) if rows else None
+
+    async def take_turn(self, run: RunRow, turn: TurnRequest) -> Ahead | None:
+        ahead = await self.writer.apply("take_turn", run=run.number, epoch=run.epoch, **turn._asdict())
+        if ahead is False:
+            raise fenced(run)
+        return None if ahead is True else Ahead(*ahead)
 
     async def end_attempt(self, attempt: WriteRow, result: bytes | None) -> None:
         await self.writer.apply("end_attempt", **_write(replace(attempt, state="done", over=True, result=result)))

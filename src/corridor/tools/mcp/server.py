@@ -15,11 +15,15 @@ from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.waits import Duration, seconds_in
-from corridor.tools.call import Call, resolve_secrets, scrub
-from corridor.tools.declare import DEFAULT_TIMEOUT, Tool, check_name, write_rules
-from corridor.tools.gates import Gate, ask_always
+from corridor.store.keys import KeyForm
+from corridor.tools.call import Call
+from corridor.tools.decisions import Gate
+from corridor.tools.declare import Tool, check_name
+from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.mcp.connection import Connection
 from corridor.tools.mcp.schema import RemoteParameters
+from corridor.tools.rules import Formerly, write_rules
+from corridor.tools.secrets import resolve_secrets, scrub
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -44,9 +48,12 @@ class McpWrite:
     gates: Sequence[Gate] | None = None
     key: Sequence[str] | None = None
     reconcile: Callable[..., Any] | None = None
-    idempotent: bool = False
+    idempotent: bool | Duration = False
     expires: Duration | None = None
     trust_errors: bool = False
+    repeatable: bool = False
+    formerly: Formerly = ()
+    turns: bool | Sequence[str] = True
 
     def __post_init__(self) -> None:
         if self.gates is not None and not (isinstance(self.gates, list | tuple) and self.gates):
@@ -128,6 +135,8 @@ class McpServer:
         services, loop = scope_of(run).execution.services, asyncio.get_running_loop()
         user = loop, id(services)
 
+        services.key_forms |= self.key_forms()
+
         async def leave() -> None:
             self._apps.discard(user)
             if not any(other is loop for other, _ in self._apps):
@@ -149,12 +158,20 @@ class McpServer:
             raise UsageError(f"the MCP server {self.name!r} has no tool {unknown[0]!r}. It has {offered}")
         return [tool for tool in listed if self.allow is None or tool["name"] in self.allow]
 
-    def _declare(self, listed: dict[str, Any]) -> Tool[..., Any]:
-        remote, parameters = listed["name"], RemoteParameters(listed["schema"])
+    def key_forms(self) -> set[KeyForm]:
+        keys = {remote: write.key for remote, write in self.writes.items() if write.key}
+        return {KeyForm(self._name_of(remote), tuple(sorted(key))) for remote, key in keys.items()}
+
+    def _name_of(self, remote: str) -> str:
         name = self._prefix + remote
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):  # the digest keeps `a.b` apart from `a_b`
             digest = sha256(name.encode("utf-8", "replace")).hexdigest()[:6]
             name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:57]}_{digest}"
+        return name
+
+    def _declare(self, listed: dict[str, Any]) -> Tool[..., Any]:
+        remote, parameters = listed["name"], RemoteParameters(listed["schema"])
+        name = self._name_of(remote)
         options = None if remote in self.reads else self.writes.get(remote, McpWrite())
 
         async def function(call: Call, /, **arguments: Any) -> Json:
@@ -166,11 +183,14 @@ class McpServer:
             else write_rules(
                 name,
                 parameters.names,
-                gates=options.gates or [ask_always],
+                gates=options.gates,
                 key=options.key,
                 reconcile=options.reconcile,
                 idempotent=options.idempotent,
                 expires=options.expires,
+                repeatable=options.repeatable,
+                formerly=options.formerly,
+                turns=options.turns,
             )
         )
         secrets = tuple(self.secrets.values())
@@ -193,7 +213,7 @@ class McpServer:
             # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
             await self._ask(call.tenant, secrets, lambda client: client.list_tools(cache_mode="bypass"))
         except Exception as error:
-            raise ToolError(f"the MCP server {self.name!r} cannot be reached ({error})", code="unreachable") from None
+            raise ToolError(f"the MCP server {self.name!r} cannot be reached", code="unreachable") from error
         try:
             result = await (await self._connection(call.tenant, secrets)).use(send)
         except MCPError as error:

@@ -1,0 +1,82 @@
+"""Putting a write to the policy engine: the snapshot that it gets, and the verdict in the journal."""
+
+from __future__ import annotations
+
+import functools
+from typing import NoReturn
+
+from corridor.kernel.execution import Execution
+from corridor.kernel.failures import explain
+from corridor.kernel.history import Record
+from corridor.kernel.plain import Json
+from corridor.tools import policy
+from corridor.tools.binding import Bound
+from corridor.tools.decisions import Decision, ask
+from corridor.tools.gates import After, allow_all, is_built_in
+from corridor.tools.keys import Lookup
+from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
+from corridor.tools.proposed import Proposed
+from corridor.tools.values import is_finite
+
+
+async def consult(write: Proposed, found: Lookup) -> Decision:
+    gates = write.rules.gates
+    questions = [Question(gate.name, functools.partial(_put, gate, write), _may_hang(gate)) for gate in gates]
+    unchecked = all(gate.function is allow_all for gate in gates)
+    snapshot = Snapshot(questions, _doubts(write, found), _approved(write.record), unchecked or is_finite(write.args))
+    try:
+        verdict = await policy.judge(snapshot)
+    except NoVerdict as failure:
+        stop_for(failure, write.effect.execution, f"{write.tool.name} was not sent")
+    write.effect.scope.check_open()
+    write.effect.note("gates", {"verdicts": [_as_data(opinion) for opinion in verdict.opinions]})
+    return verdict.decision
+
+
+def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoReturn:
+    """No code and no model hears of it, so nothing can take an outage for a refusal and act on that."""
+    cause = f": {explain(failure.__cause__)}" if failure.__cause__ else ""
+    execution.fail(f"{consequence}, as {failure}{cause}. Fix that, then resume the run")
+
+
+async def _put(gate: Bound, write: Proposed) -> object:
+    return await gate(write.call({}), write.arguments())
+
+
+def _may_hang(gate: Bound) -> bool:
+    return not is_built_in(gate.function) or (isinstance(gate.function, After) and gate.function.where is not None)
+
+
+def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
+    """Reasons to think that this write has been made already, where that is not certain."""
+    doubts = []
+    fork = write.effect.execution.history.root.first.data.get("fork")
+    if fork and fork["writes"] == "ask":
+        doubts.append(Opinion("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
+    if "again" in write.record.first.data:
+        why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
+        doubts.append(Opinion("cycle", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    for form in found.used_as:
+        old = f"{form.tool} with the key {', '.join(form.fields)}"
+        why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"
+        doubts.append(Opinion("renamed", ask(f"{why}. If it was renamed, declare formerly=")))
+    return doubts
+
+
+def _approved(record: Record) -> set[str]:
+    """The reasons that approvers were shown, since the arguments were last edited."""
+    approved: set[str] = set()
+    shown: set[str] = set()
+    for mark in record.marks:
+        if mark.type == "write.gates":
+            asks = [said for said in mark.data["verdicts"] if said["verdict"] == "ask"]
+            shown = {said.get("topic", said["reason"]) for said in asks}
+        elif mark.type == "write.approved":
+            approved = shown if mark.data["edited"] else approved | shown
+    return approved
+
+
+def _as_data(opinion: Opinion) -> dict[str, Json]:
+    said = opinion.decision
+    data = {"gate": opinion.gate, "verdict": said.verdict, "reason": said.reason}
+    return data | {"topic": said.topic} if said.topic else data

@@ -1,0 +1,60 @@
+"""A tool as it was declared: all that the gateway needs to know of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from corridor.kernel.codec import Codec
+from corridor.store.keys import KeyForm
+from corridor.tools.binding import Bound
+from corridor.tools.signature import Parameters
+
+if TYPE_CHECKING:
+    from corridor.tools.verifying import Verifier
+
+R = TypeVar("R")
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Turns:
+    """Which other writes a write may not overlap with, from its gates to its outcome."""
+
+    gates: tuple[str, ...]  # the identities of its own gates. Tools that share one take turns with each other
+    by: tuple[str, ...] = ()  # arguments and context fields; only calls that agree on these wait for each other
+
+
+@dataclass(frozen=True, slots=True)
+class WriteRules:
+    """What guards a write, and how it recovers when its outcome is unknown."""
+
+    gates: tuple[Bound, ...]
+    key: tuple[str, ...] | None
+    reconcile: Bound | None
+    idempotent: float  # for how many seconds the other system drops repeats of a key; 0 if it does not
+    expires: float | None
+    version: str
+    verify: Verifier | None
+    repeatable: bool
+    formerly: Mapping[str, str | None]  # old names of the tool or of its key's fields, with a field's new name if given
+    turns: Turns | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Declared(Generic[R]):
+    name: str
+    function: Callable[..., Any]
+    takes_call: bool
+    parameters: Parameters
+    result: Codec[R]
+    docstring: str
+    timeout: float = DEFAULT_TIMEOUT
+    secrets: tuple[str, ...] = ()
+    write: WriteRules | None = None  # None for a read
+
+    @property
+    def key_form(self) -> KeyForm | None:
+        return KeyForm(self.name, self.write.key) if self.write and self.write.key else None

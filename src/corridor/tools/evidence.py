@@ -1,0 +1,99 @@
+"""What is known of an attempt whose outcome is unknown: from its row, from the journal, and from `reconcile`."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass
+
+from corridor.errors import InvalidValue
+from corridor.kernel.history import ATTEMPTS
+from corridor.kernel.plain import Json
+from corridor.store.protocol import RESTORED, WriteRow
+from corridor.tools.body import encode_result
+from corridor.tools.claim import Claim
+from corridor.tools.machine import Attempt
+from corridor.tools.proposed import Proposed
+
+CLOCK_SKEW = 2.0  # allowed between hosts
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    value: Json
+
+
+def facts_of(write: Proposed, row: WriteRow) -> Attempt:
+    """Ask for these before looking at the other system, or the write could land in between."""
+    execution, rules, marks = write.effect.execution, write.rules, write.record.marks
+    now, life, restored = execution.clock(), execution.services.life_of(row.process), restored_at(write)
+    deadline = row.deadline + (CLOCK_SKEW if life == "elsewhere" and not row.over else 0.0)
+    if restored is not None:
+        deadline = max(deadline, restored + write.tool.timeout)
+    # A resend must arrive before the key is forgotten, and may take as long as the timeout to do so.
+    window = max(rules.idempotent - write.tool.timeout, rules.idempotent / 2)
+    claim = Claim.of(row)
+    return Attempt(
+        now=now,
+        deadline=deadline,
+        over=bool(row.over) or life == "dead" or (life == "elsewhere" and now > deadline),
+        key=row.state,
+        own=any(mark.type in ATTEMPTS and mark.data["attempt"] == row.attempt for mark in marks),
+        asked=any(mark.type == "request.opened" and mark.data["topic"] == row.attempt for mark in marks),
+        claimed=bool(claim and claim.made),
+        failures=_failures(write),
+        resend_until=row.since + window if rules.idempotent and restored is None else None,
+        reconciles=rules.reconcile is not None,
+        blind=restored is not None and _may_have_had_another_key(write),
+    )
+
+
+def restored_at(write: Proposed) -> float | None:
+    """When the run learnt that its store is a restored backup, unless this write has been cleared since."""
+    for restored in write.effect.execution.history.root.marked(RESTORED)[-1:]:
+        if not any(mark.seq > restored.seq for mark in write.effect.marks("write.missed")):
+            return restored.at
+    return None
+
+
+def why_unknown(write: Proposed) -> str:
+    if restored_at(write) is not None:
+        return "the store was restored from a backup, and this run may have gone further before that"
+    unknown = write.effect.marks("write.unknown")
+    return str(unknown[-1].data["reason"]) if unknown else "its run was interrupted while it ran"
+
+
+async def reconcile(write: Proposed) -> Found | None:
+    """Raises if `reconcile` does, or if it returns what could be taken either way."""
+    tool = write.tool
+    assert write.rules.reconcile is not None
+    async with asyncio.timeout(max(tool.timeout, 5.0)):
+        found = await write.rules.reconcile(write.call(write.secrets), write.arguments())
+    if found is None or found is False:
+        return None
+    if tool.result.annotation is type(None):
+        return Found(None) if found else None
+    if isinstance(found, str | bytes | int | float | list | tuple | set | dict) and not found:
+        raise InvalidValue(f"reconcile returned {found!r}, which could mean either: return None if it is not there")
+    data, value = encode_result(tool, found, write.secrets)
+    if found is True and value is not True:
+        raise InvalidValue(f"reconcile returned True, and must return the result of {tool.name}")
+    return Found(data)
+
+
+def _failures(write: Proposed) -> int:
+    count = 0
+    for mark in write.record.marks:
+        if mark.type == "write.unknown":
+            count += 1
+        elif mark.type == "request.decided" and mark.data["verdict"] == "resolved":
+            count = 0
+    return count
+
+
+def _may_have_had_another_key(write: Proposed) -> bool:
+    """In the time that was lost, a model may have made this write at another place in the run."""
+    rules, effect = write.rules, write.effect
+    if rules.key or not (rules.reconcile and rules.reconcile.takes_call):
+        return False
+    is_new = write.record.first.seq > effect.execution.history.root.marked(RESTORED)[-1].seq
+    return is_new and any(choice.by == "model" for choice in effect.scope.strand.choices)

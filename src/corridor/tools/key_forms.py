@@ -1,0 +1,74 @@
+"""The forms that business keys have had in a store. A key is a hash, so only its form lets a renamed tool find it."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from hashlib import sha256
+
+from corridor.kernel.execution import Execution
+from corridor.kernel.journal import name_in
+from corridor.kernel.plain import Json, dumps, loads
+from corridor.store.keys import UNLISTED, KeyForm, add_key_forms, key_forms
+from corridor.store.protocol import EventRow, RunRow, Store
+from corridor.tools.values import canonical
+
+MAX_FIELDS_TRIED = 5
+
+
+def business_key(tenant: str, form: KeyForm, args: Json) -> str:
+    """Stored keys are these hashes, so this can never change."""
+    values = {name: canonical(args.get(name)) for name in form.fields}
+    return sha256(dumps([tenant, form.tool, values], sort=True)).hexdigest()[:32]
+
+
+async def forms_in_store(execution: Execution, own: KeyForm | None) -> set[KeyForm]:
+    """They include `own`, which is listed before its first use, so that other code that is running sees it."""
+    sql = execution.store.sql
+    if own:
+        execution.services.key_forms.add(own)
+    forms = await key_forms(sql)
+    if UNLISTED not in forms and (own is None or own in forms):
+        return forms
+    async with execution.peers.reading_keys:
+        forms = await key_forms(sql)
+        if UNLISTED in forms:
+            await add_key_forms(sql, await _forms_in_journals(execution.store), complete=True)
+        if own and own not in forms:
+            await add_key_forms(sql, {own})
+        return await key_forms(sql)
+
+
+async def _forms_in_journals(store: Store) -> set[KeyForm]:
+    """Format 1 did not list them. They are worked out once, by finding which of an intent's arguments give its key."""
+    forms: set[KeyForm] = set()
+    before = None
+    while page := await store.runs(None, status=None, flow=None, before=before, limit=50):
+        before = page[-1].number
+        for run in page:
+            _learn(run, await store.events(run.number), forms)
+        await asyncio.sleep(0)
+    return forms
+
+
+def _learn(run: RunRow, events: list[EventRow], forms: set[KeyForm]) -> None:
+    started = {}
+    for event in events:
+        if event.type == "write.started":
+            started[event.path] = event.seq
+        if event.type != "write.intent":
+            continue
+        tool = name_in(event.path)
+        if event.payload is None:
+            forms.add(KeyForm(tool, ()))  # it was pruned, and only its name is left
+            continue
+        intent = loads(event.payload)
+        keyless = [run.tenant, tool, run.id, run.created_at, event.path, started.get(event.path)]
+        if "fields" in intent or intent["key"] == sha256(dumps(keyless)).hexdigest()[:32]:
+            continue
+        names = sorted(intent["args"])
+        choices = (fields for n in range(1, MAX_FIELDS_TRIED + 1) for fields in itertools.combinations(names, n))
+        for form in itertools.chain(list(forms), (KeyForm(tool, fields) for fields in choices)):
+            if form.tool == tool and business_key(run.tenant, form, intent["args"]) == intent["key"]:
+                forms.add(form)
+                break

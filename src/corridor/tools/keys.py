@@ -1,0 +1,114 @@
+"""A write's key: what makes two calls the same write, within a run, across runs, and across renames."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from corridor.kernel.execution import Execution
+from corridor.kernel.history import ATTEMPTS, Record
+from corridor.kernel.plain import Json, dumps, loads
+from corridor.store.keys import KeyForm
+from corridor.store.protocol import RunRow, WriteRow
+from corridor.tools.declared import Declared, WriteRules
+from corridor.tools.key_forms import business_key, forms_in_store
+from corridor.tools.values import canonical
+
+MAX_RENAMED_FIELDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """What the store knows of a call's key. `digest` is of its arguments, under the names that they had for `row`."""
+
+    key: str
+    digest: str
+    row: WriteRow | None
+    unused: tuple[str, ...] = ()  # what its key would have been under names that the app no longer has
+    used_as: tuple[KeyForm, ...] = ()  # those of the old names under which it was made
+
+
+def digest_of(data: Json) -> str:
+    return sha256(dumps(canonical(data), sort=True)).hexdigest()
+
+
+def own_key(run: RunRow, record: Record) -> str:
+    """The key of a write that has no business key. It is the same in a store that was restored from before it."""
+    started = record.first.data
+    used = [event.data["key"] for event in record.marks if event.type in ATTEMPTS]
+    if key := (used[-1] if used else started.get("key")):
+        return str(key)
+    return sha256(dumps([run.tenant, run.id, run.created_at, record.path, started.get("retry", 0)])).hexdigest()[:32]
+
+
+async def look_up(execution: Execution, tool: Declared[Any], rules: WriteRules, key: str, args: Json) -> Lookup:
+    store, tenant, digest = execution.store, execution.row.tenant, digest_of(args)
+    row = await store.write(tenant, key)
+    if row and row.state != "free":
+        return Lookup(key, digest, row)
+    unused, used_as = [], []
+    for form in await _retired_forms(execution, tool, rules):
+        for renamed in _readings(form, tool.name, rules, args):
+            old_args = {renamed.get(name, name): value for name, value in args.items()}
+            old_key = business_key(tenant, form, old_args)
+            old = await store.write(tenant, old_key)
+            if old is None or old.state == "free":
+                unused.append(old_key)
+            elif _is_declared(form, renamed, tool.name, rules):
+                return Lookup(old_key, digest_of(old_args), old)
+            else:
+                used_as.append(form)
+    return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)))
+
+
+async def _retired_forms(execution: Execution, tool: Declared[Any], rules: WriteRules) -> list[KeyForm]:
+    current = execution.services.key_forms
+    stored = await forms_in_store(execution, tool.key_form)
+    # Of a key whose runs were pruned under format 1, only the tool's name is known.
+    names = {form.tool for form in current}
+    guessed = {KeyForm(form.tool, rules.key or ()) for form in stored if not form.fields and form.tool not in names}
+    return sorted(form for form in (stored | guessed) - current if form.fields)
+
+
+def _readings(form: KeyForm, name: str, rules: WriteRules, args: Json) -> Iterator[dict[str, str]]:
+    """Each way that this call could have had a key of `form`, as a map from arguments' names to their old ones."""
+    same_tool = form.tool == name or form.tool in rules.formerly
+    key = rules.key or ()
+    if not same_tool and len(form.fields) != len(key):
+        return
+    known = args if same_tool else key
+    gone = [field for field in form.fields if field not in known]
+    spare = [field for field in key if field not in form.fields]
+    if len(gone) <= MAX_RENAMED_FIELDS:
+        for chosen in itertools.permutations(spare, len(gone)):
+            yield dict(zip(chosen, gone, strict=True))
+
+
+def _is_declared(form: KeyForm, renamed: Mapping[str, str], name: str, rules: WriteRules) -> bool:
+    """Whether `formerly=` says that this is the same key under other names."""
+    if (form.tool != name and form.tool not in rules.formerly) or len(form.fields) != len(rules.key or ()):
+        return False
+    if not all(old in rules.formerly and rules.formerly[old] in (new, None) for new, old in renamed.items()):
+        return False
+    return {renamed.get(field, field) for field in rules.key or ()} == set(form.fields)
+
+
+def context_of(execution: Execution) -> str:
+    return digest_of([execution.row.tenant, execution.history.root.first.data["context"]])[:32]
+
+
+async def is_own_context(execution: Execution, row: WriteRow) -> bool:
+    """Whether the run that used this key had a context equal to this run's, so that this run may see the result."""
+    if row.run_id == execution.row.id:
+        return True
+    if row.context is not None:
+        return row.context == context_of(execution)
+    # A row of format 1 does not say. Its run does, unless it was pruned: then it passes for one with no context.
+    theirs: Json = {}
+    run = await execution.store.run(row.tenant, row.run_id)
+    for started in await execution.store.events(run.number, 0, 1) if run else ():
+        theirs = loads(started.payload or b"{}").get("context", {})
+    return bool(canonical(theirs) == canonical(execution.history.root.first.data["context"]))

@@ -1,0 +1,80 @@
+"""One call to a write tool, and how each thing that becomes of it is recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from corridor.errors import ToolError
+from corridor.kernel.failures import encode_error
+from corridor.kernel.history import Record
+from corridor.kernel.plain import Json, dumps
+from corridor.kernel.run import Run
+from corridor.kernel.scope import Effect
+from corridor.store.protocol import Change, WriteRow
+from corridor.tools.call import Call
+from corridor.tools.claim import Subject
+from corridor.tools.declared import Declared, WriteRules
+
+
+@dataclass(slots=True)
+class Proposed:
+    tool: Declared[Any]
+    rules: WriteRules
+    run: Run
+    effect: Effect
+    args: dict[str, Json]
+    key: str = ""
+    digest: str = ""  # of the arguments, as the key's row has it
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    withheld: bool = False  # the key is that of a run with another context, whose result is not this run's to see
+
+    @property
+    def record(self) -> Record:
+        assert self.effect.record is not None
+        return self.effect.record
+
+    @property
+    def repeats(self) -> str | None:
+        """The path of the run's own earlier write, if a model has asked for that again."""
+        path: str | None = self.record.first.data.get("repeats")
+        return path if self.args == self.record.first.data["args"] else None
+
+    def call(self, secrets: Mapping[str, str]) -> Call:
+        return Call(self.run, self.key, secrets, self.effect.path)
+
+    def arguments(self) -> dict[str, Any]:
+        return self.tool.parameters.decode(self.args)
+
+    def subject(self) -> Subject:
+        return Subject(self.call(self.secrets), self.arguments, self.secrets, self.tool.timeout)
+
+    def conclude(self, row: WriteRow, value: Json, how: str) -> None:
+        """The write with this key has happened."""
+        landed = replace(row, state="done", over=True, result=dumps(value))
+        if self.withheld:
+            reason = (
+                f"{self.tool.name} was already made for this {self._fields} in another context, so nothing was sent"
+            )
+            self.fail(ToolError(reason, code="already_done"), landed)
+            return
+        data = {"args": self.args, "value": value, "how": how, "key": row.key, "run": row.run_id}
+        if how == "repeat" and self.repeats:
+            data["repeats"] = self.repeats
+        self.effect.execution.withdraw_requests(self.effect.path)
+        self.effect.finish("done", data, landed)
+
+    def fail(self, error: Exception, *changes: Change) -> None:
+        self.effect.execution.withdraw_requests(self.effect.path)
+        self.effect.finish("failed", {"args": self.args, "error": encode_error(error)}, *changes)
+
+    def conflict(self, row: WriteRow) -> None:
+        state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"
+        how = "with other arguments" if row.digest else "by a run that has been erased, or that left no result"
+        reason = f"{self.tool.name} {state} for this {self._fields} {how}, so this call did not happen"
+        self.fail(ToolError(reason, code="conflict"))
+
+    @property
+    def _fields(self) -> str:
+        return ", ".join(self.rules.key or ["call"])

@@ -1,0 +1,78 @@
+"""Noticing that a write is one which its run has made before, and that no code asked for twice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corridor.kernel.choices import Choice, is_within
+from corridor.kernel.execution import Execution
+from corridor.kernel.history import Record
+from corridor.kernel.plain import Json
+from corridor.kernel.scope import Effect
+from corridor.tools.keys import digest_of
+
+
+class Repeat(NamedTuple):
+    first: Record
+    by_model: bool  # or else a graph has come round to it
+
+
+class RunWrites:
+    """One loaded run's writes, by tool and arguments."""
+
+    def __init__(self, execution: Execution) -> None:
+        self._execution = execution
+        self._seen: dict[str, int] = {}
+        self._equal: dict[tuple[str, str], dict[str, None]] = {}
+        self._under_way: dict[str, dict[str, None]] = {}  # their paths, by key, in the order that they began
+
+    @classmethod
+    def of(cls, execution: Execution) -> RunWrites:
+        writes: RunWrites = execution.indexes.get(cls) or execution.indexes.setdefault(cls, cls(execution))
+        return writes
+
+    def repeated(self, tool: str, args: Json, choices: Sequence[Choice]) -> Repeat | None:
+        """The earlier write that a call would repeat, given the choices that led to it."""
+        equal = self._sent_or_under_way(tool, args)
+        for choice in [choice for choice in choices if choice.by == "model"][-1:]:
+            # A flow that makes one write twice, and is called again, repeats each of the two in turn.
+            others = [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
+            position = sum(choice.covers(record.path) for record in equal)
+            if position < len(others):
+                return Repeat(others[position], by_model=True)
+        for choice in choices:
+            for record in equal if choice.by == "graph" else ():
+                if is_within(record.path, choice.area) and not choice.covers(record.path):
+                    return Repeat(record, by_model=False)
+        return None
+
+    def begin(self, key: str, path: str) -> None:
+        self._under_way.setdefault(key, {})[path] = None
+
+    async def wait_for_others(self, key: str, effect: Effect) -> None:
+        """Calls with one key go one by one, so that a person is asked about the write once."""
+        while next(iter(self._under_way[key])) != effect.path:
+            await self._execution.wait(effect.scope.strand, effect.path, None)
+
+    def end(self, key: str, path: str) -> None:
+        paths = self._under_way[key]
+        del paths[path]
+        if paths:
+            self._execution.wake(next(iter(paths)))
+        else:
+            del self._under_way[key]
+
+    def _sent_or_under_way(self, tool: str, args: Json) -> list[Record]:
+        history = self._execution.history
+        proposals = history.proposals.get(tool, [])
+        for event in proposals[self._seen.get(tool, 0) :]:
+            self._equal.setdefault((tool, digest_of(event.data["args"])), {})[event.path] = None
+        self._seen[tool] = len(proposals)
+        records = map(history.records.get, self._equal.get((tool, digest_of(args)), ()))
+        return [r for r in records if r and (r.outcome is None or r.outcome.type == "write.done")]
+
+
+def _is_echo(record: Record) -> bool:
+    """Whether it stands for an earlier write, and is no write of its own."""
+    return "repeats" in (record.outcome or record.first).data

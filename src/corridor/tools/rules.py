@@ -1,0 +1,118 @@
+"""Checking the options of `@tool.write`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from corridor.errors import UsageError
+from corridor.kernel.waits import Duration, seconds_in
+from corridor.tools.binding import Bound, identity_of, require_names
+from corridor.tools.decisions import Gate
+from corridor.tools.declared import Declared, Turns, WriteRules
+from corridor.tools.gates import ask_always, bind_gate, is_built_in
+
+if TYPE_CHECKING:
+    from corridor.tools.verify import Check
+    from corridor.tools.verifying import Verifier
+
+Formerly: TypeAlias = str | Sequence[str] | Mapping[str, str]
+
+KEYS_KEPT = timedelta(hours=24)  # by a system that drops repeats, unless the tool says otherwise
+CONTEXT = "context."
+
+
+def write_rules(
+    name: str,
+    arguments: Sequence[str],
+    *,
+    gates: Sequence[Gate] | None = None,
+    key: Sequence[str] | None = None,
+    reconcile: Callable[..., Any] | None = None,
+    idempotent: bool | Duration = False,
+    verify: Check | None = None,
+    expires: Duration | None = None,
+    version: str = "1",
+    repeatable: bool = False,
+    formerly: Formerly = (),
+    turns: bool | Sequence[str] = True,
+) -> WriteRules:
+    gates = [ask_always] if gates is None else gates
+    if not isinstance(gates, list | tuple) or not gates:
+        raise UsageError(
+            f"gates= of {name!r} must be a list of one gate or more; got {gates!r}. Leave it out to have a person "
+            "approve each call, or write gates=[allow_all] to run it unchecked"
+        )
+    if key is not None:
+        if not names_in(key, f"key= of {name!r}"):
+            raise UsageError(f"key= of {name!r} is empty: name the arguments that identify the write, or leave it out")
+        require_names(key, arguments, f"key= of {name!r}")
+    if not isinstance(repeatable, bool):
+        raise UsageError(f"repeatable= of {name!r} must be True or False; got {repeatable!r}")
+    if repeatable and key:
+        raise UsageError(f"{name!r} has key=, which makes a repeat the same write: leave out repeatable=True")
+    if isinstance(reconcile, Declared):
+        reconcile = reconcile.function
+    return WriteRules(
+        gates=tuple(bind_gate(gate, name, arguments) for gate in gates),
+        key=None if key is None else tuple(sorted(key)),
+        reconcile=None if reconcile is None else Bound(reconcile, arguments, f"reconcile= of {name!r}"),
+        idempotent=_seconds_kept(idempotent, name),
+        expires=None if expires is None else seconds_in(expires, f"expires= of {name!r}"),
+        version=str(version),
+        verify=None if verify is None else _verifier(verify, name, arguments),
+        repeatable=repeatable,
+        formerly=_old_names(formerly, name, arguments),
+        turns=_turns(turns, gates, name, arguments),
+    )
+
+
+def names_in(names: object, where: str) -> tuple[str, ...]:
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise UsageError(f"{where} must be a list of names; got {names!r}")
+    return tuple(names)
+
+
+def _seconds_kept(idempotent: bool | Duration, name: str) -> float:
+    if isinstance(idempotent, bool):
+        return KEYS_KEPT.total_seconds() if idempotent else 0.0
+    if not isinstance(idempotent, int | float | timedelta):
+        raise UsageError(
+            f"idempotent= of {name!r} must be True or False, or how long the other system keeps a key; "
+            f"got {idempotent!r}"
+        )
+    return seconds_in(idempotent, f"idempotent= of {name!r}")
+
+
+def _old_names(formerly: Formerly, name: str, arguments: Sequence[str]) -> dict[str, str | None]:
+    where = f"formerly= of {name!r}"
+    if not isinstance(formerly, Mapping):
+        return dict.fromkeys(names_in([formerly] if isinstance(formerly, str) else formerly, where))
+    renamed: dict[str, str | None] = {}
+    for first, second in formerly.items():
+        current = [each for each in names_in([first, second], where) if each == name or each in arguments]
+        if len(current) != 1:
+            raise UsageError(
+                f"{where} pairs {first!r} with {second!r}: one must be an old name, and the other the tool's name or "
+                f"one of its arguments {list(arguments)}"
+            )
+        renamed[second if first in current else first] = current[0]
+    return renamed
+
+
+def _turns(turns: bool | Sequence[str], gates: Sequence[Gate], name: str, arguments: Sequence[str]) -> Turns | None:
+    own = tuple(dict.fromkeys(identity_of(gate) for gate in gates if not is_built_in(gate)))
+    if isinstance(turns, bool):
+        return Turns(own) if turns and own else None
+    where = f"turns= of {name!r}"
+    if not names_in(turns, where):
+        raise UsageError(f"{where} is empty: name what the gates' answer depends on, or write turns=False")
+    require_names([field for field in turns if not field.startswith(CONTEXT)], arguments, where)
+    return Turns(own, tuple(turns))
+
+
+def _verifier(check: Check, name: str, arguments: Sequence[str]) -> Verifier:
+    from corridor.tools.verifying import Verifier  # most programs have no checks, and need not load them
+
+    return Verifier(check, name, arguments)
