@@ -389,9 +389,15 @@ async def test_a_denial_from_where_is_no_yes(make_app, tmp_path):
     assert ((await make_app(main).run(main)).output, ledger.lines) == (["denied: no"], [])
 
 
-@pytest.mark.parametrize(
-    ("kind", "sent"), [(Annotated[int, AfterValidator(lambda n: n * 100)], 12), (float, "nan"), (float, float("nan"))]
-)
+async def test_a_gate_judges_the_converted_value_that_would_be_paid(make_app):
+    @tool.write(gates=[lambda call, amount: deny("too much") if amount > 5000 else allow()])
+    async def pay(amount: Annotated[int, AfterValidator(lambda n: n * 100)]) -> None: ...
+
+    agent = Agent("a", model=ScriptedModel([use("pay", amount=51), use("pay", amount=12), "Done."]), tools=[pay])
+    assert (await make_app(agent).run(agent, "go")).report.done == ["pay(amount=1200)"]
+
+
+@pytest.mark.parametrize(("kind", "sent"), [(float, "nan"), (float, float("nan"))])
 async def test_what_a_gate_could_not_judge_is_not_paid(make_app, kind, sent):
     @tool.write(gates=[lambda call, amount: deny("too much") if amount > 5000 else allow()])
     async def pay(amount: kind) -> None: ...

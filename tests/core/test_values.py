@@ -4,6 +4,9 @@ import dataclasses
 import enum
 import random
 import struct
+import subprocess
+import sys
+import tracemalloc
 from collections import deque
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -12,12 +15,13 @@ from typing import Annotated, Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+import numpy
 import pytest
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 from corridor import Agent, InvalidValue, ToolError, flow, tool
 from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.plain import dumps, loads
+from corridor.kernel.plain import MAX_BYTES, dumps, loads
 from corridor.testing import ScriptedModel, use
 from tests.support import finish
 
@@ -159,11 +163,86 @@ def bomb():
         (list[Any], looped, "holds itself"),
         (str, lambda: "x" * 2**24, "larger than 16 MiB"),
         (UNTYPED, bomb, "larger than 16 MiB"),
+        (list[Any], bomb, "larger than 16 MiB"),
+        (str, lambda: "汉" * 6_000_000, "larger than 16 MiB"),
+        (UNTYPED, lambda: {"汉" * 6_000_000: 1}, "larger than 16 MiB"),
+        (str, lambda: "\0" * 3_000_000, "larger than 16 MiB"),
+        (bytes, lambda: b"x" * 13_000_000, "larger than 16 MiB"),
+        (list[float], lambda: [1 / 3] * 1_000_000, "larger than 16 MiB"),
+        (list[int], lambda: [2**62] * 1_000_000, "larger than 16 MiB"),
+        (list[Decimal], lambda: [Decimal("1" * 1000)] * 17_000, "larger than 16 MiB"),
+        (UNTYPED, lambda: numpy.broadcast_to(1.0, (10**6, 10**6)), "larger than 16 MiB"),
     ],
 )
 def test_what_would_not_come_back_is_refused_by_name(kind, make, message):
     with pytest.raises(InvalidValue, match=message):
         codec_for(kind).encode(make(), "the value")
+
+
+@pytest.mark.parametrize("kind", [str, UNTYPED])
+def test_the_limit_is_on_the_bytes_that_are_stored(kind):
+    text = "汉" * 5_000_000 + "x" * (MAX_BYTES - 15_000_002)
+    assert len(dumps(codec_for(kind).encode(text, "it")[0])) == MAX_BYTES
+    with pytest.raises(InvalidValue, match="larger than 16 MiB"):
+        codec_for(kind).encode(text + "x", "it")
+
+
+def test_the_limit_holds_for_a_tools_arguments_together():
+    @tool.read
+    async def compare(a: str, b: str) -> None: ...
+
+    with pytest.raises(InvalidValue, match="larger than 16 MiB"):
+        compare.parameters.encode({"a": "x" * 9_000_000, "b": "x" * 9_000_000})
+
+
+def test_too_many_models_are_refused_before_they_are_copied():
+    class Row(BaseModel):
+        text: str
+
+    codec, rows = codec_for(list[Row]), [Row(text="x" * 200)] * 100_000
+    tracemalloc.start()
+    try:
+        with pytest.raises(InvalidValue, match="larger than 16 MiB"):
+            codec.encode(rows, "it")
+        assert tracemalloc.get_traced_memory()[1] < 4 * 2**20
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_long_list_comes_back_whole():
+    codec, rows = codec_for(list[Base]), [Base(n=n) for n in range(25_000)]
+    assert codec.decode(codec.encode(rows, "it")[0], "it") == rows
+
+
+class Summary(BaseModel):
+    figures: dict[str, Any]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "native"),
+    [
+        (UNTYPED, numpy.int64(3), 3),
+        (UNTYPED, {"a": [numpy.float64(0.5), numpy.bool_(True)], numpy.str_("b"): 1}, {"a": [0.5, True], "b": 1}),
+        (UNTYPED, numpy.eye(2, dtype="float32"), [[1.0, 0.0], [0.0, 1.0]]),
+        (int, numpy.uint8(3), 3),
+        (float, numpy.float64(0.5), 0.5),
+        (bool, numpy.bool_(True), True),
+        (str, numpy.str_("a"), "a"),
+        (list[int], numpy.arange(2), [0, 1]),
+        (dict[Any, Any], {numpy.int64(1): numpy.datetime64("2025-03-01")}, {1: date(2025, 3, 1)}),
+        (Any, numpy.datetime64("2025-03-01T09:30", "ns"), datetime.fromisoformat("2025-03-01T09:30")),
+        (Summary, Summary(figures={"n": numpy.int64(3)}), Summary(figures={"n": 3})),
+    ],
+)
+def test_numpys_values_are_recorded_as_pythons_own(kind, value, native):
+    codec = codec_for(kind)
+    data, first = codec.encode(value, "it")
+    assert repr(first) == repr(codec.decode(loads(dumps(data)), "it")) == repr(native)
+
+
+def test_numpy_is_not_imported():
+    program = "import sys; from corridor import Agent, App; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 async def test_the_first_execution_gets_a_copy(make_app):

@@ -26,6 +26,7 @@ Json: TypeAlias = Any  # None, bool, int, float, str, and lists and string-keyed
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 100
+_MOST_BYTES_PER_COUNT = 16  # a float counts for 2 and may take 25; an escaped character counts for 1 and takes 6
 _INT64 = 2**63
 _ATOMS = (bool, type(None))
 
@@ -83,14 +84,28 @@ class Packer:
         self._room = MAX_BYTES
 
     def pack(self, value: Any) -> Json:
-        kind = type(value)
-        self._room -= len(value) + 2 if kind is str or kind is bytes else 4
+        """Packing counts the fewest bytes that each part can take. Data that could be near the limit is measured."""
+        room = self._room
+        data = self._pack(value)
+        if (MAX_BYTES - self._room) * _MOST_BYTES_PER_COUNT > MAX_BYTES:
+            self._room = room - len(dumps_quickly(data))
         if self._room < 0:
             raise too_large(str(self._trail[0]))
-        if kind is str or kind is bool or value is None:
+        return data
+
+    def _pack(self, value: Any) -> Json:
+        kind = type(value)
+        self._room -= len(value) + 2 if kind is str or kind is bytes else 2
+        if self._room < 0:
+            raise too_large(str(self._trail[0]))
+        if kind is str:
+            if not value.isascii():
+                self._room -= len(value.encode("utf-8", "surrogatepass")) - len(value)
+            return value
+        if kind is bool or value is None:
             return value
         if kind is int:
-            return value if -_INT64 <= value < _INT64 else {"$int": hex(value)}
+            return value if -_INT64 <= value < _INT64 else {"$int": self._pack(hex(value))}
         if kind is float:
             return value if math.isfinite(value) else {"$float": repr(value)}
         if kind is list:
@@ -105,20 +120,20 @@ class Packer:
 
     def _items(self, items: Iterable[tuple[object, Any]]) -> list[Json]:
         if len(self._trail) > MAX_DEPTH:
-            raise InvalidValue(f"{self._trail[0]} is nested over {MAX_DEPTH} levels deep, or holds itself: flatten it")
+            raise too_deep(str(self._trail[0]))
         packed = []
         for key, item in items:
             self._trail.append(key)
-            packed.append(self.pack(item))
+            packed.append(self._pack(item))
             self._trail.pop()
         return packed
 
     def _typed(self, value: Any) -> Json:
         match value:
             case Enum():
-                return self.pack(value.value)
+                return self._pack(value.value)
             case dict() if type(value) is not dict:
-                return self.pack(dict(value))
+                return self._pack(dict(value))
             case dict():
                 pairs = zip(self._items(enumerate(value)), self._items(value.items()), strict=True)
                 return {"$map": [list(pair) for pair in pairs]}
@@ -133,20 +148,20 @@ class Packer:
             case bytes():
                 return {"$bytes": base64.b64encode(value).decode()}
             case PurePath():
-                return str(value)
+                return self._pack(str(value))
             case Decimal():
-                return {"$decimal": str(value)}
+                return {"$decimal": self._pack(str(value))}
             case UUID():
-                return {"$uuid": str(value)}
+                return {"$uuid": self._pack(str(value))}
             case datetime():
                 zone = getattr(value.tzinfo, "key", None)
-                return {"$datetime": value.isoformat() + (f"[{zone}]" if zone else "")}
+                return {"$datetime": self._pack(value.isoformat() + (f"[{zone}]" if zone else ""))}
             case date() | time():
-                return {"$date" if isinstance(value, date) else "$time": value.isoformat()}
+                return {"$date" if isinstance(value, date) else "$time": self._pack(value.isoformat())}
             case timedelta():
-                return {"$timedelta": [value.days, value.seconds, value.microseconds]}
+                return {"$timedelta": self._pack([value.days, value.seconds, value.microseconds])}
         try:
-            return self.pack(to_jsonable_python(value))
+            return self._pack(to_jsonable_python(value))
         except (PydanticSerializationError, ValueError):
             raise self._refuse(f"is of type {type(value).__name__}, which cannot be stored: pass its data") from None
 
@@ -156,6 +171,10 @@ class Packer:
 
 def too_large(label: str) -> InvalidValue:
     return InvalidValue(f"{label} is larger than {MAX_BYTES // 2**20} MiB: store it elsewhere and pass a reference")
+
+
+def too_deep(label: str) -> InvalidValue:
+    return InvalidValue(f"{label} is nested over {MAX_DEPTH} levels deep, or holds itself: flatten it")
 
 
 def field_name(trail: Iterable[object]) -> str:

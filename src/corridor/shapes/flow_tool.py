@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from corridor.errors import InvalidValue, ToolError
 from corridor.kernel.codec import UNTYPED
+from corridor.kernel.readings import without_marks
 from corridor.kernel.run import Run
 from corridor.tools.declare import check_name
 from corridor.tools.signature import Parameters
@@ -47,15 +48,23 @@ class FlowTool:
         return await run.call(self.flow, given)  # as given, so that a replay can tell that it is the same
 
     def _input_from(self, arguments: dict[str, Any]) -> Any:
+        """What to call the flow with. Its own validation is still to come."""
         if self._narrowed:
-            return self._wrapper.decode(self._wrapper.encode(self._wrapper.mend(arguments)))
+            return self._checked(self._wrapper.mend(arguments))
         if self._spread:
             wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
-            return settable(self.flow, arguments["input"] if wrapped else arguments)
+            given = settable(self.flow, arguments["input"] if wrapped else arguments)
+            if problem := self.flow.input.unclear(given):
+                raise InvalidValue(f"the arguments did not validate: {problem}")
+            return without_marks(given)
         if len(arguments) == 1 and self._wrapper.names:  # there is one thing that it can mean, whatever its name
             arguments = {"input": next(iter(arguments.values()))}
         arguments = {name: settable(self.flow, value) for name, value in self._wrapper.mend(arguments).items()}
-        return self._wrapper.decode(self._wrapper.encode(arguments)).get("input")
+        return self._checked(arguments).get("input")
+
+    def _checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        values = self._wrapper.decode(self._wrapper.encode(arguments))
+        return arguments if self._wrapper.codec.converts(values) else values
 
 
 def settable(flow: Flow[Any, Any], given: Any) -> Any:

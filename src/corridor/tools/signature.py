@@ -7,7 +7,9 @@ import inspect
 import json
 import math
 import re
+import typing
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired
 
 from pydantic import ConfigDict, Field
@@ -15,8 +17,9 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.codec import UNTYPED, Codec, is_simple, resolve
-from corridor.kernel.plain import Json
+from corridor.kernel.codec import UNTYPED, Codec, behind, is_simple, resolve
+from corridor.kernel.plain import Json, unpack
+from corridor.kernel.readings import without_marks
 from corridor.tools.call import Call
 
 _LABEL = "the arguments"
@@ -40,6 +43,26 @@ def _is_call(annotation: object) -> bool:
     return annotation is Call or (isinstance(annotation, str) and bool(re.fullmatch(r"(\w+\.)*Call", annotation)))
 
 
+def docstring_of(function: Callable[..., Any]) -> str:
+    """That of a partial is its function's. That of a callable object is its `__call__`'s, or else its class's."""
+    while isinstance(function, functools.partial) and "__doc__" not in vars(function):
+        function = function.func
+    if inspect.isroutine(function) or "__doc__" in getattr(function, "__dict__", ()):
+        return inspect.getdoc(function) or ""
+    return inspect.cleandoc(behind(function)[0].__doc__ or function.__doc__ or "")
+
+
+def _described(kind: Any) -> Any:
+    """`kind`, with the text in `Annotated[str, "..."]` as its description, unless a `Field` gives one."""
+    options = typing.get_args(kind) if typing.get_origin(kind) is typing.Union else [kind]
+    extras = [extra for option in options for extra in getattr(option, "__metadata__", ())]
+    if any(isinstance(extra, FieldInfo) and extra.description for extra in extras):
+        return kind
+    texts = [getattr(extra, "documentation", extra) for extra in extras]  # `Doc("...")` holds its text there
+    description = " ".join(text for text in texts if isinstance(text, str))
+    return Annotated[kind, Field(description=description)] if description else kind
+
+
 class Parameters:
     """A tool's arguments. Subclass it for tools whose schema comes from elsewhere."""
 
@@ -49,24 +72,27 @@ class Parameters:
         shape = TypedDict(name, dict(fields))  # type: ignore[misc]  # noqa: UP013 - its fields are known only now
         shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
         self.codec: Codec[dict[str, Any]] = Codec(shape)
-        _ = self.codec.adapter  # so that a type which cannot work is refused where it is declared
+        self._is_plain = not self.codec.has_validators  # asked now, so that a type which cannot work is refused at once
 
     @classmethod
     def of(cls, name: str, function: Callable[..., Any], local_names: Mapping[str, Any]) -> Parameters:
         fields: dict[str, Any] = {}
+        bound = behind(function)[1]
         for parameter in split_call(function)[1]:
+            if parameter.name in bound:
+                continue
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise UsageError(f"the tool {name!r} has the parameter '{parameter}': a model can pass only named ones")
             if _is_call(parameter.annotation):
                 raise UsageError(f"the tool {name!r} must take its Call as the first parameter")
             kind = Any if parameter.annotation is UNTYPED else resolve(parameter.annotation, function, local_names)
-            default = parameter.default
+            kind, default = _described(kind), parameter.default
             if isinstance(default, FieldInfo):
                 kind = Annotated[kind, default] if default.is_required() else NotRequired[Annotated[kind, default]]
             elif default is not UNTYPED:
                 kind = NotRequired[Annotated[kind | None if default is None else kind, Field(default=default)]]
             fields[parameter.name] = kind
-        return cls(name, fields, inspect.getdoc(function) or "")
+        return cls(name, fields, docstring_of(function))
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -81,16 +107,22 @@ class Parameters:
 
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:
         """Validate arguments, and return them as the journal holds them. Raises `InvalidValue`."""
-        checked = self.codec.check(arguments, _LABEL)
-        # A validator that changes a value is run again on decoding, which only the full round trip can vouch for.
-        if all(
-            is_simple(value, type(value)) and arguments.get(name, value) == value for name, value in checked.items()
-        ):
-            return checked
+        if self._is_plain and _are_simple(arguments):
+            checked = self.codec.check(arguments, _LABEL)
+            if _are_simple(checked):
+                return checked
+        refuse_unclear(arguments)
+        data, checked = self.codec.encode(arguments, _LABEL)
         for name, value in checked.items():
             if type(value) is float and not math.isfinite(value) and isinstance(arguments.get(name), str):
                 raise InvalidValue(f"{_LABEL} did not validate: {name}: Input should be a finite number")
-        return self.codec.encode(arguments, _LABEL)[0]  # type: ignore[no-any-return]
+        return data  # type: ignore[no-any-return]
+
+    def edit(self, recorded: dict[str, Json], edits: Mapping[str, Any]) -> dict[str, Json]:
+        """Recorded arguments with a person's edits. Those left alone are not converted again. Raises `InvalidValue`."""
+        if not self.codec.has_validators:
+            return self.encode(self.decode(recorded) | dict(edits))
+        return self.codec.edit(recorded, unpack(recorded) | dict(edits), _LABEL)  # type: ignore[no-any-return]
 
     def decode(self, data: dict[str, Json]) -> dict[str, Any]:
         """Fresh values each time, so that no gate can alter what the tool is given."""
@@ -107,20 +139,34 @@ class Parameters:
         return True
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A model's arguments, with slips put right where only one reading fits the schema."""
+        """A model's arguments, with slips put right where only one reading fits the schema.
+
+        If a value has several readings, `encode` refuses what this returns, and says how to write that value.
+        """
+        if all(type(value) is self._plain_types.get(name) for name, value in arguments.items()):
+            return arguments
+        read = self._read(arguments)
+        if self._accepts(read):
+            return read
         required, fields = self.schema.get("required", ()), self.schema.get("properties", {})
-        if all(
-            type(value) is _JSON_TYPES.get(str(fields.get(name, {}).get("type"))) for name, value in arguments.items()
-        ):
-            return arguments
-        if self._accepts(arguments):
-            return arguments
         mended = {
             name: _mend(value, fields.get(name, {}))
             for name, value in arguments.items()
             if value is not None or name in required
         }
-        return mended if self._accepts(mended) else arguments
+        mended = self._read(mended)
+        return mended if _unclear_in(mended) or self._accepts(mended) else read
+
+    @functools.cached_property
+    def _plain_types(self) -> dict[str, type]:
+        """For each argument, the type of JSON value that needs no reading."""
+        fields = self.schema.get("properties", {}).items()
+        plain = {name: field for name, field in fields if isinstance(field, dict) and "format" not in field}
+        return {name: _JSON_TYPES.get(str(field.get("type")), object) for name, field in plain.items()}
+
+    def _read(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        problem = self.codec.unclear(arguments)
+        return dict(without_marks(arguments)) if problem is None else dict.fromkeys(arguments, Unclear(problem))
 
     def _accepts(self, arguments: dict[str, Any]) -> bool:
         try:
@@ -130,11 +176,37 @@ class Parameters:
         return True
 
 
-_JSON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
+_JSON_TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
-def _mend(value: Any, schema: dict[str, Any]) -> Any:
-    if schema.get("type") == "string":
+@dataclass(frozen=True, slots=True)
+class Unclear:
+    """Stands for a model's arguments that could be misread, so that the call fails where other invalid ones do."""
+
+    problem: str
+
+
+def _are_simple(arguments: Mapping[str, Any]) -> bool:
+    for value in arguments.values():  # noqa: SIM110 - every call passes here, and a generator costs twice as much
+        if not is_simple(value, type(value)):
+            return False
+    return True
+
+
+def _unclear_in(arguments: Mapping[str, Any]) -> Unclear | None:
+    for value in arguments.values():
+        if type(value) is Unclear:
+            return value
+    return None
+
+
+def refuse_unclear(arguments: Mapping[str, Any]) -> None:
+    if unclear := _unclear_in(arguments):
+        raise InvalidValue(f"{_LABEL} did not validate: {unclear.problem}")
+
+
+def _mend(value: Any, schema: dict[str, Any] | bool) -> Any:
+    if isinstance(schema, dict) and schema.get("type") == "string":
         return str(value) if type(value) is int else value
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:

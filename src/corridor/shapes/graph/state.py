@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
-import operator
+import itertools
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from numbers import Number
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypedDict
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.codec import codec_for
+from corridor.kernel.codec import Codec, codec_for, validated
+from corridor.shapes.graph.reducers import Reducer, first_of, options_of
 
 S = TypeVar("S")
 
-# As journaled: "notes" goes through that field's reducer, "=notes" replaces it, and GOTO is a stage's choice.
+# As journaled: "notes" goes through that field's reducer, and "=notes" replaces it. For a field with no reducer,
+# "=amount" sets a value that its validators have converted already. GOTO is a stage's choice.
 Update: TypeAlias = dict[str, Any]
 GOTO = "(goto)"
 GATE = "(gate)"  # the step that records a verdict on entering a stage
 DEFAULTS = "(defaults)"  # the step that records the fields which a factory fills
 
-_PURE_REDUCERS = (operator.add, operator.or_, max, min)
+_SCALARS = {str, int, float, bool, bytes, Decimal, date, datetime, time, timedelta, UUID, type(None)}
 _PURE_FACTORIES = (None, dataclasses.MISSING, list, dict, set, frozenset, tuple)
 _RULE_SETTINGS = ("str_", "allow_inf_nan", "use_enum_values")  # of a model's config: they bind every field
 _GLANCE_WIDTH = 32
@@ -44,21 +49,31 @@ class StateType(Generic[S]):
         self.kind = kind
         self.fields: dict[str, Any] = {}
         self.required: list[str] = []
-        self.reducers: dict[str, Callable[[Any, Any], Any]] = {}
+        self.reducers: dict[str, Reducer] = {}
         self.has_rules = bool(getattr(kind, "__post_init__", None)) or _has_validators(kind)
+        self._codec: Codec[S] = codec_for(kind)
+        self._parsed = _parsed_fields(kind)
+        self._bare: dict[str, Any] = {}
         updates: dict[str, Any] = {GOTO: str}
         for name, (bare, extras, required) in _read_fields(kind, owner).items():
-            rules = [extra for extra in extras if not callable(extra) or isinstance(extra, type)]
+            extras = [*_inner_reducers(bare), *extras]
+            self._bare[name] = bare
+            rules = [extra for extra in extras if not _is_reducer(extra)]
             self.fields[name] = updates[name] = Annotated[(bare, *rules)] if rules else bare
+            if self._codec.has_validators:
+                updates[f"={name}"] = validated(self.fields[name])
             if required:
                 self.required.append(name)
-            if reducers := [extra for extra in extras if extra not in rules]:
-                self.reducers[name] = reducers[-1]
-                updates[name], updates[f"={name}"] = bare, self.fields[name]
+            if reducers := [extra for extra in extras if _is_reducer(extra)]:
+                self.reducers[name] = Reducer(reducers[-1], bare, f"{kind.__name__}.{name}")
+                updates[name] = self.reducers[name].takes
+                updates.setdefault(f"={name}", self.fields[name])
                 self.has_rules |= bool(rules)  # they bind the reduced value, and not each contribution to it
+            elif self._is_parsed(name):
+                updates[name] = Any if set(options_of(bare)) <= _SCALARS else first_of(bare)
         self.generated = [name for name in self.fields if _factory_of(kind, name) not in _PURE_FACTORIES]
         self.update_type = typed_dict(f"{kind.__name__}Update", updates, total=False)
-        _ = codec_for(kind).adapter, codec_for(self.update_type).adapter  # refuse now what could not be journaled
+        _ = self._codec.adapter, codec_for(self.update_type).adapter  # refuse now what could not be journaled
 
     def check_field(self, name: object, where: str) -> None:
         if not isinstance(name, str) or name not in self.fields:
@@ -69,14 +84,20 @@ class StateType(Generic[S]):
         return {*self.required, *_aliases(self.kind, self.required)}
 
     def new(self, values: Mapping[str, Any]) -> S:
-        return codec_for(self.kind).check(dict(values), "the state")  # type: ignore[no-any-return]
+        """A state from values that have passed their fields' types, as a graph's input has."""
+        typed = [name for name, value in values.items() if codec_for(self.fields[name]).converts(value)]
+        return self._codec.revise(None, dict(values), "the state", typed=typed)
+
+    def changed(self, state: S, values: Mapping[str, Any]) -> S:
+        """`state` with these values from outside in it."""
+        return self._codec.revise(state, dict(values), "the state")
 
     def update_from(self, returned: object, state: S, who: str) -> Update:
         """The update that a node means by what it returned."""
         if returned is None:
             return {}
         if isinstance(returned, self.kind):
-            return self.difference(state, returned)
+            return self._update_from_copy(state, returned)
         if not isinstance(returned, Mapping):
             raise InvalidValue(
                 f"{who} returned a {type(returned).__name__}: return a dict of the fields to change, or None; "
@@ -87,31 +108,86 @@ class StateType(Generic[S]):
             if name not in self.fields and name != GOTO:
                 self.check_field(name, f"the update from {who}")
             if isinstance(value, Replace):
-                update[self.replacing(name)] = value.value
+                update |= self._replacement(name, value.value)
             else:
                 update[name] = value
         return update
 
     def replacing(self, name: str) -> str:
-        return f"={name}" if name in self.reducers else name
+        """The key that sets a field to a value which is valid already."""
+        return f"={name}" if name in self.reducers or self._codec.has_validators else name
 
     def difference(self, old: S, new: S) -> Update:
+        return {self.replacing(name): value for name, value in self.changes(old, new).items()}
+
+    def additions(self, start: Any, values: Mapping[str, Any]) -> Update:
+        """The update for valid `values` that grew from those in the state `start`. A reducer gets what was added."""
+        update: Update = {}
+        for name, value in values.items():
+            added = self._added(name, getattr(start, name), value) if name in self.reducers else []
+            update |= {name: added[0]} if added else {self.replacing(name): value}
+        return update
+
+    def _added(self, name: str, old: Any, new: Any) -> list[Any]:
+        """The update that takes a reducer from `old` to `new`, if there is one."""
+        reducer = self.reducers[name]
+        takes = codec_for(reducer.takes)
+        return list(itertools.islice((u for u in reducer.updates_between(old, new) if not takes.converts(u)), 1))
+
+    def changes(self, old: Any, new: Any) -> dict[str, Any]:
         pairs = ((name, getattr(old, name), getattr(new, name)) for name in self.fields)
-        return {self.replacing(name): now for name, was, now in pairs if was is not now and was != now}
+        return {name: now for name, was, now in pairs if was is not now and was != now}
+
+    def _update_from_copy(self, state: S, copy: S) -> Update:
+        """A copy may have been built, and so validated, or made by `model_copy`, which validates nothing."""
+        changes = self.changes(state, copy)
+        update = self.additions(state, changes)
+        if self._codec.has_validators:
+            for name in changes:
+                if name not in self.reducers and not self._is_converted(name, copy, state):
+                    update[name] = update.pop(f"={name}")
+        return update
+
+    def _is_converted(self, name: str, copy: S, state: S) -> bool:
+        """Whether the field's validators would harm this value. Those that only check it or tidy it would not."""
+        value = getattr(copy, name)
+        try:
+            once = self.changed(copy, {name: value})
+            if getattr(once, name) == value:
+                return False
+            twice = self.changed(once, {name: getattr(once, name)})
+            return isinstance(value, Number) or getattr(twice, name) != getattr(once, name)
+        except InvalidValue:
+            try:
+                return bool(getattr(self.changed(state, {name: getattr(state, name)}), name) != getattr(state, name))
+            except InvalidValue:  # they refuse a valid state's value too
+                return True
+        except (TypeError, AttributeError):  # they take another type than they give
+            return True
+
+    def _replacement(self, name: str, value: Any) -> Update:
+        if name not in self.reducers:
+            return {name: value}
+        bare = codec_for(self._bare[name])
+        return {f"={name}": bare.check(value, f"the new value of {name!r}") if bare.converts_plain_data else value}
+
+    def _is_parsed(self, name: str) -> bool:
+        return name in self._parsed or "*" in self._parsed
 
     def apply(self, state: S, update: Update) -> S:
         """A new state. The old one is left as it is, since other branches still hold it."""
         values = {key[1:]: value for key, value in update.items() if key[0] == "="}
         for name, value in update.items():
-            if reducer := self.reducers.get(name):
-                old = values[name] if name in values else getattr(state, name)
-                values[name] = reducer(old if reducer in _PURE_REDUCERS else copy.copy(old), value)
+            if name in self.reducers:
+                values[name] = self._reduced(name, values[name] if name in values else getattr(state, name), value)
             elif name in self.fields:
                 values[name] = value
         if not values:
             return state
         if self.has_rules:
-            return self.new({name: getattr(state, name) for name in self.fields} | values)
+            held = [name for name in values if name not in update and name not in self.reducers]
+            typed = [name for name in values if name not in held and self._is_typed(name, values[name])]
+            return self._codec.revise(state, values, "the state", held, typed)
         if isinstance(state, BaseModel):
             changed = state.model_copy(update=values)
             if len(vars(changed)) > len(self.fields):  # cached properties: they are stale, and a replay has none
@@ -119,6 +195,19 @@ class StateType(Generic[S]):
                     del vars(changed)[name]
             return changed
         return dataclasses.replace(state, **values)  # type: ignore[type-var]
+
+    def _reduced(self, name: str, old: Any, update: Any) -> Any:
+        value = self.reducers[name](old, update)
+        if self.reducers[name].is_free and not self.has_rules:
+            kind = codec_for(self._bare[name])
+            return value if kind.converts(value) else kind.check(value, f"what the reducer of {name!r} gave")
+        return value
+
+    def _is_typed(self, name: str, value: Any) -> bool:
+        """Whether the update's own type has converted the value, so that the state's must not."""
+        if name in self.reducers:
+            return codec_for(self._bare[name]).converts(value)
+        return not self._is_parsed(name) and codec_for(self.fields[name]).converts(value)
 
     def glance(self, state: S) -> list[object]:
         """The state's outer objects, to notice a change in place. It is bounded, so a large state costs no more."""
@@ -143,6 +232,22 @@ def typed_dict(name: str, fields: Mapping[str, Any], *, total: bool = True) -> A
     shape = TypedDict(name, dict(fields), total=total)  # type: ignore[misc]  # noqa: UP013 - known only now
     shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
     return shape
+
+
+def _is_reducer(extra: object) -> bool:
+    return callable(extra) and not isinstance(extra, type)
+
+
+def _inner_reducers(bare: Any) -> list[Any]:
+    """In `Annotated[list[str], operator.add] | None`, the reducer is the whole field's."""
+    options = options_of(bare)
+    return [extra for option in options for extra in getattr(option, "__metadata__", ()) if _is_reducer(extra)]
+
+
+def _parsed_fields(kind: type) -> set[str]:
+    """The fields with a `@field_validator` that comes before their type, and so must see an update as it was given."""
+    declared = getattr(getattr(kind, "__pydantic_decorators__", None), "field_validators", {})
+    return {name for each in declared.values() if each.info.mode != "after" for name in each.info.fields}
 
 
 def _factory_of(kind: Any, name: str) -> object:

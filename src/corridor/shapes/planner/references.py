@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import Json
+from corridor.kernel.plain import Json, as_json
+from corridor.kernel.readings import Exact
+from corridor.kernel.values import COLLECTIONS, fields_of, is_record
 
 NAME = re.compile(r"[A-Za-z_][\w-]{0,63}", re.ASCII)
 _REFERENCE = re.compile(rf"\$({NAME.pattern})((?:\.[\w-]+|\[\d+\])*)")
@@ -32,26 +35,58 @@ def as_reference(value: object) -> Reference | None:
     return Reference(found[1], split_path(found[2])) if found else None
 
 
+def as_literal(value: object) -> str | None:
+    """The text in `{"$text": ...}`, which is passed on as it is: a template, say, or code."""
+    text = value.get("$text") if isinstance(value, dict) and len(value) == 1 else None
+    return text if isinstance(text, str) else None
+
+
+def referable(result: Any) -> Json:
+    """A step's result as the JSON that references point into. A decimal such as 1.250 is marked as exact."""
+    data, decimals = as_json(result), set(_decimals_in(result))
+    return _marked(data, decimals) if decimals else data
+
+
+def _decimals_in(value: Any) -> Iterator[str]:
+    if isinstance(value, Decimal):
+        yield str(value)
+    elif isinstance(value, dict) or is_record(value):
+        yield from _decimals_in(list(fields_of(value).values()))
+    elif isinstance(value, COLLECTIONS):
+        for item in value:
+            yield from _decimals_in(item)
+
+
+def _marked(data: Json, decimals: set[str]) -> Json:
+    if isinstance(data, dict):
+        return {name: _marked(item, decimals) for name, item in data.items()}
+    if isinstance(data, list):
+        return [_marked(item, decimals) for item in data]
+    return Exact(data) if isinstance(data, str) and data in decimals else data
+
+
 def references_in(value: Json) -> list[Reference]:
     return [reference for text in _texts_in(value) if (reference := as_reference(text))]
 
 
 def buried_in(value: Json, sources: Sequence[str]) -> list[str]:
     """References inside longer text. They would not be filled in, and a customer might be sent them as they are."""
-    texts = [text for text in _texts_in(value) if not as_reference(text) and not text.startswith("$$")]
+    texts = [text.removeprefix("$$") for text in _texts_in(value) if not as_reference(text)]
     return [found[0] for text in texts for found in _REFERENCE.finditer(text) if found[1] in sources]
 
 
 def _texts_in(value: Json) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
+    elif isinstance(value, dict | list) and as_literal(value) is None:
         for item in value.values() if isinstance(value, dict) else value:
             yield from _texts_in(item)
 
 
 def fill(value: Json, results: Mapping[str, Json]) -> Json:
     """`value` with its references replaced. What is put in is data: it is never searched for references itself."""
+    if (literal := as_literal(value)) is not None:
+        return literal
     if isinstance(value, dict):
         return {name: fill(item, results) for name, item in value.items()}
     if isinstance(value, list):

@@ -8,7 +8,10 @@ from typing import Any
 from corridor.errors import InvalidValue
 from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.plain import Json, unpack
-from corridor.tools.signature import Parameters
+from corridor.kernel.readings import without_marks
+from corridor.kernel.values import check_size
+from corridor.tools.mcp.readings import read_as
+from corridor.tools.signature import Parameters, Unclear, refuse_unclear
 
 
 class RemoteParameters(Parameters):
@@ -26,6 +29,7 @@ class RemoteParameters(Parameters):
         self._validator = validators.validator_for(schema, Draft202012Validator)(self.schema, registry=Registry())
 
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:
+        refuse_unclear(arguments)
         data: dict[str, Json] = self.codec.encode(self._defaults | dict(arguments), "the arguments")[0]
         try:
             faults = [f"{e.json_path}: {e.message[:200]}" for e in self._validator.iter_errors(dict(arguments))]
@@ -34,6 +38,13 @@ class RemoteParameters(Parameters):
         if faults:
             raise InvalidValue(f"the arguments did not validate: {'; '.join(faults[:10])}")
         return data
+
+    def _read(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        try:
+            check_size(arguments, "the arguments")
+            return dict(without_marks(read_as(arguments, self.schema)))
+        except InvalidValue as error:
+            return dict.fromkeys(arguments, Unclear(error.reason))
 
     def decode(self, data: dict[str, Json]) -> dict[str, Any]:
         return dict(unpack(data))
