@@ -217,7 +217,7 @@ async def test_a_fork_reads_memory_and_changes_none(make_app):
 
     await do(change, id="parent")
     archive = Archive(do.app)
-    await archive.erase_entity("ana")
+    await archive.erase_run("parent")
     await do(remembering("Lima", key="city"))
     do.function = change
     assert (await do.app.fork("parent", writes="gates")).status == "done"

@@ -10,7 +10,7 @@ from corridor import Agent, Budget, Conversation, ModelError, UsageError, ask, d
 from corridor.memory import Archive
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import File, Reply, ToolResult, User
-from corridor.shapes.conversation.shelving import clip
+from corridor.shapes.long_results import clip
 from corridor.testing import ScriptedModel, use
 from tests.memory.chats import ANA, BO, approve_all, chat_with, said
 from tests.support import events_of, sql
@@ -108,6 +108,20 @@ async def test_summaries_lose_no_turn_even_when_the_summariser_fails_for_a_while
     shown = " ".join(message.text for message in prompts[-1])
     assert re.findall(r"c\d\d", shown) == [f"c{turn:02}" for turn in range(30)]
     assert sum(map(message_tokens, prompts[-1][1:-1])) <= 200
+
+
+@pytest.mark.parametrize("bad", [Reply("clipped", stop="length"), "clipped " * 100, Reply("clipped", stop="refusal")])
+async def test_no_turn_gives_way_to_a_summary_that_is_not_whole(make_app, bad):
+    sound, prompts = [], []
+    summariser = ScriptedModel(lambda prompt: list_codes(prompt) if sound else bad)
+    chat = chat_with(lambda _: "noted, and thank you", prompts=prompts, window=100, summarise=summariser)
+    app = make_app(chat)
+    for turn in range(26):  # far more wait to be folded than one call can read
+        sound[:] = [True] * (turn >= 20)
+        await app.run(chat, f"the code is c{turn:02}", context=ANA)
+        assert "c00" in repr(prompts[-1])
+    assert "clipped" not in repr(prompts)
+    assert re.findall(r"c\d\d", " ".join(m.text for m in prompts[-1])) == [f"c{turn:02}" for turn in range(26)]
 
 
 async def test_a_stream_carries_the_answer_and_not_the_summary(make_app):

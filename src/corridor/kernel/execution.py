@@ -19,6 +19,7 @@ from corridor.kernel.plain import Json, loads
 from corridor.kernel.process import Life, life_of, this_process
 from corridor.kernel.strand import Strand
 from corridor.kernel.timer import Cut, Timer
+from corridor.kernel.withheld import Withheld
 from corridor.store.keys import KeyForm
 from corridor.store.protocol import WAKE, Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
 
@@ -91,6 +92,7 @@ class Execution:
             self.history.apply(Event.from_row(row.id, event))
         self.journal = Journal(store, row, events[-1], committed=self.publish, refused=self._refuse, broken=self._break)
         self.root = Strand()
+        self.withheld = Withheld()
         self.halted: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
         self.wake_at: float | None = None
         self.wakes_soon = False  # it was unloaded for a wait that a caller would have sat through
@@ -141,6 +143,8 @@ class Execution:
 
     def announce(self, type: str, path: str, data: dict[str, Json]) -> None:
         """Tell listeners of progress that is not journaled."""
+        if type == "model.text" and self.withheld.covers(path):
+            return
         self._tell(Event(self.row.id, 0, self.clock(), type, path, data))
 
     def _tell(self, event: Event) -> None:

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.counts import check_count
 from corridor.kernel.labels import is_label
 from corridor.memory import evidence, levels
+from corridor.memory.erasure import Erased, Eraser, check_ended, check_name
 from corridor.memory.levels import Level, TrustLevel, check_level, level_from
 from corridor.memory.place import label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
+from corridor.memory.redaction import removals_of
 from corridor.memory.transcript import Turn, turn_from
-from corridor.store import entities, facts, memory, trust
-from corridor.store.portable import Statement
+from corridor.store import entities, facts, memory, removals, trust
 from corridor.store.protocol import NEWEST, Sql
 
-
-@dataclass(frozen=True, slots=True)
-class Erased:
-    """How many of each were deleted. `lessons` counts each run's part in a lesson."""
-
-    turns: int
-    facts: int
-    evidence: int
-    lessons: int
+__all__ = ["Archive", "Erased"]
 
 
 class Archive:
@@ -69,8 +62,11 @@ class Archive:
         return [fact_from(row) for row in rows]
 
     async def delete_fact(self, entity: str | None, id: str, *, tenant: str | None = None) -> None:
-        """Raises `NotFound`."""
-        if not (is_label(id) and await facts.delete(self._sql, self._tenant(tenant), _entity(entity), id)):
+        """Conversations no longer show it to a model, wherever it was repeated. Raises `NotFound`."""
+        tenant, whose = self._tenant(tenant), _entity(entity)
+        found = await facts.named(self._sql, tenant, whose, id) if is_label(id) else []
+        traces = removals.additions(self._sql, tenant, removals_of(found))
+        if not (found and await facts.delete(self._sql, tenant, whose, id, *traces)):
             raise NotFound(f"there is no fact {repr(id)[:80]}")
 
     async def lessons(self, entity: str | None, *, tenant: str | None = None, limit: int = 100) -> list[Lesson]:
@@ -125,28 +121,38 @@ class Archive:
         name = label(name, "the name of a Trust")
         return level_from(await levels.override(self._sql, self._tenant(tenant), name, level, ceiling, *audit))
 
-    # Erasure. Journals are not touched here, and runs that have not ended can write again.
+    # Erasure
 
-    async def erase_entity(self, entity: str, *, tenant: str | None = None) -> Erased:
-        """Also what its runs left in a tenant-wide memory. Ask for its `runs` first: this forgets which they were."""
-        whose = self._tenant(tenant), label(entity, "an entity")
-        # The links that the condition reads are the last thing that an erasure deletes.
-        its_runs = "SELECT run FROM entity_runs WHERE tenant = ? AND entity = ?"
-        where = f"tenant = ? AND (entity = ? OR (entity = '' AND run IN ({its_runs})))"
-        return await self._erase(whose[0], where, whose * 2)
+    async def erase_entity(
+        self,
+        entity: str,
+        *,
+        tenant: str | None = None,
+        by: str = "archive",
+        cancel: bool = False,
+        fields: Sequence[str] = (),
+    ) -> Erased:
+        """Erase a person: every run whose context names them, with its forks, and all that is remembered.
+
+        It is `corridor.records.erase(entity=)`, and takes the same options.
+        """
+        check_name(by)
+        eraser = Eraser(self._app, self._tenant(tenant))
+        rows = await eraser.runs_of(label(entity, "an entity"), fields)
+        check_ended(rows, cancel=cancel)
+        removal, erased = await eraser.entity(entity, rows, by)
+        if removal.kept:
+            raise UsageError(f"the runs {', '.join(list(removal.kept)[:5])} have not ended yet: erase once more")
+        return erased
 
     async def erase_run(self, id: str, *, tenant: str | None = None) -> Erased:
-        """What one run left behind, with the summaries that drew on it. Its forks are runs of their own."""
+        """What one run left in memory, with the summaries that drew on it. Its journal and its forks stay."""
         row = await self._app._find(id, tenant)
-        return await self._erase(row.tenant, "run = ?", (row.number,))
+        return await Eraser(self._app, row.tenant).memory_of_run(row)
 
     async def erase_tenant(self, tenant: str) -> Erased:
-        """Also its trust levels and their history."""
-        return await self._erase(label(tenant, "a tenant"), "tenant = ?", (tenant,), *trust.erasure(tenant))
-
-    async def _erase(self, tenant: str, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
-        await self.trust(tenant=tenant)  # a rejection must count even if its request is erased next
-        return Erased(*await memory.erase(self._sql, where, values, *also))
+        """All that a tenant has in memory, with its trust levels and their history. Its journals stay."""
+        return await Eraser(self._app, label(tenant, "a tenant")).memory_of_tenant()
 
     @property
     def _sql(self) -> Sql:

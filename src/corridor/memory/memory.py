@@ -15,7 +15,7 @@ from corridor.kernel.waits import Duration, seconds_in
 from corridor.memory import evidence
 from corridor.memory.embedding import Embedder
 from corridor.memory.place import Place, label, visit
-from corridor.memory.records import Evidence, Fact, FactKind, Lesson
+from corridor.memory.records import Evidence, Fact, FactKind, Lesson, day_of
 from corridor.memory.search import Search
 from corridor.memory.shelves import Draft, Shelves, tokens_of, within
 from corridor.memory.tools import RECALLED, tools_for
@@ -135,7 +135,7 @@ class Memory:
         shown = {fact.id for fact in preferences}
         recalled = await self._shelves.recall(place, query, RECALLED + len(shown), room)
         others = within(room, [fact for fact in recalled if fact.id not in shown][:RECALLED])
-        lines = [f"{fact.kind} {fact.id}, from {fact.source}: {_quoted(fact.text)}" for fact in preferences + others]
+        lines = [_line(fact) for fact in preferences + others]
         lines += [f"lesson: {_quoted(lesson.text)}" for lesson in lessons]
         return "\n".join([_PREAMBLE, *lines]) if lines else ""
 
@@ -152,6 +152,10 @@ def _text(query: object) -> str:
     if not isinstance(query, str):
         raise UsageError(f"a query must be a string; got {type(query).__name__}")
     return query
+
+
+def _line(fact: Fact) -> str:
+    return f"{fact.kind} {fact.id}, of {day_of(fact)}, from {fact.source}: {_quoted(fact.text)}"
 
 
 def _quoted(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal, TypeAlias, cast
 
 from corridor.store.facts import FactRow
@@ -52,6 +53,11 @@ class Evidence:
     text: str
     run_id: str
     at: float
+
+
+def day_of(fact: Fact) -> str:
+    """When it was stored or last changed, in UTC. A model needs it to tell which of two facts is the newer."""
+    return datetime.fromtimestamp(fact.at, UTC).date().isoformat()
 
 
 def fact_from(row: FactRow, score: float | None = None) -> Fact:

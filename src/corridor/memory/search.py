@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import logging
+import re
+import textwrap
 import time
 import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from corridor.errors import ModelError
-from corridor.memory.embedding import Embedder, embedder, has_local, require
-from corridor.memory.words import query_words, words_of
+from corridor.memory.embedding import MINILM, Embedder, embedder, has_local, require
+from corridor.memory.words import is_latin, query_words, stems_of, words_of
 from corridor.models.log import name_the_caller
 from corridor.store import facts
 from corridor.store.facts import Addition, FactRow, Shelf, Vector
@@ -27,7 +29,11 @@ CANDIDATES = 50
 WORD_WEIGHT = 0.2  # of the best match by words, beside a cosine
 BACKFILL = 256  # facts without a vector that one recall embeds
 RETRY_SECONDS = 300.0
-MAX_QUERY = 4000
+MAX_QUERY = 64_000  # characters. Of a longer query, the start and the end count
+WORDS_AT_ONCE = 256
+STEM_WEIGHT = 0.25  # of the best match by the starts of words, beside the best by whole words
+PASSAGE = 400  # characters. A model reads only the start of a long text, and blurs what it does read
+MAX_PASSAGES = 32
 
 
 class Search:
@@ -50,11 +56,13 @@ class Search:
 
     async def find(self, sql: Sql, shelf: Shelf, query: str, limit: int) -> list[tuple[FactRow, float]]:
         """The best facts first, with their scores."""
-        query, wide = query[:MAX_QUERY], max(CANDIDATES, limit)
+        wide = max(CANDIDATES, limit)
+        if len(query) > MAX_QUERY:
+            query = f"{query[: MAX_QUERY // 2]} {query[-MAX_QUERY // 2 :]}"
         if not query.strip():
             return []
-        by_words = await facts.match_words(sql, shelf, query_words(query), wide)
-        cosines = await self._by_meaning(sql, shelf, query, wide)
+        by_words = await _by_words(sql, shelf, query, wide)
+        cosines = await self._by_meaning(sql, shelf, query, wide) if self._can_read(query) else {}
         floor = self._embedder.floor if self._embedder and cosines else 0.0
         scores = {number: cosine for number, cosine in cosines.items() if cosine >= floor}
         # A fact found only by its words is no closer in meaning than the furthest one that was measured.
@@ -65,8 +73,13 @@ class Search:
         rows = {row.number: row for row in await facts.by_number(sql, shelf, ranked)}
         return [(rows[number], scores[number]) for number in ranked if number in rows]
 
+    def _can_read(self, query: str) -> bool:
+        """MiniLM finds all text in another script alike, which would drown the match by words."""
+        return self._embedder is not None and (self._embedder.name != f"local:{MINILM}" or is_latin(query))
+
     async def _by_meaning(self, sql: Sql, shelf: Shelf, query: str, limit: int) -> dict[int, float]:
-        embedded = await self._embed([query])
+        """Each fact's cosine with the passage of the query that it is closest to."""
+        embedded = await self._embed(_passages(query))
         if embedded is None or self._embedder is None:
             return {}
         index = await self._index(sql)
@@ -74,7 +87,10 @@ class Search:
         if vectors := await self._vectors(sql, behind):
             await facts.put_vectors(sql, shelf, {row.number: v for row, v in zip(behind, vectors, strict=True)})
         while True:
-            cosines = await index.nearest(sql, shelf, self._embedder, embedded[0], limit)
+            cosines: dict[int, float] = {}
+            for passage in embedded:
+                for number, cosine in (await index.nearest(sql, shelf, self._embedder, passage, limit)).items():
+                    cosines[number] = max(cosine, cosines.get(number, cosine))
             gone = cosines.keys() - {row.number for row in await facts.by_number(sql, shelf, list(cosines))}
             if not gone:
                 return cosines
@@ -107,3 +123,36 @@ class Search:
         if sql not in self._indexes:
             self._indexes.setdefault(sql, VectorIndex(await facts.has_pgvector(sql)))
         return self._indexes[sql]
+
+
+async def _by_words(sql: Sql, shelf: Shelf, query: str, limit: int) -> dict[int, float]:
+    """Whole words count first. While those find few facts, the starts of words find their inflected forms."""
+    words = query_words(query)
+    scores = await _match(sql, shelf, words, limit, as_prefixes=False)
+    if len(scores) >= limit:
+        return scores
+    by_stems = await _match(sql, shelf, stems_of(words), limit, as_prefixes=True)
+    scale = STEM_WEIGHT * max(scores.values(), default=1.0) / max(by_stems.values(), default=1.0)
+    for number, score in by_stems.items():
+        scores[number] = scores.get(number, 0.0) + scale * score
+    return scores
+
+
+async def _match(sql: Sql, shelf: Shelf, words: list[str], limit: int, *, as_prefixes: bool) -> dict[int, float]:
+    scores: dict[int, float] = {}
+    for start in range(0, len(words), WORDS_AT_ONCE):
+        some = words[start : start + WORDS_AT_ONCE]
+        for number, score in (await facts.match_words(sql, shelf, some, limit, as_prefixes=as_prefixes)).items():
+            scores[number] = scores.get(number, 0.0) + score
+    return scores
+
+
+def _passages(query: str) -> list[str]:
+    """A short query whole, and a long one by sentences. Of very many, those at its start and its end."""
+    if len(query) <= PASSAGE:
+        return [query]
+    sentences = re.split(r"(?<=[.!?])\s|(?<=[\n\u3002\uff01\uff1f])", query)
+    passages = list(dict.fromkeys(part for sentence in sentences for part in textwrap.wrap(sentence, PASSAGE)))
+    if len(passages) <= MAX_PASSAGES:
+        return passages
+    return [*passages[: MAX_PASSAGES // 2], *passages[-MAX_PASSAGES // 2 :]]

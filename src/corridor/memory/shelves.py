@@ -13,10 +13,11 @@ from corridor.kernel.labels import is_label
 from corridor.memory import lessons
 from corridor.memory.place import Place, label
 from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_from
+from corridor.memory.redaction import removals_of
 from corridor.memory.search import Search
 from corridor.models.estimate import text_tokens
 from corridor.models.log import calling
-from corridor.store import facts, memory
+from corridor.store import facts, memory, removals
 from corridor.store.portable import key_of, to_bytes, to_text
 
 Item = TypeVar("Item", Fact, Lesson)
@@ -24,7 +25,7 @@ Item = TypeVar("Item", Fact, Lesson)
 MAX_FACT = 2000
 MAX_LESSONS = 200  # the latest, among which a recall chooses
 MAX_PREFERENCES = 20
-LINE_TOKENS = 16  # an item's id and source, when it is shown to a model
+LINE_TOKENS = 20  # an item's id, source and date, when it is shown to a model
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +84,22 @@ class Shelves:
         if not place.forked:
             with calling(place.run.id, place.run.tenant):
                 added = await self.search.additions(place.sql, [row])
-            await facts.change(place.sql, self.shelf(place), (place.run.number, place.path), [], added)
+            effect = place.run.number, place.path
+            old = await facts.by_id(place.sql, self.shelf(place), row.id)
+            traces = removals_of([old] if old else [], to_text(row.text))
+            if traces and await facts.changed_by(place.sql, effect):  # a repeat after a crash replaces nothing
+                traces = []
+            also = removals.additions(place.sql, place.run.tenant, traces)
+            await facts.change(place.sql, self.shelf(place), effect, [], added, *also)
         return fact_from(row)
 
     async def forget(self, place: Place, id: str) -> None:
         effect = place.run.number, place.path
         if not await facts.changed_by(place.sql, effect):
-            await self._existing(place, id)
+            old = await self._existing(place, id)
             if not place.forked:
-                await facts.change(place.sql, self.shelf(place), effect, [id], [])
+                also = removals.additions(place.sql, place.run.tenant, removals_of([old]))
+                await facts.change(place.sql, self.shelf(place), effect, [id], [], *also)
 
     async def _existing(self, place: Place, id: str) -> facts.FactRow:
         row = await facts.by_id(place.sql, self.shelf(place), id) if is_label(id) else None

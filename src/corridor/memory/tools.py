@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from corridor.errors import ModelError, NotFound, ToolError, UsageError
 from corridor.memory.place import Place, place_of
-from corridor.memory.records import FactKind
+from corridor.memory.records import FactKind, day_of
 from corridor.memory.shelves import Draft, Shelves
 from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, Gate, allow, deny
@@ -33,7 +33,7 @@ def tools_for(
     async def recall(call: Call, query: str) -> list[dict[str, str]]:
         """Search what was remembered in earlier conversations. Ask in plain words."""
         found = await shelves.recall(await place(call), query, RECALLED, tokens)
-        return [{"id": fact.id, "text": fact.text, "source": fact.source} for fact in found]
+        return [{"id": fact.id, "text": fact.text, "source": fact.source, "date": day_of(fact)} for fact in found]
 
     # What a model stored for a whole tenant would carry one customer's words to all the others.
     if field is None:

@@ -41,17 +41,26 @@ def decode_messages(data: bytes) -> list[Message]:
 
 def _encode(message: Message) -> dict[str, Json]:
     if isinstance(message, User):
-        return {"user": message.text, "files": [[file.data, file.media_type, file.name] for file in message.files]}
+        return {"user": message.text, "files": _encode_files(message.files)}
     if isinstance(message, ToolResult):
-        return {"result": [message.call_id, message.name, message.text, message.error]}
+        return {
+            "result": [message.call_id, message.name, message.text, message.error],
+            "files": _encode_files(message.files),
+        }
     # Usage is left out. It counts all that came before the reply, so after trimming it would overstate every prompt.
     calls = [[call.name, call.arguments, call.id, call.malformed] for call in message.tool_calls]
     return {"reply": message.text, "calls": calls, "model": message.model, "native": message.native}
 
 
+def _encode_files(files: Sequence[File]) -> Json:
+    return [[file.data, file.media_type, file.name] for file in files]
+
+
 def _decode(data: dict[str, Json]) -> Message:
+    files = tuple(File(*file) for file in data.get("files", ()))
     if "user" in data:
-        return User(data["user"], tuple(File(*file) for file in data["files"]))
+        return User(data["user"], files)
     if "result" in data:
-        return ToolResult(*data["result"])
+        call_id, name, text, error = data["result"]
+        return ToolResult(call_id, name, text, error, files)
     return Reply(data["reply"], [ToolCall(*call) for call in data["calls"]], model=data["model"], native=data["native"])

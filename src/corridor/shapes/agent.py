@@ -11,14 +11,19 @@ from typing_extensions import TypeVar
 from corridor import models
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
-from corridor.kernel.plain import Json, as_text
+from corridor.kernel.counts import check_count
+from corridor.kernel.plain import Json
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
 from corridor.shapes.answers import AnswerFormat
+from corridor.shapes.attaching import as_message
 from corridor.shapes.breakers import Breakers, Limits
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.flow_tool import FlowTool
+from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
+from corridor.shapes.long_results import LARGE_RESULT, READER, Shortened, reader
+from corridor.shapes.streaming import withholding
 from corridor.shapes.toolbox import AnyTool, LentTool, Toolbox, ToolSource, listed
 from corridor.tools.checks import Check, Checks
 
@@ -33,11 +38,13 @@ class Agent(Flow[Any, Out], Generic[Out]):
 
     Args:
         model: A `Model`, or a spec such as "anthropic:claude-sonnet-4-5".
+        instructions: Text, or a function of the run's context that returns it. What it returns is journaled.
         output: The type of the answer. An answer that does not fit goes back to the model.
         input: The type of the input, which the model gets as JSON. By default it is text, or a `User` with files.
         description: What it does, for another agent that has it as a tool.
         input_checks: A denial here raises `Denied`, before the model is called.
-        output_checks: A denial here goes back to the model, which tries again.
+        output_checks: A denial here goes back to the model, which tries again. No text is streamed until they pass.
+        large_result: A tool result of more tokens than this is passed by reference.
     """
 
     def __init__(
@@ -45,7 +52,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
         name: str,
         *,
         model: Model | str,
-        instructions: str = "",
+        instructions: Instructions = "",
         tools: Sequence[AnyTool | Flow[Any, Any] | ToolSource] = (),
         output: type[Out] = str,  # type: ignore[assignment]
         budget: Budget | None = None,
@@ -54,19 +61,20 @@ class Agent(Flow[Any, Out], Generic[Out]):
         input_checks: Sequence[Check] = (),
         output_checks: Sequence[Check] = (),
         limits: Limits | None = None,
+        large_result: int = LARGE_RESULT,
     ) -> None:
         super().__init__(
             name, input=input or _TEXT_OR_FILES, output=output or str, description=description, budget=budget
         )
-        if not isinstance(instructions, str):
-            raise UsageError(f"instructions= of {name!r} must be a string; got {type(instructions).__name__}")
         if not isinstance(limits, Limits | None):
             raise UsageError(f"limits= of {name!r} must be a Limits, such as Limits(repeats=2); got {limits!r}")
         self.model = model if isinstance(model, Model) else models.model(model)
-        self.instructions = instructions
+        self.instructions = check_instructions(instructions, name)
         self.sources = [tool for tool in listed(name, tools) if isinstance(tool, ToolSource)]
         self.toolbox = Toolbox(name, [tool for tool in tools if not isinstance(tool, ToolSource)])
         self.limits = limits or Limits()
+        self.large_result = check_count(large_result, 100, f"large_result= of {name!r}")
+        self.shortens_results = True  # not in a conversation, which keeps them for later turns too
         self.input_checks = Checks(input_checks, "input_checks")
         self.output_checks = Checks(output_checks, "output_checks")
         self.tool_input = input or str
@@ -77,12 +85,13 @@ class Agent(Flow[Any, Out], Generic[Out]):
 
     def encode_input(self, input: Any) -> tuple[Json, Any]:
         if self.input.annotation == _TEXT_OR_FILES and not isinstance(input, User):
-            input = as_text(input)
+            message = as_message(input)
+            input = message if message.files else message.text
         return super().encode_input(input)
 
     async def run(self, run: Run, input: Any, /) -> Out:
         input = await self.input_checks.apply(run, input, self.input.annotation)
-        return await self.converse(run, [input if isinstance(input, User) else User(as_text(input))])
+        return await self.converse(run, [as_message(input)])
 
     async def converse(self, run: Run, messages: list[Message], lent: Sequence[LentTool] = ()) -> Out:
         """Carry a conversation on to the agent's next answer, adding to `messages`. Every call there has its result.
@@ -90,20 +99,30 @@ class Agent(Flow[Any, Out], Generic[Out]):
         `lent` are further tools, from a team. If the agent hands off with one of them, this raises `Left`.
         """
         found = [tool for source in self.sources for tool in (await source.tools(run)).values()]
+        toolbox = self.toolbox.lend(lent, found) if lent or found else self.toolbox
+        checked = bool(self.output_checks.checks)
         try:
-            return await self._loop(run, messages, self.toolbox.lend(lent, found) if lent or found else self.toolbox)
+            with withholding(run, when=checked) as draft:
+                answer = await self._loop(run, messages, toolbox)
+                draft.accept(answer)
+            return answer
         except GaveUp as limit:
             last = next((m for m in reversed(messages) if isinstance(m, Reply)), Reply())
+            notes = "" if checked else last.text  # what no check has passed must not reach the user by this way
             remaining = [*limit.report.remaining, f"{self.name} has not given its answer"]
-            limit.report = Report([], remaining, _gathered(messages, last.text) or limit.report.partial)
+            limit.report = Report([], remaining, _gathered(messages, notes) or limit.report.partial)
             raise
 
     async def _loop(self, run: Run, messages: list[Message], toolbox: Toolbox) -> Out:
-        prompt = Prompt(messages, self.instructions, toolbox.specs, self._format.schema)
+        instructions = await instructions_for(run, self.instructions)
+        shortened = Shortened(messages, self.large_result if self.shortens_results else None)
         breakers = Breakers(self.limits)
         ids = {call.id for message in messages if isinstance(message, Reply) for call in message.tool_calls}
         for _ in range(DEFAULT_STEPS) if run.budget.steps is None else itertools.count():
-            reply = await run.call(self.model, prompt)
+            shown = shortened.update(run)
+            if shortened.has_reference and READER not in toolbox.tools:
+                toolbox = toolbox.with_tool(reader(self.large_result))
+            reply = await run.call(self.model, Prompt(shown, instructions, toolbox.specs, self._format.schema))
             if reply.stop == "refusal":
                 raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
             if reply.tool_calls:

@@ -121,7 +121,7 @@ class Concurrent(Team[Any]):
         answers: Answers[Any] = Answers(branches)
         named = dict(zip(answers.names, answers, strict=True))
         missing = [branch.name for branch in branches if not branch.ok]
-        shown = show_to(self._merger, input, answers=named, missing=missing) or list(answers)
+        shown = show_to(run, self._merger, input, answers=named, missing=missing) or list(answers)
         return await call_member(run, self._merger, shown), ""
 
     async def _apply(self, merge: Callable[[Any], Any], answers: Answers[Any]) -> tuple[Any, str]:

@@ -16,6 +16,7 @@ from corridor.kernel.run import Run
 from corridor.kernel.waits import Duration
 from corridor.shapes.fanout import DEFAULT_TIMEOUT, FanOut, so_far
 from corridor.shapes.flow import Part
+from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
@@ -129,6 +130,13 @@ class Council(Team[Ruling]):
         return self._fan_out.describe(Node(seat.name, seat) if seat else Node("synthesis", function=_count))
 
     async def run(self, run: Run, input: Any, /) -> Ruling:
+        with withholding(run) as draft:  # any proposal may yet be blocked
+            ruling = await self._sit(run, input)
+            if ruling.answer:
+                draft.accept(ruling.answer)
+        return ruling
+
+    async def _sit(self, run: Run, input: Any) -> Ruling:
         share = self._share(run.budget)
         run.note("shares", seats=len(self._seats), each=share.limits())
         branches = await self._fan_out.gather(run, input, share)
@@ -155,7 +163,7 @@ class Council(Team[Ruling]):
     async def _synthesise(self, run: Run, hearing: Hearing) -> Synthesis:
         if self._synthesis is None:
             return _count(hearing)
-        shown = show_to(self._synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent)
+        shown = show_to(run, self._synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent)
         said = await call_member(run, self._synthesis, shown or replace(hearing, task=as_json(hearing.task)))
         return codec_for(Synthesis).check(said, f"the answer of {self._synthesis.name!r}")  # type: ignore[no-any-return]
 
@@ -190,9 +198,10 @@ def _rule(said: Synthesis, verdicts: dict[str, Verdict], absent: dict[str, Failu
 
 
 def _check_lenses(members: Sequence[AnyFlow]) -> None:
-    seen: dict[str, str] = {}
+    seen: dict[object, str] = {}
     for member in members:
-        lens = " ".join(getattr(member, "instructions", "").lower().split())
+        given = getattr(member, "instructions", "")
+        lens = " ".join(given.lower().split()) if isinstance(given, str) else id(given)
         if lens and seen.setdefault(lens, member.name) != member.name:
             raise UsageError(
                 f"{seen[lens]!r} and {member.name!r} have the same instructions, so their agreement would show "

@@ -16,7 +16,7 @@ from corridor.shapes.briefs import Brief, Filter, Leg, filters_for, task_only
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, check_distinct, entry_among, flows_in
-from corridor.shapes.transfers import Relay, Transfer, any_answer, check_lendable, fallback_among
+from corridor.shapes.transfers import ALONE, Relay, Setting, Transfer, any_answer, check_lendable, fallback_among
 
 __all__ = ["Brief", "Handoff", "Leg", "task_only"]
 
@@ -88,7 +88,28 @@ class Handoff(Team[Any]):
         return Structure(tuple(nodes), tuple(edges))
 
     async def run(self, run: Run, input: Any, /) -> Any:
-        relay = Relay(run, self.name, input, self._router_name, self.fallback, self._filters)
+        return await self.work_in(ALONE, input, run)
+
+    @property
+    def front(self) -> AnyFlow | None:
+        """The member that a task meets first, unless that is a function."""
+        return self.router if isinstance(self.router, Flow) else None
+
+    async def work_in(self, setting: Setting, input: Any, run: Run) -> Any:
+        """The specialist that gave the last answer starts, if it is able to hand back. The router then chooses anew."""
+        owner = self.specialists.get(setting.owner)
+        first = owner.name if isinstance(owner, Agent) else self._router_name
+        relay = Relay(run, self.name, input, first, self.fallback, self._filters, setting)
+        if isinstance(owner, Agent):
+            turn = await relay.turn(owner, [self._back])
+            if turn.answered:
+                return await relay.finish(turn)
+            if turn.target is None:
+                return await relay.fall_back(turn.leg.reason)
+            relay.hand_to(self._router_name, turn.leg.reason)
+        return await self._relay(run, relay)
+
+    async def _relay(self, run: Run, relay: Relay) -> Any:
         returns = 0
         while True:
             choice, reason = await self._route(run, relay)
@@ -97,7 +118,7 @@ class Handoff(Team[Any]):
             relay.hand_to(choice, reason)
             turn = await relay.turn(self.specialists[choice], [self._back])
             if turn.answered:
-                return turn.answer
+                return await relay.finish(turn)
             if turn.target is None:
                 return await relay.fall_back(turn.leg.reason)
             returns += 1

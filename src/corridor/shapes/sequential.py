@@ -14,12 +14,20 @@ from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED
 from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
+from corridor.models.estimate import text_tokens
+from corridor.models.messages import User
+from corridor.shapes.agent import Agent
+from corridor.shapes.attaching import as_message
 from corridor.shapes.flow import Part
+from corridor.shapes.long_results import reference_to
+from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.team import AnyFlow, Team, call_member, flows_in, labelled, type_name
+from corridor.shapes.team import AnyFlow, Team, call_member, flows_in, labelled, takes_text, type_name
 from corridor.tools.checks import Check, Checks
 
 __all__ = ["Sequential"]
+
+LARGEST_OUTPUT = 100_000  # tokens. It is all that the next stage has to work on, so far more is shown than of a tool's
 
 
 class Sequential(Team[Any]):
@@ -60,8 +68,11 @@ class Sequential(Team[Any]):
         value = input
         for label, stage in self._stages.items():
             run.note("owner", owner=label, team=self.name)
+            given = _passed_to(run, stage, value) if outputs else value
             try:
-                value = outputs[label] = await self._stage(run, label, stage, value)
+                with withholding(run, when=label in self._checks) as draft:
+                    value = outputs[label] = await self._stage(run, label, stage, given)
+                    draft.accept(value)
             except GaveUp as limit:
                 later = [f"run the stage {name}" for name in self._stages if name not in outputs]
                 so_far = outputs if limit.report.partial is None else outputs | {label: limit.report.partial}
@@ -95,6 +106,16 @@ class Sequential(Team[Any]):
                 label = owners[within]
                 outputs[label] = self._stages[label].output.decode(value, f"the output of {label!r}")
         return outputs
+
+
+def _passed_to(run: Run, stage: AnyFlow, output: Any) -> Any:
+    """An agent gets a very long output by reference, unless it has input checks, which must see all of it."""
+    if not isinstance(stage, Agent) or not takes_text(stage) or stage.input_checks.checks:
+        return output
+    message = as_message(output)
+    if text_tokens(message.text) <= LARGEST_OUTPUT:
+        return output
+    return User(reference_to(run, message.text, stage.large_result), message.files)
 
 
 def _check_contract(source: AnyFlow, target: AnyFlow) -> None:

@@ -18,6 +18,7 @@ from corridor.models.messages import Message, User
 from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Brief, Leg, briefing
 from corridor.shapes.flow import Flow, Part
+from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
@@ -28,7 +29,7 @@ from corridor.shapes.team import (
     show_to,
     type_name,
 )
-from corridor.shapes.transfers import Transfer, any_answer, check_lendable, next_turn, opening, record_handoff
+from corridor.shapes.transfers import ALONE, Setting, Transfer, any_answer, check_lendable, next_turn, record_handoff
 from corridor.shapes.workers import Delegation, Delegations, Worker
 from corridor.tools.checks import Check, consult_check
 from corridor.tools.decisions import Decision, allow, deny
@@ -46,6 +47,18 @@ class Progress(Generic[Out, Work]):
     task: Any
     answer: Out
     delegations: tuple[Delegation[Work], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Supervision:
+    """One task's state. `lead` is the lead as its setting has equipped it."""
+
+    task: Any
+    lead: Agent[Any]
+    messages: list[Message]
+    legs: list[Leg]
+    work: Delegations
+    setting: Setting
 
 
 class Supervisor(Team[Any]):
@@ -109,23 +122,44 @@ class Supervisor(Team[Any]):
         return Structure(tuple(nodes), tuple(edges))
 
     async def run(self, run: Run, input: Any, /) -> Any:
+        return await self.work_in(ALONE, input, run)
+
+    @property
+    def front(self) -> AnyFlow:
+        """The member that a task meets first."""
+        return self.lead
+
+    async def work_in(self, setting: Setting, input: Any, run: Run) -> Any:
+        """A worker that was handed the task, and gave the last answer, starts. The completion check still holds."""
         run.note("owner", owner=self.lead.name, team=self.name)
 
         async def supervise(inner: Run) -> Any:
-            return await self._supervise(inner, input)
+            legs: list[Leg] = []
+            with withholding(inner, when=self._may_refuse()) as draft:
+                progress = await self._supervise(inner, input, legs, setting)
+                draft.accept(progress.answer)
+            await setting.close(inner, legs, progress.answer)
+            return progress if self._detailed else progress.answer
 
         return await run.scope(self.lead.name, supervise, returns=self.output.annotation, budget=self.lead.budget)
 
-    async def _supervise(self, run: Run, task: Any) -> Any:
+    def _may_refuse(self) -> bool:
+        return self._complete is not None or any(worker.required for worker in self.workers.values())
+
+    async def _supervise(self, run: Run, task: Any, legs: list[Leg], setting: Setting) -> Progress[Any]:
         work = Delegations(list(self.workers.values()), self._max_delegations)
-        messages = [await opening(run, self.lead, task)]
-        legs: list[Leg] = []
+        lead, messages = await setting.open(run, self.lead, Brief(task), None)
+        state = _Supervision(task, lead, messages, legs, work, setting)
+        first = self.workers.get(setting.owner)
+        if first and not (first.handoff and isinstance(first.flow, Agent) and work.admit(first) is None):
+            first = None
         revisions = 0
         while True:
-            owner, answer = await self._next_answer(run, task, messages, legs, work)
+            owner, answer = await self._next_answer(run, state, first)
+            first = None
             try:
                 answer = await self._accept(run, Progress(task, answer, work.made))
-                return Progress(as_json(task), answer, work.made) if self._detailed else answer
+                return Progress(as_json(task), answer, work.made)
             except Denied as denial:
                 run.note("unfinished", owner=owner, reason=denial.reason)
                 revisions += 1
@@ -134,26 +168,28 @@ class Supervisor(Team[Any]):
                     raise GaveUp(f"the work is unfinished: {denial.reason}", code="incomplete", report=report) from None
                 if owner != self.lead.name:
                     record_handoff(run, self.name, owner, self.lead.name, denial.reason)
-                    messages += briefing([replace(legs[-1], reason=f"it answered: {as_text(answer)}")], "")
+                    messages += briefing(run, [replace(legs[-1], reason=f"it answered: {as_text(answer)}")], "")
                 messages.append(User(f"That answer was not accepted, as the work is unfinished: {denial.reason}"))
 
-    async def _next_answer(
-        self, run: Run, task: Any, messages: list[Message], legs: list[Leg], work: Delegations
-    ) -> tuple[str, Any]:
+    async def _next_answer(self, run: Run, state: _Supervision, first: Worker | None) -> tuple[str, Any]:
         """The lead's conversation, and any handoffs from it, up to the next answer and the name of who gave it."""
+        worker, why = first, ""
         while True:
-            turn = await next_turn(run, self.lead, messages, work.tools)
-            legs.append(turn.leg)
+            if worker is not None:
+                owner = worker.flow.name
+                record_handoff(run, self.name, self.lead.name, owner, why)
+                brief = Brief(state.task, tuple(state.legs), why)
+                turn = await state.work.give(run, worker, brief, self._back, state.setting)
+                state.legs.append(turn.leg)
+                if turn.answered:
+                    return owner, turn.answer
+                record_handoff(run, self.name, owner, self.lead.name, turn.leg.reason)
+                state.messages.extend(briefing(run, [turn.leg], f"{owner} handed the task back"))
+            turn = await next_turn(run, state.lead, state.messages, state.work.tools)
+            state.legs.append(turn.leg)
             if turn.target is None:
                 return self.lead.name, turn.answer
-            owner, why = turn.target, turn.leg.reason
-            record_handoff(run, self.name, self.lead.name, owner, why)
-            turn = await work.give(run, self.workers[owner], Brief(task, tuple(legs), why), self._back)
-            legs.append(turn.leg)
-            if turn.answered:
-                return owner, turn.answer
-            record_handoff(run, self.name, owner, self.lead.name, turn.leg.reason)
-            messages += briefing([turn.leg], f"{owner} handed the task back")
+            worker, why = self.workers[turn.target], turn.leg.reason
 
     async def _accept(self, run: Run, progress: Progress[Any]) -> Any:
         """The answer, with a reviewer's edits. Raises `Denied` if the work is unfinished."""
@@ -173,7 +209,7 @@ class Supervisor(Team[Any]):
             return allow()
         if not isinstance(self._complete, Flow):
             return await run.step("complete", consult_check, self._complete, run, progress, returns=Decision)
-        shown = show_to(self._complete, progress.task, answer=progress.answer, delegations=progress.delegations)
+        shown = show_to(run, self._complete, progress.task, answer=progress.answer, delegations=progress.delegations)
         said = await call_member(run, self._complete, shown or as_json(progress))
         return codec_for(Decision).check(said, f"the answer of {self._complete.name!r}")  # type: ignore[no-any-return]
 

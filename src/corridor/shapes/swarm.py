@@ -13,7 +13,7 @@ from corridor.shapes.briefs import Filter, filters_for
 from corridor.shapes.flow import Part
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, check_distinct, flows_in
-from corridor.shapes.transfers import Relay, Transfer, any_answer, check_lendable, fallback_among
+from corridor.shapes.transfers import ALONE, Relay, Setting, Transfer, any_answer, check_lendable, fallback_among
 
 __all__ = ["Swarm"]
 
@@ -70,12 +70,23 @@ class Swarm(Team[Any]):
         return Structure(tuple(Node(name, member) for name, member in self._members.items()), tuple(edges))
 
     async def run(self, run: Run, input: Any, /) -> Any:
-        owner = self.first
-        relay = Relay(run, self.name, input, owner.name, self.fallback, self._filters)
+        return await self.work_in(ALONE, input, run)
+
+    @property
+    def front(self) -> AnyFlow:
+        """The member that a task meets first."""
+        return self.first
+
+    async def work_in(self, setting: Setting, input: Any, run: Run) -> Any:
+        """The peer that gave the last answer starts, if it is able to hand on."""
+        owner = self._members.get(setting.owner, self.first)
+        if not isinstance(owner, Agent) or owner not in self._transfers:
+            owner = self.first
+        relay = Relay(run, self.name, input, owner.name, self.fallback, self._filters, setting)
         while True:
             turn = await relay.turn(owner, self._transfers[owner])
             if turn.answered:
-                return turn.answer
+                return await relay.finish(turn)
             if turn.target is None:
                 return await relay.fall_back(turn.leg.reason)
             route = " -> ".join([*relay.owners, turn.target])

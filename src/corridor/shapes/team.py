@@ -13,7 +13,9 @@ from corridor.kernel.failures import describe
 from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import User
+from corridor.shapes.attaching import split_files
 from corridor.shapes.flow import Flow, reach
+from corridor.shapes.long_results import LARGE_RESULT, fitted
 from corridor.tools.declare import Tool
 
 Out = TypeVar("Out")
@@ -115,12 +117,23 @@ async def call_member(run: Run, member: AnyFlow, value: Any) -> Any:
     return await run.call(member, value)
 
 
-def show_to(reader: AnyFlow, task: Any, **findings: Any) -> User | None:
+def show_to(run: Run, reader: AnyFlow, task: Any, **findings: Any) -> User | None:
     """A task and what was found about it, for a flow that reads text. None for one with an input type of its own."""
     if not takes_text(reader):
         return None
     text, files = (task.text, task.files) if isinstance(task, User) else (task, ())
-    return User(as_text({"task": text, **findings}), files)
+    data, attached = split_files(findings)
+    shown = {name: _within_bounds(run, found) for name, found in as_json(data).items()}
+    return User(as_text({"task": text, **shown}), (*files, *attached))
+
+
+def _within_bounds(run: Run, found: Json) -> Json:
+    """Each member's part is shortened by itself, so that a long one does not hide those after it."""
+    if isinstance(found, dict):
+        found = dict(zip(found, fitted(run, list(found.values())), strict=True))
+    elif isinstance(found, list):
+        found = fitted(run, found)
+    return fitted(run, [found], 5 * LARGE_RESULT)[0]
 
 
 def writes_of(member: AnyFlow) -> set[str]:

@@ -89,6 +89,10 @@ class Toolbox:
                 raise UsageError(f"in this team, {self._owner!r} would have two tools named {tool.name!r}: rename one")
         return toolbox
 
+    def with_tool(self, tool: AnyTool) -> Toolbox:
+        """This toolbox and one more tool, for the rest of one conversation."""
+        return self.lend([lent for lent in self._offered.values() if isinstance(lent, LentTool)], [tool])
+
     @functools.cached_property
     def specs(self) -> list[ToolSpec]:
         return [

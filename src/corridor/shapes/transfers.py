@@ -16,6 +16,7 @@ from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
 from corridor.shapes.agent import Agent
+from corridor.shapes.attaching import as_message
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing, failed_leg, filtered, leg_of
 from corridor.shapes.flow_tool import settable
 from corridor.shapes.team import AnyFlow, a_flow, call_member, declared_outputs, spent_from_above, takes_text, writes_of
@@ -65,23 +66,62 @@ class Turn(Generic[T]):
         return self.target is None and self.leg.failure is None
 
 
-async def take_turn(run: Run, member: AnyFlow, brief: Brief, transfers: Sequence[Transfer] = ()) -> Turn[Any]:
+class Setting:
+    """Where a team works. In this one its task has no past, and nothing is kept; a conversation gives it another."""
+
+    owner = ""  # the member that gave the last answer
+
+    async def open(
+        self, run: Run, agent: Agent[Any], brief: Brief, context_filter: Filter | None
+    ) -> tuple[Agent[Any], list[Message]]:
+        """The agent to converse with, and its first messages. Its own type and checks hold, however the task came."""
+        task = await agent.input_checks.apply(run, agent.encode_input(brief.task)[1], agent.input.annotation)
+        return agent, [as_message(task), *briefing(run, brief.legs, brief.reason)]
+
+    def recap(self, run: Run, member: AnyFlow, context_filter: Filter | None) -> str:
+        """What came before the task, for a member that reads text and is no agent."""
+        return ""
+
+    async def close(self, run: Run, legs: Sequence[Leg], answer: Any) -> None:
+        """The team's answer stands. The last of `legs` is that of the member which gave it."""
+
+
+ALONE = Setting()
+
+
+async def take_turn(
+    run: Run,
+    member: AnyFlow,
+    brief: Brief,
+    transfers: Sequence[Transfer],
+    setting: Setting,
+    context_filter: Filter | None,
+) -> Turn[Any]:
     """Give `member` the task, in a scope of its own: with its own conversation, tools, checks and budget."""
-    brief = replace(brief, task=_as_input_of(member, brief.task))
+    brief = filtered(brief, context_filter)
+    brief = replace(brief, task=as_input_of(member, brief.task))
     if isinstance(member, Agent):
         returns = Turn[member.output.annotation]  # type: ignore[name-defined]
-        converse = functools.partial(_converse, member, brief, transfers)
+
+        async def converse(inner: Run) -> Turn[Any]:
+            agent, messages = await setting.open(inner, member, brief, context_filter)
+            return await next_turn(inner, agent, messages, transfers)
+
         return await run.scope(member.name, converse, returns=returns, budget=member.budget)
     given = brief.task
     if member.input.annotation is Brief:
         given = replace(brief, task=as_json(given))
-    elif takes_text(member) and (record := briefing(brief.legs, brief.reason)):  # a team of agents, say
-        task = as_message(given)
-        given = User(f"{task.text}\n\n{record[0].text}", task.files)
+    elif takes_text(member):  # a team of agents, say
+        recap = setting.recap(run, member, context_filter)
+        record = briefing(run, brief.legs, brief.reason)
+        if recap or record:
+            parts = [User(recap), as_message(given), *record]
+            text = "\n\n".join(part.text for part in parts if part.text)
+            given = User(text, tuple(file for part in parts for file in part.files))
     return Turn(Leg(member.name), answer=await call_member(run, member, given))
 
 
-def _as_input_of(member: AnyFlow, task: Any) -> Any:
+def as_input_of(member: AnyFlow, task: Any) -> Any:
     """A team that starts with a reader of text holds a typed task as JSON. A typed member gets the value back."""
     if isinstance(task, str) and member.input.annotation is not Brief:
         try:
@@ -90,16 +130,6 @@ def _as_input_of(member: AnyFlow, task: Any) -> Any:
             with contextlib.suppress(ValueError, RecursionError, InvalidValue):  # calling it will say what is wrong
                 return member.input.check(settable(member, json.loads(task)), "the task", strict=False)
     return task
-
-
-async def _converse(agent: Agent[Any], brief: Brief, transfers: Sequence[Transfer], run: Run) -> Turn[Any]:
-    messages = [await opening(run, agent, brief.task), *briefing(brief.legs, brief.reason)]
-    return await next_turn(run, agent, messages, transfers)
-
-
-async def opening(run: Run, agent: Agent[Any], task: Any) -> Message:
-    """An agent's own type and checks hold for its input, however the task came to it."""
-    return as_message(await agent.input_checks.apply(run, agent.encode_input(task)[1], agent.input.annotation))
 
 
 async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: Sequence[LentTool]) -> Turn[Any]:
@@ -114,10 +144,6 @@ async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: 
     return Turn(leg_of(agent.name, messages[start:-1], "", targets), answer=answer)
 
 
-def as_message(task: Any) -> User:
-    return task if isinstance(task, User) else User(as_text(task))
-
-
 def record_handoff(run: Run, team: str, source: str, target: str, reason: str) -> None:
     run.note("handoff", source=source, target=target, reason=reason)
     run.note("owner", owner=target, team=team)
@@ -127,7 +153,14 @@ class Relay:
     """One task on its way from owner to owner, ending at the latest with `fallback`, which cannot hand it on."""
 
     def __init__(
-        self, run: Run, team: str, task: Any, first: str, fallback: AnyFlow, filters: Mapping[str, Filter]
+        self,
+        run: Run,
+        team: str,
+        task: Any,
+        first: str,
+        fallback: AnyFlow,
+        filters: Mapping[str, Filter],
+        setting: Setting,
     ) -> None:
         self.brief = Brief(task)
         self.owners = [first]
@@ -135,12 +168,13 @@ class Relay:
         self._team = team
         self._fallback = fallback
         self._filters = filters
+        self._setting = setting
         run.note("owner", owner=first, team=team)
 
     async def turn(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
         """The owner's turn. If it meets a limit of its own, that is in the turn's leg, and the fallback can go on."""
         try:
-            turn = await take_turn(self._run, owner, self._brief_for(owner), transfers)
+            turn = await self._take(owner, transfers)
         except GaveUp as limit:
             # A fallback with the same write could make it again, where the owner's may have landed.
             if spent_from_above(self._run, owner, limit) or writes_of(owner) & writes_of(self._fallback):
@@ -148,6 +182,11 @@ class Relay:
             turn = Turn(failed_leg(owner.name, limit))
         self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
         return turn
+
+    async def finish(self, turn: Turn[Any]) -> Any:
+        """`turn`, the last that was taken, gave the team's answer."""
+        await self._setting.close(self._run, self.brief.legs, turn.answer)
+        return turn.answer
 
     def hand_to(self, target: str, reason: str) -> None:
         record_handoff(self._run, self._team, self.owners[-1], target, reason)
@@ -161,12 +200,14 @@ class Relay:
         if not chosen:
             self._run.note("caveat", reason=story, remaining=[])
         try:
-            return (await take_turn(self._run, self._fallback, self._brief_for(self._fallback))).answer
+            turn = await self._take(self._fallback, ())
         except GaveUp as limit:
             raise GaveUp(f"{story}. Then {limit.reason}", code=limit.code, report=limit.report) from limit
+        self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
+        return await self.finish(turn)
 
-    def _brief_for(self, owner: AnyFlow) -> Brief:
-        return filtered(self.brief, self._filters.get(owner.name))
+    async def _take(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
+        return await take_turn(self._run, owner, self.brief, transfers, self._setting, self._filters.get(owner.name))
 
 
 def fallback_among(given: AnyFlow | str | None, members: Sequence[AnyFlow], team: str) -> AnyFlow:

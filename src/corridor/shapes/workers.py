@@ -11,11 +11,11 @@ from typing import Any, Generic, TypeVar
 from corridor.errors import Denied, InvalidValue, ToolError, UsageError
 from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
-from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg, filtered
+from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
 from corridor.shapes.toolbox import LentTool
-from corridor.shapes.transfers import Transfer, Turn, take_turn, tool_name
+from corridor.shapes.transfers import ALONE, Setting, Transfer, Turn, take_turn, tool_name
 
 T = TypeVar("T")
 
@@ -102,13 +102,15 @@ class Delegations:
         self._admitted[name] += 1
         return None
 
-    async def give(self, run: Run, worker: Worker, brief: Brief, back: Sequence[Transfer] = ()) -> Turn[Any]:
+    async def give(
+        self, run: Run, worker: Worker, brief: Brief, back: Sequence[Transfer] = (), setting: Setting = ALONE
+    ) -> Turn[Any]:
         """Run `worker`. Its failure is in the turn's leg, for the supervisor to deal with."""
         place = len(self._made)  # taken at the start, as the order of finishing may differ in a replay
         self._made.append(None)
         member = worker.flow
         try:
-            turn = await take_turn(run, member, filtered(brief, worker.context_filter), back)
+            turn = await take_turn(run, member, brief, back, setting, worker.context_filter)
         except Exception as error:
             if isinstance(error, UsageError) or spent_from_above(run, member, error):
                 raise

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corridor.store.portable import Statement, in_dialect, key_of, lock, to_bytes, to_text
+from corridor.store.portable import Statement, in_dialect, key_of, lock, slots, to_bytes, to_text
 from corridor.store.protocol import ENDED, RunRow, Sql
 
 WOKEN = "queue.woken"
@@ -58,6 +58,14 @@ SCHEMA = {
     "sqlite": (*in_dialect("sqlite", _TABLES), *_SQLITE),
     "postgres": (*in_dialect("postgres", _TABLES), *_POSTGRES),
 }
+_COLUMNS_2 = (
+    "ALTER TABLE entity_turns ADD removals BIGINT NOT NULL DEFAULT 0",
+    "ALTER TABLE entity_turns ADD agent TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE entity_turns ADD calls <bytes>",
+    "CREATE INDEX entity_turns_with_calls ON entity_turns (thread, number) WHERE calls IS NOT NULL",
+    "ALTER TABLE entity_summaries ADD removals BIGINT NOT NULL DEFAULT 0",
+)
+FORMAT_2 = {"sqlite": in_dialect("sqlite", _COLUMNS_2), "postgres": in_dialect("postgres", _COLUMNS_2)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +99,9 @@ class TurnRow(NamedTuple):
     state: str  # open, answered, or unanswered (its run ended first)
     tokens: int
     messages: bytes
+    removals: int = 0  # the last removal of a fact before it began: see `corridor.store.removals`
+    agent: str = ""  # the member of a team that answered
+    calls: bytes | None = None  # what later turns' gates see of it
 
 
 class TurnSize(NamedTuple):
@@ -104,6 +115,7 @@ class Summary(NamedTuple):
 
     through: int = 0
     text: str = ""
+    removals: int = 0
 
 
 _TURN = f"SELECT {', '.join(TurnRow._fields)} FROM entity_turns"
@@ -128,6 +140,11 @@ async def runs_of(sql: Sql, tenant: str, entity: str) -> list[str]:
         (tenant, entity, tenant),
     )
     return [id for (id,) in rows]
+
+
+async def linked_to(sql: Sql, tenant: str, entity: str) -> set[int]:
+    rows = await sql.read("SELECT run FROM entity_runs WHERE tenant = ? AND entity = ?", (tenant, entity))
+    return {run for (run,) in rows}
 
 
 async def entities_of(sql: Sql, tenant: str, after: str, limit: int) -> list[str]:
@@ -208,16 +225,40 @@ async def put_turn(sql: Sql, thread: Thread, turn: TurnRow) -> None:
         ("DELETE FROM entity_turns WHERE run = ? AND scope = ? AND state <> 'answered'", (turn.run, turn.scope)),
         (
             f"""INSERT INTO entity_turns (thread, tenant, entity, {", ".join(TurnRow._fields[1:])})
-                VALUES ({"?, " * 10} ?) ON CONFLICT DO NOTHING""",
+                VALUES (?, ?, ?, {slots(turn[1:])}) ON CONFLICT DO NOTHING""",
             (thread.key, thread.tenant, thread.entity, *turn[1:]),
         ),
         *([_leave(turn.run, turn.scope)] if turn.state == "answered" else []),
     )
 
 
-async def close_turn(sql: Sql, number: int, tokens: int, messages: bytes) -> None:
-    query = "UPDATE entity_turns SET state = 'unanswered', tokens = ?, messages = ? WHERE number = ? AND state = 'open'"
-    await sql.transact((query, (tokens, messages, number)))
+async def close_turn(sql: Sql, number: int, tokens: int, messages: bytes, calls: bytes | None) -> None:
+    query = """UPDATE entity_turns SET state = 'unanswered', tokens = ?, messages = ?, calls = ?
+               WHERE number = ? AND state = 'open'"""
+    await sql.transact((query, (tokens, messages, calls, number)))
+
+
+async def last_agent(sql: Sql, thread: Thread, before: int) -> str:
+    rows = await sql.read(
+        """SELECT agent FROM entity_turns WHERE thread = ? AND number < ? AND state = 'answered'
+           ORDER BY number DESC LIMIT 1""",
+        (thread.key, before),
+    )
+    return str(rows[0][0]) if rows else ""
+
+
+async def calls(sql: Sql, thread: Thread, before: int) -> list[tuple[int, str, bytes]]:
+    """The run, the scope and the calls of each turn that made any, oldest first."""
+    query = """SELECT run, scope, calls FROM entity_turns WHERE thread = ? AND number < ? AND calls IS NOT NULL
+               ORDER BY number"""
+    return await sql.read(query, (thread.key, before))
+
+
+async def removals_before(sql: Sql, run_id: str, tenant: str, entity: str) -> int:
+    """The last removal of a fact before a run's first turn began."""
+    query = "SELECT min(removals) FROM entity_turns WHERE tenant = ? AND entity = ? AND run_id = ?"
+    [(number,)] = await sql.read(query, (tenant, entity, run_id))
+    return int(number or 0)
 
 
 async def turn_of(sql: Sql, run: int, scope: str) -> TurnRow | None:
@@ -247,17 +288,18 @@ async def sizes(sql: Sql, thread: Thread, after: int, before: int) -> list[TurnS
 
 async def summary(sql: Sql, thread: Thread, before: int) -> Summary:
     rows = await sql.read(
-        "SELECT through, text FROM entity_summaries WHERE thread = ? AND through < ? ORDER BY through DESC LIMIT 1",
+        """SELECT through, text, removals FROM entity_summaries WHERE thread = ? AND through < ?
+           ORDER BY through DESC LIMIT 1""",
         (thread.key, before),
     )
-    return Summary(rows[0][0], to_text(rows[0][1])) if rows else Summary()
+    return Summary(rows[0][0], to_text(rows[0][1]), rows[0][2]) if rows else Summary()
 
 
 async def put_summary(sql: Sql, thread: Thread, new: Summary) -> None:
     """Only while its last turn exists: a summary must not bring back what was erased while it was being written."""
-    query = """INSERT INTO entity_summaries SELECT thread, number, ? FROM entity_turns WHERE number = ? AND thread = ?
-               ON CONFLICT DO NOTHING"""
-    await sql.transact((query, (to_bytes(new.text), new.through, thread.key)))
+    query = """INSERT INTO entity_summaries SELECT thread, number, ?, ? FROM entity_turns
+               WHERE number = ? AND thread = ? ON CONFLICT DO NOTHING"""
+    await sql.transact((query, (to_bytes(new.text), new.removals, new.through, thread.key)))
 
 
 def erasure(where: str, values: tuple[str | int, ...]) -> list[Statement]:

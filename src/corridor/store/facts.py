@@ -103,7 +103,7 @@ _FRESH = "NOT EXISTS (SELECT 1 FROM memory_changes WHERE run = ? AND path = ?)"
 
 
 async def change(
-    sql: Sql, shelf: Shelf, effect: tuple[int, str], remove: Sequence[str], add: Sequence[Addition]
+    sql: Sql, shelf: Shelf, effect: tuple[int, str], remove: Sequence[str], add: Sequence[Addition], *also: Statement
 ) -> None:
     """Remove facts by id and add others, once for `effect`: a run's number and a path in it."""
     statements = [lock(sql, shelf.key)]
@@ -119,7 +119,7 @@ async def change(
         if vector:
             statements.append(_add_vector(vector, f"shelf = ? AND id = ? AND {_FRESH}", (shelf.key, row.id, *effect)))
     done = "INSERT INTO memory_changes VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
-    await sql.transact(*statements, (done, (*effect, shelf.tenant, shelf.entity)))
+    await sql.transact(*statements, *also, (done, (*effect, shelf.tenant, shelf.entity)))
 
 
 async def changed_by(sql: Sql, effect: tuple[int, str]) -> bool:
@@ -165,9 +165,17 @@ async def listing(sql: Sql, tenant: str, entity: str, now: float, offset: int, l
     return [FactRow(*row) for row in rows]
 
 
-async def delete(sql: Sql, tenant: str, entity: str, id: str) -> bool:
+async def matching(sql: Sql, where: str, values: Sequence[object]) -> list[FactRow]:
+    return [FactRow(*row) for row in await sql.read(f"SELECT {_COLUMNS} FROM memory_facts WHERE {where}", values)]
+
+
+async def named(sql: Sql, tenant: str, entity: str, id: str) -> list[FactRow]:
+    return await matching(sql, "tenant = ? AND entity = ? AND id = ?", (tenant, entity, id))
+
+
+async def delete(sql: Sql, tenant: str, entity: str, id: str, *also: Statement) -> bool:
     query = "DELETE FROM memory_facts WHERE tenant = ? AND entity = ? AND id = ? RETURNING 1"
-    return bool((await sql.transact((query, (tenant, entity, id))))[0])
+    return bool((await sql.transact((query, (tenant, entity, id)), *also))[0])
 
 
 def purge_words(sql: Sql) -> list[Statement]:
@@ -178,23 +186,27 @@ def purge_words(sql: Sql) -> list[Statement]:
 # Search
 
 
-async def match_words(sql: Sql, shelf: Shelf, words: Sequence[str], limit: int) -> dict[int, float]:
+async def match_words(
+    sql: Sql, shelf: Shelf, words: Sequence[str], limit: int, *, as_prefixes: bool = False
+) -> dict[int, float]:
     """The facts that have any of `words`, by number, with a score above 0 in which rare words count for more."""
     if not words:
         return {}
     if sql.dialect == "sqlite":
-        quoted = " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
+        end = '"*' if as_prefixes else '"'
+        quoted = " OR ".join('"' + word.replace('"', '""') + end for word in words)
         rows = await sql.read(
             """SELECT rowid, -bm25(memory_words, 0, 1) AS score FROM memory_words WHERE memory_words MATCH ?
                ORDER BY score DESC, rowid DESC LIMIT ?""",
             (f'shelf: "{shelf.key}" AND words: ({quoted})', limit),
         )
     else:
+        query = "to_tsquery('english', word || ':*')" if as_prefixes else "plainto_tsquery('english', word)"
         rows = await sql.read(
-            """WITH hits AS (
+            f"""WITH hits AS (
                    SELECT number, count(*) OVER (PARTITION BY word) AS having_it, count(*) OVER () AS total
                    FROM unnest(string_to_array(?, ' ')) AS word
-                   JOIN memory_facts ON search @@ plainto_tsquery('english', word) WHERE shelf = ?)
+                   JOIN memory_facts ON search @@ {query} WHERE shelf = ?)
                SELECT number, sum(ln(1 + total::float8 / having_it)) AS score FROM hits
                GROUP BY number ORDER BY score DESC, number DESC LIMIT ?""",
             (" ".join(words), shelf.key, limit),

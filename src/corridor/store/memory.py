@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corridor.store import entities, facts
+from corridor.store import entities, facts, removals
 from corridor.store.portable import Statement, in_dialect, slots
 from corridor.store.protocol import Sql
 
@@ -34,6 +34,7 @@ SCHEMA = {
     "sqlite": (*facts.SCHEMA["sqlite"], *in_dialect("sqlite", _TABLES), *_SQLITE),
     "postgres": (*facts.SCHEMA["postgres"], *in_dialect("postgres", _TABLES), *_POSTGRES),
 }
+FORMAT_2 = {"sqlite": removals.schema("sqlite"), "postgres": removals.schema("postgres")}
 
 
 class EvidenceRow(NamedTuple):

@@ -4,22 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from corridor.store.portable import Statement, slots
+from corridor.store.portable import Statement, as_bytes, slots
 from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
 
 REASON = "(its content was erased)"
 _STILL = "EXISTS (SELECT 1 FROM runs WHERE number = ? AND head = ?)"
 
 
-async def with_forks(sql: Sql, tenant: str, id: str) -> list[str]:
+async def starts(sql: Sql, tenant: str, after: int) -> list[tuple[int, bytes]]:
+    """A page of a tenant's runs that still have their content: each one's number, and its first event's payload."""
     rows = await sql.read(
-        """WITH RECURSIVE found (number, id) AS (
-               SELECT number, id FROM runs WHERE tenant = ? AND id = ?
-               UNION SELECT f.number, f.id FROM runs f JOIN found ON f.parent = found.id WHERE f.tenant = ?)
-           SELECT id FROM found ORDER BY number""",
-        (tenant, id, tenant),
+        f"""SELECT number, payload FROM runs JOIN events ON position = CAST(number AS NUMERIC) * {2**32} + 1
+            WHERE tenant = ? AND number > ? AND payload IS NOT NULL ORDER BY number LIMIT 100""",
+        (tenant, after),
     )
-    return [id for (id,) in rows]
+    return [(number, as_bytes(payload)) for number, payload in rows]
+
+
+async def with_forks(sql: Sql, tenant: str, numbers: Sequence[int]) -> list[str]:
+    """The ids of these runs and of their forks, oldest first."""
+    found: dict[int, str] = {}
+    for start in range(0, len(numbers), 500):
+        page = numbers[start : start + 500]
+        rows = await sql.read(
+            f"""WITH RECURSIVE found (number, id) AS (
+                    SELECT number, id FROM runs WHERE number IN ({slots(page)})
+                    UNION SELECT f.number, f.id FROM runs f JOIN found ON f.parent = found.id WHERE f.tenant = ?)
+                SELECT number, id FROM found""",
+            (*page, tenant),
+        )
+        found.update(rows)
+    return [found[number] for number in sorted(found)]
 
 
 async def in_doubt(sql: Sql) -> set[tuple[str, str]]:

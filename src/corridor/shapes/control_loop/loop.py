@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any, Generic
 
 from typing_extensions import TypeVar
@@ -15,15 +15,21 @@ from corridor.kernel.counts import check_count
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
-from corridor.models.messages import Message, User
+from corridor.models.estimate import text_tokens
+from corridor.models.messages import File, Message, User
 from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat
+from corridor.shapes.attaching import as_message, split_files
 from corridor.shapes.control_loop.intent import Intent
 from corridor.shapes.control_loop.router import Router, Source
 from corridor.shapes.control_loop.verifier import Gathered, Setback
 from corridor.shapes.flow import Flow, Part
+from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
+from corridor.shapes.long_results import reference_to
+from corridor.shapes.paging import Paging
 from corridor.shapes.planner.asking import Ending, ask_model, output_type, shorten
 from corridor.shapes.planner.plan import Observation
+from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.toolbox import AnyTool
 from corridor.tools.checks import Check
@@ -31,7 +37,8 @@ from corridor.tools.checks import Check
 Out = TypeVar("Out", default=str)
 
 _INTENT = AnswerFormat(codec_for(Intent))
-_EXTRACT = 600
+_EXTRACT = 600  # characters of each result, while it plans
+_LARGE = 6000  # tokens, above which a result is passed by reference
 _HOW = """\
 State the next subgoal towards the user's goal, as JSON. Code will choose the tools and verify the outcome.
 "evidence" lists what the subgoal requires: each has a "kind" from the list below, and "about", the values it takes.
@@ -61,7 +68,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         *,
         model: Model | str,
         tools: Sequence[Source | AnyTool | Flow[Any, Any]],
-        instructions: str = "",
+        instructions: Instructions = "",
         input: Any = str,
         output: type[Out] = UNTYPED,
         requires: Sequence[str] = (),
@@ -76,7 +83,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
     ) -> None:
         super().__init__(name, input=input, output=output_type(output, finish), description=description, budget=budget)
         self.model = model_from(model)
-        self.instructions = instructions
+        self.instructions = check_instructions(instructions, name)
         self._max_rounds = check_count(max_rounds, 1, f"max_rounds= of {name!r}")
         self._max_setbacks = check_count(max_setbacks, 1, f"max_setbacks= of {name!r}")
         self._router = Router(name, tools)
@@ -86,7 +93,9 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         self._requires = tuple(requires)
         self._review = review
         self._escalates = escalate
-        self._ending = Ending(self.model, self.output, finish, output_checks)
+        self._checked = review or bool(output_checks)
+        self._paging = Paging(self.model)
+        self._ending = Ending(self._paging, self.output, finish, output_checks)
 
     def parts(self) -> Sequence[Part]:
         return list(dict.fromkeys([*(action.part for action in self._router.actions.values()), *self._ending.calls()]))
@@ -112,16 +121,25 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
             edges.append(Edge("(finish)", "(review)"))
         return Structure(tuple(nodes), (*edges, Edge("(review)" if self._review else "(finish)", END)))
 
-    @functools.cached_property
-    def _briefing(self) -> str:
-        return "\n".join([self.instructions, _HOW, "", "Kinds of evidence:", *self._router.catalogue()]).strip()
+    def _briefing(self, instructions: str) -> str:
+        return "\n".join([instructions, _HOW, "", "Kinds of evidence:", *self._router.catalogue()]).strip()
 
     async def run(self, run: Run, input: Any, /) -> Out:
+        with withholding(run, when=self._checked) as draft:
+            output = await self._work(run, input)
+            draft.accept(output)
+        return output
+
+    async def _work(self, run: Run, input: Any) -> Out:
+        instructions = await instructions_for(run, self.instructions)
         evidence = Gathered(self._router.actions.values())
-        messages: list[Message] = [User(as_text(input))]
+        messages: list[Message] = [as_message(input)]
         try:
-            await self._pursue(run, messages, evidence)
-            output: Out = await self._ending.make(run, self.instructions, messages, evidence.observations)
+            await self._pursue(run, self._briefing(instructions), messages, evidence)
+            seen = evidence.observations
+            if self._ending.finish is None:
+                seen, _ = _shown(run, seen, _LARGE // 2)  # their files came with the last state
+            output: Out = await self._ending.make(run, instructions, messages, seen)
         except GaveUp as limit:
             remaining = [*limit.report.remaining, *(f"gather {kind}" for kind in self._missing(evidence))]
             limit.report = Report([], remaining or [f"{self.name} has not reached its goal"], evidence.values or None)
@@ -130,11 +148,11 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
             return await run.review(f"Approve the result of {self.name}", output, returns=self.output.annotation)
         return output
 
-    async def _pursue(self, run: Run, messages: list[Message], evidence: Gathered) -> None:
+    async def _pursue(self, run: Run, briefing: str, messages: list[Message], evidence: Gathered) -> None:
         in_a_row, guidance = 0, ""
         for revision in range(self._max_rounds):
             try:
-                intent: Intent = await ask_model(run, self.model, self._briefing, messages, _INTENT)
+                intent: Intent = await ask_model(run, self._paging, briefing, messages, _INTENT)
                 run.note("plan", revision=revision, **intent.model_dump())
                 if not intent.evidence:
                     return self._check_complete(evidence)
@@ -149,7 +167,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
             if setback and (setback.grave or in_a_row >= self._max_setbacks):
                 in_a_row, guidance = 0, await self._escalate(run, setback)
             # The context is the goal, the last intent and the state of things. It does not grow with the transcript.
-            messages[1:] = [messages[-1], User(self._state(evidence, setback, guidance))]
+            messages[1:] = [messages[-1], self._state(run, evidence, setback, guidance)]
         raise GaveUp(f"the goal was not reached in {self._max_rounds} rounds", code="rounds")
 
     async def _escalate(self, run: Run, setback: Setback) -> str:
@@ -169,12 +187,26 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
     def _missing(self, evidence: Gathered) -> list[str]:
         return [kind for kind in self._requires if kind not in evidence.kinds]
 
-    def _state(self, evidence: Gathered, setback: Setback | None, guidance: str) -> str:
+    def _state(self, run: Run, evidence: Gathered, setback: Setback | None, guidance: str) -> User:
         lines = [f"That subgoal was not met: {setback.reason}" if setback else "That subgoal was met."]
         lines += [f"A person advises: {guidance}"] if guidance else []
         lines += ["Evidence so far:"] if evidence.observations else []
-        for seen in evidence.observations:
+        observations, files = _shown(run, evidence.observations, _EXTRACT // 4)
+        for seen in observations:
             lines.append(f"${seen.id}, about {shorten(seen.args, _EXTRACT)}: {shorten(seen.result, _EXTRACT)}")
         if missing := self._missing(evidence):
             lines.append(f"Still required: {', '.join(missing)}.")
-        return "\n".join([*lines, "State the next subgoal."])
+        return User("\n".join([*lines, "State the next subgoal."]), files)
+
+
+def _shown(run: Run, observations: list[Observation], start: int) -> tuple[list[Observation], tuple[File, ...]]:
+    """For a model: files are attached, and a large result is its first `start` tokens and a reference."""
+    results, files = split_files([seen.result for seen in observations])
+    shown = []
+    for seen, result in zip(observations, results, strict=True):
+        text = as_text(result)
+        if text_tokens(text) > _LARGE:
+            shown.append(replace(seen, result=reference_to(run, text, start)))
+        else:
+            shown.append(replace(seen, result=result))
+    return shown, files

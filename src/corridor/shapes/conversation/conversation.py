@@ -1,8 +1,7 @@
-"""`Conversation`: an agent that knows one entity, across runs and days."""
+"""`Conversation`: an agent or a team that knows one entity, across runs and days."""
 
 from __future__ import annotations
 
-import copy
 import functools
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -10,19 +9,25 @@ from typing import Any, TypeVar
 from corridor.errors import UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.counts import check_count
-from corridor.kernel.plain import Json, as_text
+from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.memory import Memory
 from corridor.memory.place import entity_in, label
 from corridor.models.base import Model
-from corridor.models.messages import Message, Reply, User
+from corridor.models.messages import User
 from corridor.models.spec import model
 from corridor.shapes.agent import Agent
-from corridor.shapes.conversation.history import History, Unstreamed
+from corridor.shapes.attaching import as_message
+from corridor.shapes.conversation.exchange import Equipment, Exchange
+from corridor.shapes.conversation.history import History
 from corridor.shapes.conversation.queue import holding
-from corridor.shapes.conversation.shelving import Shelving, reader
+from corridor.shapes.conversation.shelving import reader
 from corridor.shapes.flow import Flow, Part
+from corridor.shapes.handoff import Handoff
 from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.shapes.supervisor import Supervisor
+from corridor.shapes.swarm import Swarm
+from corridor.shapes.team import AnyFlow
 from corridor.shapes.toolbox import Toolbox
 from corridor.store.entities import Thread
 
@@ -34,6 +39,7 @@ class Conversation(Flow[Any, Out]):
 
     Args:
         name: What the history is kept under. The agent can change while this stays.
+        agent: An `Agent`; or a `Handoff`, `Swarm` or `Supervisor`, whose last speaker gets the next message.
         entity: The field of the run's context that holds the entity's id.
         window: The most tokens of earlier turns that the model is shown.
         summarise: A model that summarises the turns which leave the window. Without one, they are just left out.
@@ -46,7 +52,7 @@ class Conversation(Flow[Any, Out]):
     def __init__(
         self,
         name: str,
-        agent: Agent[Out],
+        agent: Agent[Out] | Handoff | Swarm | Supervisor,
         *,
         entity: str = "entity",
         window: int = 16_000,
@@ -56,8 +62,11 @@ class Conversation(Flow[Any, Out]):
         budget: Budget | None = None,
         description: str = "",
     ) -> None:
-        if not isinstance(agent, Agent):
-            raise UsageError(f"expected Conversation(name, agent), with an Agent; got {name!r} and {agent!r}")
+        if not isinstance(agent, Agent | Handoff | Swarm | Supervisor):
+            raise UsageError(
+                "expected Conversation(name, agent), with an Agent, a Handoff, a Swarm or a Supervisor; "
+                f"got {name!r} and {agent!r}"
+            )
         super().__init__(
             name,
             input=agent.input.annotation,
@@ -69,17 +78,22 @@ class Conversation(Flow[Any, Out]):
         self.tool_input = agent.tool_input
         self.entity = label(entity, "entity=, the name of a field of the context,")
         self._window = check_count(window, 100, "window")
-        self._large = check_count(large_result, 100, "large_result")
-        self._summariser = None if summarise is None else Unstreamed(model(summarise))
+        large = check_count(large_result, 100, "large_result")
+        self._summariser = None if summarise is None else model(summarise)
         memory = memory or []
         self._memories: list[Memory] = list(memory) if isinstance(memory, Sequence) else [memory]
         if not all(isinstance(given, Memory) for given in self._memories):
             raise UsageError(f"memory= of {name!r} must be a Memory, or a list of them; got {memory!r}")
-        own = list(agent.toolbox.tools.values())
-        self._added = [tool for given in self._memories for tool in given.tools if tool not in own]
-        if own or agent.sources or self._added:
-            self._added.append(reader(self.entity, self._large))
-        self._toolbox = Toolbox(agent.name, [*own, *self._added])
+        members = [agent] if isinstance(agent, Agent) else [part for part in agent.parts() if isinstance(part, Agent)]
+        tools = [tool for given in self._memories for tool in given.tools]
+        if tools or any(member.toolbox.tools or member.sources for member in members) or isinstance(agent, Supervisor):
+            tools.append(reader(self.entity, large))
+        self._added = [tool for tool in tools if any(tool not in member.toolbox.tools.values() for member in members)]
+        toolboxes: dict[AnyFlow, Toolbox] = {
+            member: Toolbox(member.name, [*member.toolbox.tools.values(), *tools]) for member in members
+        }
+        front = agent if isinstance(agent, Agent) else agent.front
+        self._equipment = Equipment(agent, front, toolboxes, self._memories, large)
 
     def parts(self) -> Sequence[Part]:
         return [self.agent, *self._added]
@@ -97,35 +111,28 @@ class Conversation(Flow[Any, Out]):
         thread = Thread(run.tenant, self.name, entity_in(run.context, self.entity))
         history = History(thread, self.entity, scope_of(run).path, self._window, self._summariser)
         async with holding(run, thread, self.entity):
-            input = await self.agent.input_checks.apply(run, input, self.input.annotation)
-            message = input if isinstance(input, User) else User(as_text(input))
-            earlier = await history.open(run, message)
+            input = await self._checked(run, input)
+            message = as_message(input)
+            past = await history.open(run, message)
             briefings = [await memory.briefing(run, message.text) for memory in self._memories]
             # A briefing is what users once said, so it has their role and not that of the instructions.
-            messages = [*earlier, *(User(briefing) for briefing in briefings if briefing), message]
-            answer = functools.partial(self._answer, history, messages)
+            notes = [User(briefing) for briefing in briefings if briefing]
+            exchange = Exchange(self._equipment, history, past, message, notes)
+            if isinstance(self.agent, Agent):
+                answer = functools.partial(exchange.converse, self.agent)
+            else:
+                answer = functools.partial(self.agent.work_in, exchange, input)
             try:
-                return await run.scope(
+                return await run.scope(  # type: ignore[no-any-return]
                     self.agent.name, answer, returns=self.output.annotation, budget=self.agent.budget
                 )
             except Exception:
-                await self._learn(run)
+                await exchange.learn(run)
                 raise
 
-    async def _answer(self, history: History, messages: list[Message], run: Run) -> Out:
-        first = len(messages) - 1
-        agent = copy.copy(self.agent)  # flows hold no per-run state, so this turn's model goes on a copy
-        agent.toolbox = self._toolbox
-        agent.model = Shelving(agent.model, self.entity, messages, first, self._large, self._window)
-        output = await agent.converse(run, messages)
-        if agent.output_checks.checks and as_text(output) != messages[-1].text:
-            messages[-1] = Reply(as_text(output))  # the history holds what the user was told, with a reviewer's edits
-        await self._learn(run)
-        await history.answer(run, messages[first:])
-        return output
-
-    async def _learn(self, run: Run) -> None:
-        """A lesson quotes its run, so it goes into no memory that other entities share."""
-        for memory in self._memories:
-            if memory.entity is not None:
-                await memory.learn(run)
+    async def _checked(self, run: Run, input: Any) -> Any:
+        """The checks of a team's first member hold for every message, also one that goes straight to another."""
+        front = self._equipment.checked
+        if not isinstance(front, Agent):
+            return input
+        return await front.input_checks.apply(run, input, self.input.annotation)

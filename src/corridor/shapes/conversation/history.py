@@ -7,22 +7,24 @@ not their text: that is stored once, and a turn costs the same however many came
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corridor.errors import ModelError
 from corridor.kernel.journal import Event
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.run import Run, scope_of
+from corridor.memory.naming import entities_around
 from corridor.memory.place import Place, visit
+from corridor.memory.redaction import Redactor
 from corridor.memory.transcript import decode_messages, encode_messages
-from corridor.models.base import Model, OnText
-from corridor.models.estimate import message_tokens
+from corridor.models.base import Model
+from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
-from corridor.models.wrapper import Wrapper
 from corridor.shapes.conversation.queue import stopping_on_faults
-from corridor.shapes.conversation.shelving import clip
-from corridor.store import entities
+from corridor.shapes.long_results import clip
+from corridor.shapes.streaming import withholding
+from corridor.store import entities, removals
 from corridor.store.entities import Summary, Thread, TurnRow, TurnSize
 from corridor.store.protocol import NEWEST
 
@@ -33,21 +35,43 @@ _SUMMARISE = (
 )
 
 
-class Unstreamed(Wrapper):
-    """For the summariser. A client that streams the run would show its text to the user as the answer."""
-
-    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
-        return await self.inner.generate(prompt)
-
-
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """Turn numbers: a summary covers those up to `summary`; then come those to fold into it, and those to keep."""
+    """Turn numbers: a summary covers those up to `summary`; then come those to fold into it, and those to keep.
+
+    If more wait to be folded than one call can read, `fold_through` is the last that it does. `removals` is the last
+    removal of a fact before this turn, and `agent` is the member of a team that gave the last answer.
+    """
 
     summary: int
     fold_after: int
     keep_after: int
     before: int
+    fold_through: int = 0
+    removals: int = 0
+    agent: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PastTurn:
+    agent: str
+    messages: list[Message]
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """What came before a message, without the facts that have been removed since."""
+
+    summary: str
+    turns: list[PastTurn]
+    agent: str
+    removals: int
+
+    def opening(self) -> list[Message]:
+        return [User(f"A summary of this conversation so far:\n{self.summary}")] if self.summary else []
+
+    def messages(self) -> list[Message]:
+        return [*self.opening(), *(message for turn in self.turns for message in turn.messages)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,29 +84,56 @@ class History:
     window: int
     summariser: Model | None
 
-    async def open(self, run: Run, message: User) -> list[Message]:
+    async def open(self, run: Run, message: User) -> Past:
         """Store the message, so that it outlasts a run that ends badly, and return what came before it."""
         reading = await visit(run, self.field, "history", Reading, lambda place: self._open(run, place, message))
         execution = scope_of(run).execution
+        sql, through = execution.store.sql, reading.fold_through or reading.keep_after
         with stopping_on_faults(execution):
-            summary = (await entities.summary(execution.store.sql, self.thread, reading.summary + 1)).text
-            rows = await entities.turns(execution.store.sql, self.thread, reading.fold_after, reading.before - 1)
+            stored = await entities.summary(sql, self.thread, reading.summary + 1)
+            folded = await entities.turns(sql, self.thread, reading.fold_after, through)
+            kept = await entities.turns(sql, self.thread, reading.keep_after, reading.before - 1)
+            written = [row.removals for row in (*folded, *kept)] + [stored.removals] * bool(stored.text)
+            whose = entities_around(run, self.thread.entity)
+            redactor = await Redactor.load(sql, self.thread.tenant, whose, min(written, default=reading.removals))
+        summary = redactor.text(stored.text, stored.removals)
+        older = [self._turn(row, redactor) for row in folded]
+        turns = [self._turn(row, redactor) for row in kept]
         if reading.keep_after > reading.summary:
-            summary = await self._fold(run, summary, [row for row in rows if row.number <= reading.keep_after], reading)
-        kept = [message for row in rows if row.number > reading.keep_after for message in self._messages(row)]
-        return [User(f"A summary of this conversation so far:\n{summary}"), *kept] if summary else kept
+            merged = await self._summarise(run, summary, older)
+            if merged is None:  # no turn gives way to a summary that does not hold it. The next turn tries again
+                turns = [*older, *turns]
+            else:
+                summary = merged
+                await self._trim(run, Summary(through, summary, reading.removals))
+        return Past(summary, turns, reading.agent, reading.removals)
 
-    async def answer(self, run: Run, messages: Sequence[Message]) -> None:
-        await visit(run, self.field, "save", None, lambda place: self._put(place, "answered", messages))
+    async def answer(self, run: Run, messages: Sequence[Message], past: Past, agent: str) -> None:
+        async def store(place: Place) -> None:
+            row = self._row(place, "answered", messages, past.removals)
+            await self._put(place, row._replace(agent=agent))
 
-    async def _put(self, place: Place, state: str, messages: Sequence[Message]) -> None:
+        await visit(run, self.field, "save", None, store)
+
+    async def withhold(self, run: Run) -> None:
+        """A member's input check has denied the message, so no later turn may show it. Its writes are still told."""
+
+        async def store(place: Place) -> None:
+            await self._put(place, self._row(place, "open", [User("[This message was not accepted.]")], 0))
+
+        await visit(run, self.field, "withhold", None, store)
+
+    def _row(self, place: Place, state: str, messages: Sequence[Message], removals: int) -> TurnRow:
+        origin = (self.thread.name, place.run.number, place.run.id, self.scope, place.now)
+        return TurnRow(0, *origin, state, sum(map(message_tokens, messages)), encode_messages(messages), removals)
+
+    async def _put(self, place: Place, row: TurnRow) -> None:
         if not place.forked:
-            origin = (self.thread.name, place.run.number, place.run.id, self.scope, place.now)
-            row = TurnRow(0, *origin, state, sum(map(message_tokens, messages)), encode_messages(messages))
             await entities.put_turn(place.sql, self.thread, row)
 
     async def _open(self, run: Run, place: Place, message: User) -> Reading:
-        await self._put(place, "open", [message])
+        removed = await removals.latest(place.sql, self.thread.tenant, entities_around(run, self.thread.entity))
+        await self._put(place, self._row(place, "open", [message], removed))
         before = await self._own_number(run)
         summary = (await entities.summary(place.sql, self.thread, before)).through
         sizes = await entities.sizes(place.sql, self.thread, summary, before)
@@ -91,12 +142,18 @@ class History:
                 await self._close(run, number)
             sizes = await entities.sizes(place.sql, self.thread, summary, before)
         before = sizes[0].number + 1 if sizes else summary + 1
+        agent = await entities.last_agent(place.sql, self.thread, before)
+        return replace(self._divide(summary, sizes, before), removals=removed, agent=agent)
+
+    def _divide(self, summary: int, sizes: list[TurnSize], before: int) -> Reading:
         if len(self._fitting(sizes, self.window)) == len(sizes):
             return Reading(summary, summary, summary, before)
         # Cutting to half leaves the prompt's start unchanged for many turns, which providers' caches reward.
         older = sizes[len(self._fitting(sizes, self.window // 2)) :]
-        folded = self._fitting(older, 2 * self.window) if self.summariser else []
-        return Reading(summary, folded[-1].number - 1 if folded else older[0].number, older[0].number, before)
+        if self.summariser is None:
+            return Reading(summary, older[0].number, older[0].number, before)
+        folded = self._fitting(older[::-1], 2 * self.window)  # the oldest first, so that none is passed over
+        return Reading(summary, summary, older[0].number, before, fold_through=folded[-1].number)
 
     async def _own_number(self, run: Run) -> int:
         """For a fork, that of the turn which it repeats: it must not see its parent's answer, or what came later."""
@@ -120,43 +177,47 @@ class History:
                     done += report_on(past, row.scope).remaining
             note = User("\n".join(["[The message above was not answered: its run ended first.]", *done]))
             messages = [*decode_messages(row.messages), note]
-            await entities.close_turn(store.sql, number, sum(map(message_tokens, messages)), encode_messages(messages))
+            await entities.close_turn(
+                store.sql, number, sum(map(message_tokens, messages)), encode_messages(messages), None
+            )
 
-    def _fitting(self, newest_first: list[TurnSize], room: int) -> list[TurnSize]:
-        """The newest turns that fit, and always one."""
-        for index, size in enumerate(newest_first):
+    def _fitting(self, sizes: list[TurnSize], room: int) -> list[TurnSize]:
+        """The first turns that fit, and always one."""
+        for index, size in enumerate(sizes):
             room -= size.tokens if size.tokens <= self.window else self.window // 2
             if room < 0 and index:
-                return newest_first[:index]
-        return newest_first
+                return sizes[:index]
+        return sizes
 
-    def _messages(self, row: TurnRow) -> list[Message]:
+    def _turn(self, row: TurnRow, redactor: Redactor) -> PastTurn:
         """Of a turn that alone would overflow the window, the start of its message and of its answer."""
-        messages = decode_messages(row.messages)
-        if row.tokens <= self.window:
-            return messages
-        ends = [messages[0], *messages[1:][-1:]]
-        return [(Reply if isinstance(end, Reply) else User)(clip(end.text, self.window // 4)) for end in ends]
+        messages = [redactor.message(message, row.removals) for message in decode_messages(row.messages)]
+        if row.tokens > self.window:
+            ends = [messages[0], *messages[1:][-1:]]
+            messages = [(Reply if isinstance(end, Reply) else User)(clip(end.text, self.window // 4)) for end in ends]
+        return PastTurn(row.agent, messages)
 
-    async def _fold(self, run: Run, summary: str, rows: list[TurnRow], reading: Reading) -> str:
-        """If the summary cannot be written, this turn goes on without it, and the next one tries again."""
-        if self.summariser:
-            said = "\n".join(_line(message) for row in rows for message in self._messages(row))
-            request = User(f"Summary so far:\n{summary or '(none)'}\n\nTurns:\n{said}")
-            try:
+    async def _summarise(self, run: Run, summary: str, turns: list[PastTurn]) -> str | None:
+        """The summary with `turns` merged into it; or None if it was not written whole, or is too long to show."""
+        if self.summariser is None:
+            return summary
+        said = "\n".join(_line(message) for turn in turns for message in turn.messages)
+        request = User(f"Summary so far:\n{summary or '(none)'}\n\nTurns:\n{said}")
+        try:
+            with withholding(run):  # a client that streams the run would show it as the answer
                 reply = await run.call(self.summariser, Prompt([request], _SUMMARISE.format(words=self.window // 10)))
-            except ModelError:
-                return summary
-            if reply.stop == "refusal" or not reply.text.strip():
-                return summary
-            summary = clip(reply.text, self.window // 4)
+        except ModelError:
+            return None
+        if reply.stop != "end" or not reply.text.strip() or text_tokens(reply.text) > self.window:
+            return None
+        return reply.text
 
+    async def _trim(self, run: Run, summary: Summary) -> None:
         async def store(place: Place) -> None:
             if not place.forked:
-                await entities.put_summary(place.sql, self.thread, Summary(reading.keep_after, summary))
+                await entities.put_summary(place.sql, self.thread, summary)
 
         await visit(run, self.field, "trim", None, store)
-        return summary
 
 
 def _line(message: Message) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,24 +10,22 @@ from typing import Any
 from corridor.errors import NotFound, ToolError
 from corridor.kernel.run import Run
 from corridor.memory import evidence
+from corridor.memory.naming import entities_around
 from corridor.memory.place import place_of, visit
+from corridor.memory.redaction import Redactor
 from corridor.models.base import Model
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import Message, Prompt, Reply, ToolResult
 from corridor.models.wrapper import Wrapper
+from corridor.shapes import long_results
+from corridor.shapes.long_results import clip, page_of
+from corridor.store import entities
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool, tool
 
 READER = "read_evidence"
+_READERS = (READER, long_results.READER)
 _REFERENCE_TOKENS = 60  # a result no longer than this is no longer than a reference to it
-
-
-def clip(text: str, tokens: int) -> str:
-    """The longest start of `text` that `text_tokens` counts as `tokens` or fewer."""
-    end = min(len(text), tokens * 3)
-    while (over := text_tokens(text[:end]) - tokens) > 0:
-        end -= (over + 1) // 2
-    return text[:end]
 
 
 class Shelving(Wrapper):
@@ -47,7 +44,11 @@ class Shelving(Wrapper):
         messages, new = self._messages, self._seen
         for position in range(new, len(messages)):
             result = messages[position]
-            if isinstance(result, ToolResult) and result.name != READER and text_tokens(result.text) > self._large:
+            if (
+                isinstance(result, ToolResult)
+                and result.name not in _READERS
+                and text_tokens(result.text) > self._large
+            ):
                 await self._shelve(run, position, result, self._large // 2)
         self._seen = len(messages)
         # Many small results can overflow the window too. The oldest go, and never one that the model has yet to see.
@@ -82,16 +83,11 @@ def reader(field: str, page: int) -> Tool[Any, Any]:
         """
         place = await place_of(call._run, field, call.key)
         try:
-            text = (await evidence.fetch(place.sql, call.tenant, place.entity, id)).text
+            kept = await evidence.fetch(place.sql, call.tenant, place.entity, id)
         except NotFound as error:
             raise ToolError(error.reason, code="invalid_arguments") from None
-        start = min(max(offset, 0), len(text))
-        if find:
-            found = re.compile(re.escape(find), re.IGNORECASE).search(text, start)
-            if found is None:
-                return f"[That text does not occur after character {start}.]"
-            start = max(start, found.start() - page // 4)
-        part = clip(text[start : start + 3 * page], page)
-        return f"{part}\n[Characters {start} to {start + len(part)}, of {len(text)}.]"
+        since = await entities.removals_before(place.sql, kept.run_id, call.tenant, place.entity)
+        redactor = await Redactor.load(place.sql, call.tenant, entities_around(call._run, place.entity), since)
+        return page_of(redactor.text(kept.text, since), offset, find, page)
 
     return read_evidence

@@ -1,0 +1,156 @@
+"""Erasing runs' content: payloads go and envelopes stay, so chains still verify and business keys stay taken."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from corridor.errors import StoreError, UsageError
+from corridor.kernel.chain import ERASED, first_fault, link
+from corridor.kernel.plain import dumps
+from corridor.memory import levels
+from corridor.memory.naming import runs_naming
+from corridor.memory.redaction import removals_of
+from corridor.store import entities, facts, memory, removals, retention, trust
+from corridor.store.links import digest_of
+from corridor.store.portable import Statement
+from corridor.store.protocol import ENDED, RunRow, Store
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """The ids of the runs whose content was removed; and for each run that was left alone, why."""
+
+    runs: list[str] = field(default_factory=list)
+    kept: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """How many of each were deleted. `lessons` counts each run's part in a lesson."""
+
+    turns: int
+    facts: int
+    evidence: int
+    lessons: int
+
+
+class Eraser:
+    """Removes one tenant's content from an app's store."""
+
+    def __init__(self, app: Any, tenant: str) -> None:
+        self._app = app
+        self._store: Store = app._dispatcher().store
+        self._sql = self._store.sql
+        self._tenant = tenant
+
+    async def with_forks(self, numbers: Sequence[int]) -> list[RunRow]:
+        ids = await retention.with_forks(self._sql, self._tenant, numbers)
+        return [row for id in ids if (row := await self._store.run(self._tenant, id))]
+
+    async def runs_of(self, entity: str, fields: Sequence[str]) -> list[RunRow]:
+        """Those whose context names the entity, those that used its conversations or memory, and their forks."""
+        if not isinstance(fields, list | tuple) or not all(isinstance(name, str) for name in fields):
+            raise UsageError(f"fields= must be a list of fields of the context, such as ['customer']; got {fields!r}")
+        named = await runs_naming(self._sql, self._tenant, entity, fields)
+        return await self.with_forks(sorted({*named, *await entities.linked_to(self._sql, self._tenant, entity)}))
+
+    async def entity(self, entity: str, rows: Sequence[RunRow], by: str) -> tuple[Removal, Erased]:
+        """All of an entity: `rows`, which are its runs, and what is remembered about it and from them."""
+        # Blanking a run takes its context. The links let an erasure that was cut short be repeated.
+        if rows:
+            await self._sql.transact(*(entities.link(row.number, self._tenant, entity) for row in rows))
+        removal = await self.journals(rows, by)
+        erased = Erased(0, 0, 0, 0)
+        if not removal.kept:
+            # The links that the condition reads are the last thing that an erasure deletes.
+            its_runs = "SELECT run FROM entity_runs WHERE tenant = ? AND entity = ?"
+            where = f"tenant = ? AND (entity = ? OR run IN ({its_runs}))"
+            erased = await self._memory(where, (self._tenant, entity) * 2, removals.erasure(self._tenant, entity))
+        await self.scrub()
+        return removal, erased
+
+    async def journals(self, rows: Sequence[RunRow], by: str) -> Removal:
+        """Runs that have not ended are cancelled first."""
+        for row in rows:
+            if row.status not in ENDED:
+                await self._app.cancel(row.id, tenant=self._tenant, by=by)
+        await self._count_decisions()
+        removal = Removal()
+        for row in rows:
+            now = await self._store.run(self._tenant, row.id) or row
+            if obstacle := await blank(self._store, now, self._app._services.clock(), by, "erased", broken_too=True):
+                removal.kept[row.id] = obstacle
+            else:
+                removal.runs.append(row.id)
+        await retention.forget_results(self._sql, self._tenant, removal.runs)
+        return removal
+
+    async def memory_of_run(self, run: RunRow) -> Erased:
+        return await self._memory("run = ?", (run.number,))
+
+    async def memory_of_tenant(self) -> Erased:
+        await self._count_decisions()
+        also = (removals.erasure(self._tenant), *trust.erasure(self._tenant))
+        return Erased(*await memory.erase(self._sql, "tenant = ?", (self._tenant,), *also))
+
+    async def scrub(self) -> None:
+        if self._app._location.path is not None:
+            await asyncio.to_thread(_scrub_file, self._app._location.path)
+
+    async def _memory(self, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
+        """Turns that stay may have repeated the facts that go."""
+        await self._count_decisions()
+        traces = removals_of(await facts.matching(self._sql, where, values))
+        added = removals.additions(self._sql, self._tenant, traces)
+        return Erased(*await memory.erase(self._sql, where, values, *added, *also))
+
+    async def _count_decisions(self) -> None:
+        """A rejection must count towards trust even if its request is erased next."""
+        for tenant, name in await trust.names(self._sql, self._tenant):
+            await levels.settle(self._sql, tenant, name)
+
+
+def check_ended(rows: Sequence[RunRow], *, cancel: bool) -> None:
+    if (unfinished := [row.id for row in rows if row.status not in ENDED]) and not cancel:
+        raise UsageError(
+            f"nothing was erased, as {len(unfinished)} of these runs have not ended ({', '.join(unfinished[:5])}): "
+            "let them finish, or ask for them to be cancelled (cancel=True, or --cancel)"
+        )
+
+
+def check_name(by: str) -> None:
+    if not isinstance(by, str) or not by.strip():
+        raise UsageError("by= must name who removes the content: it goes on the audit trail")
+
+
+async def blank(store: Store, run: RunRow, now: float, by: str, why: str, *, broken_too: bool) -> str | None:
+    """Returns why it could not be done, if it could not."""
+    events = await store.events(run.number)
+    if not events or events[-1].type == ERASED:
+        return None
+    if not broken_too and (fault := first_fault(run, events)):
+        return f"its journal is evidence of tampering: {fault}"
+    at = int(now * 1e6)
+    payload = dumps({"by": by if by.isprintable() else ascii(by)[1:-1], "why": why})
+    record = link(events[-1].hash, events[-1].seq + 1, at, ERASED, "", payload)
+    digests = [(event.seq, digest_of(event)) for event in events]
+    return None if await retention.blank(store.sql, run, digests, record) else "it has not ended, or was resumed"
+
+
+def _scrub_file(path: Path) -> None:
+    """Deleted bytes linger in a SQLite file's free space and in its log, until it is rebuilt."""
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+            db.execute("VACUUM")
+            busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    except sqlite3.Error as error:
+        busy = error
+    if busy:
+        why = "a reader kept it busy" if busy == 1 else busy
+        raise StoreError(f"the content is erased, but traces may remain in the file ({why}): erase it once more")

@@ -1,0 +1,80 @@
+"""Which entities a run's context names, and which runs name an entity."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from corridor.errors import InvalidValue, UsageError
+from corridor.kernel.labels import is_label
+from corridor.kernel.plain import Json, loads, unpack
+from corridor.kernel.run import Run, scope_of
+from corridor.store import entities, retention
+from corridor.store.protocol import Sql
+
+_MOST_ENTITIES = 500
+
+
+def ids_in(context: Json) -> Iterator[tuple[str, str]]:
+    """Each value of a recorded context that could be an entity's id, after its field, such as `user.id`."""
+    return _ids_under("", unpack(context))
+
+
+def _ids_under(field: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _ids_under(f"{field}.{key}".removeprefix("."), item)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            yield from _ids_under(field, item)
+    elif is_label(value) or isinstance(value, UUID) or (type(value) is int and value.bit_length() < 512):
+        yield field, str(value)
+
+
+def entities_around(run: Run, entity: str) -> list[str]:
+    """Whose memories a run can read: the tenant's own, the entity's, and those of any other that its context names."""
+    context = scope_of(run).execution.history.root.first.data["context"]
+    named = [id for field, id in ids_in(context) if "." not in field]
+    return list(dict.fromkeys(["", entity, *named]))[:_MOST_ENTITIES]
+
+
+async def runs_naming(sql: Sql, tenant: str, entity: str, fields: Sequence[str]) -> list[int]:
+    """The runs whose context has the id: in one of `fields`, or by default in any.
+
+    A bare number may as well be a count, or the id of another kind of thing. Erasing cannot be undone, so that is
+    never guessed at.
+    """
+    found: dict[int, set[str]] = {}
+    others: dict[int, set[str]] = {}  # the fields in which those runs have some other id
+    async for number, context in _contexts(sql, tenant):
+        ids = list(ids_in(context))
+        if where := {field for field, id in ids if id == entity and (field in fields or not fields)}:
+            found[number] = where
+            others[number] = {field for field, _ in ids} - where
+    if fields or not entity.isdecimal() or not found:
+        return list(found)
+    # The runs that used the entity's memory show which field holds its id. Another id there is another entity.
+    certain = [found[number] for number in found.keys() & await entities.linked_to(sql, tenant, entity)]
+    known = set.intersection(*certain) if certain else set()
+    found = {number: where for number, where in found.items() if where & known or not others[number] & known}
+    if not set.intersection(*found.values()):
+        everywhere = ", ".join(sorted(set().union(*found.values())))
+        raise UsageError(
+            f"nothing was erased, as runs have the number {entity} in different fields of their context "
+            f"({everywhere}): say which of those hold this entity's id, with fields=[...]"
+        )
+    return list(found)
+
+
+async def _contexts(sql: Sql, tenant: str) -> AsyncIterator[tuple[int, Json]]:
+    after = 0
+    while page := await retention.starts(sql, tenant, after):
+        after = page[-1][0]
+        for number, payload in page:
+            try:
+                context = loads(payload)["context"]
+                unpack(context)
+            except (ValueError, TypeError, KeyError, InvalidValue):  # a damaged run must not stop an erasure
+                continue
+            yield number, context
