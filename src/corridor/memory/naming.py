@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from corridor.errors import InvalidValue, UsageError
+from corridor.errors import UsageError
 from corridor.kernel.labels import is_label
-from corridor.kernel.plain import Json, loads, unpack
+from corridor.kernel.plain import Json, unpack
 from corridor.kernel.run import Run, scope_of
-from corridor.store import entities, retention
+from corridor.store import entities, retention, starts
 from corridor.store.protocol import Sql
 
 _MOST_ENTITIES = 500
@@ -69,12 +69,9 @@ async def runs_naming(sql: Sql, tenant: str, entity: str, fields: Sequence[str])
 
 async def _contexts(sql: Sql, tenant: str) -> AsyncIterator[tuple[int, Json]]:
     after = 0
-    while page := await retention.starts(sql, tenant, after):
+    while page := await retention.first_events(sql, tenant, after):
         after = page[-1][0]
-        for number, payload in page:
-            try:
-                context = loads(payload)["context"]
-                unpack(context)
-            except (ValueError, TypeError, KeyError, InvalidValue):  # a damaged run must not stop an erasure
-                continue
-            yield number, context
+        for number, payload, is_large in page:
+            started = await starts.started_from(sql, number, payload, is_large)
+            if "context" in started:  # or else it is erased or damaged
+                yield number, started["context"]

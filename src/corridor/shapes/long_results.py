@@ -8,13 +8,11 @@ from __future__ import annotations
 
 import functools
 import re
-import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from corridor.errors import ToolError
-from corridor.kernel.execution import Execution
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run, scope_of
 from corridor.models.estimate import text_tokens
@@ -28,7 +26,15 @@ READER = "read_long_result"
 _TOGETHER = 4  # results that are shown at once may add up to this many large ones
 _LEAST = 100  # tokens: a shorter result is hardly longer than a reference to it
 _REFERENCE = re.compile(r"\[Kept as res_[0-9a-f]{16}, ")
-_kept: weakref.WeakKeyDictionary[Execution, dict[str, str]] = weakref.WeakKeyDictionary()
+
+
+class _Kept(dict[str, str]):
+    """The long results of one loaded run, by id."""
+
+    @classmethod
+    def of(cls, run: Run) -> _Kept:
+        kept: _Kept = scope_of(run).execution.indexes.setdefault(cls, cls())
+        return kept
 
 
 def clip(text: str, tokens: int) -> str:
@@ -54,7 +60,7 @@ def page_of(text: str, offset: int, find: str, tokens: int) -> str:
 def reference_to(run: Run, text: str, shown: int) -> str:
     """The first `shown` tokens of `text`, and how to read the rest."""
     id = f"res_{key_of(text)[:16]}"
-    _kept.setdefault(scope_of(run).execution, {})[id] = text
+    _Kept.of(run)[id] = text
     start = clip(text, shown)
     return f"{start}\n[Kept as {id}, {len(text)} characters; {len(start)} shown. {READER} gives the rest.]"
 
@@ -87,7 +93,7 @@ def reader(page: int) -> Tool[Any, Any]:
             offset: The character to start from.
             find: Skip to the next place where this text occurs.
         """
-        text = _kept.get(scope_of(call._run).execution, {}).get(id)
+        text = _Kept.of(call._run).get(id)
         if text is None:
             raise ToolError(f"there is no long result {repr(id)[:80]} in this run", code="invalid_arguments")
         return page_of(text, offset, find, page)

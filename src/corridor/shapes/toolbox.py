@@ -7,12 +7,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Choosing, Run
-from corridor.models.messages import Reply, ToolCall, ToolResult, ToolSpec
+from corridor.models.messages import File, Reply, ToolCall, ToolResult, ToolSpec
+from corridor.shapes.attaching import split_files
 from corridor.shapes.breakers import Breakers
 from corridor.shapes.flow import Flow
 from corridor.shapes.flow_tool import FlowTool
@@ -58,6 +60,10 @@ class Left(Exception):
 class _Answer:
     text: str
     error: ToolError | Denied | None = None
+    files: tuple[File, ...] = ()
+
+    def result_of(self, call: ToolCall) -> ToolResult:
+        return ToolResult(call.id, call.name, self.text, self.error is not None, self.files)
 
 
 def listed(owner: str, tools: Sequence[T]) -> Sequence[T]:
@@ -117,7 +123,7 @@ class Toolbox:
             for position, answer in zip(batch, made, strict=True):
                 answers[position] = answer
                 self._count(calls[position], answer, breakers)
-        return [ToolResult(c.id, c.name, answers[i].text, answers[i].error is not None) for i, c in enumerate(calls)]
+        return [answers[position].result_of(call) for position, call in enumerate(calls)]
 
     def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
         if reply.stop == "length":
@@ -163,12 +169,14 @@ class Toolbox:
                 result = await tool.invoke(run, **arguments)
         except (ToolError, Denied) as error:
             return _failure(error)
-        return _Answer(as_text(with_repeats(result, choice.not_sent())))
+        data, files = split_files(with_repeats(result, choice.not_sent()))
+        return _Answer(as_text(data), files=files)
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
         error = answer.error
         if error is None:
-            breakers.saw(call, answer.text, failed=False, wrote=self._writes(call))
+            seen = answer.text + "".join(sha256(file.data).hexdigest() for file in answer.files)
+            breakers.saw(call, seen, failed=False, wrote=self._writes(call))
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))

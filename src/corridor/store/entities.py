@@ -247,11 +247,10 @@ async def last_agent(sql: Sql, thread: Thread, before: int) -> str:
     return str(rows[0][0]) if rows else ""
 
 
-async def calls(sql: Sql, thread: Thread, before: int) -> list[tuple[int, str, bytes]]:
-    """The run, the scope and the calls of each turn that made any, oldest first."""
-    query = """SELECT run, scope, calls FROM entity_turns WHERE thread = ? AND number < ? AND calls IS NOT NULL
-               ORDER BY number"""
-    return await sql.read(query, (thread.key, before))
+async def calls(sql: Sql, thread: Thread, before: int) -> list[bytes]:
+    """Those of each turn that made any, oldest first."""
+    query = "SELECT calls FROM entity_turns WHERE thread = ? AND number < ? AND calls IS NOT NULL ORDER BY number"
+    return [bytes(calls) for (calls,) in await sql.read(query, (thread.key, before))]
 
 
 async def removals_before(sql: Sql, run_id: str, tenant: str, entity: str) -> int:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from corridor.store.portable import Statement, as_bytes, slots
+from corridor.store import starts
+from corridor.store.portable import Statement, slots
 from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
 
 REASON = "(its content was erased)"
 _STILL = "EXISTS (SELECT 1 FROM runs WHERE number = ? AND head = ?)"
 
 
-async def starts(sql: Sql, tenant: str, after: int) -> list[tuple[int, bytes]]:
-    """A page of a tenant's runs that still have their content: each one's number, and its first event's payload."""
-    rows = await sql.read(
-        f"""SELECT number, payload FROM runs JOIN events ON position = CAST(number AS NUMERIC) * {2**32} + 1
-            WHERE tenant = ? AND number > ? AND payload IS NOT NULL ORDER BY number LIMIT 100""",
+async def first_events(sql: Sql, tenant: str, after: int) -> list[tuple[int, str | bytes | None, bool | None]]:
+    """A page of a tenant's runs: each one's number, and the columns of `starts.SMALL_PAYLOAD`."""
+    return await sql.read(
+        f"""SELECT r.number, {starts.SMALL_PAYLOAD} FROM runs r
+            JOIN events e ON e.position = {starts.event_position(sql, "1")}
+            WHERE r.tenant = ? AND r.number > ? ORDER BY r.number LIMIT 500""",
         (tenant, after),
     )
-    return [(number, as_bytes(payload)) for number, payload in rows]
 
 
 async def with_forks(sql: Sql, tenant: str, numbers: Sequence[int]) -> list[str]:

@@ -117,7 +117,7 @@ class Conversation(Flow[Any, Out]):
             briefings = [await memory.briefing(run, message.text) for memory in self._memories]
             # A briefing is what users once said, so it has their role and not that of the instructions.
             notes = [User(briefing) for briefing in briefings if briefing]
-            exchange = Exchange(self._equipment, history, past, message, notes)
+            exchange = Exchange(run, self._equipment, history, past, message, notes)
             if isinstance(self.agent, Agent):
                 answer = functools.partial(exchange.converse, self.agent)
             else:

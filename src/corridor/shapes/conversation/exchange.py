@@ -15,6 +15,7 @@ from corridor.models.messages import Message, Reply, ToolResult, User
 from corridor.shapes.agent import Agent
 from corridor.shapes.attaching import as_message
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing
+from corridor.shapes.conversation.calls import calls_of
 from corridor.shapes.conversation.history import History, Past
 from corridor.shapes.conversation.members import checked_by, messages_of, past_for, recap_for
 from corridor.shapes.conversation.shelving import Shelving
@@ -35,8 +36,13 @@ class Equipment:
 
 
 class Exchange(Setting):
-    def __init__(self, equipment: Equipment, history: History, past: Past, message: User, notes: list[User]) -> None:
+    """`turn` is the conversation's own `Run`, under which all the calls for this message are made."""
+
+    def __init__(
+        self, turn: Run, equipment: Equipment, history: History, past: Past, message: User, notes: list[User]
+    ) -> None:
         self.owner = past.agent
+        self._turn = turn
         self._equipment = equipment
         self._history = history
         self._past = past
@@ -93,7 +99,7 @@ class Exchange(Setting):
 
     async def _keep(self, run: Run, messages: Sequence[Message], agent: str) -> None:
         await self.learn(run)
-        await self._history.answer(run, messages, self._past, agent)
+        await self._history.answer(run, messages, self._past, agent, calls_of(self._turn))
 
     async def learn(self, run: Run) -> None:
         """A lesson quotes its run, so it goes into no memory that other entities share."""

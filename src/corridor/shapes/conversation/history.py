@@ -21,6 +21,7 @@ from corridor.memory.transcript import decode_messages, encode_messages
 from corridor.models.base import Model
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
+from corridor.shapes.conversation.calls import calls_left_by, show_to_gates
 from corridor.shapes.conversation.queue import stopping_on_faults
 from corridor.shapes.long_results import clip
 from corridor.shapes.streaming import withholding
@@ -90,6 +91,7 @@ class History:
         execution = scope_of(run).execution
         sql, through = execution.store.sql, reading.fold_through or reading.keep_after
         with stopping_on_faults(execution):
+            await show_to_gates(run, self.thread, reading.before)
             stored = await entities.summary(sql, self.thread, reading.summary + 1)
             folded = await entities.turns(sql, self.thread, reading.fold_after, through)
             kept = await entities.turns(sql, self.thread, reading.keep_after, reading.before - 1)
@@ -108,10 +110,10 @@ class History:
                 await self._trim(run, Summary(through, summary, reading.removals))
         return Past(summary, turns, reading.agent, reading.removals)
 
-    async def answer(self, run: Run, messages: Sequence[Message], past: Past, agent: str) -> None:
+    async def answer(self, run: Run, messages: Sequence[Message], past: Past, agent: str, calls: bytes | None) -> None:
         async def store(place: Place) -> None:
             row = self._row(place, "answered", messages, past.removals)
-            await self._put(place, row._replace(agent=agent))
+            await self._put(place, row._replace(agent=agent, calls=calls))
 
         await visit(run, self.field, "save", None, store)
 
@@ -169,17 +171,18 @@ class History:
         """Tell the model what a turn that got no answer had done, from its journal, so that it is not done again."""
         store = scope_of(run).execution.store
         for row in await entities.turns(store.sql, self.thread, number - 1, number):
-            events, done = await store.events(row.run), []
+            events, done, calls = await store.events(row.run), [], None
             if events and all(event.payload is not None for event in events):
                 past = history_of([Event.from_row(row.run_id, event) for event in events])
                 if row.scope in past.records:
                     done = [f"done: {write}" for write in writes_done(past, row.scope)]
                     done += report_on(past, row.scope).remaining
+                    if ended := await store.run(self.thread.tenant, row.run_id):
+                        calls = calls_left_by(scope_of(run).execution, ended, events, row.scope)
             note = User("\n".join(["[The message above was not answered: its run ended first.]", *done]))
             messages = [*decode_messages(row.messages), note]
-            await entities.close_turn(
-                store.sql, number, sum(map(message_tokens, messages)), encode_messages(messages), None
-            )
+            tokens = sum(map(message_tokens, messages))
+            await entities.close_turn(store.sql, number, tokens, encode_messages(messages), calls)
 
     def _fitting(self, sizes: list[TurnSize], room: int) -> list[TurnSize]:
         """The first turns that fit, and always one."""
