@@ -24,7 +24,9 @@ PRIVATE = "PRIVATE-\ud83d\ude00"
 async def shop(store_url, clock):
     paid = []
 
-    @tool.write(gates=[lambda call, charge: ask("large") if charge == "large" else allow()], key=["charge"])
+    @tool.write(
+        gates=[lambda call, charge: ask("large") if charge == "large" else allow()], key=["charge"], turns=["charge"]
+    )
     async def refund(charge: str, note: str) -> str:
         if charge == "lost":
             raise OSError("dropped")

@@ -37,7 +37,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
     """A model that calls tools until it can answer, or until it meets a limit.
 
     Args:
-        model: A `Model`, or a spec such as "anthropic:claude-sonnet-4-5".
+        model: A `Model`, or a spec such as "anthropic:claude-sonnet-5-5".
         instructions: Text, or a function of the run's context that returns it. What it returns is journaled.
         output: The type of the answer. An answer that does not fit goes back to the model.
         input: The type of the input, which the model gets as JSON. By default it is text, or a `User` with files.
