@@ -259,7 +259,10 @@ def test_verify_finds_an_edit_a_removal_and_a_wrong_key(cli, folder, monkeypatch
     assert cli("verify", "a", "--head", head).code == 1
     monkeypatch.setenv("CORRIDOR_VERIFY_KEY", "secret")
     sql("corridor.db", "DELETE FROM runs WHERE id = 'b'")
-    assert cli("verify").code == 0
+    assert cli("verify").code == 1
+    sql("corridor.db", "DELETE FROM events WHERE position >> 32 NOT IN (SELECT number FROM runs)")
+    sql("corridor.db", "DELETE FROM writes WHERE run_id = 'b'")
+    assert cli("verify").code == 0  # only the heads show a run that was removed whole
     assert "no longer in the store" in cli("verify", "--heads", "heads.jsonl").out
     sql("corridor.db", "UPDATE events SET payload = replace(payload, '\"cents\":5', '\"cents\":9')")
     before = (folder / "heads.jsonl").read_text()

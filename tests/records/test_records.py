@@ -153,7 +153,9 @@ async def test_an_export_verifies_offline_and_shows_any_change(shop, tmp_path):
         return [run.ok for run in verify_export(file, key=key).values()] == [True] * 3
 
     assert intact(lines, encoding="utf-8-sig")
-    assert intact([*lines, ""], encoding="utf-16")
+    assert intact([*lines, ""])
+    with pytest.raises(UsageError, match="not UTF-8"):
+        intact(lines, encoding="utf-16")
     assert not intact(lines, key="other")
     assert not intact([line.replace("large", "small") if "payload" in line else line for line in lines])
     assert not intact([line.replace('{"seq": 2,', '{"note": "x", "seq": 2,') for line in lines])
@@ -230,7 +232,12 @@ async def test_a_backup_taken_under_load_restores(shop, store_url, tmp_path, req
     async with App(
         shop._registry.roots, store=store_url if str(store_url).startswith("postgres") else file
     ) as restored:
-        assert (await finish(restored, await restored.resume("large"))).status == "done"
+        [approval] = await restored.approvals()
+        await restored.approve(approval.id, by="finance")
+        assert (await restored.resume("large")).status == "waiting"
+        [doubt] = await restored.approvals()
+        await restored.resolve(doubt.id, happened=True, result="paid", by="ops")
+        assert (await restored.resume("large")).output == "paid"
         assert all([(await restored.verify(run.id)).ok for run in await restored.runs()])
 
 

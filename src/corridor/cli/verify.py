@@ -17,7 +17,7 @@ from corridor.app import App
 from corridor.cli import exits, options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
-from corridor.errors import NotFound, UsageError
+from corridor.errors import NotFound, StoreError, UsageError
 from corridor.files import decode_text, replace_file
 
 KEY_VARIABLE = "CORRIDOR_VERIFY_KEY"
@@ -54,7 +54,7 @@ def verify(
     demo: options.DemoOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Check that journals have not been altered.
+    """Check that journals have not been altered and, unless a run is named, the database and the key index too.
 
     Whoever can write to the store could rebuild a chain or remove a run, so save the heads and keep them elsewhere.
     With CORRIDOR_VERIFY_KEY set, heads cannot be forged without that key.
@@ -70,40 +70,59 @@ def verify(
     if save_heads and save_heads.is_file() and save_heads.stat().st_size:
         saved = _read_heads(save_heads)  # only a file of heads is ever replaced
     known = _read_heads(heads) if heads else {}
+    problems: list[str] = []  # of the store, beyond its chains
     if file:
         checked = _check_file(file, known)
     else:
         # A tenant that has heads and nothing left in the store is a finding, and no slip.
         target = open_target(app, store, demo, tenants=[whose for whose, _ in known])
-        checked = asyncio.run(_check(target, id, tenant, head, known))
+        checked, problems = asyncio.run(_check(target, id, tenant, head, known))
     broken = [run for run in checked if not run.ok]
-    if save_heads and not broken:
+    ok = not broken and not problems
+    if save_heads and ok:
         _write_heads(save_heads, saved | {(run.tenant, run.id): run.head for run in checked})
     if as_json:
-        output.print_json({"ok": not broken, "runs": checked})
+        output.print_json({"ok": ok, "runs": checked, "problems": problems})
     else:
         _print(checked, broken, one=id is not None)
+        for problem in problems:
+            output.say(Styled("Damaged", "red"), f": {problem}")
     if save_heads:
-        output.warn(
-            "the heads were not saved" if broken else f"the heads are in {save_heads}: keep it off this machine"
-        )
-    raise typer.Exit(exits.FINDINGS if broken else exits.OK)
+        output.warn(f"the heads are in {save_heads}: keep it off this machine" if ok else "the heads were not saved")
+    raise typer.Exit(exits.OK if ok else exits.FINDINGS)
 
 
-async def _check(target: Target, id: str | None, tenant: str | None, head: str | None, known: _Heads) -> list[_Checked]:
-    from corridor.records.retention import every_run
+async def _check(
+    target: Target, id: str | None, tenant: str | None, head: str | None, known: _Heads
+) -> tuple[list[_Checked], list[str]]:
+    from corridor.records import verify_store
 
     async with target.app as app:
-        wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
-        if id is None:
-            wanted += [(run.tenant, run.id) async for run in every_run(app, tenant)]
-            if tenant is not None and not wanted:  # nothing checked must not pass for an intact trail
-                raise NotFound(f"tenant {tenant!r} has no runs to verify: check its name, and the store")
-        elif not wanted:
-            if known:
-                raise UsageError(f"the file of heads has none for run {id!r}: leave out --heads, or use a later file")
-            wanted = [((await target.find_run(id, tenant)).tenant, id)]
-        return [await _check_one(app, *run, head or known.get(run)) for run in dict.fromkeys(wanted)]
+        problems = await verify_store(app, tenant=tenant) if id is None else []
+        try:
+            return await _check_runs(target, id, tenant, head, known), problems
+        except StoreError as error:
+            if not problems:
+                raise
+            return [], [*problems, f"the journals could not all be read: {error.reason}"]
+
+
+async def _check_runs(
+    target: Target, id: str | None, tenant: str | None, head: str | None, known: _Heads
+) -> list[_Checked]:
+    from corridor.records.retention import every_run
+
+    app = target.app
+    wanted = [run for run in known if tenant in (None, run[0]) and id in (None, run[1])]
+    if id is None:
+        wanted += [(run.tenant, run.id) async for run in every_run(app, tenant)]
+        if tenant is not None and not wanted:  # nothing checked must not pass for an intact trail
+            raise NotFound(f"tenant {tenant!r} has no runs to verify: check its name, and the store")
+    elif not wanted:
+        if known:
+            raise UsageError(f"the file of heads has none for run {id!r}: leave out --heads, or use a later file")
+        wanted = [((await target.find_run(id, tenant)).tenant, id)]
+    return [await _check_one(app, *run, head or known.get(run)) for run in dict.fromkeys(wanted)]
 
 
 def _check_file(path: Path, known: _Heads) -> list[_Checked]:

@@ -1,7 +1,9 @@
-"""Looking after what a store holds: exporting, pruning, erasing and backing up."""
+"""Looking after what a store holds: exporting, pruning, erasing, backing up, restoring and verifying."""
 
 from corridor.records.backing_up import backup
 from corridor.records.exporting import export, verify_export
+from corridor.records.restoring import Restoration, restore
 from corridor.records.retention import Removal, erase, prune
+from corridor.records.verifying import verify_store
 
-__all__ = ["Removal", "backup", "erase", "export", "prune", "verify_export"]
+__all__ = ["Removal", "Restoration", "backup", "erase", "export", "prune", "restore", "verify_export", "verify_store"]

@@ -4,50 +4,40 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
-import shutil
 import sqlite3
-import subprocess
 from pathlib import Path
 
 from corridor.app import App
-from corridor.errors import StoreError, UsageError
+from corridor.errors import StoreError
 from corridor.records.files import new_file
 from corridor.store.facts import has_pgvector
+from corridor.store.sqlite_backup import mark
+from corridor.store.sqlite_file import LOCK_PATIENCE, retirement_guards
 
 
 async def backup(app: App, to: str | Path) -> None:
-    """A SQLite store becomes a file that opens as a store; a PostgreSQL one, an archive for `pg_restore`."""
-    await app._dispatcher().store.owned()  # names a store that is damaged or not ours
-    location = app._location
+    """A SQLite store becomes a file that opens as a store; a PostgreSQL one, an archive for `pg_restore`.
+
+    However it is put back, its open runs send no write until `reconcile` or a person has cleared that write.
+    """
+    store, location = app._dispatcher().store, app._location
+    await store.owned()  # names a store that is damaged or not ours
     with new_file(Path(to)) as draft:
         if location.path is not None:
-            await asyncio.to_thread(_copy_sqlite, location.path, draft)
+            await asyncio.to_thread(_copy_sqlite, location.path, draft, app._services.clock())
         else:
+            from corridor.records.postgres_archive import dump
+
             assert location.address is not None
-            vectors = await has_pgvector(app._dispatcher().store.sql)
-            await asyncio.to_thread(_dump_postgres, location.address.conninfo, location.address.schema, vectors, draft)
+            await asyncio.to_thread(dump, location.address, draft, vectors=await has_pgvector(store.sql))
 
 
-def _copy_sqlite(source: Path, draft: Path) -> None:
+def _copy_sqlite(source: Path, draft: Path, now: float) -> None:
     try:
-        with contextlib.closing(sqlite3.connect(source, timeout=30)) as db:
+        with contextlib.closing(sqlite3.connect(source, timeout=LOCK_PATIENCE)) as db:
             db.execute("VACUUM INTO ?", (str(draft),))  # one read transaction, which holds up no writer
+        with contextlib.closing(sqlite3.connect(draft)) as copy, copy:
+            if not retirement_guards(copy):  # with those, no run can go on in it
+                mark(copy, now, now, in_use=False)
     except sqlite3.Error as error:
         raise StoreError(f"the store {source} could not be copied ({error}): check the disk, and verify it") from None
-
-
-def _dump_postgres(conninfo: str, schema: str, vectors: bool, draft: Path) -> None:
-    from psycopg.conninfo import conninfo_to_dict, make_conninfo
-
-    if (program := shutil.which("pg_dump")) is None:
-        raise UsageError("backing up PostgreSQL needs pg_dump on PATH: install the PostgreSQL client programs")
-    settings = {key: str(value) for key, value in conninfo_to_dict(conninfo).items()}
-    # In the environment, since others can read a command line.
-    secret = {"PGPASSWORD": settings.pop("password")} if "password" in settings else {}
-    command = [program, "--format=custom", "--no-password", f"--schema={schema}", f"--file={draft}"]
-    command += ["--extension=vector"] * vectors  # naming one that is absent is an error
-    command += [f"--dbname={make_conninfo(**settings)}"]
-    ran = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True, check=False)
-    if ran.returncode:
-        raise StoreError(f"pg_dump failed: {ran.stderr.strip()}")

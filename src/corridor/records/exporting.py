@@ -149,12 +149,12 @@ def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _lines_after_header(path: Path) -> Iterator[tuple[int, str]]:
     try:
-        with path.open("rb") as start:
-            encoding = "utf-16" if start.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        with path.open(encoding=encoding, errors="replace") as file:
+        with path.open(encoding="utf-8-sig") as file:
             lines = ((number, text) for number, text in enumerate(file, 1) if text.strip())
             _check_header(path, next(lines, (1, ""))[1])
             yield from lines
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text: give the file as `corridor export` wrote it") from None
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}. Give a file that `corridor export` wrote") from None
 

@@ -17,6 +17,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from corridor.errors import StoreError
 from corridor.store.protocol import Dialect
+from corridor.store.sqlite_backup import is_unused, put_in_use, set_stale_log_aside
 from corridor.store.sqlite_schema import migrate, pending
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class SqliteFile:
         self._path = path
         self._synced = synced
         self._db: sqlite3.Connection | None = None
+        self._unused_backup = False  # then it is left as it is until the first write
         self._queue: list[_Queued] = []
         self._scheduled = False
         self._busy_since: float | None = None
@@ -58,7 +60,7 @@ class SqliteFile:
             try:
                 return self._connection().execute(sql, parameters).fetchall()
             except sqlite3.Error as error:
-                if _code(error) not in _BUSY or time.monotonic() - started > LOCK_PATIENCE:
+                if not is_busy(error) or time.monotonic() - started > LOCK_PATIENCE:
                     raise self._explain(error) from error
             await asyncio.sleep(self._pause(started))
 
@@ -102,7 +104,7 @@ class SqliteFile:
             results = self._commit(self._queue)
         except Exception as error:  # whatever went wrong, every waiter must hear of it
             self._busy_since = self._busy_since or time.monotonic()
-            if _code(error) in _BUSY and time.monotonic() - self._busy_since < LOCK_PATIENCE:
+            if is_busy(error) and time.monotonic() - self._busy_since < LOCK_PATIENCE:
                 asyncio.get_running_loop().call_later(self._pause(self._busy_since), self._flush)
                 return
             results = self._after(error)
@@ -115,7 +117,7 @@ class SqliteFile:
 
     def _after(self, error: Exception) -> list[Any]:
         """The results of a commit that was undone. One caller's fault must not stop those who shared it."""
-        if len(self._queue) == 1 or self._db is None or _code(error) in _ADVICE or _code(error) in _BUSY:
+        if len(self._queue) == 1 or self._db is None or _code(error) in _ADVICE or is_busy(error):
             return [self._explain(error)] * len(self._queue)
         results = []
         for queued in self._queue:
@@ -127,6 +129,8 @@ class SqliteFile:
 
     def _commit(self, queue: Sequence[_Queued]) -> list[Any]:
         db, (work, _, atomic) = self._connection(), queue[0]
+        if self._unused_backup:
+            self._prepare_to_write(db)
         if atomic and len(queue) == 1:
             return [work(db)]
         with db:
@@ -154,11 +158,13 @@ class SqliteFile:
                 self._path.touch(0o600)  # it will hold customer data
         except OSError as error:
             raise StoreError(f"the store {self._path} cannot be made ({error.strerror}): {_NO_FOLDER}") from None
+        set_stale_log_aside(self._path)
         db = sqlite3.connect(self._path, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             outdated = pending(db, str(self._path))  # first, so that a file which is not ours stays untouched
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute(f"PRAGMA synchronous = {'FULL' if self._synced else 'OFF'}")
+            self._unused_backup = is_unused(db)
+            if outdated or not self._unused_backup:
+                self._prepare_to_write(db)
             if outdated:
                 with db:
                     db.execute("BEGIN IMMEDIATE")
@@ -167,6 +173,13 @@ class SqliteFile:
             db.close()
             raise
         return db
+
+    def _prepare_to_write(self, db: sqlite3.Connection) -> None:
+        if self._unused_backup:
+            put_in_use(db)
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute(f"PRAGMA synchronous = {'FULL' if self._synced else 'OFF'}")
+        self._unused_backup = False
 
     def _explain(self, error: Exception) -> StoreError:
         if isinstance(error, StoreError):
@@ -183,6 +196,16 @@ def readable(payload: bytes | None) -> str | bytes | None:
         return payload and payload.decode()
     except UnicodeDecodeError:
         return payload
+
+
+def retirement_guards(db: sqlite3.Connection) -> list[str]:
+    """The triggers by which a store that `corridor migrate` has retired refuses writes."""
+    rows = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB 'moved_*'")
+    return [name for (name,) in rows]
+
+
+def is_busy(error: Exception) -> bool:
+    return _code(error) in _BUSY
 
 
 def _code(error: Exception) -> int:

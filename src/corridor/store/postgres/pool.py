@@ -21,7 +21,7 @@ from psycopg.pq import TransactionStatus
 
 from corridor.errors import StoreError
 from corridor.store.postgres.address import Address
-from corridor.store.postgres.schema import migrate
+from corridor.store.postgres.schema import migrate, notice_restore
 
 T = TypeVar("T")
 
@@ -117,6 +117,7 @@ class Pool:
             async with self._opening:
                 if not self._ready:
                     await migrate(db, self.address)
+                    await notice_restore(db, self.address)
                     await _forget_old_receipts(db)
                     self._ready = True
         except BaseException:

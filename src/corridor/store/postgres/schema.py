@@ -5,17 +5,20 @@ Tables have the names and columns that they have in SQLite, so one query serves 
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from psycopg import AsyncConnection
+from psycopg import AsyncConnection, errors
 
 from corridor.errors import StoreError
 from corridor.store.features import feature_format_2, feature_schema
 from corridor.store.postgres.address import Address
 
 _MIGRATION_LOCK = 0x43524452  # "CRDR"
+# A dump makes its triggers after it has loaded every table.
+_LAST_TO_LOAD = "SELECT FROM pg_trigger WHERE tgrelid = 'runs'::regclass AND tgname = 'raise_outbox'"
 
 
 def _script(name: str) -> str:
@@ -24,7 +27,7 @@ def _script(name: str) -> str:
 
 MIGRATIONS: Sequence[Sequence[str]] = (
     (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql"), *feature_schema("postgres")),
-    (_script("writes.sql"), *feature_format_2("postgres")),
+    (_script("writes.sql"), *feature_format_2("postgres"), _script("restoring.sql")),
 )
 
 
@@ -43,6 +46,17 @@ async def migrate(db: AsyncConnection[Any], address: Address) -> None:
             for statement in migration:
                 await db.execute(statement)
         await db.execute(f"UPDATE corridor_store SET format = {len(MIGRATIONS)}")
+
+
+async def notice_restore(db: AsyncConnection[Any], address: Address) -> None:
+    """Mark the open runs of a store that was loaded from a dump. Someone who can only read leaves that to others."""
+    with contextlib.suppress(errors.ReadOnlySqlTransaction, errors.InsufficientPrivilege):
+        found = await db.execute(f"SELECT was_loaded(), EXISTS ({_LAST_TO_LOAD})")
+        [(was_loaded, is_whole)] = await found.fetchall()
+        if was_loaded and not is_whole:
+            raise StoreError(f"a dump is being loaded into {address}, or was loaded in part: wait, or load it again")
+        if was_loaded:
+            await db.execute("SELECT notice_load()")
 
 
 async def tables_in(db: AsyncConnection[Any], schema: str) -> list[str]:

@@ -15,7 +15,7 @@ from corridor.errors import StoreError, UsageError
 from corridor.store.postgres.address import Address
 from corridor.store.postgres.pool import Connection, Unreachable
 from corridor.store.postgres.store import PostgresStore
-from corridor.store.sqlite_file import LOCK_PATIENCE, MOVED
+from corridor.store.sqlite_file import LOCK_PATIENCE, MOVED, retirement_guards
 
 _COLUMNS = """SELECT attname::text, format_type(atttypid, NULL),
     pg_get_serial_sequence(attrelid::regclass::text, attname)
@@ -64,17 +64,12 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _guards(db: sqlite3.Connection) -> list[str]:
-    rows = db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB 'moved_*'")
-    return [name for (name,) in rows]
-
-
 def _retire(db: sqlite3.Connection, target: Address) -> bool:
     """Triggers also stop the processes that have the file open. False if an earlier move left them there."""
     message = f"{MOVED} {target}, and can only be read: use that store".replace("'", "''")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        if guards := _guards(db):
+        if guards := retirement_guards(db):
             [(said,)] = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (guards[0],))
             if message not in said:  # both stores would hold its waiting runs, and both would make their writes
                 raise UsageError("this store was already moved to another one: use that store, which is ahead of it")
@@ -92,7 +87,7 @@ def _reinstate(db: sqlite3.Connection) -> None:
     db.rollback()
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for name in _guards(db):
+        for name in retirement_guards(db):
             db.execute(f"DROP TRIGGER {_quoted(name)}")
 
 
@@ -100,6 +95,7 @@ async def _copy_all(db: sqlite3.Connection, to: Connection, target: Address) -> 
     await to.execute("SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0")
     counts = {table: await _copy(db, to, table, target) for table in _tables(db)}
     await to.execute("INSERT INTO outbox (run, flow) SELECT number, flow FROM runs WHERE NOT has_ended(status)")
+    await to.execute("UPDATE restores SET in_use = 1, until = coalesce(until, server_time())")
     await _convert_vectors(to)
     for table in counts:
         await to.execute(SQL("ALTER TABLE {0} ENABLE TRIGGER USER; ANALYZE {0}").format(Identifier(table)))
