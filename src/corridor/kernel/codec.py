@@ -195,6 +195,10 @@ class Codec(Generic[T]):
         except Exception:  # a validator that expects text may fail in any way on the number that it made
             return True
 
+    def altered_in(self, record: T) -> set[str]:
+        """The fields of a model or a dataclass that validating it again would change."""
+        return self._validators.probe(fields_of(record))[0] if self._validators else set()
+
     def revise(
         self, old: T | None, values: dict[str, Any], label: str, held: Collection[str] = (), typed: Collection[str] = ()
     ) -> T:

@@ -6,6 +6,7 @@ journal, that sit in an instance, or that an edit left as they were.
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import copy
 import functools
@@ -37,7 +38,8 @@ class _Revision:
     held: Mapping[str, Any]  # these fields keep these values
     typed: Collection[str] = ()  # these have passed their type, and have only `@field_validator`s to come
     probing: bool = False
-    unstable: set[str] = field(default_factory=set)
+    altered: set[str] = field(default_factory=set)
+    refused: set[str] = field(default_factory=set)
 
 
 _revision: contextvars.ContextVar[_Revision] = contextvars.ContextVar("revision")
@@ -70,21 +72,21 @@ class Validators:
         kept = {name: values[name] for name in held}
         untouched = before.keys() - values.keys()
         if untouched:
-            kept |= {name: before[name] for name in self._unstable(before) & untouched}
+            altered, refused = self.probe(before)
+            kept |= {name: before[name] for name in (altered | refused) & untouched}
         new = self._validate(before | values, _Revision(kept, typed))
         if not isinstance(new, dict):
             for name, value in kept.items():  # a model validator may have converted it again
                 object.__setattr__(new, name, value)
         return new
 
-    def _unstable(self, fields: dict[str, Any]) -> set[str]:
-        """The fields of a valid record that its validators would change, or refuse, if they saw them again."""
+    def probe(self, fields: dict[str, Any]) -> tuple[set[str], set[str]]:
+        """The fields of a record that its validators would alter if they saw them again, and those refused."""
         probe = _Revision(fields, probing=True)
-        try:
+        with contextlib.suppress(Exception):
             again = fields_of(self._validate(fields, probe))
-        except Exception:
-            return probe.unstable
-        return probe.unstable | {name for name in fields if difference(fields[name], again.get(name)) is not None}
+            probe.altered |= {name for name in fields if difference(fields[name], again.get(name)) is not None}
+        return probe.altered, probe.refused
 
     def _validate(self, values: dict[str, Any], revision: _Revision) -> Any:
         token = _revision.set(revision)
@@ -109,7 +111,24 @@ class AsHeld:
     """In `Annotated`, marks a value that was validated before: its type rebuilds it, and no validator converts it."""
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Schema:
-        return rewrite(handler(source), _restoring, classes=False)  # an instance is not validated again in any case
+        entered: list[str] = []
+
+        def held(node: Schema) -> Schema:
+            """A TypedDict or an alias is defined once and referred to, so this type gets a copy of its own."""
+            if node["type"] != "definition-ref" or node["schema_ref"] in entered:
+                return _restoring(node)
+            try:
+                defined = handler.resolve_ref_schema(node)
+            except LookupError:  # a class that is still being defined
+                return node
+            if is_class(defined):  # an instance is not validated again in any case
+                return node
+            entered.append(node["schema_ref"])
+            own = rewrite({key: value for key, value in defined.items() if key != "ref"}, held, classes=False)
+            entered.pop()
+            return own
+
+        return rewrite(handler(source), held, classes=False)
 
 
 def _sparing_instances(node: Schema) -> Schema:
@@ -200,8 +219,12 @@ def _holdable(node: Schema, name: str, kind: Any) -> Schema:
         revision = _revision.get()
         if name not in revision.held:
             return validate(value)
-        if revision.probing and not _is_stable(revision.held[name], value, validate):
-            revision.unstable.add(name)
+        if revision.probing:
+            try:  # `value` is the held one, after any model validator that comes before the fields
+                if difference(revision.held[name], validate(copy_containers(value))) is not None:
+                    revision.altered.add(name)
+            except Exception:  # a validator that expects text may fail in any way on the number that it made
+                revision.refused.add(name)
         return revision.held[name]
 
     decorated = declared_on(kind, "field_validators")
@@ -216,11 +239,3 @@ def _typable(node: Schema, name: str, decorated: list[Any]) -> Schema:
         return value if name in _revision.get().typed else validate(value)
 
     return core_schema.no_info_wrap_validator_function(skip, node)
-
-
-def _is_stable(held: Any, given: Any, validate: Callable[[Any], Any]) -> bool:
-    """`given` is `held`, after any model validator that comes before the fields."""
-    try:
-        return difference(held, validate(copy_containers(given))) is None
-    except Exception:  # a validator that expects text may fail in any way on the number that it made
-        return False

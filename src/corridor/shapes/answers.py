@@ -49,4 +49,4 @@ class AnswerFormat:
             data = reply.text.strip()  # a bare label, perhaps
         if wrapped and isinstance(data, dict) and list(data) == ["value"]:
             data = data["value"]
-        return self._codec.encode(self._codec.check(data, "your answer", strict=False), "your answer")[1]
+        return self._codec.store(self._codec.read(data, "your answer"), "your answer")[1]

@@ -20,7 +20,7 @@ from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import as_given, fingerprint
 from corridor.shapes.flow_tool import FlowTool
-from corridor.tools.declare import Tool
+from corridor.tools.declare import MethodTool, Tool
 
 if TYPE_CHECKING:
     from corridor.shapes.structure import Structure
@@ -166,7 +166,7 @@ class FunctionFlow(Flow[In, Out]):
 
 
 def parts_named_in(function: Callable[..., Any]) -> list[Part]:
-    """The flows and tools that a function refers to by name: as globals, a module's attributes, or in its closure."""
+    """The flows and tools that a function refers to by name: as globals or in its closure, or as their attributes."""
     function = inspect.unwrap(function)
     if not inspect.isfunction(function):
         return []
@@ -178,7 +178,14 @@ def parts_named_in(function: Callable[..., Any]) -> list[Part]:
         except ValueError:  # not assigned yet
             continue
     values += [vars(module).get(name) for module in values if inspect.ismodule(module) for name in names]
+    values += [tool for value in values for tool in _methods_named(value, names)]
     return [value for value in values if isinstance(value, Flow | Tool)]
+
+
+def _methods_named(instance: object, names: Sequence[str]) -> list[Part]:
+    classes = [vars(kind) for kind in type(instance).__mro__]
+    found = (next((members[name] for members in classes if name in members), None) for name in names)
+    return [method.of(instance) for method in found if isinstance(method, MethodTool)]
 
 
 def _names_in(code: CodeType) -> list[str]:

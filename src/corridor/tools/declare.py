@@ -6,26 +6,31 @@ import functools
 import inspect
 import re
 import sys
+import weakref
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
 
 from corridor.errors import UsageError
-from corridor.kernel.codec import UNTYPED, codec_for, resolve
+from corridor.kernel.codec import UNTYPED, behind, resolve
 from corridor.kernel.run import Run
 from corridor.kernel.waits import Duration, seconds_in
 from corridor.tools import gateway
 from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
 from corridor.tools.declared import DEFAULT_TIMEOUT, Declared, WriteRules
+from corridor.tools.methods import bound_to, is_method
+from corridor.tools.results import result_codec_for
 from corridor.tools.rules import Formerly, names_in, write_rules
-from corridor.tools.signature import Parameters, read_docstring, split_call
+from corridor.tools.signature import Parameters, docstring_of, name_for, read_docstring, split_call
 
 if TYPE_CHECKING:
     from corridor.tools.verify import Check
 
 P = ParamSpec("P")
+Q = ParamSpec("Q")
 R = TypeVar("R")
+Owner = TypeVar("Owner")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +55,62 @@ class Tool(Declared[R], Generic[P, R]):
 
     def __repr__(self) -> str:
         return f"<{'write' if self.write else 'read'} tool {self.name}>"
+
+    if TYPE_CHECKING:  # a method's tool is a `MethodTool`, which takes no `self`
+
+        @overload
+        def __get__(self, instance: None, owner: type, /) -> Self: ...
+        @overload
+        def __get__(self: Tool[Concatenate[Owner, Q], R], instance: Owner, owner: type, /) -> Tool[..., R]: ...
+        @overload
+        def __get__(self, instance: object, owner: type, /) -> Self: ...
+        def __get__(self, instance: object, owner: type, /) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MethodTool(Tool[Any, Any]):
+    """A method's tool, as its class holds it. Gates can name it, as in `after(look_up)`; only an instance's can run."""
+
+    method: Any
+    rules: functools.partial[WriteRules] | None
+    # A tool holds its instance, so an id here cannot pass to another object.
+    _tools: weakref.WeakValueDictionary[int, Tool[Any, Any]] = field(default_factory=weakref.WeakValueDictionary)
+
+    @classmethod
+    def around(
+        cls, method: Any, rules: functools.partial[WriteRules] | None, declare: Callable[..., Tool[Any, Any]]
+    ) -> MethodTool:
+        nobody = object()
+        declared = declare(_rules_of(nobody, rules), function=bound_to(nobody, method))
+        return cls(**_fields_of(declared), method=method, rules=rules)
+
+    def of(self, instance: object) -> Tool[Any, Any]:
+        """The same object each time, for as long as anything holds it."""
+        tool = self._tools.get(id(instance))
+        if tool is None:
+            rules = _rules_of(instance, self.rules)
+            write = rules(self.name, self.parameters.names) if rules else None
+            tool = replace(Tool(**_fields_of(self)), function=bound_to(instance, self.method), write=write)
+            self._tools[id(instance)] = tool
+        return tool
+
+    def __get__(self, instance: object, owner: type | None = None, /) -> Any:
+        if isinstance(self.method, classmethod):
+            return self.of(owner)
+        return self if instance is None else self.of(instance)
+
+    def invoke(self, run: Run, /, *args: Any, **kwargs: Any) -> NoReturn:
+        raise UsageError(f"the tool {self.name!r} is a method: take it from an instance, and not from its class")
+
+
+def _fields_of(tool: Tool[Any, Any]) -> dict[str, Any]:
+    return {each.name: getattr(tool, each.name) for each in fields(Tool)}
+
+
+def _rules_of(instance: object, rules: functools.partial[WriteRules] | None) -> functools.partial[WriteRules] | None:
+    if rules is None:
+        return None
+    return functools.partial(rules, **{name: bound_to(instance, option) for name, option in rules.keywords.items()})
 
 
 class Declare(Protocol):
@@ -196,21 +257,25 @@ def _declare(
     description: str | None,
     timeout: Duration,
     secrets: Sequence[str],
-    rules: Callable[[str, Sequence[str]], WriteRules] | None,
+    rules: functools.partial[WriteRules] | None,
     local_names: Mapping[str, Any],
     function: Callable[..., Any],
 ) -> Tool[Any, Any]:
+    if is_method(function):
+        return MethodTool.around(
+            function, rules, functools.partial(_declare, name, description, timeout, secrets, local_names=local_names)
+        )
     if not callable(function) or isinstance(function, Tool):
         raise UsageError(
             f"@tool.read and @tool.write go on a plain function, and take options by name; got {function!r}"
         )
-    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-        raise UsageError(f"the tool {function.__name__!r} is a generator: it must return its result")
-    name = check_name(name or getattr(function, "__name__", ""), "tool")
+    name = check_name(name or name_for(function), "tool")
+    source = behind(function)[0]
+    if inspect.isgeneratorfunction(source) or inspect.isasyncgenfunction(source):
+        raise UsageError(f"the tool {name!r} is a generator: it must return its result")
     parameters = Parameters.of(name, function, local_names)
     returns = inspect.signature(function).return_annotation
-    result = codec_for(returns if returns is UNTYPED else resolve(returns, function, local_names))
-    _ = result.adapter  # found out after the call, a bad result type would leave every write in doubt
+    result = result_codec_for(returns if returns is UNTYPED else resolve(returns, function, local_names))
     seconds = seconds_in(timeout, f"the timeout of {name!r}")
     if not seconds:
         raise UsageError(f"the timeout of {name!r} must be more than 0 seconds")
@@ -220,7 +285,7 @@ def _declare(
         split_call(function)[0],
         parameters,
         result,
-        description or inspect.getdoc(function) or "",
+        description or docstring_of(function),
         seconds,
         names_in(secrets, f"secrets= of {name!r}"),
         rules(name, parameters.names) if rules else None,

@@ -27,6 +27,8 @@ _LABEL = "the arguments"
 
 def split_call(function: Callable[..., Any], arguments: Sequence[str] = ()) -> tuple[bool, list[inspect.Parameter]]:
     """Whether `function` takes a `Call` first, and its other parameters. `arguments` are names that are no `Call`."""
+    if isinstance(function, functools.partial):  # after `update_wrapper`, it would show the bound arguments too
+        function = functools.partial(function.func, *function.args, **function.keywords)
     parameters = list(inspect.signature(function).parameters.values())
     takes_call = bool(parameters) and (
         _is_call(parameters[0].annotation)
@@ -43,6 +45,13 @@ def _is_call(annotation: object) -> bool:
     return annotation is Call or (isinstance(annotation, str) and bool(re.fullmatch(r"(\w+\.)*Call", annotation)))
 
 
+def name_for(function: Callable[..., Any]) -> str:
+    """That of a partial is its function's, and that of a callable object its class's."""
+    while isinstance(function, functools.partial) and not hasattr(function, "__name__"):
+        function = function.func
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
 def docstring_of(function: Callable[..., Any]) -> str:
     """That of a partial is its function's. That of a callable object is its `__call__`'s, or else its class's."""
     while isinstance(function, functools.partial) and "__doc__" not in vars(function):
@@ -52,23 +61,23 @@ def docstring_of(function: Callable[..., Any]) -> str:
     return inspect.cleandoc(behind(function)[0].__doc__ or function.__doc__ or "")
 
 
-def _described(kind: Any) -> Any:
-    """`kind`, with the text in `Annotated[str, "..."]` as its description, unless a `Field` gives one."""
+def _description_in(kind: Any) -> str:
+    """The text in `Annotated[str, "..."]`, or in a `Doc` there."""
     options = typing.get_args(kind) if typing.get_origin(kind) is typing.Union else [kind]
     extras = [extra for option in options for extra in getattr(option, "__metadata__", ())]
-    if any(isinstance(extra, FieldInfo) and extra.description for extra in extras):
-        return kind
-    texts = [getattr(extra, "documentation", extra) for extra in extras]  # `Doc("...")` holds its text there
-    description = " ".join(text for text in texts if isinstance(text, str))
-    return Annotated[kind, Field(description=description)] if description else kind
+    texts = [getattr(extra, "documentation", extra) for extra in extras]
+    return " ".join(text for text in texts if isinstance(text, str))
 
 
 class Parameters:
     """A tool's arguments. Subclass it for tools whose schema comes from elsewhere."""
 
-    def __init__(self, name: str, fields: Mapping[str, Any], docstring: str = "") -> None:
+    def __init__(
+        self, name: str, fields: Mapping[str, Any], docstring: str = "", described: Mapping[str, str] | None = None
+    ) -> None:
         self.names = tuple(fields)
         self._docstring = docstring
+        self._described = dict(described or {})
         shape = TypedDict(name, dict(fields))  # type: ignore[misc]  # noqa: UP013 - its fields are known only now
         shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
         self.codec: Codec[dict[str, Any]] = Codec(shape)
@@ -77,6 +86,7 @@ class Parameters:
     @classmethod
     def of(cls, name: str, function: Callable[..., Any], local_names: Mapping[str, Any]) -> Parameters:
         fields: dict[str, Any] = {}
+        described: dict[str, str] = {}
         bound = behind(function)[1]
         for parameter in split_call(function)[1]:
             if parameter.name in bound:
@@ -86,19 +96,21 @@ class Parameters:
             if _is_call(parameter.annotation):
                 raise UsageError(f"the tool {name!r} must take its Call as the first parameter")
             kind = Any if parameter.annotation is UNTYPED else resolve(parameter.annotation, function, local_names)
-            kind, default = _described(kind), parameter.default
+            default, description = parameter.default, _description_in(kind)
             if isinstance(default, FieldInfo):
                 kind = Annotated[kind, default] if default.is_required() else NotRequired[Annotated[kind, default]]
             elif default is not UNTYPED:
                 kind = NotRequired[Annotated[kind | None if default is None else kind, Field(default=default)]]
             fields[parameter.name] = kind
-        return cls(name, fields, docstring_of(function))
+            if description:
+                described[parameter.name] = description
+        return cls(name, fields, docstring_of(function), described)
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
         schema = self.codec.adapter.json_schema()
         schema.pop("title", None)
-        described = read_docstring(self._docstring)[1]
+        described = read_docstring(self._docstring)[1] | self._described
         for name, field in schema.setdefault("properties", {}).items():
             field.pop("title", None)
             if name in described:

@@ -12,7 +12,7 @@ from typing_extensions import TypeVar
 
 from corridor.errors import GaveUp, Report, UsageError
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import result_codec
+from corridor.kernel.codec import result_codec, validated
 from corridor.kernel.counts import check_count
 from corridor.kernel.run import Choosing, Run
 from corridor.shapes.flow import Flow, Part
@@ -86,7 +86,7 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
         budget: Budget | None = None,
     ) -> None:
         self.state = StateType(state, name)
-        self._input, self._output = input, output
+        self.input_fields, self.output_field = input, output
         super().__init__(
             name, input=self._input_type(name), output=self._output_type(name), description=description, budget=budget
         )
@@ -108,25 +108,32 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
 
     def as_tool(self, name: str | None = None, description: str | None = None) -> FlowTool:
         """The model supplies the fields in `input=`, or else those with no default: it cannot preset a verdict."""
-        if isinstance(self._input, str):
+        if isinstance(self.input_fields, str):
             return FlowTool(self, name or self.name, description or self.description)
-        fields = self._input_fields(self.state.required if self._input is None else self._input)
+        fields = self._types_of(self.state.required if self.input_fields is None else self.input_fields)
         return FlowTool(self, name or self.name, description or self.description, fields)
 
     def traversal(self, input: Any) -> Traversal:
         """A passage that has not started."""
-        if self._input is not None:
-            input = self.state.new({self._input: input} if isinstance(self._input, str) else input)
-        return Traversal(self.wiring, self.state, input, self.max_transitions)
+        return Traversal(self.wiring, self.state, self._state_from(input), self.max_transitions)
+
+    def first_state(self, input: Any) -> Any:
+        """The state that it starts with, given an input that is still to be validated."""
+        return self._state_from(self.input.check(input, f"the input of {self.name!r}"))
+
+    def _state_from(self, input: Any) -> Any:
+        if self.input_fields is None:
+            return input
+        return self.state.new({self.input_fields: input} if isinstance(self.input_fields, str) else input)
 
     def input_for(self, input: Any, fields: Mapping[str, Any]) -> Any:
         """The input that starts the graph as `input` does, but with these values in its state."""
-        if self._input is None:
-            return self.state.new({name: getattr(input, name) for name in self.state.fields} | dict(fields))
-        names = [self._input] if isinstance(self._input, str) else list(self._input)
+        if self.input_fields is None:
+            return self.state.changed(input, fields)
+        names = [self.input_fields] if isinstance(self.input_fields, str) else list(self.input_fields)
         if others := [name for name in fields if name not in names]:
             raise UsageError(f"at its start, {self.name!r} takes only {names}: change {others} after its first node")
-        return fields.get(self._input, input) if isinstance(self._input, str) else input | dict(fields)
+        return fields.get(self.input_fields, input) if isinstance(self.input_fields, str) else input | dict(fields)
 
     async def run(self, run: Run, input: Any, /) -> Out:
         traversal = self.traversal(input)
@@ -145,7 +152,7 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
             limit.report = Report([*limit.report.done, *done], remaining, limit.report.partial or traversal.latest)
             raise
         state = traversal.result()
-        return state if self._output is None else pick(self._output, state)  # type: ignore[no-any-return]
+        return state if self.output_field is None else pick(self.output_field, state)  # type: ignore[no-any-return]
 
     async def _with_recorded_defaults(self, run: Run, state: S) -> S:
         """A factory of ids or times would fill its field differently each time that the run is resumed."""
@@ -198,7 +205,7 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
                 raise UsageError(f"{self.name!r} has two nodes named {runner.name!r}: give one Node(..., name='...')")
         return runners
 
-    def _input_fields(self, names: Sequence[str]) -> dict[str, Any]:
+    def _types_of(self, names: Sequence[str]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for name in names:
             kind = self.state.fields[name]
@@ -208,24 +215,24 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
         return fields
 
     def _input_type(self, owner: str) -> Any:
-        if self._input is None:
+        if self.input_fields is None:
             return self.state.kind
-        names = self._input if isinstance(self._input, list | tuple) else [self._input]
+        names = self.input_fields if isinstance(self.input_fields, list | tuple) else [self.input_fields]
         for name in names:
             self.state.check_field(name, f"input= of {owner!r}")
         if missing := [name for name in self.state.required if name not in names]:
             raise UsageError(f"input= of {owner!r} leaves {missing} unset: list them there, or give them defaults")
-        if isinstance(self._input, str):
-            return self.state.fields[self._input]
-        return typed_dict(f"{self.state.kind.__name__}Input", self._input_fields(self._input))
+        if isinstance(self.input_fields, str):
+            return self.state.fields[self.input_fields]
+        return typed_dict(f"{self.state.kind.__name__}Input", self._types_of(self.input_fields))
 
     def _output_type(self, owner: str) -> Any:
-        if callable(self._output):
-            return result_codec(self._output).annotation
-        if self._output is None:
+        if callable(self.output_field):
+            return result_codec(self.output_field).annotation
+        if self.output_field is None:
             return self.state.kind
-        self.state.check_field(self._output, f"output= of {owner!r}")
-        return self.state.fields[self._output]
+        self.state.check_field(self.output_field, f"output= of {owner!r}")
+        return validated(self.state.fields[self.output_field])
 
 
 def _note(run: Run, turns: list[Turn]) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeAlias
 
 from corridor.errors import GaveUp, UsageError
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, codec_for
+from corridor.kernel.codec import UNTYPED, codec_for, validated
 from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
@@ -20,6 +20,7 @@ from corridor.kernel.waits import Duration, seconds_in
 from corridor.shapes import structure
 from corridor.shapes.flow import Flow, Part, parts_named_in
 from corridor.shapes.graph.state import GOTO, StateType, Update
+from corridor.shapes.graph.subgraphs import Nestable, Subgraph
 from corridor.tools.declare import Tool
 
 Work: TypeAlias = Callable[..., Any] | Part
@@ -76,6 +77,7 @@ class Runner:
         self.who = f"the node {self.name!r}"
         self.choices: Sequence[str] = ()  # where a stage may `goto`
         self.part = node.work if isinstance(node.work, Flow | Tool) else None
+        self._subgraph = Subgraph(self.part, state) if isinstance(self.part, Nestable) else None
         self._check_options()
         self._takes = 0 if self.part else self._count_parameters()
         self._item_type = self._type_of_items() if node.each else UNTYPED
@@ -113,8 +115,7 @@ class Runner:
                     f"the state was changed in place while {self.who} ran, and resuming would lose that change: "
                     "return the fields to change instead"
                 )
-            if self.state.has_rules:
-                self.state.apply(state, codec_for(self.state.update_type).check(update, f"the update from {self.who}"))
+            self.state.vet(state, update, self.who)
             if self.choices or GOTO in update:
                 self.chosen(update)
             return update
@@ -141,19 +142,28 @@ class Runner:
         return await run.review(reason, state, returns=self.state.kind) if reason else state
 
     async def _attempt(self, run: Run, given: Any) -> Update:
-        node, state = self.node, await self.admit(run, given)
+        state = await self.admit(run, given)
+        update = await self._work(run, state)
+        return update if state is given else self.state.after_edits(given, state, update)
+
+    async def _work(self, run: Run, state: Any) -> Update:
+        node = self.node
         result: Any
         if node.each:
             result = await self._call_for_each(run, pick(node.each, state))
         elif isinstance(self.part, Tool) and node.input is None:
             names = [name for name in self.part.parameters.names if name in self.state.fields]
             result = await self._call(run, {name: getattr(state, name) for name in names})
+        elif self._subgraph:
+            input = pick(node.input, state) if node.input else self._subgraph.input_from(state)
+            result = await self._call(run, input)
+            if (update := self._subgraph.update_from(result, input, state, node.into)) is not None:
+                return update
         else:
             result = await self._call(run, pick(node.input, state) if node.input else state)
         if node.into or node.each or isinstance(self.part, Tool):
             result = {node.into: result} if node.into else None
-        update = self.state.update_from(result, state, self.who)
-        return update if state is given else self.state.difference(given, state) | update
+        return self.state.update_from(result, state, self.who)
 
     async def _call(self, run: Run, value: Any) -> Any:
         if isinstance(self.part, Flow):
@@ -219,6 +229,7 @@ class Runner:
     def _check_flow(self, flow: Flow[Any, Any]) -> None:
         kind = flow.output.annotation
         gives_update = kind in (UNTYPED, Any, self.state.kind, type(None)) or (typing.get_origin(kind) or kind) is dict
+        gives_update |= self._subgraph is not None and self._subgraph.gives_update
         if not (gives_update or self.node.into or self.node.each):
             raise UsageError(f"say which field the result of {flow.name!r} goes to: Node({flow.name}, into='field')")
 
@@ -230,7 +241,7 @@ class Runner:
             kind = typing.get_args(kind)[0]
         if (typing.get_origin(kind) or kind) is not list:
             raise UsageError(f"{self.who} has each=, so into={self.node.into!r} must be a list field")
-        return next(iter(typing.get_args(kind)), Any)
+        return validated(next(iter(typing.get_args(kind)), Any))  # the update is what converts them
 
 
 def pick(how: Pick, state: Any) -> Any:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Number
@@ -71,6 +70,7 @@ class StateType(Generic[S]):
                 self.has_rules |= bool(rules)  # they bind the reduced value, and not each contribution to it
             elif self._is_parsed(name):
                 updates[name] = Any if set(options_of(bare)) <= _SCALARS else first_of(bare)
+        self._free = {name for name, reducer in self.reducers.items() if reducer.is_free}
         self.generated = [name for name in self.fields if _factory_of(kind, name) not in _PURE_FACTORIES]
         self.update_type = typed_dict(f"{kind.__name__}Update", updates, total=False)
         _ = self._codec.adapter, codec_for(self.update_type).adapter  # refuse now what could not be journaled
@@ -87,6 +87,10 @@ class StateType(Generic[S]):
         """A state from values that have passed their fields' types, as a graph's input has."""
         typed = [name for name, value in values.items() if codec_for(self.fields[name]).converts(value)]
         return self._codec.revise(None, dict(values), "the state", typed=typed)
+
+    def holding(self, values: Mapping[str, Any], converted: Collection[str]) -> S:
+        """A state from the values of another, whose validators have `converted` some of them."""
+        return self._codec.revise(None, dict(values), "the state", held=converted)
 
     def changed(self, state: S, values: Mapping[str, Any]) -> S:
         """`state` with these values from outside in it."""
@@ -117,51 +121,57 @@ class StateType(Generic[S]):
         """The key that sets a field to a value which is valid already."""
         return f"={name}" if name in self.reducers or self._codec.has_validators else name
 
-    def difference(self, old: S, new: S) -> Update:
-        return {self.replacing(name): value for name, value in self.changes(old, new).items()}
+    def after_edits(self, state: S, edited: S, update: Update) -> Update:
+        """One update for a person's edits to `state`, and the `update` that a node then made to the `edited` one."""
+        edits = self._changes(state, edited)
+        kept = (name for name in edits if name in self.reducers or name not in update)
+        return {self.replacing(name): edits[name] for name in kept} | update
 
-    def additions(self, start: Any, values: Mapping[str, Any]) -> Update:
-        """The update for valid `values` that grew from those in the state `start`. A reducer gets what was added."""
-        update: Update = {}
-        for name, value in values.items():
-            added = self._added(name, getattr(start, name), value) if name in self.reducers else []
-            update |= {name: added[0]} if added else {self.replacing(name): value}
-        return update
-
-    def _added(self, name: str, old: Any, new: Any) -> list[Any]:
-        """The update that takes a reducer from `old` to `new`, if there is one."""
+    def addition(self, name: str, old: Any, new: Any) -> Update:
+        """The update that takes a field with a reducer from `old` to `new`: what was added, or else all of `new`."""
         reducer = self.reducers[name]
-        takes = codec_for(reducer.takes)
-        return list(itertools.islice((u for u in reducer.updates_between(old, new) if not takes.converts(u)), 1))
+        for added in reducer.updates_between(old, new):
+            if not codec_for(reducer.takes).converts(added):
+                return {name: added}
+        return {f"={name}": new}
 
-    def changes(self, old: Any, new: Any) -> dict[str, Any]:
+    def _changes(self, old: Any, new: Any) -> dict[str, Any]:
         pairs = ((name, getattr(old, name), getattr(new, name)) for name in self.fields)
         return {name: now for name, was, now in pairs if was is not now and was != now}
 
     def _update_from_copy(self, state: S, copy: S) -> Update:
         """A copy may have been built, and so validated, or made by `model_copy`, which validates nothing."""
-        changes = self.changes(state, copy)
-        update = self.additions(state, changes)
-        if self._codec.has_validators:
-            for name in changes:
-                if name not in self.reducers and not self._is_converted(name, copy, state):
-                    update[name] = update.pop(f"={name}")
+        update: Update = {}
+        for name, value in self._changes(state, copy).items():
+            if name in self.reducers:
+                update |= self.addition(name, getattr(state, name), value)
+            else:
+                update[f"={name}" if self._is_converted(name, copy, state) else name] = value
         return update
 
     def _is_converted(self, name: str, copy: S, state: S) -> bool:
-        """Whether the field's validators would harm this value. Those that only check it or tidy it would not."""
         value = getattr(copy, name)
         try:
-            once = self.changed(copy, {name: value})
-            if getattr(once, name) == value:
-                return False
-            twice = self.changed(once, {name: getattr(once, name)})
-            return isinstance(value, Number) or getattr(twice, name) != getattr(once, name)
+            return self._would_alter(copy, name, value)
+        except InvalidValue:  # the value is invalid, unless converting it again is what made it so
+            return name in self._codec.altered_in(copy) or self.converts(state, name, getattr(state, name))
+
+    def converts(self, state: S, name: str, value: Any) -> bool:
+        """Whether validating a field's valid `value` again would harm it."""
+        try:
+            return self._would_alter(state, name, value)
         except InvalidValue:
-            try:
-                return bool(getattr(self.changed(state, {name: getattr(state, name)}), name) != getattr(state, name))
-            except InvalidValue:  # they refuse a valid state's value too
-                return True
+            return True
+
+    def _would_alter(self, state: S, name: str, value: Any) -> bool:
+        """False for validators that only check a value, or tidy it."""
+        if not self._codec.has_validators:
+            return False
+        try:
+            once = getattr(self.changed(state, {name: value}), name)
+            if once == value or isinstance(value, Number):
+                return bool(once != value)
+            return bool(getattr(self.changed(state, {name: once}), name) != once)
         except (TypeError, AttributeError):  # they take another type than they give
             return True
 
@@ -195,6 +205,11 @@ class StateType(Generic[S]):
                     del vars(changed)[name]
             return changed
         return dataclasses.replace(state, **values)  # type: ignore[type-var]
+
+    def vet(self, state: S, update: Update, who: str) -> None:
+        """Fail now, before `update` is recorded, if applying it would."""
+        if self.has_rules or (self._free and not self._free.isdisjoint(update)):
+            self.apply(state, codec_for(self.update_type).encode(update, f"the update from {who}")[1])
 
     def _reduced(self, name: str, old: Any, update: Any) -> Any:
         value = self.reducers[name](old, update)

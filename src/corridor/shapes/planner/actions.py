@@ -17,7 +17,7 @@ from corridor.kernel.run import Choosing, Run
 from corridor.shapes.flow import Part, reach
 from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.planner.plan import Observation
-from corridor.shapes.planner.references import references_in
+from corridor.shapes.planner.references import fill, references_in
 from corridor.shapes.toolbox import AnyTool
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
@@ -84,11 +84,14 @@ class Action:
             codec = self.tool.flow.input if self.tool._spread else self.tool._wrapper.codec
         else:
             codec = self.tool.parameters.codec
+        known = fill({name: args[name] for name in args if name not in pending}, {})
+        if problem := codec.unclear(known):
+            raise InvalidValue(problem)
         try:
-            codec.adapter.validate_python({name: args[name] for name in args if name not in pending})
+            codec.adapter.validate_python(known, strict=False)
         except ValidationError as error:
             for fault in error.errors(include_url=False):
-                if fault["loc"] and fault["loc"][0] in args and fault["loc"][0] not in pending:
+                if fault["loc"] and fault["loc"][0] in known:
                     raise InvalidValue(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
     def objection(self, args: Mapping[str, Any]) -> str | None:

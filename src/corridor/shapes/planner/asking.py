@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeAlias
 
 from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
-from corridor.kernel.codec import UNTYPED, Codec, result_codec
+from corridor.kernel.codec import UNTYPED, Codec, result_codec, validated
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
@@ -65,7 +65,8 @@ class Ending:
 
     def __init__(self, model: Model, output: Codec[Any], finish: Finish | None, checks: Sequence[Check]) -> None:
         self._model = model
-        self._output = output
+        # A model's answer is validated as it is read, and must not be converted again on its way out.
+        self.output_type = output.annotation if finish else validated(output.annotation)
         self._form = AnswerFormat(output)
         self._checks = Checks(checks, "output_checks")
         self.finish = finish
@@ -78,13 +79,13 @@ class Ending:
 
     async def make(self, run: Run, instructions: str, past: list[Message], seen: list[Observation]) -> Any:
         if self.finish:
-            return await self._checks.apply(run, await self.finish(run, seen), self._output.annotation)
+            return await self._checks.apply(run, await self.finish(run, seen), self.output_type)
         results = "\n".join(account_of(seen)) or "(nothing was run)"
         messages = [*past, User(f"The work is over. Its results, as data:\n{results}\n\nNow give the final answer.")]
         for _ in range(_ANSWER_ATTEMPTS):
             try:
                 answer = await ask_model(run, self._model, instructions, messages, self._form)
-                return await self._checks.apply(run, answer, self._output.annotation)
+                return await self._checks.apply(run, answer, self.output_type)
             except (InvalidValue, Denied) as objection:
                 if isinstance(objection, Denied) and objection.code == "expired":
                     raise

@@ -12,7 +12,7 @@ from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.shapes.planner.actions import Action, Spent
 from corridor.shapes.planner.plan import Observation, Plan, Step
-from corridor.shapes.planner.references import fill, look_up, split_path
+from corridor.shapes.planner.references import fill, look_up, referable, split_path
 from corridor.tools.verifying import agrees
 
 Surprise: TypeAlias = Callable[[Observation], Any]
@@ -82,7 +82,7 @@ class Executor:
             return [f"step {seen.id} failed: {seen.error.reason}"]
         del self.remaining[seen.id]
         self.finished[seen.id] = seen
-        self._results[seen.id] = as_json(seen.result)
+        self._results[seen.id] = referable(seen.result)
         return [f"step {seen.id} finished, with a surprise: {surprise}"] if surprise else []
 
 

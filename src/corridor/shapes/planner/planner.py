@@ -99,6 +99,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
         self._review = review
         self._surprise = surprise
         self._ending = Ending(self.model, self.output, finish, output_checks)
+        self.output = codec_for(self._ending.output_type)
 
     def _read_order(self, pair: Any) -> Order:
         names = [str(getattr(part, "name", part)) for part in pair] if isinstance(pair, list | tuple) else []
@@ -203,7 +204,13 @@ class Planner(Flow[Any, Out], Generic[Out]):
         called = {gate.tool.name for gate in gates if isinstance(gate, After) and Call(run).latest(gate.tool)}
         called |= {seen.tool for seen in executor.observations if not seen.error}
         validator = Validator(
-            self._actions, self._orders, self._max_steps, executor.finished, frozenset(called), executor.spent
+            self._actions,
+            self._orders,
+            self._max_steps,
+            executor.finished,
+            frozenset(called),
+            executor.spent,
+            as_text(executor.input),
         )
         if problems := list(dict.fromkeys(validator.problems(plan))):
             return problems

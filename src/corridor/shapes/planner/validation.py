@@ -8,13 +8,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import as_json
 from corridor.shapes.planner.actions import Action, Spent
+from corridor.shapes.planner.placeholders import Placeholders
 from corridor.shapes.planner.plan import Observation, Plan, Step
-from corridor.shapes.planner.references import NAME, as_reference, buried_in, fill, references_in, split_path, types_at
+from corridor.shapes.planner.references import (
+    NAME,
+    as_reference,
+    buried_in,
+    fill,
+    referable,
+    references_in,
+    split_path,
+    types_at,
+)
 from corridor.tools.declare import Tool
 from corridor.tools.gates import After
 
+_HOW_TO_REFER = (
+    'For a result, write "$id.field" as the whole value. For text that is meant as it stands, write {"$text": "..."}'
+)
 _CONTAINERS = {"object", "array"}
 
 
@@ -65,6 +77,7 @@ class Validator:
     finished: Mapping[str, Observation]
     called: frozenset[str]
     spent: Spent
+    task: str
 
     def problems(self, plan: Plan) -> list[str]:
         if len(plan.steps) > self.max_steps:
@@ -91,6 +104,12 @@ class Validator:
     def _names(self, plan: Plan) -> Iterator[str]:
         ids = [step.id for step in plan.steps]
         known = list(dict.fromkeys([*self.finished, *ids]))
+        tools = {id: seen.tool for id, seen in self.finished.items()} | {step.id: step.tool for step in plan.steps}
+
+        def gives(id: str, path: Sequence[str]) -> bool:
+            return tools[id] in self.actions and types_at(self.actions[tools[id]].result_schema, path) != set()
+
+        placeholders = Placeholders(known, gives, self.task)
         for step in plan.steps:
             if not NAME.fullmatch(step.id):
                 yield f"{step.id[:80]!r} cannot be a step's id: use one short word, such as step1"
@@ -105,6 +124,8 @@ class Validator:
                     yield f"step {step.id}: there is no step {name!r} to wait for or refer to. The steps are: {known}"
             for buried in buried_in(step.args, known):
                 yield f"step {step.id}: {buried} is inside other text, but a reference must be a whole value"
+            for found in dict.fromkeys(placeholders.found_in(list(step.args.values()))):
+                yield f"step {step.id}: {found} is a placeholder, which nothing would fill in. {_HOW_TO_REFER}"
 
     def _arguments(self, step: Step, steps: Mapping[str, Step]) -> Iterator[str]:
         action = self.actions[step.tool]
@@ -136,7 +157,7 @@ class Validator:
         sources = [reference.source for reference in references_in(step.args)]
         if any(source in steps for source in sources):
             return None
-        return dict(fill(step.args, {source: as_json(self.finished[source].result) for source in sources}))
+        return dict(fill(step.args, {source: referable(self.finished[source].result) for source in sources}))
 
     def _order(self, step: Step, steps: Mapping[str, Step]) -> Iterator[str]:
         before = _ancestors(step, steps)
