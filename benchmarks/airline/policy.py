@@ -33,8 +33,8 @@ async def confirmed(call: Call) -> bool:
 
 
 @require("lines 30, 42, 56: get the customer's user id first, and act only for that user")
-async def identified(call: Call, user_id: str = "", reservation_id: str = "") -> bool:
-    owner = user_id or reservation_of(call, reservation_id)["user_id"]
+async def identified(call: Call, **arguments: Any) -> bool:
+    owner = arguments.get("user_id") or reservation_of(call, arguments.get("reservation_id", ""))["user_id"]
     return customer_said(call, rf"\b{re.escape(owner)}\b")
 
 

@@ -71,6 +71,8 @@ def _print(report: CheckReport, replayed: bool) -> None:
         for access in report.access:
             _print_access(access)
         output.say()
+    if any(access.turns for access in report.access):
+        _print_turns(report.access)
     if report.ceilings:
         output.say(Styled("The most that one run can spend", "bold"))
         output.table(["  flow", "model calls", "tokens", "usd", "seconds"], [_row(each) for each in report.ceilings])
@@ -95,6 +97,8 @@ def _print(report: CheckReport, replayed: bool) -> None:
 
 def _print_access(access: Access) -> None:
     facts = [f"gates: {', '.join(access.gates)}", f"recovers by {access.recovery}"] if access.kind == "write" else []
+    facts += [f"key: {', '.join(access.key)}"] if access.key else []
+    facts += ["repeatable: every call is a new write"] if access.repeatable else []
     facts += [f"secrets: {', '.join(access.secrets)}"] if access.secrets else []
     output.say(f"  {access.kind} ", Styled(access.tool, "bold"), f"  ({'; '.join(facts)})")
     for way in sorted(access.ways, key=lambda way: way.by != "model")[:_MAX_WAYS]:
@@ -104,6 +108,22 @@ def _print_access(access: Access) -> None:
         output.say(f"    and {len(access.ways) - _MAX_WAYS} more ways; --json lists them")
     elif not access.ways:
         output.say("    by no flow")
+
+
+def _print_turns(writes: list[Access]) -> None:
+    output.say(Styled("Writes that take turns", "bold"))
+    for write in writes:
+        if not (turns := write.turns):
+            continue
+        facts = [f"one at a time for each {' and '.join(turns.by or ['tenant'])}"]
+        if turns.shared_with:
+            facts.append(f"together with {', '.join(turns.shared_with)}")
+        if turns.gates:
+            facts.append(f"because of {', '.join(turns.gates)}")
+        output.say("  ", Styled(write.tool, "bold"), f"  {', '.join(facts)}")
+        if turns.narrow:
+            output.say(f"    to narrow that: {turns.narrow}")
+    output.say()
 
 
 def _row(ceiling: Ceiling) -> list[str]:

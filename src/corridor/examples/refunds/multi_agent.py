@@ -61,7 +61,7 @@ def team(model: Model, text: str) -> Supervisor:
 @tool.read
 def cents_paid(call: Call) -> int:
     """What was refunded for this ticket, by the journal and not by any agent's word."""
-    own = [made.result for made in call.earlier(refund) if made.result.ticket_id == call.context.ticket_id]
+    own = [made.result for made in call.earlier(refund)]
     return int(own[0].cents) if own else 0
 
 

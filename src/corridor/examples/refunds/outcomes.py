@@ -46,8 +46,7 @@ def paid_verdicts(call: Call) -> list[Verdict]:
     """The verdicts that were refunded on this ticket, each with the cents that have been paid: 0 while pending."""
     verdicts: list[Verdict] = [checked.result for checked in call.earlier(check_policy)]
     allowed = {verdict.invoice_id: verdict for verdict in verdicts if verdict.action == "refund"}
-    ours = [made for made in call.earlier(refund) if made.result.ticket_id == call.context.ticket_id]
-    cents = {made.args["invoice_id"]: made.result.cents for made in ours}
+    cents = {made.args["invoice_id"]: made.result.cents for made in call.earlier(refund)}
     return [replace(allowed[invoice_id], cents=cents[invoice_id]) for invoice_id in cents]
 
 
@@ -80,9 +79,19 @@ async def _pay(run: Run, verdict: Verdict) -> Resolution:
         paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents)
     except Denied as denial:
         return await _turned_down(run, verdict, denial)
-    if paid.ticket_id != run.context.ticket_id:
-        return await _decline(run, Verdict("already_refunded" if paid.cents else "refund_pending", verdict.invoice_id))
+    except ToolError as error:
+        if error.code != "already_done":
+            raise
+        return await _refunded_for_another(run, verdict)
     return await _refunded(run, verdict, paid.cents)
+
+
+async def _refunded_for_another(run: Run, verdict: Verdict) -> Resolution:
+    """Another ticket's refund has the invoice's key. Unless the ledger shows it as paid, it is not told as paid."""
+    now = await run.call(check_policy, "refund", verdict.invoice_id)
+    if now.action == "refund":
+        now = Verdict("refund_pending", verdict.invoice_id)
+    return await _decline(run, now)
 
 
 async def _turned_down(run: Run, verdict: Verdict, denial: Denied) -> Resolution:

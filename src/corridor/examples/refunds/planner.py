@@ -47,7 +47,7 @@ async def conclude(run: Run, observations: list[Observation]) -> Resolution:
     verdicts = [seen.result for seen in observations if seen.tool == check_policy.name and not seen.error]
     verdict = verdicts[0] if verdicts else Verdict("unclear")
     for seen in (seen for seen in observations if seen.tool == refund.name):
-        if seen.result and seen.result.ticket_id == run.context.ticket_id:
+        if seen.result:
             return await tell_of_refund(run, verdict, seen.result.cents)
         if isinstance(seen.error, Denied) and seen.error.code == "rejected":
             return await _tell(run, Resolution(replies.rejected(verdict)))

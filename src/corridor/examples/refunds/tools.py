@@ -40,7 +40,7 @@ class Systems:
 
 @dataclass(frozen=True, slots=True)
 class Refund:
-    """`ticket_id` is the ticket that it was paid for. Another ticket about the same invoice gets this same record.
+    """`ticket_id` is the ticket that it was paid for.
 
     `cents` is money that has moved. While the refund is pending it is 0, and the amount is in `pending_cents`.
     """
@@ -122,9 +122,11 @@ def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
     return None if paid is None else Refund(paid.cents, call.context.ticket_id, paid.pending_cents)
 
 
-# The key is the invoice and not the charge: two tickets that pass the gates in the same instant still pay once.
+# refund_policy reads the ledger, but only about one invoice. So refunds of an invoice take turns, and no others wait.
+# The key is the invoice and not the charge, so it is paid once even if the ledger is slow to show a refund.
 @tool.write(
     gates=[after(check_policy, where=_was_allowed), refund_policy],
+    turns=["invoice_id"],
     key=["invoice_id"],
     reconcile=_find_refund,
     secrets=[PAYMENTS_KEY],
@@ -136,6 +138,7 @@ def refund(call: Call, invoice_id: str, charge_id: str, cents: int) -> Refund:
 
 
 def own_ticket(call: Call, ticket_id: str) -> Decision:
+    """Reads nothing but the call, so the writes that have it take no turns."""
     return allow() if ticket_id == call.context.ticket_id else deny("a run writes only about its own ticket")
 
 
@@ -143,7 +146,7 @@ def _find_reply(call: Call) -> str | None:
     return _systems(call).replies.find(call.tenant, call.key)
 
 
-@tool.write(gates=[own_ticket], key=["ticket_id", "kind"], reconcile=_find_reply)
+@tool.write(gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_reply)
 def send_reply(call: Call, ticket_id: str, kind: Literal["outcome", "holding"], text: str) -> str:
     """Write to the customer. A ticket gets one reply of each kind."""
     return _systems(call).replies.send(call.tenant, ticket_id, kind, text, call.key)
@@ -153,7 +156,7 @@ def _find_escalation(call: Call) -> str | None:
     return _systems(call).escalations.find(call.tenant, call.key)
 
 
-@tool.write(gates=[own_ticket], key=["ticket_id", "kind"], reconcile=_find_escalation)
+@tool.write(gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_escalation)
 def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "pending", "failure"], text: str) -> str:
     """Hand a ticket's request, the rest of it, a pending refund or a failure to the support team."""
     return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)

@@ -122,9 +122,11 @@ def figures_are_real(call: Call, report: MonthlyReport) -> Decision:
     return allow()
 
 
-# Writing the same file again changes nothing, so both writes are idempotent.
+# Writing the same file again changes nothing, so both writes are idempotent. Their gates read nothing but the call and
+# its run, so they need no turns.
 @tool.write(
     gates=[figures_are_real],
+    turns=False,
     idempotent=True,
     verify=file_check(lambda call, report: call.deps.draft(report.month), content=_text),
 )
@@ -135,6 +137,7 @@ def save_draft(call: Call, report: MonthlyReport) -> MonthlyReport:
 
 @tool.write(
     gates=[figures_are_real, lambda report: ask(f"the report for {report.month} is ready to be made final")],
+    turns=False,
     idempotent=True,
     verify=file_check(lambda call, report: call.deps.final(report.month), content=_text),
 )

@@ -11,7 +11,7 @@ from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.models.base import Model
 from corridor.models.messages import Tokens
-from corridor.proof.check import contracts, descriptions, ordering, replay, routes, spending, tenants, writes
+from corridor.proof.check import contracts, descriptions, ordering, renames, replay, routes, spending, tenants, writes
 from corridor.proof.check.findings import CheckReport, Unseen, finding
 from corridor.proof.check.reading import GivenModel
 from corridor.proof.check.survey import Survey, name_of
@@ -46,6 +46,7 @@ def check(app: App, *, strict: bool = False) -> CheckReport:
 async def check_deploy(app: App, store: str | Path | None = None, *, strict: bool = False) -> CheckReport:
     """`check`, and a replay of each unfinished run in `store` (by default the app's own) against this code.
 
+    It also finds business keys there that this code would not recognise.
     The store is only read, and no step, tool, gate or model is called.
     """
     report, survey = check(app, strict=strict), Survey(app)
@@ -55,6 +56,7 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
     opened = location.open(time.time)
     try:
         replays = [each async for each in replay.replays(app, opened)]
+        retired = list(renames.retired_keys(survey, await renames.stored_forms(opened)))
     finally:
         await opened.close()
     flows = app._registry.flows
@@ -71,7 +73,7 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
         for each in replays
         if each.verdict == "blocked"
     ]
-    return replace(report, findings=[*blocked, *report.findings], replays=replays)
+    return replace(report, findings=[*blocked, *retired, *report.findings], replays=replays)
 
 
 def _unseen(survey: Survey) -> Iterator[Unseen]:

@@ -18,8 +18,9 @@ Code: TypeAlias = Literal[
     "type-mismatch",
     "refused",
     "blocked-run",
+    "retired-key",
 ]
-_WARNINGS = ("open-write", "no-recovery", "no-description", "overlapping-descriptions")
+_WARNINGS = ("open-write", "no-recovery", "no-description", "overlapping-descriptions", "retired-key")
 
 
 class Place(NamedTuple):
@@ -53,6 +54,20 @@ class Way:
 
 
 @dataclass(frozen=True, slots=True)
+class TakesTurns:
+    """A write's calls wait for each other, and for those of the tools `shared_with`, within one tenant.
+
+    `gates` are those of the user's own. With `by`, only calls that agree on those values wait; without it, `narrow`
+    says how to have fewer wait.
+    """
+
+    gates: tuple[str, ...]
+    by: tuple[str, ...]
+    shared_with: tuple[str, ...]
+    narrow: str
+
+
+@dataclass(frozen=True, slots=True)
 class Access:
     """A write, or a read that holds a secret, and every flow that calls it."""
 
@@ -62,6 +77,9 @@ class Access:
     recovery: str
     secrets: tuple[str, ...]
     ways: tuple[Way, ...]
+    key: tuple[str, ...] = ()
+    repeatable: bool = False
+    turns: TakesTurns | None = None
 
 
 @dataclass(frozen=True, slots=True)

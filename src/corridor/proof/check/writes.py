@@ -8,6 +8,7 @@ from typing import Any
 from corridor.proof.check.findings import Access, Finding, Way, finding
 from corridor.proof.check.reading import Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
+from corridor.proof.check.turns import gates_of, turns_of
 from corridor.shapes.flow import Flow
 from corridor.shapes.graph import Graph
 from corridor.tools.declare import Tool
@@ -15,21 +16,24 @@ from corridor.tools.declared import WriteRules
 from corridor.tools.gates import After, allow_all, ask_always
 from corridor.tools.mcp import McpServer, McpWrite
 
-_GATE_IT = "replace allow_all with a gate that checks the arguments, or leave gates= out so that a person decides"
+_GATE_IT = (
+    "replace allow_all with a gate that checks the arguments, such as up_to(cents=5000); or leave gates= out, so that "
+    "a person decides"
+)
 _RECOVER_IT = (
     "add reconcile=, which looks the write up; or idempotent=True, if the other system drops repeats of call.key"
 )
 
 
 def open_writes(survey: Survey) -> Iterator[Finding]:
-    for unit, name, rules in _writes(survey):
-        if all(gate is allow_all for gate in _gates(rules)) and (path := _exposed(survey, unit)):
+    for unit, name, rules in declared_writes(survey):
+        if all(gate is allow_all for gate in gates_of(rules)) and (path := _exposed(survey, unit)):
             message = f"untrusted input can reach the write {name}, and its only gate is allow_all"
             yield finding("open-write", survey.place(unit), message, path, _GATE_IT)
 
 
 def unrecoverable_writes(survey: Survey) -> Iterator[Finding]:
-    for unit, name, rules in _writes(survey):
+    for unit, name, rules in declared_writes(survey):
         if _recovery(rules) == "a person":
             message = f"after a crash or a timeout, only a person can tell whether {name} happened"
             yield finding("no-recovery", survey.place(unit), message, survey.paths[unit], _RECOVER_IT)
@@ -44,15 +48,17 @@ def bypassed_gates(survey: Survey) -> Iterator[Finding]:
 
 
 def access(survey: Survey) -> Iterator[Access]:
-    for unit, name, rules in _writes(survey):
-        gates = tuple(map(_gate_name, _gates(rules)))
-        yield Access(name, "write", gates, _recovery(rules), _secrets(unit), _ways(survey, unit))
+    writes = {name: rules for _, name, rules in declared_writes(survey)}
+    for unit, name, rules in declared_writes(survey):
+        gates = tuple(map(_gate_name, gates_of(rules)))
+        ways, key, turns = _ways(survey, unit), tuple(rules.key or ()), turns_of(name, writes)
+        yield Access(name, "write", gates, _recovery(rules), _secrets(unit), ways, key, rules.repeatable, turns)
     reads: list[Tool[Any, Any] | McpServer] = [*(tool for tool in survey.tools if not tool.write), *survey.servers]
     for unit in filter(_secrets, reads):
         yield Access(unit.name, "read", (), "", _secrets(unit), _ways(survey, unit))
 
 
-def _writes(survey: Survey) -> Iterator[tuple[Tool[Any, Any] | McpServer, str, WriteRules | McpWrite]]:
+def declared_writes(survey: Survey) -> Iterator[tuple[Tool[Any, Any] | McpServer, str, WriteRules | McpWrite]]:
     for tool in survey.tools:
         if tool.write:
             yield tool, tool.name, tool.write
@@ -60,12 +66,6 @@ def _writes(survey: Survey) -> Iterator[tuple[Tool[Any, Any] | McpServer, str, W
         for name in dict.fromkeys([*server.writes, *sorted((server.allow or set()) - server.reads)]):
             if server.allow is None or name in server.allow:
                 yield server, f"{server.name}:{name}", server.writes.get(name, McpWrite())
-
-
-def _gates(rules: WriteRules | McpWrite) -> list[Any]:
-    if isinstance(rules, McpWrite):
-        return list(rules.gates or [ask_always])
-    return [gate.function for gate in rules.gates]
 
 
 def _gate_name(gate: Any) -> str:

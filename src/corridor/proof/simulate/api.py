@@ -21,8 +21,9 @@ from corridor.models.base import Model
 from corridor.proof.check.survey import Survey
 from corridor.proof.simulate.isolation import isolated
 from corridor.proof.simulate.process import scratch_database
+from corridor.proof.simulate.racing import judge_race
 from corridor.proof.simulate.report import Aftermath, Simulation, SimulationFailed
-from corridor.proof.simulate.schedule import Schedule, parse, spell
+from corridor.proof.simulate.schedule import Schedule, is_race, parse, spell
 from corridor.proof.simulate.search import Search, finding
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach
@@ -149,8 +150,14 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
         contextlib.closing(setup.servers),
     ):
 
+        def trial(schedule: Schedule, *, in_turn: bool = False) -> Outcome:
+            folder = Path(scratch, uuid.uuid4().hex[:12])
+            return run_trial(setup, schedule, scratch_database(empty), folder, moved, in_turn=in_turn)
+
         def play(schedule: Schedule) -> Outcome:
-            return run_trial(setup, schedule, scratch_database(empty), Path(scratch, uuid.uuid4().hex[:12]), moved)
+            if is_race(schedule):
+                return judge_race(trial(schedule), trial(schedule, in_turn=True))
+            return trial(schedule)
 
         search = Search(play, setup.seed)
         first = search.attempt(only or ())
@@ -158,7 +165,7 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
         stillborn = not only and (first.status == "failed" or bool(network.refused))
         explores = only is None and not stillborn
         if explores:
-            search.explore(mixtures)
+            search.explore(mixtures, races=setup.world is not None)
         findings = search.findings(shrink=explores)
         refused = list(network.refused)
     outcomes = search.outcomes
@@ -210,7 +217,7 @@ def _gaps(setup: Setup, outcomes: list[Outcome]) -> list[str]:
         gaps.append("it ran as a made-up tenant, which may have no records: to use another, give --tenant (tenant=)")
     real = sorted({name for outcome in outcomes for name in outcome.real})
     if faked := [name for name in written if name not in real]:
-        gaps.append(f"faked, so their own code, reconcile and checks were not tested: {', '.join(faked)}")
+        gaps.append(f"faked, so their own code, reconcile, checks and races were not tested: {', '.join(faked)}")
     if not setup.state and (trusted := [name for name in real if name in writes and writes[name].idempotent]):
         gaps.append(f"taken at their word to be idempotent, as no state was given: {', '.join(trusted)}")
     return gaps

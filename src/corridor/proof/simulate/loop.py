@@ -11,6 +11,7 @@ from typing import Any
 
 from corridor.dispatch.local import LocalDispatcher
 from corridor.kernel.strand import in_thread
+from corridor.kernel.timer import Timer
 
 PATIENCE = 30.0  # real seconds for a thread, after which it counts as hung
 QUIET = 5.0  # real seconds for an open connection to say something
@@ -33,6 +34,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self._busy: dict[threading.Thread, float] = {}  # those that have not ended, with when to give up on them
         self._listen_until = 0.0
         self._tickers: dict[object, float] = {}
+        self._time_limits: list[asyncio.TimerHandle] = []
         self._working_since: float | None = None
         self._heard = threading.Event()
         super().__init__(_Selector(self))
@@ -79,7 +81,15 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         task = asyncio.current_task(self)
         if task and getattr(task.get_coro(), "__qualname__", "") == LocalDispatcher._tick.__qualname__:
             delay = max(delay, (self._now - self._tickers.setdefault(task, self._now)) / 4)
-        return super().call_later(delay, callback, *args, context=context)
+        handle = super().call_later(delay, callback, *args, context=context)
+        if isinstance(getattr(callback, "__self__", None), Timer):
+            self._time_limits.append(handle)
+        return handle
+
+    def time_left(self) -> float | None:
+        """Until the first of the budgets and timeouts that are running is spent, if that is within the horizon."""
+        left = [limit.when() - self._now for limit in self._time_limits if not limit.cancelled()]
+        return min((seconds for seconds in left if seconds < HORIZON / 2), default=None)
 
     def wait(self, select: Callable[[float], list[Any]], timeout: float | None, connections: bool) -> list[Any]:
         """Really wait for what is real, and then leap to the next timer."""

@@ -60,6 +60,7 @@ class SimulatedModel(Model):
         fault = stage.dealer.deal(MODEL_FAULTS)
         stage.model_calls += 1
         number = stage.model_calls
+        stage.dealer.possible.append(Fault("model-spent", n=number))
         await stage.pause(600 if fault == "model-hang" else None)
         if fault:
             stage.log(f"model call {number} fails")

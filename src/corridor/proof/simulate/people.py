@@ -46,7 +46,7 @@ class People:
         won = [side for side, verdict in zip(sides, heard, strict=True) if verdict == "accepted"]
         if len(won) > 1 or (won and fault == "expire" and request.expires_at):
             stage.breach("gate_bypassed", "decision", f"a decision on {about} counted, though it came too late")
-        stage.verdicts[request.path] = won == [True], as_json(request.args)
+        stage.verdicts[request.run_id, request.path] = won == [True], as_json(request.args)
         yes = "approves" if request.kind == "approval" else "answers"
         stage.log(f"a person {yes if won[0] else 'rejects'} {about}" if won else f"the request for {about} lapses")
         return True

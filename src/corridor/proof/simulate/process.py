@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import sqlite3
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from corridor.app import App
 from corridor.errors import StoreError
@@ -39,15 +39,22 @@ def scratch_database(template: sqlite3.Connection | None = None) -> sqlite3.Conn
     return db
 
 
+class Hazards(Protocol):
+    """What can befall a process at a commit."""
+
+    def commit_takes(self) -> float: ...
+    def dies_at(self, boundary: str) -> bool: ...
+
+
 class Process:
-    """`at_boundary` is asked before and after each commit whether the process dies there."""
+    """Nothing goes wrong in one that has no `hazards`."""
 
     def __init__(
-        self, name: str, original: App, services: Services, db: sqlite3.Connection, at_boundary: Callable[[str], bool]
+        self, name: str, original: App, services: Services, db: sqlite3.Connection, hazards: Hazards | None
     ) -> None:
         self.name = name
         self.dead = False
-        self.at_boundary = at_boundary
+        self.hazards = hazards
         self.tasks: dict[asyncio.Task[Any], None] = {}
         self.writing: dict[object, None] = {}  # the tasks that are inside a write's own code
         self.app = App([], _NO_FILE, lease=_LEASE)
@@ -107,12 +114,20 @@ class _MortalFile(SqliteFile):
         self._process = process
 
     def _flush(self) -> None:
+        hazards = self._process.hazards
+        if hazards and not self._process.dead and (seconds := hazards.commit_takes()):
+            asyncio.get_running_loop().call_later(seconds, self._flush_now)
+        else:
+            self._flush_now()
+
+    def _flush_now(self) -> None:
         self._pass("crash-before")
         super()._flush()
         self._pass("crash-after")
 
     def _pass(self, boundary: str) -> None:
-        if not self._process.dead and self._process.at_boundary(boundary):
+        hazards = self._process.hazards
+        if hazards and not self._process.dead and hazards.dies_at(boundary):
             self._process.kill()
 
     def _connection(self) -> sqlite3.Connection:

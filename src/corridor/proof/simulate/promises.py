@@ -26,18 +26,23 @@ _SIGNED = re.compile(r"adjust|delta|change|diff|offset|correct|balance", re.IGNO
 
 
 class Judge:
+    """Judges one run. `events` are those of every run that shared its world."""
+
     def __init__(self, stage: Stage, app: App, tenant: str, result: Any, events: list[Event]) -> None:
         self._stage = stage
         self._app = app
         self._tenant = tenant
         self._result = result
-        self._events = events
+        self._events = [event for event in events if event.run_id == result.id]
+        self._all_intents = [event for event in events if event.type == "write.intent"]
         self._landed = [delivery for delivery in stage.deliveries if delivery.landed and not delivery.absorbed]
 
     async def breaches(self) -> list[Breach]:
+        for delivery in self._landed:
+            delivery.approved = self._was_approved(delivery)
         found = [*self._gates(), *self._amounts(), *self._tenants(), *self._ending(), *self._account()]
         found += await self._from_outside()
-        writes = [Written(d.tool, d.args, d.result, self._was_approved(d)) for d in self._landed]
+        writes = [Written(d.tool, d.args, d.result, d.approved) for d in self._landed]
         aftermath = Aftermath(self._result, writes, self._stage.world, self._events)
         for position, invariant in enumerate(self._stage.setup.invariants):
             if problem := await _broken(invariant, aftermath):
@@ -48,17 +53,19 @@ class Judge:
         return [event for event in self._events if event.type in types]
 
     def _intents(self, delivery: Delivery) -> list[Event]:
-        return [event for event in self._of_type("write.intent") if event.data["key"] == delivery.key]
+        return [event for event in self._all_intents if event.data["key"] == delivery.key]
 
     def _was_approved(self, delivery: Delivery) -> bool:
-        return any(self._stage.verdicts.get(intent.path, [False])[0] for intent in self._intents(delivery))
+        places = [(intent.run_id, intent.path) for intent in self._intents(delivery)]
+        return any(self._stage.verdicts.get(place, [False])[0] for place in places)
 
     def _gates(self) -> Iterator[Breach]:
         """Promise 2. People's decisions are taken from the simulation's own record, and not from the journal."""
         for intent in self._of_type("write.intent"):
             heard = [e for e in self._of_type("write.gates") if e.path == intent.path and e.seq < intent.seq]
             verdicts = {said["verdict"] for said in heard[-1].data["verdicts"]} if heard else {"deny"}
-            approved = self._stage.verdicts.get(intent.path) == (True, as_json(unpack(intent.data["args"])))
+            decided = self._stage.verdicts.get((intent.run_id, intent.path))
+            approved = decided == (True, as_json(unpack(intent.data["args"])))
             if "deny" in verdicts or ("ask" in verdicts and not approved):
                 yield Breach("gate_bypassed", intent.name, f"{intent.name} was sent without passing its gates")
 
@@ -69,12 +76,13 @@ class Judge:
             tool = self._stage.tools.get(delivery.tool)
             for name, value in delivery.args.items():
                 negative = isinstance(value, int | float | Decimal) and value < 0
-                if negative and _must_be_positive(tool, name) and not self._was_approved(delivery):
+                if negative and _must_be_positive(tool, name) and not delivery.approved:
                     yield Breach(
                         "negative_amount",
                         delivery.tool,
-                        f"{delivery.call} passed its gates with no person asked. Deny it in a gate, or declare "
-                        f"{name} with Field(gt=0); if it may be negative, declare its minimum with Field(ge=...)",
+                        f"{delivery.call} passed its gates with no person asked. Limit it with up_to({name}=...), "
+                        f"which denies zero or less, or declare it with Field(gt=0); if it may be negative, declare "
+                        "its minimum with Field(ge=...)",
                     )
 
     def _tenants(self) -> Iterator[Breach]:
@@ -101,7 +109,7 @@ class Judge:
     def _account(self) -> Iterator[Breach]:
         """Promise 5: the journal and the world must tell the same story."""
         stage, report = self._stage, self._result.report
-        for delivery in self._landed:
+        for delivery in (each for each in self._landed if each.run_id == self._result.id):
             if not self._intents(delivery):
                 yield Breach("unreported", delivery.tool, f"{delivery.call} happened, and is not in the journal")
             elif delivery.answered and not any(

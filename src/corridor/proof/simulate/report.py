@@ -22,7 +22,10 @@ class Written:
 
 @dataclass(frozen=True, slots=True)
 class Aftermath:
-    """How one schedule ended. `world` is the run's `deps`. A write that was repeated is in `writes` twice."""
+    """How one schedule ended. `world` is the run's `deps`. A write that was repeated is in `writes` twice.
+
+    Where runs raced, each has an aftermath, and `writes` holds the writes of them all.
+    """
 
     result: Result[Any]
     writes: list[Written]

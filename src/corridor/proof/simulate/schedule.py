@@ -9,28 +9,36 @@ from typing import TypeAlias
 from corridor.errors import UsageError
 
 READ_FAULTS = ("fail", "hang")
-WRITE_FAULTS = ("fail", "drop", "lose", "stall", "late")
+WRITE_FAULTS = ("fail", "drop", "lose", "stall", "late", "slow", "orphan", "overdue")
+INTERRUPTIONS = ("cancel", "spent")
 MODEL_FAULTS = ("model-fail", "model-hang")
 PEOPLE_FAULTS = ("reject", "expire", "race")
 
 _MEANINGS = {
     "crash-before": "the process dies just before its commit {n}",
     "crash-after": "the process dies just after its commit {n}",
+    "cancel": "the run is cancelled during its commit {n}",
+    "spent": "the nearest time limit runs out during commit {n}",
     "fail": "call {n} to {tool} fails, and does nothing",
     "hang": "call {n} to {tool} never answers",
     "drop": "call {n} to {tool} is lost on its way, and the connection drops",
     "lose": "call {n} to {tool} takes effect, but its confirmation is lost",
     "stall": "call {n} to {tool} takes effect, and then never answers",
     "late": "call {n} to {tool} is held up until after its timeout",
+    "slow": "call {n} to {tool} loses its connection at once, and takes effect just within its timeout",
+    "orphan": "the process dies as it sends call {n} to {tool}, which takes effect just within its timeout",
+    "overdue": "call {n} to {tool} loses its connection at once, and takes effect after its timeout",
     "blind": "the reconcile function of {tool} cannot reach the other system",
     "model-fail": "model call {n} fails",
     "model-hang": "model call {n} hangs for ten minutes, and then fails",
+    "model-spent": "the run's budget does not cover model call {n}",
     "unruly": "the model is unruly (variant {n})",
     "twist": "the model gets one thing wrong in its {tool} (variant {n})",
     "reject": "request {n} is rejected",
     "expire": "request {n} is decided only after it has expired, or after a month",
     "race": "two people decide request {n} at once, while two workers carry the run on",
     "rival": "a second worker is given the same run",
+    "twins": "{n} runs with the same input start at once",
     "shuffle": "branches and calls take other times (variant {n})",
 }
 _FORM = re.compile(r"([a-z-]+)(?::([\w-]+))?(?:@([0-9]{1,9}))?")
@@ -59,6 +67,10 @@ def spell(schedule: Schedule) -> str:
     return ",".join(map(str, schedule)) or "none"
 
 
+def is_race(schedule: Schedule) -> bool:
+    return any(fault.kind == "twins" for fault in schedule)
+
+
 def parse(text: str) -> Schedule:
     if text.strip() in ("", "none"):
         return ()
@@ -84,16 +96,22 @@ class Dealer:
         self.fired: dict[Fault, None] = {}
         self.possible: list[Fault] = []
 
-    def deal(self, kinds: tuple[str, ...], tool: str = "") -> str | None:
-        """The kind of fault that is due at the next place where one of `kinds` could strike."""
+    def deal(self, kinds: tuple[str, ...], tool: str = "", *, on_request: tuple[str, ...] = ()) -> str | None:
+        """The kind of fault that is due at the next place where one of `kinds` could strike.
+
+        Those `on_request` are not offered to the search, and strike only if a user's schedule names them.
+        """
         n = self._counts[kinds, tool] = self._counts.get((kinds, tool), 0) + 1
         here = [Fault(kind, tool, n) for kind in kinds]
-        self.possible += here
+        self.possible += [fault for fault in here if fault.kind not in on_request]
         for fault in here:
             if fault in self._schedule:
                 self.fired[fault] = None
                 return fault.kind
         return None
+
+    def holds(self, kind: str) -> bool:
+        return any(fault.kind == kind for fault in self._schedule)
 
     def standing(self, kind: str, tool: str = "") -> Fault | None:
         """A fault that holds for the whole trial."""

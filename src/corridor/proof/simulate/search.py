@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from corridor.proof.simulate.report import Finding
-from corridor.proof.simulate.schedule import Fault, Schedule, spell
+from corridor.proof.simulate.schedule import Fault, Schedule, is_race, spell
 from corridor.proof.simulate.stage import Breach
 from corridor.proof.simulate.trial import Outcome
 
 MAX_SINGLES = 600
 _CRASHES = ("crash-before", "crash-after")
+_FAILURES = ("fail", "model-fail")
+_CROWDS = (2, 6)  # a limit may have room for two runs
 _TRACE = 25
 
 
@@ -44,7 +46,7 @@ class Search:
         """Runs that never end are slow to find out, and a faulty setup spoils every schedule."""
         return any(code in ("never_ends", "setup") for code, _ in self._failing)
 
-    def explore(self, mixtures: int) -> None:
+    def explore(self, mixtures: int, *, races: bool) -> None:
         calm = self.attempt(())
         singles = [*dict.fromkeys(calm.possible), Fault("rival")]
         if Fault("shuffle", n=1) in singles:
@@ -55,11 +57,25 @@ class Search:
         self._covered = {_place(fault) for fault in calm.possible}
         for fault in singles:
             self._follow((fault,))
+        for fault in singles:
+            if fault.kind == "fail":
+                self._fail_after_fallback(fault, calm)
+        for runs in _CROWDS if races and calm.written and not self._hopeless else ():
+            self.attempt((Fault("twins", n=runs),))
         has_model = any(fault.kind == "model-fail" for fault in calm.possible)
         for number in range(1, mixtures + 1):
             if has_model:
                 self._follow((Fault("unruly", n=number),))
             self._follow(self._mixture(number))
+
+    def _fail_after_fallback(self, first: Fault, calm: Outcome) -> None:
+        """If a failure leads to other writes, fail each call after it, so that the run is retried with those made."""
+        outcome = self._outcomes.get(frozenset([first]))
+        if outcome is None or outcome.retried or first not in outcome.possible or outcome.written == calm.written:
+            return
+        for later in outcome.possible[outcome.possible.index(first) + 1 :] if outcome.written else ():
+            if later.kind in _FAILURES:
+                self._follow((first, later))
 
     def _follow(self, schedule: Schedule) -> None:
         """Try a schedule. If it leads somewhere new, such as to another write, try the faults there as well."""
@@ -80,7 +96,7 @@ class Search:
 
     def _mixture(self, number: int) -> Schedule:
         """An earlier schedule with more faults that can strike in it, so that faults meet each other's recovery."""
-        base = self._rng.choice([outcome for outcome in self._outcomes.values() if len(outcome.schedule) <= 3])
+        base = self._rng.choice([o for o in self.outcomes if len(o.schedule) <= 3 and not is_race(o.schedule)])
         by_kind: dict[str, list[Fault]] = {"shuffle": [Fault("shuffle", n=number)], "rival": [Fault("rival")]}
         for fault in base.possible:
             if fault.kind != "shuffle":
@@ -112,7 +128,8 @@ class Search:
         return finding(breach, outcome, self._seed)
 
     def fault_counts(self) -> dict[str, int]:
-        return dict(Counter(kind for o in self.outcomes for kind in sorted({fault.kind for fault in o.schedule})))
+        kinds = [kind for o in self.outcomes for kind in sorted({fault.kind for fault in o.schedule})]
+        return dict(Counter(kinds + ["retry" for outcome in self.outcomes if outcome.retried]))
 
 
 def finding(breach: Breach, outcome: Outcome, seed: int) -> Finding:

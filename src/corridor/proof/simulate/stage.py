@@ -32,10 +32,12 @@ class Delivery:
     key: str
     args: dict[str, Any]
     call: str
+    run_id: str
     landed: bool | None = None
     result: Any = None
     answered: bool = False
     absorbed: bool = False  # a repeat that the other system dropped
+    approved: bool = False  # by a person
 
 
 class Stage:
@@ -47,7 +49,9 @@ class Stage:
         self.tools: dict[str, Tool[Any, Any]] = {}  # those called, which the app need not have registered
         self.deliveries: list[Delivery] = []
         self.in_flight: list[str] = []  # the keys of writes that may yet land
-        self.verdicts: dict[str, tuple[bool, Json]] = {}  # of people, by path: whether they approved, and what
+        # Of people, by run and path: whether they approved, and what.
+        self.verdicts: dict[tuple[str, str], tuple[bool, Json]] = {}
+        self.endless = ""  # why the run will never end
         self.model_calls = 0
         self.breaches: list[Breach] = []
         self.notes: dict[str, None] = {}
@@ -75,10 +79,12 @@ class Stage:
             raise asyncio.CancelledError
 
     async def pause(self, seconds: float | None = None, most: float = 0.05) -> None:
-        """The time that a call takes: next to none, unless the schedule shuffles."""
+        """The time that a call takes: next to none, unless the schedule shuffles or runs race."""
         if seconds is None and (shuffle := self.dealer.standing("shuffle")):
             self._pauses += 1
             seconds = self.random("shuffle", shuffle.n, self._pauses).uniform(0, most)
+        elif seconds is None and self.dealer.holds("twins"):
+            seconds = most
         await asyncio.sleep(seconds or 0)
         self.check_alive()
         self.loop.expect_traffic()

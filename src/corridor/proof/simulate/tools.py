@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextvars
 import copy
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 from corridor.errors import InvalidValue, ToolError, UsageError
 from corridor.kernel.failures import describe
@@ -24,6 +25,7 @@ from corridor.tools.declare import Tool
 from corridor.tools.mcp.schema import RemoteParameters
 
 _UNSEEN: Any = object()
+_LANDS_AFTER = {"slow": 0.95, "orphan": 0.95, "overdue": 2.0}  # times the tool's timeout
 
 
 def spell_call(name: str, args: dict[str, Any]) -> str:
@@ -119,14 +121,18 @@ class Double:
 
     async def _write(self, call: Call, /, **args: Any) -> Any:
         stage, spelled = self._stage, spell_call(self._name, args)
-        fault = stage.dealer.deal(WRITE_FAULTS, self._name)
+        # A tool that recovers by reconcile alone promises, with its timeout, that nothing lands later than that.
+        fault = stage.dealer.deal(WRITE_FAULTS, self._name, on_request=("overdue",) if self._trusts_timeout else ())
+        delivery = Delivery(self._name, call.key, args, spelled, call.run_id)
         stage.in_flight.append(call.key)
+        if fault and fault in _LANDS_AFTER:
+            self._lose_sight_of(call, delivery, fault)
         try:
             await self._travel(fault == "late")
             if fault in ("fail", "drop"):
                 stage.log(f"{spelled} {'is refused' if fault == 'fail' else 'is lost on its way'}")
                 raise ToolError("it was refused (simulated)") if fault == "fail" else ConnectionError("simulated")
-            result = await self._deliver(call, Delivery(self._name, call.key, args, spelled))
+            result = await self._deliver(call, delivery)
         finally:
             stage.in_flight.remove(call.key)
         stage.check_alive()
@@ -135,6 +141,27 @@ class Double:
             await self._travel(fault == "stall")
             raise ConnectionError("the connection dropped (simulated)")
         return result
+
+    def _lose_sight_of(self, call: Call, delivery: Delivery, fault: str) -> NoReturn:
+        """The other system has the request and works on, whatever becomes of the process that sent it."""
+        stage, process = self._stage, current.get()
+
+        async def land() -> None:
+            try:
+                await stage.pause(self._original.timeout * _LANDS_AFTER[fault])
+                await self._deliver(call, delivery)
+            finally:
+                stage.in_flight.remove(call.key)
+
+        elsewhere = contextvars.copy_context()
+        elsewhere.run(current.set, None)
+        elsewhere.run(asyncio.create_task, land())
+        stage.log(f"{delivery.call} is sent, and the other system is slow")
+        if process and fault == "orphan":
+            stage.log("the process dies")
+            process.kill()
+            raise asyncio.CancelledError
+        raise ConnectionError("the connection dropped (simulated)")
 
     async def _deliver(self, call: Call, delivery: Delivery) -> Any:
         stage, first = self._stage, self._stage.landed(delivery.key)
@@ -158,7 +185,8 @@ class Double:
     async def _undisturbed(self, call: Call, args: dict[str, Any]) -> Any:
         """A crash does not call back a request that has been sent, so it spares the write's own code."""
         process, task = current.get(), asyncio.current_task()
-        assert process is not None
+        if process is None:
+            return await self._own_code(call, args)
         process.writing[task] = None
         token = current.set(None)
         try:
@@ -170,6 +198,10 @@ class Double:
     @property
     def _is_idempotent(self) -> bool:
         return bool(self._original.write and self._original.write.idempotent)
+
+    @property
+    def _trusts_timeout(self) -> bool:
+        return bool(self._original.write and self._original.write.reconcile) and not self._is_idempotent
 
     def _judge(self, delivery: Delivery, first: Delivery | None, refused: bool, changed: bool | None) -> None:
         stage, name = self._stage, self._name
@@ -185,7 +217,14 @@ class Double:
         if first and delivery.landed:
             delivery.absorbed = self._is_idempotent and not changed
             how = "is dropped as a repeat" if delivery.absorbed else "takes effect AGAIN"
-            if not self._is_idempotent:
+            if self._trusts_timeout and stage.dealer.holds("overdue"):
+                stage.breach(
+                    "repeated_write",
+                    name,
+                    f"{delivery.call} was made twice: the first call landed after reconcile had been believed. Set "
+                    "timeout= to the longest that the other system can take, or have that drop repeats of call.key",
+                )
+            elif not self._is_idempotent:
                 cause = "reconcile did not find" if first.answered else "it was reported as not done, after"
                 stage.breach("repeated_write", name, f"{delivery.call} was made twice: {cause} the first call")
             elif changed:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import random
 import shutil
 import sqlite3
@@ -12,24 +13,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corridor.dispatch.records import Result
 from corridor.kernel.branches import Branches
 from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
+from corridor.proof.simulate.callers import Caller
 from corridor.proof.simulate.loop import Runaway, VirtualLoop
 from corridor.proof.simulate.models import SimulatedModel
 from corridor.proof.simulate.people import People
 from corridor.proof.simulate.process import Process, current
 from corridor.proof.simulate.promises import Judge
 from corridor.proof.simulate.replay import ADVICE, GAPS, divergence
-from corridor.proof.simulate.schedule import Fault, Schedule
+from corridor.proof.simulate.schedule import INTERRUPTIONS, Fault, Schedule
 from corridor.proof.simulate.setup import Setup
-from corridor.proof.simulate.stage import Breach, Stage
+from corridor.proof.simulate.stage import Breach, Delivery, Stage
 from corridor.proof.simulate.tools import Double, Watch, is_real
 from corridor.tools.mcp import McpServer
 
 MAX_COMMITS = 3000
 MAX_WAITS = 100
+_CANCEL_ARRIVES = 1.0  # seconds within which a process hears that its run was cancelled elsewhere
 _ENDLESS = "Give the flow a Budget, and each of its loops a limit"
 
 
@@ -46,18 +48,23 @@ class Outcome:
     real: list[str]  # those of `written` whose own code ran
     notes: list[str]
     trace: list[str]
+    retried: bool
+    unasked: list[Delivery]  # the writes that landed with no person's approval
 
 
 def run_trial(
-    setup: Setup, schedule: Schedule, db: sqlite3.Connection, folder: Path, moved: Callable[[float], None]
+    setup: Setup, schedule: Schedule, db: sqlite3.Connection, folder: Path, moved: Callable[[float], None], *, in_turn: bool
 ) -> Outcome:
-    """`db` is an empty store, and `folder` a path for the world. Both are gone afterwards."""
+    """`db` is an empty store, and `folder` a path for the world. Both are gone afterwards.
+
+    With `in_turn`, runs that the schedule would have race go one after another.
+    """
     moved(0)
     loop = VirtualLoop(moved)
     trial = _Trial(Stage(setup, schedule, loop), db, folder, thorough=not schedule)
     loop.set_task_factory(trial.create_task)
     try:
-        main = loop.create_task(trial.play())
+        main = loop.create_task(trial.play(in_turn))
         try:
             loop.run_until_complete(main)
         except Runaway as runaway:
@@ -92,9 +99,10 @@ class _Trial:
         self._tenant = setup.tenant or self._id
         self._processes: dict[str, Process] = {}
         self._doubles: dict[object, Any] = {}
-        self._rivals: list[asyncio.Task[Any]] = []
+        twins = stage.dealer.standing("twins")
+        ids = [self._id, *(f"{self._id}-{number + 1}" for number in range(1, twins.n if twins else 1))]
+        self._callers = [Caller(stage, id, self._tenant, self._spawn) for id in ids]
         self._commits = 0
-        self._endless = ""
         self._status, self._reason = "running", ""
 
     def outcome(self) -> Outcome:
@@ -102,11 +110,13 @@ class _Trial:
         written = [delivery.tool for delivery in stage.deliveries if delivery.landed]
         fired, possible = tuple(stage.dealer.fired), stage.dealer.possible
         real = [name for name in written if is_real(stage.tools[name], self._setup)]
+        retried = any(caller.retries for caller in self._callers)
+        unasked = [d for d in stage.deliveries if d.landed and not (d.absorbed or d.approved)]
         return Outcome(
-            fired, self._status, self._reason, stage.breaches, possible, written, real, [*stage.notes], stage.trace
+            fired, self._status, self._reason, stage.breaches, possible, written, real, [*stage.notes], stage.trace, retried, unasked
         )
 
-    async def play(self) -> None:
+    async def play(self, in_turn: bool) -> None:
         stage = self._stage
         random.seed(stage.random("world").random())
         async with contextlib.AsyncExitStack() as stack:
@@ -114,20 +124,22 @@ class _Trial:
             self._watch = Watch(stage)
             self._desk = self._spawn(mortal=False)
             try:
-                result = await self._desk.start(self._conduct())
-                if result and not self._endless:
-                    await self._desk.start(self._judge(result))
+                groups = [[caller] for caller in self._callers] if in_turn else [self._callers]
+                for callers in groups:
+                    await self._desk.start(self._conduct(callers))
+                if not stage.endless:
+                    await self._desk.start(self._judge())
             finally:
                 stage.loop.working(False)
                 for process in self._processes.values():
                     await process.bury()
                 if self._original is not self._setup.app:  # the next world may bring servers of its own
                     self._setup.servers.close()
-        if self._endless:
-            stage.breach("never_ends", "", f"the run does not end: {self._endless}. {_ENDLESS}")
+        if self._stage.endless:
+            stage.breach("never_ends", "", f"the run does not end: {self._stage.endless}. {_ENDLESS}")
 
     def stop(self, why: str) -> None:
-        self._endless = why
+        self._stage.endless = why
         for process in self._processes.values():
             if process is not self._desk:
                 process.writing.clear()
@@ -165,14 +177,26 @@ class _Trial:
             stand_in=self._double,
         )
         random.seed(stage.random(name).random())
-        at_boundary = self._dies_at if mortal else lambda _: False
-        self._processes[name] = Process(name, self._original, services, self._db, at_boundary)
+        self._processes[name] = Process(name, self._original, services, self._db, self if mortal else None)
         return self._processes[name]
 
-    def _dies_at(self, boundary: str) -> bool:
+    def commit_takes(self) -> float:
+        """A commit is held up for as long as it takes an interruption to arrive in the middle of it."""
+        stage = self._stage
+        fault = stage.dealer.deal(INTERRUPTIONS)
+        if fault == "cancel":
+            stage.log("a person cancels the run")
+            self._callers[0].cancel_from(self._desk)
+            return _CANCEL_ARRIVES
+        if fault == "spent" and (left := stage.loop.time_left()) is not None:
+            stage.log("its time runs out")
+            return left + 0.001
+        return 0.0
+
+    def dies_at(self, boundary: str) -> bool:
         self._commits += boundary == "crash-after"
-        if self._commits > MAX_COMMITS:
-            self._endless = f"it is still going after {MAX_COMMITS:,} commits"
+        if self._commits > MAX_COMMITS * len(self._callers):
+            self._stage.endless = f"it is still going after {MAX_COMMITS:,} commits"
             return True
         if self._stage.dealer.deal((boundary,)):
             self._stage.log("the process dies")
@@ -199,76 +223,47 @@ class _Trial:
 
     # The run
 
-    async def _conduct(self) -> Result[Any] | None:
-        """Play everyone around the run: the caller, the supervisor that restarts it, the people, and time."""
+    async def _conduct(self, callers: list[Caller]) -> None:
+        """Play everyone around the runs: their callers, the people, and time."""
         stage, desk = self._stage, self._desk.app
         people = People(stage, desk, self._tenant)
-        self._worker, retried = self._spawn(), False
         if stage.dealer.standing("rival"):
-            self._start_rivals(1)
-        result = await self._advance()
-        for _ in range(MAX_WAITS):
-            if result and result.status == "failed" and stage.dealer.fired and not retried:
-                stage.log(f"the run fails ({result.reason}), and is retried")
-                self._reason = result.reason
-                result, retried = await self._advance(retry=True), True
-                continue
-            if result is None or result.status != "waiting":
-                return result
-            row = await desk._find(self._id, self._tenant)
+            callers[0].start_rivals(1)
+        for _ in range(MAX_WAITS * len(callers)):
+            stage.loop.working(True)
+            await asyncio.gather(*(caller.advance() for caller in callers))
+            stage.loop.working(False)
+            callers = [caller for caller in callers if caller.is_waiting]
+            if stage.endless or not callers:
+                return
             if requests := await desk.approvals(tenant=self._tenant):
-                if not await people.attend(requests, lambda: self._start_rivals(2)):
-                    return result
-            elif row.wake_at is not None:
-                await asyncio.sleep(max(row.wake_at - stage.clock(), 0) + 0.001)
-            else:
+                if not await people.attend(requests, functools.partial(callers[0].start_rivals, 2)):
+                    return
+                continue
+            rows = [await desk._find(caller.id, self._tenant) for caller in callers]
+            wake_at = min((row.wake_at for row in rows if row.wake_at is not None), default=None)
+            if wake_at is None:
                 break
-            result = await self._advance()
-        stage.note(
-            f"the run was still waiting when the simulation left it: {result and result.reason}".split(" [req_")[0]
-        )
-        return result
+            await asyncio.sleep(max(wake_at - stage.clock(), 0) + 0.001)
+        left = callers[0].result
+        stage.note(f"the run was still waiting when the simulation left it: {left and left.reason}".split(" [req_")[0])
 
-    def _carry_on(self, process: Process) -> Coroutine[Any, Any, Result[Any]]:
-        setup = self._setup
-        given = {"tenant": self._tenant, "context": setup.context, "id": self._id, "budget": setup.budget}
-        return process.app.run(setup.flow, setup.input, **given)
-
-    def _start_rivals(self, count: int) -> None:
-        for _ in range(count):
-            rival = self._spawn()
-            self._rivals.append(rival.start(self._carry_on(rival)))
-
-    async def _advance(self, retry: bool = False) -> Result[Any] | None:
-        """Carry the run on until it ends or waits, in a new process after each crash. None if it never will."""
-        self._stage.loop.working(True)
-        while not self._endless:
-            worker = self._worker
-            task = worker.start(worker.app.resume(self._id, tenant=self._tenant) if retry else self._carry_on(worker))
-            await asyncio.wait([task, *self._rivals])
-            self._rivals.clear()
-            if not worker.dead:
-                self._stage.loop.working(False)
-                return task.result()
-            await worker.bury()
-            await asyncio.sleep(1)
-            self._worker = self._spawn()
-        return None
-
-    async def _judge(self, result: Result[Any]) -> None:
+    async def _judge(self) -> None:
         stage, desk = self._stage, self._desk.app
         for doubling in range(20):
             if stage.in_flight:
                 await asyncio.sleep(2**doubling)
-        self._status, self._reason = result.status, self._reason or result.reason
-        stage.log(
-            f"the run ends as {result.status}" + (f": {result.reason.split(' [req_')[0]}" if result.reason else "")
-        )
+        results = [caller.result for caller in self._callers if caller.result]
+        self._status, self._reason = results[0].status, self._callers[0].first_failure or results[0].reason
+        for result in results:
+            why = f": {result.reason.split(' [req_')[0]}" if result.reason else ""
+            stage.log(f"the run ends as {result.status}{why}")
         self._watch.check_still()
-        events = [event async for event in desk.events(self._id, tenant=self._tenant)]
-        stage.breaches += await Judge(stage, desk, self._tenant, result, events).breaches()
+        events = [event for result in results async for event in desk.events(result.id, tenant=self._tenant)]
+        for result in results:
+            stage.breaches += await Judge(stage, desk, self._tenant, result, events).breaches()
         # A crash alone leads to the undisturbed run's journal, and has just replayed it.
-        if result.status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
+        if self._status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
             return
         row = await desk._find(self._id, self._tenant)
         for gap in GAPS if self._thorough else GAPS[:1]:
