@@ -53,3 +53,21 @@ def test_store_lists_the_runs_that_a_deploy_would_block(cli, folder):
     ran = cli("check", "shop:app", "--store", "corridor.db")
     assert (ran.code, "would block run r of tenant default" in ran.out) == (1, True)
     assert cli("runs", "--json").json[0]["status"] == "waiting"
+
+
+TURNS = """
+def balance(call): return allow()
+pay = tool.write(name="pay", gates=[balance], key=["account"])(lambda account: None)
+hold = tool.write(name="hold", gates=[balance], turns=["account"], repeatable=True)(lambda account: None)
+app = App([Agent("desk", model=ScriptedModel([]), tools=[pay, hold])])
+"""
+
+
+def test_it_prints_which_writes_take_turns(cli, folder):
+    (folder / "turning.py").write_text(PRELUDE + TURNS)
+    out = cli("check", "turning:app").out
+    assert "pay  one at a time for each tenant, together with hold, because of balance" in out
+    assert "hold  one at a time for each account" in out
+    assert (out.count('to narrow that: turns=["account"]'), out.count("repeatable")) == (1, 1)
+    turns = cli("check", "turning:app", "--json").json["access"][1]["turns"]
+    assert turns == {"gates": ["balance"], "by": ["account"], "shared_with": ["pay"], "narrow": ""}

@@ -9,7 +9,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from corridor import Agent, App, Budget, Call, Flow, Run, after, allow, allow_all, deny, flow, tool
+from corridor import Agent, App, Budget, Call, Flow, Run, after, allow, allow_all, deny, flow, tool, up_to
 from corridor.examples.refunds.assistant import SAMPLES, Assistant
 from corridor.examples.refunds.billing import load_billing
 from corridor.proof.check import check
@@ -151,6 +151,39 @@ def test_an_mcp_servers_writes_are_checked_without_starting_it():
     checked = report(agent("desk", server))
     assert [(found.code, found.path) for found in checked.findings] == [("open-write", ("desk", "crm"))]
     assert (checked.access[0].ways[0].by, "MCP server crm" in checked.unseen[0].what) == ("model", True)
+
+
+def test_it_says_which_writes_take_turns_with_which_and_how_to_narrow_that():
+    def balance(call):
+        return allow()
+
+    def write(name, *gates, **options):
+        return tool.write(name=name, gates=gates, **options)(lambda account, cents: None)
+
+    remote = {
+        "credit": McpWrite([functools.partial(balance)]),
+        "note": McpWrite([balance], turns=False),
+        "tag": McpWrite([up_to(cents=5)]),
+        "book": McpWrite([allow_all], turns=["context.customer"]),
+    }
+    tools = [
+        write("pay", balance, up_to(cents=5), key=["account"]),
+        write("hold", balance, turns=["account"]),
+        write("mail", balance, turns=False),
+        write("tip", up_to(cents=5)),
+        write("close", lambda: allow()),
+        McpServer("crm", command=["never-started"], writes=remote),
+    ]
+    turns = {each.tool: each.turns for each in report(agent("desk", *tools)).access if each.turns}
+    assert {name: (each.by, each.shared_with) for name, each in turns.items()} == {
+        "pay": ((), ("hold", "crm:credit")),
+        "hold": (("account",), ("pay", "crm:credit")),
+        "close": ((), ()),
+        "crm:credit": ((), ("pay", "hold")),
+        "crm:book": (("context.customer",), ()),
+    }
+    assert (turns["pay"].gates, turns["hold"].narrow) == (("balance",), "")
+    assert all(way in turns["pay"].narrow for way in ('turns=["account"]', "turns=False", "up_to"))
 
 
 def test_any_other_source_of_tools_is_listed_as_not_seen():

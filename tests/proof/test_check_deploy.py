@@ -111,6 +111,37 @@ async def test_a_write_in_doubt_is_neither_gated_nor_reconciled(make_app):
         assert ([each.verdict for each in (await check_deploy(new)).replays], calls) == (["resumes"], ["pay"])
 
 
+def desk_that_pays(name="pay", key=("invoice",), **options):
+    pay = tool.write(name=name, gates=[allow_all], key=key, **options)(lambda invoice, bill: None)
+
+    @flow
+    async def desk(run: Run):
+        await run.call(pay, "A", "A")
+
+    return desk
+
+
+@pytest.mark.parametrize(
+    ("change", "warns"),
+    [
+        ({}, False),
+        ({"name": "send"}, True),
+        ({"name": "send", "formerly": "pay"}, False),
+        ({"key": ["bill"]}, True),
+        ({"key": ["bill", "invoice"]}, True),
+        ({"key": None}, True),
+        ({"name": "send", "key": ["bill"], "formerly": ["pay"]}, True),
+        ({"name": "send", "key": ["bill"], "formerly": ["pay", "invoice"]}, False),
+    ],
+)
+async def test_keys_of_a_form_that_the_app_no_longer_has_are_a_warning(make_app, change, warns):
+    await make_app(desk_that_pays()).run("desk")
+    report = await check_deploy(make_app(desk_that_pays(**change)))
+    retired = [found for found in report.findings if found.code == "retired-key"]
+    assert (report.ok, len(retired)) == (True, warns)
+    assert all("pay by invoice" in found.message and "formerly=" in found.fix for found in retired)
+
+
 async def test_a_missing_store_is_not_created(make_app, tmp_path):
     with pytest.raises(StoreError, match="there is no store"):
         await check_deploy(make_app(), tmp_path / "typo.db")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -48,8 +49,8 @@ def test_by_default_nothing_real_is_written_and_every_kind_of_fault_is_tried(tmp
     outputs = set()
     simulation = simulate(app, "pay", 500, invariants=[lambda end: outputs.add(end.result.output)], mixtures=0)
     assert (made, list(tmp_path.iterdir()), outputs) == ([], [], {"ch_1", None})
-    kinds = "crash-before crash-after fail drop lose stall late blind reject expire race rival"
-    assert set(simulation.faults) == set(kinds.split())
+    kinds = "crash-before crash-after cancel spent fail drop lose stall late slow orphan blind reject expire race rival"
+    assert set(simulation.faults) == {*kinds.split(), "retry"}
     assert "faked" in simulation.notes[0]
 
 
@@ -211,7 +212,8 @@ def test_a_python_error_under_a_fault_is_noted():
         except ToolError:
             return {}["fallback"]
 
-    assert simulate(App([main]), main, mixtures=0).notes == ["it fails with KeyError: 'fallback', under fail:look@1"]
+    [note] = simulate(App([main]), main, mixtures=0).notes
+    assert re.fullmatch(r"it fails with KeyError: 'fallback' \(at .*test_simulate.py:\d+\), under fail:look@1", note)
 
 
 def test_a_world_that_yields_is_closed_after_each_schedule(tmp_path):

@@ -229,13 +229,14 @@ def an_ordering_gate_ignores_the_amount(bug):
     return main, lambda aftermath: all(write.args["cents"] == 500 for write in aftermath.writes)
 
 
-@planted("invariant", 1)
-def no_business_key_stops_a_model_from_paying_twice(bug):
+@planted("invariant", 0)
+def no_business_key_stops_a_model_from_paying_again_in_other_words(bug):
     @tool.write(gates=[lambda invoice: allow() if invoice == "A" else deny("no")], key=None if bug else ["invoice"])
-    def pay(call: Call, invoice: str) -> str:
+    def pay(call: Call, invoice: str, memo: str) -> str:
         return call.deps.pay(call.key, 5)
 
-    return clerk(pay, script=[use("pay", invoice="A"), "done"]), at_most_one_payment
+    script = [use("pay", invoice="A", memo="refund"), use("pay", invoice="A", memo="sorry"), "done"]
+    return clerk(pay, script=script), at_most_one_payment
 
 
 @planted("negative_amount", 1)

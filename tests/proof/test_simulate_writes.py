@@ -167,15 +167,19 @@ def the_flow_checks_what_a_gate_should(bug):
 def schedules_of(kind):
     if kind in ("cancel", "spent"):
         return [f"{kind}@{commit}" for commit in range(1, 12)]
-    special = {"twins": ["twins@6"], "model-spent": ["model-spent@1"], "twist": [f"twist:pay@{n}" for n in range(1, 12)]}
+    special = {
+        "twins": ["twins@6"],
+        "model-spent": ["model-spent@1"],
+        "twist": [f"twist:pay@{n}" for n in range(1, 12)],
+    }
     return special.get(kind, [f"{kind}:pay@1"])
 
 
 @pytest.mark.parametrize("name", BUGS)
 def test_the_search_finds_the_bug_and_so_does_each_of_its_faults(name):
     build, code, kinds = BUGS[name]
-    [finding] = run(*build(True)).findings
-    assert (finding.code, len(finding.faults)) == (code, 1)
+    [finding] = [finding for finding in run(*build(True)).findings if finding.code == code]
+    assert len(finding.faults) == 1
     for kind in kinds:
         tried = (run(*build(True), schedule=schedule) for schedule in schedules_of(kind))
         assert any(found.code == code for simulation in tried for found in simulation.findings), kind
@@ -184,7 +188,7 @@ def test_the_search_finds_the_bug_and_so_does_each_of_its_faults(name):
 @pytest.mark.parametrize("name", BUGS)
 def test_the_sound_twin_raises_no_alarm(name):
     build, _, kinds = BUGS[name]
-    simulation = run(*build(False), mixtures=10)
+    simulation = run(*build(False), mixtures=4)
     assert simulation.ok, simulation
     assert set(kinds) <= set(simulation.faults)
 

@@ -18,7 +18,9 @@ from tests.refunds.world import DOUBLE, LARGE, READS_A_REFUND, rows
 MAIN = "from corridor.cli import main; main()"
 # Dies just before or just after the outside system's write, where the journal cannot know which it was.
 DIES = """
-import os, signal
+import os, signal, time
+now = time.time
+time.time = lambda: now() - 120  # so the next process finds that the write's timeout has passed
 from corridor.examples.refunds.ledger import Ledger
 from corridor.examples.refunds.outbox import Outbox
 write = {write}

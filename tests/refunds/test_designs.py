@@ -5,6 +5,7 @@ import pytest
 from corridor import ModelError
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.ledger import Ledger
 from corridor.models import ToolResult
 from corridor.shapes.mermaid import draw
 from corridor.testing import ScriptedModel, use
@@ -156,8 +157,9 @@ async def test_a_failure_is_reported_once_and_the_ticket_finishes_when_the_model
     assert (await world.open(cooperative("INV-3101")).handle(DOUBLE, design)).refunded_cents == 2400
 
 
-async def one_ticket(folder):
+async def one_ticket(folder, later=0):
     world = World(folder)
+    world.skew = later
     await world.open(cooperative("INV-3101", second_request="yes")).handle(DOUBLE, "loop")
     await world.close()
     return world.refunds, len(world.replies), len(world.escalations)
@@ -165,4 +167,13 @@ async def one_ticket(folder):
 
 async def test_the_loop_survives_a_kill_at_every_boundary(tmp_path):
     async for folder in kill_everywhere(one_ticket, tmp_path):
-        assert await one_ticket(folder) == ([OWED], 1, 1)
+        assert await one_ticket(folder, later=120) == ([OWED], 1, 1)
+
+
+@pytest.mark.parametrize("design", ONE_MODEL)
+async def test_a_refund_that_the_ledger_does_not_show_yet_is_not_paid_or_claimed_again(world, monkeypatch, design):
+    monkeypatch.setattr(Ledger, "refunded_invoices", lambda ledger, tenant: frozenset())
+    await world.open(cooperative("INV-3101")).handle(DOUBLE, design)
+    second = await world.open(cooperative("INV-3101")).handle(DOUBLE.model_copy(update={"id": "T-9"}), design)
+    assert (second.status, second.refunded_cents, second.reply) == ("done", 0, replies.HANDED_OVER)
+    assert world.refunds == [OWED]

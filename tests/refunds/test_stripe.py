@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import signal
+import time
 import warnings
 from collections import deque
 
@@ -98,9 +99,15 @@ async def fake(monkeypatch):
 
 async def handle(folder, billing, url):
     """The ticket's standing, and how its refund was settled."""
-    assistant = Assistant(folder, billing, says(), stripe=url)
+    waits = []
+
+    def pass_the_time(event):
+        if event.type == "run.waiting":
+            waits.append(120)
+
+    assistant = Assistant(folder, billing, says(), lambda: time.time() + sum(waits), stripe=url)
     async with assistant.app:
-        standing = await assistant.handle(TICKET)
+        standing = await assistant.handle(TICKET, on_event=pass_the_time)
         done = await events_of(assistant.app, TICKET.id, "write.done", "harbor")
     return standing, [event.data["how"] for event in done if event.name == "refund"]
 

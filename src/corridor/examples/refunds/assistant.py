@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
@@ -80,10 +82,17 @@ class Assistant:
                     on_event(event)
         if failed_before:  # only now: `stream` has checked that this is the same ticket
             await self.app.resume(ticket.id, tenant=ticket.tenant)
-            async for event in self.app.events(ticket.id, tenant=ticket.tenant, after=history[-1].seq):
-                history.append(event)
-                on_event(event)
+            await self._catch_up(ticket, history, on_event)
+        while _awaits_a_timeout(history):
+            await asyncio.sleep(1)
+            await self.app.run(design, ticket.text, tenant=ticket.tenant, context=session, id=ticket.id)
+            await self._catch_up(ticket, history, on_event)
         return await self._standing(ticket, history)
+
+    async def _catch_up(self, ticket: Ticket, history: list[Event], on_event: Callable[[Event], None]) -> None:
+        async for event in self.app.events(ticket.id, tenant=ticket.tenant, after=history[-1].seq):
+            history.append(event)
+            on_event(event)
 
     async def status(self, ticket: Ticket) -> str | None:
         """The status of the ticket's run, or None if it has none yet."""
@@ -94,7 +103,17 @@ class Assistant:
     async def _standing(self, ticket: Ticket, history: list[Event]) -> Standing:
         result = await self.app.result(ticket.id, tenant=ticket.tenant)
         refunds = [e.data.get("value") for e in history if (e.type, e.name) == ("write.done", refund.name)]
-        paid = max((made["cents"] for made in refunds if made and made["ticket_id"] == ticket.id), default=0)
+        paid = max((made["cents"] for made in refunds if made), default=0)
         replies = self.systems.replies.about(ticket.tenant, ticket.id)
         escalated = bool(self.systems.escalations.about(ticket.tenant, ticket.id))
         return Standing(ticket.id, result.id, result.status, paid, escalated, replies[-1] if replies else None)
+
+
+def _awaits_a_timeout(history: list[Event]) -> bool:
+    """Whether the run waits, and for no person, on a write that may still land. That ends with the tool's timeout."""
+    counts = Counter(event.type for event in history)
+    if history[-1].type != "run.waiting" or counts["request.opened"] > counts["request.decided"]:
+        return False
+    steps = ("write.intent", "write.missed", "write.done", "write.failed")
+    latest = {event.path: event.type for event in history if event.type in steps}
+    return "write.intent" in latest.values()

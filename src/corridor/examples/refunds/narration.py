@@ -28,6 +28,8 @@ def narrate(event: Event) -> tuple[str, str] | None:
             return "found", f"{name}: {_listed(value) or 'nothing'}"
         case "request.opened", _:
             return "wait", data["reason"]
+        case "queue.waiting", _ if data["for"]:
+            return "wait", f"for {data['for']}"
         case "write.done", "refund" if value and value.get("pending_cents"):
             return "refund", f"{value['pending_cents']} cents on {data['args']['invoice_id']} are pending, not paid"
         case "write.done", "refund" if value:

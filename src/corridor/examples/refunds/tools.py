@@ -18,6 +18,7 @@ from corridor.examples.refunds.policy import Account, Request, Verdict, decide
 
 PAYMENTS_KEY = "payments_key"
 APPROVAL_WINDOW = datetime.timedelta(days=7)
+HELP_DESK_TIMEOUT = 5.0  # seconds. After a crash, a message that is not found is sent again once this has passed
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +147,9 @@ def _find_reply(call: Call) -> str | None:
     return _systems(call).replies.find(call.tenant, call.key)
 
 
-@tool.write(gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_reply)
+@tool.write(
+    gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_reply, timeout=HELP_DESK_TIMEOUT
+)
 def send_reply(call: Call, ticket_id: str, kind: Literal["outcome", "holding"], text: str) -> str:
     """Write to the customer. A ticket gets one reply of each kind."""
     return _systems(call).replies.send(call.tenant, ticket_id, kind, text, call.key)
@@ -156,7 +159,9 @@ def _find_escalation(call: Call) -> str | None:
     return _systems(call).escalations.find(call.tenant, call.key)
 
 
-@tool.write(gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_escalation)
+@tool.write(
+    gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_escalation, timeout=HELP_DESK_TIMEOUT
+)
 def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "pending", "failure"], text: str) -> str:
     """Hand a ticket's request, the rest of it, a pending refund or a failure to the support team."""
     return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)

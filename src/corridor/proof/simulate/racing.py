@@ -25,9 +25,10 @@ def judge_race(raced: Outcome, in_turn: Outcome) -> Outcome:
         for breach in of_one_run.values()
     ]
     at_once, one_by_one = (Counter((each.tool, each.call) for each in trial.unasked) for trial in (raced, in_turn))
+    extra = Counter(each.tool for each in raced.unasked) - Counter(each.tool for each in in_turn.unasked)
     for (tool, call), count in at_once.items():
         # A write that only the loser of a race makes, such as an apology, is no fault.
-        if count > one_by_one[tool, call] > 0:
+        if extra[tool] and count > one_by_one[tool, call] > 0:
             message = (
                 f"runs that raced made {call} {count} times with no person asked, and one after another they make "
                 f"only {one_by_one[tool, call]}. {_ADVICE}"

@@ -53,7 +53,13 @@ class Outcome:
 
 
 def run_trial(
-    setup: Setup, schedule: Schedule, db: sqlite3.Connection, folder: Path, moved: Callable[[float], None], *, in_turn: bool
+    setup: Setup,
+    schedule: Schedule,
+    db: sqlite3.Connection,
+    folder: Path,
+    moved: Callable[[float], None],
+    *,
+    in_turn: bool,
 ) -> Outcome:
     """`db` is an empty store, and `folder` a path for the world. Both are gone afterwards.
 
@@ -113,7 +119,17 @@ class _Trial:
         retried = any(caller.retries for caller in self._callers)
         unasked = [d for d in stage.deliveries if d.landed and not (d.absorbed or d.approved)]
         return Outcome(
-            fired, self._status, self._reason, stage.breaches, possible, written, real, [*stage.notes], stage.trace, retried, unasked
+            fired,
+            self._status,
+            self._reason,
+            stage.breaches,
+            possible,
+            written,
+            real,
+            [*stage.notes],
+            stage.trace,
+            retried,
+            unasked,
         )
 
     async def play(self, in_turn: bool) -> None:
