@@ -74,7 +74,7 @@ async def test_findings_fail_the_test_with_a_way_to_reproduce_them(tmp_path):
     with pytest.raises(AssertionError, match="always_pays does not hold: nothing was paid") as raised:
         simulate(shop(tmp_path)[0], "pay", 500, invariants=[always_pays], mixtures=0)
     assert isinstance(raised.value, SimulationFailed)
-    assert "schedule='reject@1'" in str(raised.value)
+    assert "schedule='cancel@2'" in str(raised.value)
 
 
 def test_the_same_seed_does_the_same_and_another_does_not():
