@@ -159,4 +159,4 @@ RULES: dict[Tool[Any, Any], list[Gate]] = {
     writes.update_reservation_passengers: [known, same_head_count, passengers_in_order, identified, confirmed],
     writes.send_certificate: [compensation_due, compensation_asked_for],
 }
-GATED = [tool.write(gates=gates)(write.function) for write, gates in RULES.items()]
+GATED = [tool.write(gates=gates, repeatable=True)(write.function) for write, gates in RULES.items()]

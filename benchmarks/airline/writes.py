@@ -1,4 +1,7 @@
-"""The six writes. None enforces the policy, and each changes nothing until its last check has passed."""
+"""The six writes. None enforces the policy, and each changes nothing until its last check has passed.
+
+The originals carry out a call that the model repeats, so these are repeatable.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ BAG_PRICE = 50
 INSURANCE_PRICE = 30
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def book_reservation(
     call: Call,
     user_id: str,
@@ -76,7 +79,7 @@ def _pay(wallet: dict[str, Record], payments: list[Record], total: float) -> Non
             del wallet[payment["payment_id"]]
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def cancel_reservation(call: Call, reservation_id: str) -> str:
     """Cancel a whole trip, and refund its payments."""
     reservation = bookings_of(call).reservation(reservation_id)
@@ -87,7 +90,7 @@ async def cancel_reservation(call: Call, reservation_id: str) -> str:
     return json.dumps(reservation)
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def update_reservation_flights(
     call: Call, reservation_id: str, cabin: str, flights: list[Record], payment_id: str
 ) -> str:
@@ -108,7 +111,7 @@ async def update_reservation_flights(
     return json.dumps(reservation)
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def update_reservation_baggages(
     call: Call, reservation_id: str, total_baggages: int, nonfree_baggages: int, payment_id: str
 ) -> str:
@@ -120,7 +123,7 @@ async def update_reservation_baggages(
     return json.dumps(reservation)
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def update_reservation_passengers(call: Call, reservation_id: str, passengers: list[Record]) -> str:
     """Replace a reservation's passengers."""
     reservation = bookings_of(call).reservation(reservation_id)
@@ -131,7 +134,7 @@ async def update_reservation_passengers(call: Call, reservation_id: str, passeng
     return json.dumps(reservation)
 
 
-@tool.write(gates=[allow_all])
+@tool.write(gates=[allow_all], repeatable=True)
 async def send_certificate(call: Call, user_id: str, amount: int | float) -> str | None:
     """Give a customer a travel certificate."""
     user = bookings_of(call).user(user_id)
