@@ -62,6 +62,14 @@ def first_time(folder, name):
     return True
 
 
+def later_each_time(folder):
+    """A clock for an app that is opened again and again. Each finds that the last one's timeouts have passed."""
+    with (folder / "openings").open("a") as file:
+        ahead = 100 * file.tell()
+        file.write(".")
+    return lambda: time.time() + ahead
+
+
 async def until(condition, seconds=60):
     """Wait for something that another task or process will do. The limit only ends a test that has hung."""
     deadline = time.monotonic() + seconds

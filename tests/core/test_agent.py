@@ -223,10 +223,10 @@ async def test_b25_one_stream_holds_nested_flows_and_a_shared_model_is_counted_o
 @pytest.mark.parametrize(
     "turns", [[use("pay", n=1)] * 20, [[use("pay", n=1)] * 20], [use("pay", n=1), use("pay", n=2)] * 10]
 )
-async def test_a_repeated_write_is_stopped_whatever_it_returns(converse, turns):
+async def test_even_a_repeatable_write_is_stopped_whatever_it_returns(converse, turns):
     paid = []
 
-    @tool.write(gates=[allow_all])
+    @tool.write(gates=[allow_all], repeatable=True)
     async def pay(n: int) -> int:
         paid.append(n)
         return len(paid)

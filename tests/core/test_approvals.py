@@ -176,12 +176,16 @@ def broken(call):
     raise KeyError("limit")
 
 
-@pytest.mark.parametrize(
-    "gates",
-    [[lambda call: ask("?"), lambda call: deny("no")], [allow_all, broken], [lambda call: True], [lambda call: None]],
-)
-async def test_deny_beats_ask_and_a_faulty_gate_denies(make_app, tmp_path, gates):
+@pytest.mark.parametrize("gates", [[allow_all, broken], [lambda call: True], [lambda call: None]])
+async def test_a_faulty_gate_fails_the_run_and_no_code_can_catch_that(make_app, tmp_path, gates):
     pay, _, ledger = build(tmp_path, gates)
+    result = await make_app(pay).run(pay, [5])
+    assert (result.status, ledger.lines) == ("failed", [])
+    assert "was not sent, as the gate" in result.reason
+
+
+async def test_deny_beats_ask(make_app, tmp_path):
+    pay, _, ledger = build(tmp_path, [lambda call: ask("?"), lambda call: deny("no")])
     assert (await make_app(pay).run(pay, [5])).output[0].startswith("denied")
     assert ledger.lines == []
 

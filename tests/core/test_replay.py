@@ -74,32 +74,6 @@ async def test_b5_a_retry_starts_at_the_step_that_failed(make_app, where):
     assert log == [0, 1, 2, 3, 3, 4, 5]
 
 
-async def test_a_retry_keeps_the_writes_that_answered_the_failure(make_app):
-    sent, failures = [], [1, 2]
-
-    @tool.write(gates=[allow_all])
-    async def send(text: str) -> None:
-        sent.append(text)
-
-    def work():
-        if failures:
-            raise OSError(failures.pop())
-
-    @flow
-    async def main(run):
-        try:
-            await run.step("work", work)
-        except OSError:
-            await run.call(send, text="hold on")
-            raise
-        await run.call(send, text="solved")
-
-    app = make_app(main)
-    await app.run(main, id="r")
-    assert [(await app.resume("r")).status for _ in range(2)] == ["failed", "done"]
-    assert sent == ["hold on", "solved"]
-
-
 class Custom(Exception):
     pass
 

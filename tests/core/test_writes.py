@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+import time
 from datetime import UTC, datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -12,10 +13,21 @@ from pydantic import BaseModel
 
 from corridor import Agent, App, Budget, Call, GaveUp, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.testing import ScriptedModel, use
-from tests.support import Child, Ledger, die, events_of, finish, first_time, kill_everywhere, store_in, until
+from tests.support import (
+    Child,
+    Ledger,
+    die,
+    events_of,
+    finish,
+    first_time,
+    kill_everywhere,
+    later_each_time,
+    store_in,
+    until,
+)
 
 
-def shop(folder, after_paying=lambda: None, before_paying=lambda: None, recover="reconcile", **options):
+def shop(folder, after_paying=lambda: None, before_paying=lambda: None, recover="reconcile", clock=None, **options):
     ledger = Ledger(folder)
 
     def find(call: Call, charge: str, cents: int):
@@ -35,7 +47,7 @@ def shop(folder, after_paying=lambda: None, before_paying=lambda: None, recover=
         return await run.call(refund, charge="ch_1", cents=cents)
 
     agent = Agent("clerk", model=ScriptedModel([use("refund", charge="ch_1", cents=5), "done"]), tools=[refund])
-    return App([pay, agent], store=store_in(folder), lease=0.5), ledger
+    return App([pay, agent], store=store_in(folder), lease=0.5, clock=clock or later_each_time(folder)), ledger
 
 
 async def pay_and_die(folder, recover, when, flow="pay", id="r", key=None):
@@ -106,12 +118,16 @@ async def test_a_tool_error_on_a_repeat_does_not_clear_the_first_attempt(tmp_pat
     assert len(ledger.lines) == 1
 
 
-async def test_a_write_that_never_lands_ends_as_a_tool_error(tmp_path):
-    app, ledger = shop(tmp_path, before_paying=drop)
+async def test_a_write_whose_attempts_run_out_is_in_doubt_and_never_a_tool_error(tmp_path, clock):
+    app, ledger = shop(tmp_path, before_paying=drop, clock=clock)
     async with app:
-        result = await app.run("pay", 5)
-        assert (result.status, len(await events_of(app, result.id, "write.intent"))) == ("failed", 3)
-    assert "did not happen" in result.reason
+        await app.start("pay", 5, id="r")
+        await app.resume("r")
+        while not await app.approvals():
+            clock.now += 100
+            await app.work(until_idle=True)
+        [request] = await app.approvals()
+        assert (request.kind, len(await events_of(app, "r", "write.intent"))) == ("in_doubt", 3)
     assert ledger.lines == []
 
 
@@ -228,7 +244,7 @@ async def test_another_run_settles_a_dead_runs_key(tmp_path, when):
 
 
 async def race(folder, action, barrier):
-    app, _ = shop(folder, key=["charge"] if action == "run" else None, gates=[allow_all] if action == "run" else None)
+    app, _ = shop(folder, clock=time.time, **({"key": ["charge"]} if action == "run" else {"gates": None}))
     (folder / f"ready-{barrier}").touch()
     await until(lambda: len(list(folder.glob("ready-*"))) == 4)
     async with app:
@@ -252,14 +268,14 @@ async def freeze_before_paying(folder):
         (folder / "frozen").touch()
         signal.raise_signal(signal.SIGSTOP)
 
-    async with shop(folder, before_paying=freeze)[0] as app:
+    async with shop(folder, before_paying=freeze, clock=time.time, timeout=8)[0] as app:
         return (await app.run("pay", 5, id="r")).output
 
 
 async def test_a_successor_waits_for_a_frozen_owners_attempt(tmp_path):
     child = Child(freeze_before_paying, tmp_path)
     await until((tmp_path / "frozen").exists)
-    app, ledger = shop(tmp_path)
+    app, ledger = shop(tmp_path, clock=time.time, timeout=8)
     async with app:
         successor = asyncio.create_task(app.resume("r"))
         await until(lambda: events_of(app, "r", "run.resumed"))
@@ -354,7 +370,9 @@ async def test_secrets_reach_only_their_tool_and_never_the_store(make_app, tmp_p
     agent = Agent("a", model=ScriptedModel(script), tools=[pay, snoop])
     app = make_app(agent, secrets={"a": {"api": "sk-aaaa"}, "b": {"api": "sk-bbbb"}})
     for tenant in "ab":
-        assert "not available here" in (await app.run(agent, "go", tenant=tenant)).output
+        assert "snoop failed" in (await app.run(agent, "go", tenant=tenant, id="r")).output
+        [snooped] = await events_of(app, "r", "read.failed", tenant)
+        assert "not available here" in snooped.data["error"]["detail"]
     assert seen == {"a": "sk-aaaa", "b": "sk-bbbb"}
     assert "has no secret 'api'" in (await app.run(agent, "go", tenant="c")).reason
     assert not any(b"sk-aaaa" in file.read_bytes() for file in tmp_path.glob("corridor.db*"))
@@ -413,26 +431,6 @@ def test_a_loop_that_ends_during_a_sync_write_does_not_free_it(tmp_path):
     assert (asyncio.run(resume()).output, len(ledger.lines)) == ("paid", 1)
 
 
-async def test_a_write_cut_off_in_doubt_is_settled_before_it_is_made_again(make_app):
-    paid = []
-
-    @tool.write(gates=[allow_all], reconcile=lambda: "found" if paid else None)
-    async def refund() -> str:
-        paid.append(1)
-        await asyncio.sleep(0.7)
-        raise ConnectionResetError
-
-    @flow
-    async def pay(run):
-        try:
-            await run.parallel([lambda r: r.call(refund)], timeout=0.5)
-        except GaveUp as cut:
-            return [cut.report.remaining, await run.call(refund)]
-
-    [[remaining], told] = (await make_app(pay).run(pay)).output
-    assert ("outcome is unknown" in remaining, told, paid) == (True, "found", [1])
-
-
 async def test_a_secret_that_could_not_be_fetched_is_a_recorded_failure(make_app):
     paid, vault = [], {}
 
@@ -458,7 +456,7 @@ def test_a_misspelt_argument_with_a_default_is_refused(gate):
 
     with pytest.raises(UsageError, match="the tool's argument is 'cents'"):
         tool.write(gates=[gate])(pay)
-    tool.write(gates=[lambda call, cents, cent=100, limit=5: allow()])(pay)  # these are settings
+    tool.write(gates=[lambda call, cents, *, cent=100, limit=5: allow()])(pay)  # these are settings
 
 
 NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)

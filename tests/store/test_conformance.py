@@ -232,16 +232,16 @@ async def test_shared_queries_mean_the_same(store):
 
 async def test_transactions_act_as_if_in_turn(open_store):
     stores = [open_store() for _ in range(3)]
-    await stores[0].sql.transact(("CREATE TABLE turns (n INTEGER)", ()))
-    add = ("INSERT INTO turns SELECT count(*) FROM turns", ())
+    await stores[0].sql.transact(("CREATE TABLE counts (n INTEGER)", ()))
+    add = ("INSERT INTO counts SELECT count(*) FROM counts", ())
     await asyncio.gather(*(store.sql.transact(add) for store in stores * 8))
-    assert await stores[0].sql.read("SELECT n FROM turns ORDER BY n") == [(n,) for n in range(24)]
+    assert await stores[0].sql.read("SELECT n FROM counts ORDER BY n") == [(n,) for n in range(24)]
 
 
-async def test_a_refused_append_does_not_undo_the_others_in_its_commit(store):
+async def test_a_faulty_append_does_not_undo_the_others_in_its_commit(store):
     faulty, sound = await new_run(store, "a"), await new_run(store, "b")
     appends = commit(store, faulty, [event(1)], []), commit(store, sound, [event(2)], [])
     refused, kept = await asyncio.gather(*appends, return_exceptions=True)
     assert isinstance(refused, StoreError)
-    assert kept is None
+    assert not kept
     assert [len(await store.events(run.number)) for run in (faulty, sound)] == [1, 2]

@@ -164,11 +164,7 @@ async def test_appends_share_a_commit_and_one_bad_append_fails_alone(postgres_ur
     await asyncio.gather(*(commit(store, run, [event(2)], []) for run in runs))
     assert query(postgres_url, "SELECT count(*), count(DISTINCT xmin::text) FROM events") == [(40, 2)]
     appends = [commit(store, run, [event(seq)], []) for run, seq in zip(runs, [3, 2, 3], strict=False)]
-    assert [type(e) for e in await asyncio.gather(*appends, return_exceptions=True)] == [
-        type(None),
-        StoreError,
-        type(None),
-    ]
+    assert [type(e) for e in await asyncio.gather(*appends, return_exceptions=True)] == [list, StoreError, list]
     await store.close()
 
 

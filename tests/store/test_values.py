@@ -47,5 +47,5 @@ async def test_b8_the_same_value_comes_back(store_url):
         result = await app.resume(request.run_id, **who)
         assert (result.output, str(result.output.amount)) == (value, "10.50")
         assert (await app.verify(result.id, **who)).ok
-        failed = await app.run(fails, value.text)
+        failed = await app.run(fails, value.text, tenant="default")
         assert value.text in (await app.result(failed.id)).reason

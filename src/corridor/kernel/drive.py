@@ -11,18 +11,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from corridor.errors import Denied, GaveUp, Report
+from corridor.errors import CorridorError, Denied, GaveUp, Report
 from corridor.kernel.execution import Execution
-from corridor.kernel.failures import encode_report, explain, trail_of
+from corridor.kernel.failures import describe, encode_report, explain, origin_of, trail_of
 from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
 from corridor.kernel.plain import Json
 from corridor.kernel.report import caveats, describe_call, report_on
+from corridor.kernel.retrying import stands
 from corridor.kernel.run import Run
 from corridor.kernel.strand import STOP_GRACE
 from corridor.store.protocol import ENDED, Release
 
 MAX_RECOVERIES = 5
+_STANDS = "start a new run: this one's code has acted on its failure, so resuming would only repeat that failure"
 log = logging.getLogger("corridor")
 
 
@@ -85,7 +87,13 @@ async def _main(execution: Execution, program: Program, ending: dict[str, Json])
         if not gave_up:
             log.debug("run %s raised", execution.row.id, exc_info=True, extra={"run_id": execution.row.id})
         ending.update(trail=trail_of(error), report=getattr(error, "report", None) if gave_up else None)
-        execution.halt("gave_up" if gave_up else "failed", explain(error))
+        if stands(execution.history, ending["trail"]) and not gave_up:
+            ending["report"] = Report(remaining=[unfinished(execution, ""), _STANDS])
+        if isinstance(error, CorridorError):
+            execution.halt("gave_up" if gave_up else "failed", explain(error))
+        else:
+            ending["detail"] = origin_of(error)
+            execution.halt("failed", describe(error))
     else:
         ending["output"] = output
         execution.halt("done")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from corridor.kernel.choices import is_within
-from corridor.kernel.history import History, Record
+from corridor.kernel.history import SCOPES, History, Record
 from corridor.kernel.journal import name_in
 
 
@@ -15,6 +15,13 @@ def retryable(history: History, trail: Sequence[str]) -> list[str]:
     records = (history.records.get(path) for path in trail)
     standing = [record.path for record in records if record and _was_acted_on(record, failed)]
     return [path for path in trail if not any(is_within(path, kept) for kept in standing)]
+
+
+def stands(history: History, trail: Sequence[str]) -> bool:
+    """Whether a retry would run nothing again but the code around the failures in `trail`."""
+    reopened = retryable(history, trail)
+    kinds = {history.records[path].kind for path in reopened if path in history.records}
+    return len(reopened) < len(trail) and kinds <= SCOPES
 
 
 def _was_acted_on(failure: Record, failed: set[str]) -> bool:
