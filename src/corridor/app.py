@@ -12,7 +12,9 @@ from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
+
+from pydantic import BaseModel
 
 from corridor.dispatch import desk, records
 from corridor.dispatch.desk import Request
@@ -31,6 +33,7 @@ from corridor.kernel.journal import Event
 from corridor.kernel.labels import is_label
 from corridor.kernel.plain import dumps
 from corridor.kernel.waits import seconds_in
+from corridor.kernel.withheld import for_stream
 from corridor.shapes.flow import Flow, Part
 from corridor.store import Location
 from corridor.store.protocol import NEWEST, RunRow, Verdict
@@ -38,8 +41,21 @@ from corridor.store.protocol import NEWEST, RunRow, Verdict
 if TYPE_CHECKING:
     from corridor.dispatch.temporal.settings import Temporal
 
+In = TypeVar("In")
 Out = TypeVar("Out")
+Record = TypeVar("Record", bound="BaseModel | _Dataclass | Mapping[str, object]")  # a dict can stand for these
 Secrets = Mapping[str, Mapping[str, str]] | Callable[[str, str], Any]
+
+
+class _Dataclass(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+
+class RunOptions(TypedDict, total=False):
+    tenant: str | None
+    context: Any
+    id: str | None
+    budget: Budget | None
 
 
 class App:
@@ -99,36 +115,68 @@ class App:
 
     # Starting runs
 
+    @overload
+    async def run(self, flow: Flow[In, Out], input: In, **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    async def run(
+        self, flow: Flow[Record, Out], input: Mapping[str, Any], **options: Unpack[RunOptions]
+    ) -> Result[Out]: ...
+    @overload
+    async def run(
+        self, flow: Flow[list[In], Out], input: Sequence[In], **options: Unpack[RunOptions]
+    ) -> Result[Out]: ...
+    @overload
+    async def run(self, flow: Flow[None, Out], **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    async def run(self, flow: Flow[In | None, Out], **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    async def run(self, flow: str, input: Any = ..., **options: Unpack[RunOptions]) -> Result[Any]: ...
     async def run(
         self,
-        flow: Flow[Any, Out] | str,
+        flow: Flow[Any, Any] | str,
         input: Any = None,
         *,
         tenant: str | None = None,
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
-    ) -> Result[Out]:
+    ) -> Result[Any]:
         """Run a flow until it ends or waits. A known `id` with the same input attaches to that run.
 
         If the caller is cancelled, the run is left for `resume` or a worker.
         """
         return await self._run(self._start(flow, input, tenant, context, id, budget), None)
 
+    @overload
+    def run_sync(self, flow: Flow[In, Out], input: In, **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    def run_sync(
+        self, flow: Flow[Record, Out], input: Mapping[str, Any], **options: Unpack[RunOptions]
+    ) -> Result[Out]: ...
+    @overload
+    def run_sync(
+        self, flow: Flow[list[In], Out], input: Sequence[In], **options: Unpack[RunOptions]
+    ) -> Result[Out]: ...
+    @overload
+    def run_sync(self, flow: Flow[None, Out], **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    def run_sync(self, flow: Flow[In | None, Out], **options: Unpack[RunOptions]) -> Result[Out]: ...
+    @overload
+    def run_sync(self, flow: str, input: Any = ..., **options: Unpack[RunOptions]) -> Result[Any]: ...
     def run_sync(
         self,
-        flow: Flow[Any, Out] | str,
+        flow: Flow[Any, Any] | str,
         input: Any = None,
         *,
         tenant: str | None = None,
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
-    ) -> Result[Out]:
+    ) -> Result[Any]:
         """`run`, for code that cannot await. It works from any thread, and in a notebook."""
         start = self._start(flow, input, tenant, context, id, budget)
 
-        async def once() -> Result[Out]:
+        async def once() -> Result[Any]:
             async with self:
                 return await self._run(start, None)
 
@@ -141,6 +189,18 @@ class App:
                 return pool.submit(asyncio.run, once()).result()
         return asyncio.run(once())
 
+    @overload
+    async def start(self, flow: Flow[In, Out], input: In, **options: Unpack[RunOptions]) -> str: ...
+    @overload
+    async def start(self, flow: Flow[Record, Out], input: Mapping[str, Any], **options: Unpack[RunOptions]) -> str: ...
+    @overload
+    async def start(self, flow: Flow[list[In], Out], input: Sequence[In], **options: Unpack[RunOptions]) -> str: ...
+    @overload
+    async def start(self, flow: Flow[None, Out], **options: Unpack[RunOptions]) -> str: ...
+    @overload
+    async def start(self, flow: Flow[In | None, Out], **options: Unpack[RunOptions]) -> str: ...
+    @overload
+    async def start(self, flow: str, input: Any = ..., **options: Unpack[RunOptions]) -> str: ...
     async def start(
         self,
         flow: Flow[Any, Any] | str,
@@ -158,6 +218,22 @@ class App:
             await start.check_same(dispatcher)
         return start.row.id
 
+    @overload
+    def stream(self, flow: Flow[In, Out], input: In, **options: Unpack[RunOptions]) -> AsyncGenerator[Event, None]: ...
+    @overload
+    def stream(
+        self, flow: Flow[Record, Out], input: Mapping[str, Any], **options: Unpack[RunOptions]
+    ) -> AsyncGenerator[Event, None]: ...
+    @overload
+    def stream(
+        self, flow: Flow[list[In], Out], input: Sequence[In], **options: Unpack[RunOptions]
+    ) -> AsyncGenerator[Event, None]: ...
+    @overload
+    def stream(self, flow: Flow[None, Out], **options: Unpack[RunOptions]) -> AsyncGenerator[Event, None]: ...
+    @overload
+    def stream(self, flow: Flow[In | None, Out], **options: Unpack[RunOptions]) -> AsyncGenerator[Event, None]: ...
+    @overload
+    def stream(self, flow: str, input: Any = ..., **options: Unpack[RunOptions]) -> AsyncGenerator[Event, None]: ...
     async def stream(
         self,
         flow: Flow[Any, Any] | str,
@@ -184,13 +260,13 @@ class App:
                     async with contextlib.aclosing(self.events(event.run_id, tenant=tenant, after=seen)) as past:
                         async for earlier in past:
                             seen = earlier.seq
-                            yield earlier
+                            yield for_stream(earlier)
                 if event.seq > seen or not event.seq:
                     seen = event.seq or seen
-                    yield event
+                    yield for_stream(event)
             task.result()
             async for event in self.events(start.row.id, tenant=tenant, after=seen):
-                yield event
+                yield for_stream(event)
         finally:
             task.cancel()
             await asyncio.wait([task])

@@ -236,3 +236,50 @@ def test_a_validator_may_read_data_from_before_a_field_was_renamed():
 def test_a_field_gained_since_does_not_make_the_others_convert_again():
     assert codec_for(Tree).decode({"amount": 1200, "gone": 1}, "it").amount == 1200
     assert codec_for(Tree).same({"amount": 1200}, {"amount": 1200, "note": "", "parts": []})
+
+
+@pytest.mark.parametrize("knows_the_tool", [True, False])
+@pytest.mark.parametrize(
+    ("edits", "meant"),
+    [({"memo": "late"}, (100, 1200)), ({"fee": 2}, (200, 1200)), ({"money": {"amount": 5}}, (100, 500))],
+)
+async def test_an_approvers_edit_is_converted_once(make_app, knows_the_tool, edits, meant):
+    paid = []
+
+    @tool.write
+    async def pay(fee: Cents, money: Before, memo: str = "") -> None:
+        paid.append((fee, money.amount))
+
+    agent = Agent("clerk", model=ScriptedModel([use("pay", fee=1, money={"amount": 12}), "Done."]), tools=[pay])
+    waiting = await make_app(agent).run(agent, "go")
+    desk = make_app(agent) if knows_the_tool else make_app()
+    [request] = await desk.approvals()
+    await desk.approve(request.id, by="finance", args=edits)
+    await make_app(agent).resume(waiting.id)
+    assert paid == [meant]
+
+
+@pytest.mark.parametrize("kind", RECORDS)
+@pytest.mark.parametrize(("edits", "meant"), [(None, 1200), ({"note": "late"}, 1200), ({"amount": 4}, 400)])
+async def test_a_review_and_an_answer_are_converted_once(make_app, kind, edits, meant):
+    @flow
+    async def main(run):
+        reviewed = await run.review("Go ahead?", kind(amount=12))
+        answers = [await run.ask("How much?", returns=kind) for _ in range(2)]
+        return [each.amount for each in (reviewed, *answers)]
+
+    app = make_app(main)
+    waiting = await app.run(main)
+    await app.approve((await app.approvals())[0].id, by="finance", args=edits)
+    for answer in ({"amount": 1}, kind(amount=2)):
+        await app.resume(waiting.id)
+        await app.answer((await app.approvals())[0].id, answer, by="finance")
+    assert (await app.resume(waiting.id)).output == [meant, 100, 200]
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "meant"), [(Cents, {"value": 12}, 1200), (Keyed, {"amount": 12}, {"amount": 1200})]
+)
+async def test_an_agents_answer_is_converted_once(make_app, kind, answer, meant):
+    agent = Agent("quote", model=ScriptedModel([answer]), output=kind)
+    assert (await make_app(agent).run(agent, "go")).output == meant

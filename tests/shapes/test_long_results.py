@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from corridor import Agent, Concurrent, ControlLoop, Run, Sequential, Supervisor, Swarm, allow, flow, tool
+from corridor import Agent, Concurrent, ControlLoop, Planner, Run, Sequential, Supervisor, Swarm, allow, flow, tool
 from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
 from tests.support import finish
@@ -78,9 +78,23 @@ def a_control_loop():
     return ControlLoop("loop", model=model, tools=[statement])
 
 
+def a_planner():
+    plan = {"steps": [{"id": "s", "tool": "statement", "args": {}}]}
+    return Planner("plans", model=ScriptedModel([plan, find_needle, quote_it]), tools=[statement])
+
+
 @pytest.mark.parametrize(
     "build",
-    [an_agent, an_agent_with_many_results_at_once, the_next_owner, a_lead, a_synthesis, the_next_stage, a_control_loop],
+    [
+        an_agent,
+        an_agent_with_many_results_at_once,
+        the_next_owner,
+        a_lead,
+        a_synthesis,
+        the_next_stage,
+        a_control_loop,
+        a_planner,
+    ],
 )
 async def test_the_end_of_a_long_result_can_be_read(make_app, build):
     shape = build()

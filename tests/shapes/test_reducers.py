@@ -8,7 +8,7 @@ from typing import Annotated
 import pytest
 from pydantic import AfterValidator, BaseModel, Field, create_model, field_validator, model_validator
 
-from corridor import UsageError
+from corridor import Timeline, UsageError
 from corridor.shapes.graph import END, START, Graph, Node, Replace
 from tests.support import finish
 
@@ -202,3 +202,13 @@ async def test_a_changed_copy_holds_converted_values_and_is_still_checked(make_a
     output = (await make_app(good).run(good, {"paid": 20})).output
     assert (output.paid, output.refund) == (2000, 1200)
     assert "at most 10" in (await make_app(bad).run(bad, {"paid": 20})).reason
+
+
+@pytest.mark.parametrize("kind", [Annotating, Decorating])
+async def test_a_fork_converts_only_the_fields_that_it_changes(make_app, kind):
+    graph = Graph("refund", kind, [giving("decide", {"refund": 12}), giving("close", None)], output="refund")
+    app = make_app(graph)
+    done = await app.run(graph, {"paid": 20})
+    past = await Timeline.of(app, done.id)
+    assert (await past.fork("decide", state={"note": "again"})).output == 1200
+    assert (await past.fork("decide", state={"refund": 5})).output == 500

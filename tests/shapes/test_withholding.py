@@ -8,6 +8,7 @@ from corridor import (
     ControlLoop,
     Conversation,
     Council,
+    Planner,
     Run,
     Sequential,
     Supervisor,
@@ -41,6 +42,7 @@ async def price() -> int:
 
 async def streamed(app, target, **options):
     events = [event async for event in app.stream(target, "Why so dear?", **options)]
+    assert "61 percent" not in repr([event for event in events if event.type != "run.done"])
     return [event.data["text"] for event in events if event.type == "model.text"]
 
 
@@ -73,6 +75,10 @@ def control_loop():
     return ControlLoop("loop", model=ScriptedModel([done, LEAK, SAFE]), tools=[price], output_checks=[discreet])
 
 
+def planner():
+    return Planner("plans", model=ScriptedModel([{"steps": []}, LEAK, SAFE]), tools=[price], output_checks=[discreet])
+
+
 def conversation():
     return Conversation("chat", checked_agent())
 
@@ -86,6 +92,7 @@ def conversation():
         supervisor,
         supervisor_over_a_lead_whose_own_check_passes,
         control_loop,
+        planner,
         conversation,
     ],
 )

@@ -226,16 +226,21 @@ class Timeline:
         if found := self._flows.graph_over(record):
             return self._checked_update(*found, record, value, label)
         codec = self._codec_for(record) or codec_for(type(value))
-        return unpack(codec.encode(codec.check(value, label, strict=False), label)[0])
+        if not codec.has_validators:
+            value = codec.check(value, label, strict=False)
+        return unpack(codec.encode(value, label)[0])
 
     def _checked_update(self, graph: Graph[Any, Any], over: Record, node: Record, value: Any, label: str) -> Any:
         if not isinstance(value, Mapping):
             raise UsageError(f"{label} is a node's update, so it must be a dict of fields")
         codec, runner = codec_for(graph.state.update_type), graph.runners[name_in(node.path)]
+        recorded = node.outcome.data.get("value", {}) if node.outcome else {}
+        kept = {key: item for key, item in recorded.items() if key in value and unpack(item) == value[key]}
+        value = {key: item for key, item in value.items() if key not in kept}  # only the changes are converted
         named = {key.removeprefix("="): Replace(item) for key, item in value.items() if str(key).startswith("=")}
         update = graph.state.update_from(named, None, label)
         update |= graph.state.update_from({k: v for k, v in value.items() if not str(k).startswith("=")}, None, label)
-        data, update = codec.encode(codec.check(update, label, strict=False), label)
+        data, update = codec.store(codec.decode(kept, label) | codec.check(update, label, strict=False), label)
         if runner.choices or GOTO in update:
             runner.chosen(update)
         node.outcome = None  # this history is ours alone, and without its outcome the node gives its input

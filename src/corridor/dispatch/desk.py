@@ -9,7 +9,8 @@ from typing import Any, Literal
 from corridor.dispatch.local import LocalDispatcher
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.codec import codec_for
-from corridor.kernel.plain import Json, dumps, loads, unpack
+from corridor.kernel.plain import Json, dumps, loads, pack, unpack
+from corridor.kernel.values import is_record
 from corridor.kernel.waits import request_digest
 from corridor.store.keys import runs_behind
 from corridor.store.protocol import RequestRow, Sql, Verdict
@@ -114,15 +115,23 @@ def _encode(request: Request, tool: Tool[Any, Any] | None, decision: dict[str, A
             raise UsageError(f"args= must be a dict of the arguments to change; got {type(edits).__name__}")
         if unknown := [name for name in edits if name not in request.args]:
             raise UsageError(f"{unknown[0]!r} is not among the arguments of this request: {list(request.args)}")
-        edited = request.args | dict(edits)
-        data["args"] = tool.parameters.encode(edited) if tool else {k: _pack(v, k) for k, v in edits.items()}
+        if tool:
+            data["args"] = tool.parameters.edit(pack(request.args, "the arguments"), edits)
+        else:
+            data["args"] = {name: _pack(value, name) for name, value in edits.items()}
+        if tool and tool.parameters.codec.has_validators:
+            data["validated"] = True  # so that the run does not convert them again
     if "value" in data:
         value = data["value"]
         if data.get("happened") and value is None and _needs_value(request.schema or {}):
             raise UsageError(f"the run goes on with what {request.tool} returned: give its result, as {request.schema}")
-        data["value"] = (
-            tool.result.encode(value, "the result")[0] if tool and data.get("happened") else _pack(value, "the answer")
-        )
+        if tool and data.get("happened"):
+            data["value"], converted = tool.result.encode(value, "the result")[0], tool.result.has_validators
+        else:
+            data["value"] = _pack(value, "the answer")
+            converted = is_record(value) and codec_for(type(value)).has_validators
+        if converted:
+            data["validated"] = True
     return data
 
 

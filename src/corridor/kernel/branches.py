@@ -57,6 +57,7 @@ class Branches(Generic[T]):
         self._held: dict[str, BranchSlot] = {}
         self._timeout = timeout
         self._timer: Timer | None = None
+        self._closing: Cut | None = None
         self._keys: dict[str, None] = {}
         self._queued: dict[str, Callable[[Any], Awaitable[T]]] = {}
         self._running: dict[str, Strand] = {}
@@ -77,6 +78,8 @@ class Branches(Generic[T]):
         self._expired = any(mark.data.get("expired") for mark in effect.marks("group.cut"))
         if self._timeout is not None and effect.outcome is None and not self._expired:
             self._timer = Timer(self._execution, effect.path, self._timeout, idle=self._idle, expire=self._cut_off)
+        if effect.outcome is None and effect.marks("group.closing"):  # no branch may get ahead of the replay of that
+            self._closing = Cut(self._execution, effect.path, idle=self._idle, stop=lambda: None)
         return self
 
     def spawn(self, branches: Mapping[str, Callable[[Any], Awaitable[T]]]) -> None:
@@ -129,6 +132,8 @@ class Branches(Generic[T]):
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         if self._timer:
             self._timer.close()
+        if self._closing:
+            self._closing.close()
         stopping = isinstance(error, asyncio.CancelledError | GeneratorExit) or self._execution.halted.done()
         try:
             if not stopping and (self._running or self._queued):
@@ -154,6 +159,8 @@ class Branches(Generic[T]):
     async def _let_writes_settle(self) -> None:
         """The code after the group must not go on, perhaps to a fallback, while a write in it may have happened."""
         if self._execution.history.has_unsettled(self._effect.path):
+            if not self._closing:
+                self._effect.note("closing", {})
             cut = Cut(self._execution, self._effect.path, idle=self._idle, stop=self._stop_now)
             try:
                 await self._until(lambda: cut.made or not (self._running or self._queued))

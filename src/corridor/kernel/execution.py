@@ -113,6 +113,7 @@ class Execution:
 
     def note(self, type: str, path: str, data: dict[str, Json], *changes: Change) -> Event:
         """Append an event. It reaches the disk with the next commit, and never after a later event."""
+        self.withheld.mark(type, path, data)
         at = self.clock()
         self.journal.add(at, type, path, data)
         if changes:

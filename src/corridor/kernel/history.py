@@ -14,6 +14,7 @@ from corridor.store.links import refused_type
 SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
 BINDING = SCOPES | {"write", "ask", "spawn"}
+_OF_ONE_TRY = (".retried", ".cut", ".ended", ".closing")
 ATTEMPTS = ("write.intent", "write.suspected")  # after either, the write may have happened
 
 
@@ -176,7 +177,7 @@ class History:
                 sibling.superseded |= sibling is not record
             record.outcome = None
             if record.kind in SCOPES:
-                record.marks = [mark for mark in record.marks if not mark.type.endswith((".retried", ".cut", ".ended"))]
+                record.marks = [mark for mark in record.marks if not mark.type.endswith(_OF_ONE_TRY)]
                 if record.kind == "group":  # its timeout starts afresh; a budget's seconds stay spent
                     self.elapsed.pop(path, None)
             else:

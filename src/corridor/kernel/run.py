@@ -172,6 +172,8 @@ class Run:
         subject = {"reason": question, "schema": codec.adapter.json_schema()}
 
         def accept(decision: dict[str, Json]) -> Json:
+            if decision.get("validated"):  # it was given as an instance
+                return codec.store(codec.decode(decision["value"], "the answer"), "the answer")[0]
             return codec.encode(unpack(decision["value"]), "the answer")[0]
 
         return codec.decode(await self._request("question", subject, accept, lambda _: True, expires), "the answer")
@@ -188,7 +190,7 @@ class Run:
 
         def accept(decision: dict[str, Json]) -> Json:
             edited = unpack(args) | unpack(decision.get("args") or {})
-            return codec.encode(edited if has_fields else edited["value"], "the edit")[0]
+            return codec.edit(data, edited if has_fields else edited["value"], "the edit")
 
         def same(asked: Json) -> bool:
             return codec.same(asked if has_fields else asked.get("value"), data)

@@ -4,6 +4,24 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
+
+from corridor.kernel.journal import Event
+from corridor.kernel.plain import Json
+
+# The fields of each type of event that can hold a draft, or quote one.
+_DRAFTS = {
+    "model.done": ("text", "native", "user"),
+    "model.failed": ("user",),
+    "flow.started": ("input",),
+    "flow.done": ("value",),
+    "flow.failed": ("error",),
+    "scope.done": ("value",),
+    "scope.failed": ("error",),
+    "step.done": ("value",),
+    "ask.done": ("value",),
+    "request.opened": ("args",),
+}
 
 
 class Withheld:
@@ -11,10 +29,12 @@ class Withheld:
 
     def __init__(self) -> None:
         self._scopes: list[str] = []
+        self._ever = False
 
     @contextlib.contextmanager
     def under(self, scope: str) -> Iterator[None]:
         self._scopes.append(scope)
+        self._ever = True
         try:
             yield
         finally:
@@ -22,3 +42,21 @@ class Withheld:
 
     def covers(self, path: str) -> bool:
         return any(f"{path}/".startswith(f"{scope}/") for scope in self._scopes)
+
+    def mark(self, type: str, path: str, data: dict[str, Json]) -> None:
+        """The mark is journaled, so a stream that attaches later, in any process, knows too."""
+        if not self._ever:
+            return
+        is_draft = type in _DRAFTS and "tool" not in data and self.covers(path.rpartition("/")[0])
+        if is_draft or type == "run.gave_up":
+            data["withheld"] = True
+
+
+def for_stream(event: Event) -> Event:
+    """The event without what a check had yet to pass when it was recorded."""
+    if not event.data.get("withheld"):
+        return event
+    data = {name: value for name, value in event.data.items() if name not in _DRAFTS.get(event.type, ())}
+    if "report" in data:
+        data["report"] = data["report"] | {"partial": None}
+    return replace(event, data=data)

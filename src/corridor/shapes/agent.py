@@ -11,6 +11,7 @@ from typing_extensions import TypeVar
 from corridor import models
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
+from corridor.kernel.codec import codec_for, validated
 from corridor.kernel.counts import check_count
 from corridor.kernel.plain import Json
 from corridor.kernel.run import Run
@@ -79,6 +80,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
         self.output_checks = Checks(output_checks, "output_checks")
         self.tool_input = input or str
         self._format = AnswerFormat(self.output)
+        self.output = codec_for(validated(self.output.annotation))  # reading an answer has converted it
 
     def parts(self) -> Sequence[Part]:
         return [tool.flow if isinstance(tool, FlowTool) else tool for tool in self.toolbox.tools.values()]

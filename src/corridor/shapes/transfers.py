@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 from corridor.errors import GaveUp, InvalidValue, UsageError
 from corridor.kernel.plain import as_json, as_text
-from corridor.kernel.run import Run
+from corridor.kernel.run import Choosing, Run
 from corridor.models.messages import Message, User
 from corridor.shapes.agent import Agent
 from corridor.shapes.attaching import as_message
@@ -207,7 +207,9 @@ class Relay:
         return await self.finish(turn)
 
     async def _take(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
-        return await take_turn(self._run, owner, self.brief, transfers, self._setting, self._filters.get(owner.name))
+        with Choosing(self._run, "model"):
+            context_filter = self._filters.get(owner.name)
+            return await take_turn(self._run, owner, self.brief, transfers, self._setting, context_filter)
 
 
 def fallback_among(given: AnyFlow | str | None, members: Sequence[AnyFlow], team: str) -> AnyFlow:

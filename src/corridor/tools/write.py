@@ -132,7 +132,11 @@ class Write:
 
         def accept(given: dict[str, Json]) -> dict[str, Json]:
             edits = unpack(given.get("args") or {})
-            args = parameters.encode(write.arguments() | edits) if edits else write.args
+            if given.get("validated"):
+                args = given["args"]
+                parameters.decode(args)  # the tool may have changed since
+            else:
+                args = parameters.edit(write.args, edits) if edits else write.args
             return {"args": args, "by": given["by"], "edited": args != write.args}
 
         await self._turn.pass_on()
@@ -262,7 +266,10 @@ class Write:
         def accept(decision: dict[str, Json]) -> evidence.Found | None:
             if not said_happened(decision):
                 return None
-            return evidence.Found(write.tool.result.encode(unpack(decision["value"]), "the result given")[0])
+            result, label = write.tool.result, "the result given"
+            if decision.get("validated"):
+                return evidence.Found(result.store(result.decode(decision["value"], label), label)[0])
+            return evidence.Found(result.encode(unpack(decision["value"]), label)[0])
 
         why = "; ".join(filter(None, [evidence.why_unknown(write), self._doubt]))
         subject = {"tool": write.tool.name, "args": write.args, "key": row.key}

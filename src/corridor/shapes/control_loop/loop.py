@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from typing import Any, Generic
 
 from typing_extensions import TypeVar
@@ -12,22 +11,19 @@ from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
-from corridor.models.estimate import text_tokens
-from corridor.models.messages import File, Message, User
+from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat
-from corridor.shapes.attaching import as_message, split_files
+from corridor.shapes.attaching import as_message
 from corridor.shapes.control_loop.intent import Intent
 from corridor.shapes.control_loop.router import Router, Source
 from corridor.shapes.control_loop.verifier import Gathered, Setback
 from corridor.shapes.flow import Flow, Part
 from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
-from corridor.shapes.long_results import reference_to
 from corridor.shapes.paging import Paging
-from corridor.shapes.planner.asking import Ending, ask_model, output_type, shorten
+from corridor.shapes.planner.asking import Ending, ask_model, for_a_model, output_type, shorten
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import END, START, Edge, Node, Structure
@@ -38,7 +34,6 @@ Out = TypeVar("Out", default=str)
 
 _INTENT = AnswerFormat(codec_for(Intent))
 _EXTRACT = 600  # characters of each result, while it plans
-_LARGE = 6000  # tokens, above which a result is passed by reference
 _HOW = """\
 State the next subgoal towards the user's goal, as JSON. Code will choose the tools and verify the outcome.
 "evidence" lists what the subgoal requires: each has a "kind" from the list below, and "about", the values it takes.
@@ -136,10 +131,7 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         messages: list[Message] = [as_message(input)]
         try:
             await self._pursue(run, self._briefing(instructions), messages, evidence)
-            seen = evidence.observations
-            if self._ending.finish is None:
-                seen, _ = _shown(run, seen, _LARGE // 2)  # their files came with the last state
-            output: Out = await self._ending.make(run, instructions, messages, seen)
+            output: Out = await self._ending.make(run, instructions, messages, evidence.observations)
         except GaveUp as limit:
             remaining = [*limit.report.remaining, *(f"gather {kind}" for kind in self._missing(evidence))]
             limit.report = Report([], remaining or [f"{self.name} has not reached its goal"], evidence.values or None)
@@ -191,22 +183,9 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         lines = [f"That subgoal was not met: {setback.reason}" if setback else "That subgoal was met."]
         lines += [f"A person advises: {guidance}"] if guidance else []
         lines += ["Evidence so far:"] if evidence.observations else []
-        observations, files = _shown(run, evidence.observations, _EXTRACT // 4)
+        observations, files = for_a_model(run, evidence.observations, _EXTRACT // 4)
         for seen in observations:
             lines.append(f"${seen.id}, about {shorten(seen.args, _EXTRACT)}: {shorten(seen.result, _EXTRACT)}")
         if missing := self._missing(evidence):
             lines.append(f"Still required: {', '.join(missing)}.")
         return User("\n".join([*lines, "State the next subgoal."]), files)
-
-
-def _shown(run: Run, observations: list[Observation], start: int) -> tuple[list[Observation], tuple[File, ...]]:
-    """For a model: files are attached, and a large result is its first `start` tokens and a reference."""
-    results, files = split_files([seen.result for seen in observations])
-    shown = []
-    for seen, result in zip(observations, results, strict=True):
-        text = as_text(result)
-        if text_tokens(text) > _LARGE:
-            shown.append(replace(seen, result=reference_to(run, text, start)))
-        else:
-            shown.append(replace(seen, result=result))
-    return shown, files

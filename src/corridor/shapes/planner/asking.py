@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
@@ -10,9 +11,12 @@ from corridor.kernel.codec import UNTYPED, Codec, result_codec, validated
 from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.models.base import Model
-from corridor.models.messages import Message, Prompt, Reply, User
+from corridor.models.estimate import text_tokens
+from corridor.models.messages import File, Message, Prompt, Reply, User
 from corridor.shapes.answers import AnswerFormat
+from corridor.shapes.attaching import split_files
 from corridor.shapes.flow import Part, parts_named_in
+from corridor.shapes.long_results import reference_to
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.structure import Node
 from corridor.shapes.toolbox import with_repeats
@@ -22,6 +26,7 @@ Finish: TypeAlias = Callable[[Run, list[Observation]], Awaitable[Any]]
 
 _ANSWER_ATTEMPTS = 3
 _LONGEST_RESULT = 20_000
+_LARGE = 6000  # tokens, above which a result is passed by reference
 
 
 async def ask_model(run: Run, model: Model, instructions: str, messages: list[Message], form: AnswerFormat) -> Any:
@@ -40,6 +45,21 @@ async def ask_model(run: Run, model: Model, instructions: str, messages: list[Me
 def shorten(value: Any, limit: int) -> str:
     text = as_text(value)
     return text if len(text) <= limit else f"{text[:limit]}… ({len(text) - limit:,} more characters)"
+
+
+def for_a_model(
+    run: Run, observations: Sequence[Observation], start: int
+) -> tuple[list[Observation], tuple[File, ...]]:
+    """Files are attached, and a large result is its first `start` tokens and a reference."""
+    results, files = split_files([seen.result for seen in observations])
+    shown = []
+    for seen, result in zip(observations, results, strict=True):
+        text = as_text(result)
+        if text_tokens(text) > _LARGE:
+            shown.append(replace(seen, result=reference_to(run, text, start)))
+        else:
+            shown.append(replace(seen, result=result))
+    return shown, files
 
 
 def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT) -> list[str]:
@@ -80,8 +100,11 @@ class Ending:
     async def make(self, run: Run, instructions: str, past: list[Message], seen: list[Observation]) -> Any:
         if self.finish:
             return await self._checks.apply(run, await self.finish(run, seen), self.output_type)
-        results = "\n".join(account_of(seen)) or "(nothing was run)"
-        messages = [*past, User(f"The work is over. Its results, as data:\n{results}\n\nNow give the final answer.")]
+        shown, files = for_a_model(run, seen, _LARGE // 2)
+        sent = [file for message in past if isinstance(message, User) for file in message.files]
+        results = "\n".join(account_of(shown)) or "(nothing was run)"
+        request = f"The work is over. Its results, as data:\n{results}\n\nNow give the final answer."
+        messages = [*past, User(request, tuple(file for file in files if file not in sent))]
         for _ in range(_ANSWER_ATTEMPTS):
             try:
                 answer = await ask_model(run, self._model, instructions, messages, self._form)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, TypeAlias
 
@@ -12,19 +11,23 @@ from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_json, as_text
+from corridor.kernel.plain import as_json
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
 from corridor.models.spec import model as model_from
 from corridor.shapes.answers import AnswerFormat
+from corridor.shapes.attaching import as_message
 from corridor.shapes.flow import Flow, Part
+from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
+from corridor.shapes.paging import Paging
 from corridor.shapes.planner.actions import Action
-from corridor.shapes.planner.asking import Ending, account_of, ask_model, output_type
+from corridor.shapes.planner.asking import Ending, account_of, ask_model, for_a_model, output_type
 from corridor.shapes.planner.executor import Executor, Surprise
 from corridor.shapes.planner.plan import Observation, Plan
 from corridor.shapes.planner.validation import Order, Validator, orders_from_gates, with_order
+from corridor.shapes.streaming import withholding
 from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.toolbox import AnyTool, Toolbox
 from corridor.tools.binding import name_of
@@ -67,7 +70,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
         *,
         model: Model | str,
         tools: Sequence[AnyTool | Flow[Any, Any]],
-        instructions: str = "",
+        instructions: Instructions = "",
         input: Any = str,
         output: type[Out] = UNTYPED,
         order: Sequence[tuple[Any, Any]] = (),
@@ -84,7 +87,7 @@ class Planner(Flow[Any, Out], Generic[Out]):
         super().__init__(name, input=input, output=output_type(output, finish), description=description, budget=budget)
         self.model = model_from(model)
         self.toolbox = Toolbox(name, tools)
-        self.instructions = instructions
+        self.instructions = check_instructions(instructions, name)
         self._max_steps = check_count(max_steps, 1, f"max_steps= of {name!r}")
         self._max_revisions = check_count(max_revisions, 0, f"max_revisions= of {name!r}")
         self._actions = {tool.name: Action(tool) for tool in self.toolbox.tools.values()}
@@ -98,7 +101,9 @@ class Planner(Flow[Any, Out], Generic[Out]):
         self._rules = tuple(rules)
         self._review = review
         self._surprise = surprise
-        self._ending = Ending(self.model, self.output, finish, output_checks)
+        self._checked = bool(output_checks)
+        self._paging = Paging(self.model)
+        self._ending = Ending(self._paging, self.output, finish, output_checks)
         self.output = codec_for(self._ending.output_type)
 
     def _read_order(self, pair: Any) -> Order:
@@ -127,45 +132,52 @@ class Planner(Flow[Any, Out], Generic[Out]):
         ]
         return Structure(tuple(nodes), tuple(edges))
 
-    @functools.cached_property
-    def _briefing(self) -> str:
+    def _briefing(self, instructions: str) -> str:
         tools = [
             f"{a.name} ({'write' if a.changes_things else 'read'}): {a.signature()}" for a in self._actions.values()
         ]
         limits = [f"A plan has at most {self._max_steps} steps."]
         limits += [f"{order.then} must come after {order.first}." for order in self._orders]
-        return "\n".join([self.instructions, _HOW, *limits, "", "Tools:", *tools]).strip()
+        return "\n".join([instructions, _HOW, *limits, "", "Tools:", *tools]).strip()
 
     async def run(self, run: Run, input: Any, /) -> Out:
+        with withholding(run, when=self._checked) as draft:
+            output = await self._work(run, input)
+            draft.accept(output)
+        return output
+
+    async def _work(self, run: Run, input: Any) -> Out:
+        instructions = await instructions_for(run, self.instructions)
         executor = Executor(self._actions, self._surprise, input)
-        messages: list[Message] = [User(as_text(input))]
+        messages: list[Message] = [as_message(input)]
         try:
-            await self._pursue(run, messages, executor)
-            return await self._ending.make(run, self.instructions, messages, executor.observations)  # type: ignore[no-any-return]
+            await self._pursue(run, self._briefing(instructions), messages, executor)
+            return await self._ending.make(run, instructions, messages, executor.observations)  # type: ignore[no-any-return]
         except GaveUp as limit:
             remaining = [*limit.report.remaining, *map(str, executor.remaining.values())]
             partial = {id: as_json(seen.result) for id, seen in executor.finished.items()}
             limit.report = Report([], remaining or [f"{self.name} has not reached its goal"], partial or None)
             raise
 
-    async def _pursue(self, run: Run, messages: list[Message], executor: Executor) -> None:
+    async def _pursue(self, run: Run, briefing: str, messages: list[Message], executor: Executor) -> None:
         for revision in range(self._max_revisions + 1):
             told = len(executor.observations)
-            plan, setbacks = await self._propose(run, messages, executor, revision)
+            plan, setbacks = await self._propose(run, briefing, messages, executor, revision)
             if plan:
                 setbacks = await executor.execute(run, plan)
                 if (plan.final or not plan.steps) and not setbacks:
                     return
-            messages.append(User(_feedback(plan, executor.observations[told:], setbacks, executor)))
+            news, files = for_a_model(run, executor.observations[told:], _SHOWN // 4)
+            messages.append(User(_feedback(plan, news, setbacks, executor), files))
         why = "; ".join(setbacks) or "the last plan was not final"
         raise GaveUp(f"no plan reached the goal in {self._max_revisions + 1} attempts: {why}", code="revisions")
 
     async def _propose(
-        self, run: Run, messages: list[Message], executor: Executor, revision: int
+        self, run: Run, briefing: str, messages: list[Message], executor: Executor, revision: int
     ) -> tuple[Plan | None, list[str]]:
         """A plan that may run; or else what is wrong with the model's."""
         try:
-            plan = await ask_model(run, self.model, self._briefing, messages, _PLAN)
+            plan = await ask_model(run, self._paging, briefing, messages, _PLAN)
         except InvalidValue as error:
             run.note("plan", revision=revision, steps=[], problems=[error.reason])
             return None, [error.reason]
