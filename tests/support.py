@@ -128,6 +128,13 @@ class Child:
         assert await self.exit_code() == -signal.SIGKILL
 
 
+def let_timeouts_pass(folder):
+    """Until its timeout has passed, nobody believes that a killed process's write did not happen."""
+    for store in folder.glob("*.db"):
+        if sql(store, "SELECT 1 FROM sqlite_master WHERE name = 'writes'"):
+            sql(store, "UPDATE writes SET deadline = deadline - 3600 WHERE state = 'pending'")
+
+
 async def kill_everywhere(scenario, tmp_path, *args):
     """Yield a fresh folder for each boundary of `scenario(folder, *args)`, in which a child was killed at it.
 
@@ -141,6 +148,7 @@ async def kill_everywhere(scenario, tmp_path, *args):
             assert n > 2, "the scenario never reached the store"
             return
         assert code == -signal.SIGKILL
+        let_timeouts_pass(folder)
         yield folder
 
 

@@ -21,6 +21,8 @@ async def outcome(make_app, gate, cents=5):
 
     app = make_app(main)
     result = await app.run(main)
+    if result.status == "failed":
+        return [result.reason]
     [gates] = await events_of(app, result.id, "write.gates")
     return result.output, gates.data["verdicts"][0]["gate"]
 

@@ -9,7 +9,7 @@ import pytest
 
 from corridor import Agent, App, Budget, Call, Denied, GaveUp, ToolError, allow, ask, deny, flow, tool
 from corridor.testing import ScriptedModel, use
-from tests.support import Ledger, events_of, finish, kill_everywhere, later_each_time, store_in
+from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
 
 LEAVES = ["step", "fail", "write", "write", "agent", "agent_at_limit"]
 NESTS = ["sequence", "parallel", "parallel", "child", "order"]
@@ -77,7 +77,7 @@ def build(folder, seed, timing):
     async def main(run):
         return await execute(run, generate(random.Random(seed), itertools.count(), 3))
 
-    return App([main], store=store_in(folder), clock=later_each_time(folder))
+    return App([main], store=store_in(folder))
 
 
 async def scenario(folder, seed, timing=None):

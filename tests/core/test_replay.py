@@ -9,7 +9,7 @@ import uuid
 import pytest
 from pydantic import BaseModel, Field, create_model
 
-from corridor import Agent, App, Failed, ToolError, UsageError, allow_all, flow, tool
+from corridor import Agent, App, Failed, ToolError, UsageError, flow, tool
 from corridor.testing import ScriptedModel, use
 from tests.support import Child, die, events_of, finish, store_in
 

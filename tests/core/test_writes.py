@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from pydantic import BaseModel
 
-from corridor import Agent, App, Budget, Call, GaveUp, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
+from corridor import Agent, App, Budget, Call, ToolError, UsageError, allow, allow_all, ask, deny, flow, tool
 from corridor.testing import ScriptedModel, use
 from tests.support import (
     Child,

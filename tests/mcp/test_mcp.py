@@ -105,7 +105,7 @@ async def test_remote_tools_pass_through_the_gateway(make_app, shop, tmp_path):
 
 
 async def test_a_server_that_dies_or_restarts(make_app, shop, tmp_path):
-    rules = McpWrite(gates=[lambda call, cents: allow() if cents < 10 else deny("too much")])
+    rules = McpWrite(gates=[lambda call, cents: allow() if cents < 10 else deny("too much")], turns=False)
     call = caller(McpServer("shop", **shop.options, reads=["price"], writes={"pay": rules}))
     app = make_app(call)
     assert (await app.run(call, ("shop_pay", {"cents": 10}))).reason == "too much"

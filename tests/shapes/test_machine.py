@@ -99,12 +99,19 @@ def test_a_machine_that_could_skip_a_gate_or_cannot_work_is_refused(changes, wor
         machine(**{"publish": Stage(publish, after=["check"])} | changes)
 
 
-@pytest.mark.parametrize("gate", [lambda _: deny("no"), lambda _: 1 / 0, lambda _: True])
-async def test_anything_but_a_clear_verdict_keeps_a_stage_shut_and_beats_an_ask(make_app, gate):
+@pytest.mark.parametrize(
+    ("gate", "status", "reason"),
+    [
+        (lambda _: deny("no"), "gave_up", "the stage 'publish' was not entered"),
+        (lambda _: 1 / 0, "failed", "raised an error: ZeroDivisionError"),
+        (lambda _: True, "failed", "returned True"),
+    ],
+)
+async def test_anything_but_a_clear_verdict_keeps_a_stage_shut_and_beats_an_ask(make_app, gate, status, reason):
     app = make_app(machine(publish=Stage(publish, gates=[lambda _: ask("sure?"), gate], retries=2)))
     result = await app.run("m", {})
-    assert result.status == "gave_up"
-    assert result.reason.startswith("the stage 'publish' was not entered")
+    assert result.status == status
+    assert reason in result.reason
     assert await app.approvals() == []
 
 
@@ -148,13 +155,13 @@ def test_a_graph_refuses_a_stage_whose_guard_it_would_skip(guard):
         Graph("g", Work, [draft, Stage(publish, **guard)])
 
 
-async def test_a_gate_that_never_answers_denies(make_app, monkeypatch):
+async def test_a_gate_that_never_answers_fails_the_run(make_app, monkeypatch):
     async def silent(work):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr("corridor.shapes.machine.GATE_TIMEOUT", 0.01)
+    monkeypatch.setattr("corridor.tools.policy.GATE_TIMEOUT", 0.01)
     result = await make_app(machine(publish=Stage(publish, gates=[silent]))).run("m", {})
-    assert result.reason == "the stage 'publish' was not entered: its gate failed (TimeoutError)"
+    assert (result.status, "silent did not answer within 0.01 seconds" in result.reason) == ("failed", True)
 
 
 async def test_a_fork_is_no_way_round_a_gate(make_app):

@@ -207,10 +207,11 @@ async def test_a_fork_of_a_run_that_failed_and_was_retried_keeps_every_write_in_
 
     @flow
     async def job(run) -> None:
+        await run.call(send, "hello")
         try:
             await run.scope("look", lambda run: run.call(lookup), retries=1)
         except ToolError:
-            await run.call(send, "sorry")
+            await run.step("log", str)
             raise
         await run.call(send, "done")
 
@@ -221,7 +222,7 @@ async def test_a_fork_of_a_run_that_failed_and_was_retried_keeps_every_write_in_
     assert (await app.fork("r", at=len(events))).status == "done"
     for event in events:
         assert (await app.fork("r", at=event.seq)).status in ("done", "waiting", "failed")
-    assert sent == ["sorry", "done"]
+    assert sent == ["hello", "done"]
 
 
 async def test_changed_code_says_that_it_cannot_rebuild_the_state(make_app, past):

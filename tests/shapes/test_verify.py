@@ -11,7 +11,7 @@ import pytest
 from corridor import Agent, App, Call, ToolError, UsageError, allow_all, flow, tool
 from corridor.testing import ScriptedModel, use
 from corridor.tools.verify import Check, file_check, http_check, read_check
-from tests.support import Ledger, events_of, kill_everywhere, later_each_time, store_in, until
+from tests.support import Ledger, events_of, kill_everywhere, store_in, until
 
 
 def bank(folder, pays=lambda calls: True, reconciles=True, idempotent=False, within=0, **options):
@@ -41,7 +41,7 @@ def bank(folder, pays=lambda calls: True, reconciles=True, idempotent=False, wit
         return await run.parallel([lambda run: run.call(pay, cents=5)] * 3)
 
     clerk = Agent("clerk", model=ScriptedModel([use("pay", cents=5), "done"]), tools=[pay])
-    return App([once, thrice, clerk], store=store_in(folder), clock=later_each_time(folder)), ledger, calls
+    return App([once, thrice, clerk], store=store_in(folder)), ledger, calls
 
 
 def caller(write, **args):

@@ -68,7 +68,8 @@ async def test_a_model_can_neither_call_a_step_nor_preset_what_a_step_works_out(
 async def test_calling_it_twice_pays_once(make_app):
     calls = []
     support = agent(workflow(calls), [use("refund", invoice_id="INV-1")] * 2)
-    assert json.loads((await make_app(support).run(support, "refund it")).output) == ["paid 700"] * 2
+    first, second = json.loads((await make_app(support).run(support, "refund it")).output)
+    assert (first, json.loads(second)["status"], json.loads(second)["result"]) == ("paid 700", "already_done", first)
     assert calls.count("pay 700") == 1
 
 

@@ -7,10 +7,12 @@ from dataclasses import replace
 import pytest
 
 from corridor import StoreError
-from corridor.kernel.chain import link
+from corridor.kernel.chain import first_fault, link
+from corridor.kernel.origin import first_events
 from corridor.store import Location
 from corridor.store.protocol import (
     CloseRequest,
+    Conditional,
     DropSignal,
     Fenced,
     Release,
@@ -245,3 +247,25 @@ async def test_a_faulty_append_does_not_undo_the_others_in_its_commit(store):
     assert isinstance(refused, StoreError)
     assert not kept
     assert [len(await store.events(run.number)) for run in (faulty, sound)] == [1, 2]
+
+
+async def test_a_refusal_changes_one_event_and_leaves_the_rest_of_its_commit_standing(store):
+    runs = []
+    for name in "ab":
+        row = RunRow("acme", name, "f", 0.0, 0.0)
+        runs.append(await store.create(row, first_events(row, {})))
+
+    async def offer(run, *offers):
+        events = await store.events(run.number)
+        for _ in offers:
+            events.append(link(events[-1].hash, len(events) + 1, 5, "write.intent", "/é#0", AWKWARD))
+        changes = [Conditional(seq, replace(attempt(), key=key), unused) for seq, (key, unused) in enumerate(offers, 2)]
+        end = Release("waiting", "", "{}", None, events[-1].seq, events[-1].hash)
+        return list(await commit(store, run, events[1:], [*changes, end]))
+
+    assert await offer(runs[0], ("k", ())) == []
+    assert await offer(runs[1], ("k", ()), ("m", ("free",)), ("n", ("k",)), ("o", ())) == [2, 4]
+    events = await store.events(runs[1].number)
+    assert [event.type for event in events[1:]] == ["write.refused", "write.intent"] * 2
+    assert first_fault(await store.run("acme", "b"), events) is None
+    assert [bool(await store.write("acme", key)) for key in "mno"] == [True, False, True]

@@ -9,7 +9,7 @@ from typing import Any, Literal, Never, NoReturn, TypeAlias, TypeVar
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED
-from corridor.kernel.failures import describe
+from corridor.kernel.failures import tell_model
 from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import User
@@ -38,7 +38,7 @@ def failure_of(error: Exception) -> Failure:
         return Failure("timeout" if late else "gave_up", error.reason, tuple(report.done), tuple(report.remaining))
     if isinstance(error, Denied | ToolError):
         return Failure("denied" if isinstance(error, Denied) else "error", error.reason, tuple(error.done))
-    return Failure("invalid" if isinstance(error, InvalidValue) else "error", describe(error))
+    return Failure("invalid" if isinstance(error, InvalidValue) else "error", tell_model(error))
 
 
 class Team(Flow[Any, Out]):

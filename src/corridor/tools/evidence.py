@@ -44,6 +44,8 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
         resend_until=row.since + window if rules.idempotent and restored is None else None,
         reconciles=rules.reconcile is not None,
         blind=restored is not None and _may_have_had_another_key(write),
+        never_allowed=restored is not None and _was_always_denied(write),
+        has_check=bool(rules.verify and claim),
     )
 
 
@@ -88,6 +90,11 @@ def _failures(write: Proposed) -> int:
         elif mark.type == "request.decided" and mark.data["verdict"] == "resolved":
             count = 0
     return count
+
+
+def _was_always_denied(write: Proposed) -> bool:
+    heard = [mark.data["verdicts"] for mark in write.effect.marks("write.gates")]
+    return all(any(said["verdict"] == "deny" for said in verdicts) for verdicts in heard)
 
 
 def _may_have_had_another_key(write: Proposed) -> bool:

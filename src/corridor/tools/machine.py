@@ -147,6 +147,8 @@ class Attempt:
     reconciles: bool = False
     reconcile_errors: int = 0  # in a row
     blind: bool = False  # reconcile might not recognise it
+    never_allowed: bool = False  # by its gates
+    has_check: bool = False
 
     @property
     def spent(self) -> bool:
@@ -168,13 +170,14 @@ class Rule:
 Rules = Sequence[tuple[Callable[[F], bool], Rule]]
 
 WHEN_PROPOSED: Rules[Proposal] = (
-    # A denial comes first, so that a caller whom the gates turn away learns nothing from the key.
+    # What a backup has lost is looked for even if a gate denies: it might do so because the write has landed.
+    (lambda p: p.restored and p.key == "free" and p.has_turn, Rule(Step.RESTORED)),
+    # Otherwise a denial comes first, so that a caller whom the gates turn away learns nothing from the key.
     (lambda p: p.verdict == "deny", Rule(Step.DENIED)),
     (lambda p: p.key == "done" and p.same_arguments, Rule(Step.KEY_DONE)),
     (lambda p: p.key == "done", Rule(Step.CONFLICT)),
     (lambda p: p.key == "pending", Rule(Step.KEY_PENDING)),
     (lambda p: not p.has_turn, Rule(Step.NEWS)),
-    (lambda p: p.restored, Rule(Step.RESTORED)),
     (lambda p: p.verdict == "ask", Rule(Step.ASKED)),
     (lambda p: True, Rule(Step.ALLOWED)),
 )
@@ -191,6 +194,11 @@ WHEN_UNKNOWN: Rules[Attempt] = (
     (lambda a: a.failures >= MAX_ATTEMPTS, Rule(Step.NO_WAY, "it has had all its attempts")),
     (lambda a: a.spent, Rule(Step.NO_WAY, "the other system will have forgotten its key by now")),
     (lambda a: True, Rule(Step.NO_WAY)),
+)
+WHEN_FOUND: Rules[Attempt] = (
+    (lambda a: a.never_allowed, Rule(Step.NO_WAY, "reconcile finds it, but its gates deny it: it may be another's")),
+    (lambda a: a.has_check, Rule(Step.CLAIMED)),
+    (lambda a: True, Rule(Step.FOUND)),
 )
 WHEN_NOT_FOUND: Rules[Attempt] = (
     (lambda a: a.reconcile_errors >= MAX_RECONCILE_ERRORS, Rule(Step.NO_WAY, "reconcile keeps failing")),

@@ -226,15 +226,14 @@ class Write:
             self._errors.append(what_went_wrong(error, write.secrets))
         else:
             self._errors.clear()
-        if found:
-            self._reported = found.value, "reconciled" if self._facts.own else "repeat"
-            if write.rules.verify and Claim.of(row):
-                return Step.CLAIMED
-            write.conclude(row, *self._reported)
-            return Step.FOUND
-        rule = rule_for(replace(self._facts, reconcile_errors=len(self._errors)), machine.WHEN_NOT_FOUND)
+        facts = replace(self._facts, reconcile_errors=len(self._errors))
+        rule = rule_for(facts, machine.WHEN_FOUND if found else machine.WHEN_NOT_FOUND)
         self._doubt = f"{rule.why} ({self._errors[-1]})" if self._errors else rule.why
-        if rule.step is Step.ABSENT:
+        if found:
+            self._reported = found.value, "reconciled" if facts.own else "repeat"
+        if rule.step is Step.FOUND:
+            write.conclude(row, *self._reported)
+        elif rule.step is Step.ABSENT:
             await self._record_miss("reconcile did not find it", row)
         elif rule.step is Step.TOO_EARLY and self._errors:
             await self._execution.linger(self._effect.scope.strand, self._effect.path, 0.1 * 2 ** len(self._errors))

@@ -119,6 +119,10 @@ class RunWorker:
         row = None
         try:
             if ticket.store != self._store:
+                self._store = await self._outbox.store_id()  # a restore gives it a new ending
+            if ticket.store != self._store and ticket.store.partition(".")[0] == self._store.partition(".")[0]:
+                return Standing(ended=True)  # it dates from before a restore, and the run has a new workflow
+            if ticket.store != self._store:
                 raise UsageError(
                     "it is in another store than this worker's: give each store its own Temporal namespace"
                 )
