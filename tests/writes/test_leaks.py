@@ -5,9 +5,11 @@ import json
 from urllib.parse import quote, quote_plus
 
 import pytest
+from pydantic import BaseModel
 
 from corridor import Agent, Call, Planner, Supervisor, ToolError, flow, tool
 from corridor.kernel.passwords import without_passwords
+from corridor.shapes.graph import END, START, Graph, Node
 from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
 from corridor.tools.secrets import scrub
@@ -28,6 +30,12 @@ async def broken(run, text: str) -> str:
     raise RuntimeError("row 7 of table salaries")
 
 
+class Case(BaseModel):
+    text: str
+    error: str = ""
+    answer: str = ""
+
+
 def everything(prompt):
     return repr(prompt)
 
@@ -35,7 +43,11 @@ def everything(prompt):
 def shapes():
     plan = {"steps": [{"id": "a", "tool": "balance"}]}
     worker = Worker(broken, does="fails", returns="nothing", does_not="work")
+    helper = Node(Agent("helper", model=ScriptedModel([everything])), into="answer")
+    nodes = [Node(broken, input="text", into="answer", on_error="helper", error_into="error"), helper]
+    edges = {START: "broken", "broken": END, "helper": END}
     return [
+        Graph("desk", Case, nodes, edges, input="text", output="answer"),
         Agent("desk", model=ScriptedModel([use("balance"), everything]), tools=[balance]),
         Planner("desk", model=ScriptedModel([plan, {"steps": []}, everything]), tools=[balance]),
         Supervisor("desk", [worker], lead=Agent("lead", model=ScriptedModel([use("broken", input="x"), everything]))),
@@ -47,7 +59,7 @@ async def test_an_exception_goes_to_the_journal_with_its_line_and_not_to_the_mod
     app = make_app(desk)
     result = await app.run(desk, "go")
     assert (result.status, "salaries" in result.output) == ("done", False)
-    [error] = [event.data["error"] for event in await events_of(app, result.id) if "error" in event.data]
+    error = next(event.data["error"] for event in await events_of(app, result.id) if "error" in event.data)
     assert "salaries" in repr(error) and "test_leaks.py:" in error["detail"]
 
 

@@ -102,7 +102,7 @@ def handoff(refund):
         return await run.call(refund, "A")
 
     front = Agent("front", model=ScriptedModel([REFUND, use("transfer_to_billing", reason="pay")]), tools=[refund])
-    return Handoff("desk", [front, billing])
+    return Handoff("desk", [billing], router=front, fallback=agent_of(refund, name="general"))
 
 
 @pytest.mark.parametrize("team", [supervisor, planner, handoff])

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from corridor.errors import GaveUp, UsageError
-from corridor.kernel.failures import describe
+from corridor.kernel.failures import describe, tell_model
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.wiring import Wiring
 from corridor.shapes.structure import END, START
@@ -108,7 +108,8 @@ class Traversal:
         into = self._wiring.runners[visit.node].node.error_into
         if into is None:
             return {}
-        return {into: [describe(result)] if isinstance(getattr(visit.branch.state, into), list) else describe(result)}
+        reason = tell_model(result) if self._wiring.has_a_model else describe(result)
+        return {into: [reason] if isinstance(getattr(visit.branch.state, into), list) else reason}
 
     def finish(self, visit: Visit, result: Update | Exception) -> list[Turn]:
         """Move a branch on from a node that gave an update, or an error that it `handles`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -10,6 +11,7 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from corridor.errors import UsageError
+from corridor.shapes.flow import reach
 from corridor.shapes.graph.node import Pick, Runner, pick
 from corridor.shapes.graph.state import StateType
 from corridor.shapes.structure import END, START, Edge
@@ -126,6 +128,13 @@ class Wiring:
         if not targets or len(set(targets)) < len(targets):
             raise UsageError(f"in {self.owner!r}, {source!r} must lead to one node or more, each once; got {way!r}")
         return targets
+
+    @functools.cached_property
+    def has_a_model(self) -> bool:
+        """Whether a node is or calls a flow with a model, which may then be shown the state."""
+        nodes = [runner.describe() for runner in self.runners.values()]
+        parts = [part for node in nodes for part in ([node.part] if node.part else node.calls)]
+        return any(hasattr(part, "model") for part in reach(parts))
 
     def _check_known(self, name: object, special: str, where: str) -> None:
         if isinstance(name, str) and (name in self.runners or name == special):
