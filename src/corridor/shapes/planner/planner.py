@@ -11,7 +11,7 @@ from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.kernel.budget import Budget
 from corridor.kernel.codec import UNTYPED, codec_for
 from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_json
+from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
