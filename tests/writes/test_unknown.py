@@ -216,6 +216,23 @@ async def test_a_failure_that_code_acted_on_stands_in_every_retry(make_app, scop
     assert ("start a new run" in str(result.report.remaining)) == (status == "failed")
 
 
+async def test_a_notice_of_a_failure_is_sent_once_and_leaves_the_failure_open_to_a_retry(make_app):
+    paid, down = [], {"card"}
+    apologise = payer(told := [], name="apologise", notice=True)
+
+    async def handle(run, send):
+        try:
+            await run.call(send, "card")
+        except ToolError:
+            await run.call(apologise, "sorry")
+            raise
+
+    app = make_app(order(paid, down, handle))
+    assert [(await app.run("main", id="r")).status, (await app.resume("r")).status] == ["failed", "failed"]
+    down.clear()
+    assert ((await app.resume("r")).status, paid, len(told)) == ("done", ["card"], 1)
+
+
 async def test_a_worker_takes_up_a_blocked_run_once_the_code_fits_and_tries_a_misfit_once(make_app):
     paid = []
     original, changed, rolled_back = (make_app(asking(paid, name)) for name in ("refund", "give_back", "refund"))

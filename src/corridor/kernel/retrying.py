@@ -29,7 +29,11 @@ def _was_acted_on(failure: Record, failed: set[str]) -> bool:
     if failure.outcome is None:
         return False
     later = (inner for record in _successors(failure, failure.outcome.seq) for inner in record.walk())
-    return any(record.kind in ("write", "ask") or record.path in failed for record in later)
+    return any(_is_remedy(record) or record.path in failed for record in later)
+
+
+def _is_remedy(record: Record) -> bool:
+    return record.kind in ("write", "ask") and not record.first.data.get("notice")
 
 
 def _successors(record: Record, seq: int) -> Iterator[Record]:

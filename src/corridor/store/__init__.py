@@ -44,13 +44,14 @@ class Location:
             raise UsageError(f"cannot open a {scheme!r} store: {_FORMS}")
         self.path = Path(path).expanduser().absolute()
 
-    def open(self, clock: Clock) -> Store:
+    def open(self, clock: Clock, *, as_it_is: bool = False) -> Store:
+        """With `as_it_is`, an older format is not migrated, so only its runs and their events can be read."""
         if self.address is not None:
             from corridor.store.postgres.store import PostgresStore
 
-            return PostgresStore(self.address, clock)
+            return PostgresStore(self.address, clock, as_it_is=as_it_is)
         assert self.path is not None
-        return SqliteStore(self.path, clock, synced=not self._is_scratch)
+        return SqliteStore(self.path, clock, synced=not self._is_scratch, as_it_is=as_it_is)
 
     def __str__(self) -> str:
         return str(self.address or self.path)

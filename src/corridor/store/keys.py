@@ -18,6 +18,12 @@ class KeyForm(NamedTuple):
 UNLISTED = KeyForm("", ())  # stands for the keys of format 1, until their forms have been read from the journal
 
 
+async def format_of(sql: Sql) -> int:
+    query = "PRAGMA user_version" if sql.dialect == "sqlite" else "SELECT format FROM corridor_store"
+    [(format,)] = await sql.read(query)
+    return int(format)
+
+
 async def key_forms(sql: Sql) -> set[KeyForm]:
     """Every form that a key in this store may have."""
     rows = await sql.read("SELECT tool, fields FROM key_forms")

@@ -47,8 +47,8 @@ _CLOSED: dict[str, Verdict] = {"decided": "already_decided", "expired": "expired
 class SqliteStore:
     """Implements `Store`, where each method is described."""
 
-    def __init__(self, path: Path, clock: Clock, *, synced: bool = True) -> None:
-        self.sql = SqliteFile(path, synced=synced)
+    def __init__(self, path: Path, clock: Clock, *, synced: bool = True, as_it_is: bool = False) -> None:
+        self.sql = SqliteFile(path, synced=synced, as_it_is=as_it_is)
         self._clock = clock
 
     async def create(self, run: RunRow, events: Sequence[EventRow]) -> RunRow | None:

@@ -44,7 +44,8 @@ _ADVICE = {
 class SqliteFile:
     dialect: Dialect = "sqlite"
 
-    def __init__(self, path: Path, *, synced: bool) -> None:
+    def __init__(self, path: Path, *, synced: bool, as_it_is: bool = False) -> None:
+        self._as_it_is = as_it_is
         self._path = path
         self._synced = synced
         self._db: sqlite3.Connection | None = None
@@ -162,6 +163,8 @@ class SqliteFile:
         db = sqlite3.connect(self._path, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             outdated = pending(db, str(self._path))  # first, so that a file which is not ours stays untouched
+            if self._as_it_is:
+                return db
             self._unused_backup = is_unused(db)
             if outdated or not self._unused_backup:
                 self._prepare_to_write(db)

@@ -185,6 +185,7 @@ class Tools:
         expires: Duration | None = ...,
         version: str = ...,
         repeatable: bool = ...,
+        notice: bool = ...,
         formerly: Formerly = ...,
         turns: bool | Sequence[str] = ...,
         name: str | None = ...,
@@ -205,6 +206,7 @@ class Tools:
         expires: Duration | None = None,
         version: str = "1",
         repeatable: bool = False,
+        notice: bool = False,
         formerly: Formerly = (),
         turns: bool | Sequence[str] = True,
         name: str | None = None,
@@ -225,6 +227,7 @@ class Tools:
             expires: How long a request for approval stays open, unless the gate that asks says otherwise.
             version: Change it when the write's meaning changes: earlier approvals then no longer apply.
             repeatable: Every call is a new write, even if a model or a graph's cycle repeats its arguments.
+            notice: It only tells someone. A failure that code answered with nothing but notices can still be retried.
             formerly: Earlier names of the tool or of its key's fields, so that the keys used under them still hold.
             turns: Writes with a gate of your own go one at a time. Arguments or "context.<field>" names narrow that
                 to calls that agree on them, and False ends it.
@@ -242,6 +245,7 @@ class Tools:
             expires=expires,
             version=version,
             repeatable=repeatable,
+            notice=notice,
             formerly=formerly,
             turns=turns,
         )

@@ -39,6 +39,7 @@ class WriteRules:
     version: str
     verify: Verifier | None
     repeatable: bool
+    notice: bool  # it only tells someone, and so cannot have stood in for something that failed
     formerly: Mapping[str, str | None]  # old names of the tool or of its key's fields, with a field's new name if given
     turns: Turns | None
 

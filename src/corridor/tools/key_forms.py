@@ -33,13 +33,13 @@ async def forms_in_store(execution: Execution, own: KeyForm | None) -> set[KeyFo
     async with execution.peers.reading_keys:
         forms = await key_forms(sql)
         if UNLISTED in forms:
-            await add_key_forms(sql, await _forms_in_journals(execution.store), complete=True)
+            await add_key_forms(sql, await forms_in_journals(execution.store), complete=True)
         if own and own not in forms:
             await add_key_forms(sql, {own})
         return await key_forms(sql)
 
 
-async def _forms_in_journals(store: Store) -> set[KeyForm]:
+async def forms_in_journals(store: Store) -> set[KeyForm]:
     """Format 1 did not list them. They are worked out once, by finding which of an intent's arguments give its key."""
     forms: set[KeyForm] = set()
     before = None

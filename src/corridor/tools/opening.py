@@ -15,6 +15,8 @@ def start(write: Proposed) -> None:
     started: dict[str, Json] = {"args": write.args, "version": write.rules.version}
     if retry := execution.history.retries[effect.path]:
         started["retry"] = retry
+    if write.rules.notice:
+        started["notice"] = True
     choices = effect.scope.strand.choices
     if choices and not write.rules.repeatable:
         repeat = RunWrites.of(execution).repeated(write.tool.name, write.args, choices)

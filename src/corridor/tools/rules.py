@@ -35,6 +35,7 @@ def write_rules(
     expires: Duration | None = None,
     version: str = "1",
     repeatable: bool = False,
+    notice: bool = False,
     formerly: Formerly = (),
     turns: bool | Sequence[str] = True,
 ) -> WriteRules:
@@ -50,6 +51,8 @@ def write_rules(
         require_names(key, arguments, f"key= of {name!r}")
     if not isinstance(repeatable, bool):
         raise UsageError(f"repeatable= of {name!r} must be True or False; got {repeatable!r}")
+    if not isinstance(notice, bool):
+        raise UsageError(f"notice= of {name!r} must be True or False; got {notice!r}")
     if repeatable and key:
         raise UsageError(f"{name!r} has key=, which makes a repeat the same write: leave out repeatable=True")
     if isinstance(reconcile, Declared):
@@ -63,6 +66,7 @@ def write_rules(
         version=str(version),
         verify=None if verify is None else _verifier(verify, name, arguments),
         repeatable=repeatable,
+        notice=notice,
         formerly=_old_names(formerly, name, arguments),
         turns=_turns(turns, gates, name, arguments),
     )

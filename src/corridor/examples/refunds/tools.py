@@ -148,7 +148,12 @@ def _find_reply(call: Call) -> str | None:
 
 
 @tool.write(
-    gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_reply, timeout=HELP_DESK_TIMEOUT
+    gates=[own_ticket],
+    turns=False,
+    key=["ticket_id", "kind"],
+    reconcile=_find_reply,
+    timeout=HELP_DESK_TIMEOUT,
+    notice=True,
 )
 def send_reply(call: Call, ticket_id: str, kind: Literal["outcome", "holding"], text: str) -> str:
     """Write to the customer. A ticket gets one reply of each kind."""
@@ -160,7 +165,12 @@ def _find_escalation(call: Call) -> str | None:
 
 
 @tool.write(
-    gates=[own_ticket], turns=False, key=["ticket_id", "kind"], reconcile=_find_escalation, timeout=HELP_DESK_TIMEOUT
+    gates=[own_ticket],
+    turns=False,
+    key=["ticket_id", "kind"],
+    reconcile=_find_escalation,
+    timeout=HELP_DESK_TIMEOUT,
+    notice=True,
 )
 def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "pending", "failure"], text: str) -> str:
     """Hand a ticket's request, the rest of it, a pending refund or a failure to the support team."""

@@ -53,7 +53,7 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
     location = app._location if store is None else Location(store)
     if location.path is not None and not location.path.exists():
         raise StoreError(f"there is no store at {location.path}: name the one that holds your waiting runs")
-    opened = location.open(time.time)
+    opened = location.open(time.time, as_it_is=True)  # the code that is deployed now must still be able to open it
     try:
         replays = [each async for each in replay.replays(app, opened)]
         retired = list(renames.retired_keys(survey, await renames.stored_forms(opened)))

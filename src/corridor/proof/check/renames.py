@@ -8,16 +8,16 @@ from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.survey import Survey
 from corridor.proof.check.turns import Rules
 from corridor.proof.check.writes import declared_writes
-from corridor.store.keys import UNLISTED, KeyForm, key_forms
+from corridor.store.keys import UNLISTED, KeyForm, format_of, key_forms
 from corridor.store.protocol import Store
-from corridor.tools.key_forms import _forms_in_journals
+from corridor.tools.key_forms import forms_in_journals
 from corridor.tools.mcp import McpServer, McpWrite
 
 
 async def stored_forms(store: Store) -> set[KeyForm]:
-    forms = await key_forms(store.sql)
+    forms = {UNLISTED} if await format_of(store.sql) == 1 else await key_forms(store.sql)
     if UNLISTED in forms:
-        forms |= await _forms_in_journals(store)
+        forms |= await forms_in_journals(store)
     return {form for form in forms if form.fields}
 
 

@@ -21,7 +21,7 @@ from psycopg.pq import TransactionStatus
 
 from corridor.errors import StoreError
 from corridor.store.postgres.address import Address
-from corridor.store.postgres.schema import migrate, notice_restore
+from corridor.store.postgres.schema import format_of, migrate, notice_restore
 
 T = TypeVar("T")
 
@@ -54,7 +54,8 @@ class Connection(AsyncConnection[Any]):
 class Pool:
     """A connection is lent for one statement or one transaction, so none is ever held across a model call."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, *, as_it_is: bool = False) -> None:
+        self._as_it_is = as_it_is
         self.address = address
         self._idle: list[Connection] = []
         # One connection is kept back for the journal, so slow reads cannot keep a lease from being renewed.
@@ -115,7 +116,9 @@ class Pool:
                     SET default_transaction_isolation = 'read committed'; SET extra_float_digits = 3; SET jit = off"""
             )
             async with self._opening:
-                if not self._ready:
+                if self._as_it_is:
+                    await format_of(db, self.address)
+                elif not self._ready:
                     await migrate(db, self.address)
                     await notice_restore(db, self.address)
                     await _forget_old_receipts(db)

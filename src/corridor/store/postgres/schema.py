@@ -35,14 +35,14 @@ async def migrate(db: AsyncConnection[Any], address: Address) -> None:
     """Bring the store up to date, in one transaction. Racing processes take turns, so it happens once."""
     if db.info.parameter_status("server_encoding") != "UTF8":
         raise StoreError(f"the database of {address} cannot hold all text: create one with ENCODING 'UTF8'")
-    if await _format(db, address) == len(MIGRATIONS):
+    if await format_of(db, address) == len(MIGRATIONS):
         return
     async with db.transaction():
         await db.execute(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
         found = await db.execute("SELECT 1 FROM pg_namespace WHERE nspname = $1", (address.schema,))
         if not await found.fetchone():  # IF NOT EXISTS would need the right to create one, even if it exists
             await db.execute(f'CREATE SCHEMA "{address.schema}"')
-        for migration in MIGRATIONS[await _format(db, address) :]:
+        for migration in MIGRATIONS[await format_of(db, address) :]:
             for statement in migration:
                 await db.execute(statement)
         await db.execute(f"UPDATE corridor_store SET format = {len(MIGRATIONS)}")
@@ -64,7 +64,7 @@ async def tables_in(db: AsyncConnection[Any], schema: str) -> list[str]:
     return [name for (name,) in await found.fetchall()]
 
 
-async def _format(db: AsyncConnection[Any], address: Address) -> int:
+async def format_of(db: AsyncConnection[Any], address: Address) -> int:
     """Refuses a schema that is newer than this code, or not ours."""
     tables = await tables_in(db, address.schema)
     if not tables:

@@ -46,8 +46,8 @@ _LARGEST = 2**63 - 1
 class PostgresStore:
     """Implements `Store`, where each method is described."""
 
-    def __init__(self, address: Address, clock: Clock) -> None:
-        self.pool = Pool(address)
+    def __init__(self, address: Address, clock: Clock, *, as_it_is: bool = False) -> None:
+        self.pool = Pool(address, as_it_is=as_it_is)
         self.sql = PostgresSql(self.pool)
         self.writer = Writer(self.pool)
         self._clock = clock

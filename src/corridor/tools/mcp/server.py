@@ -52,6 +52,7 @@ class McpWrite:
     expires: Duration | None = None
     trust_errors: bool = False
     repeatable: bool = False
+    notice: bool = False
     formerly: Formerly = ()
     turns: bool | Sequence[str] = True
 
@@ -189,6 +190,7 @@ class McpServer:
                 idempotent=options.idempotent,
                 expires=options.expires,
                 repeatable=options.repeatable,
+                notice=options.notice,
                 formerly=options.formerly,
                 turns=options.turns,
             )
