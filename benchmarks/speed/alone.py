@@ -44,7 +44,7 @@ async def http(bench: Bench, size: int) -> dict[str, float]:
     prompt = Prompt(messages, "Be brief.", [ToolSpec(f"tool_{n}", "Look something up.", schema) for n in range(15)])
     server = bench.cleanup.enter_context(subprocess.Popen([sys.executable, "-m", __name__], stdout=subprocess.PIPE))
     bench.cleanup.callback(server.terminate)
-    remote = model("openai-chat:gpt-4o", base_url=f"http://127.0.0.1:{int(server.stdout.readline())}", api_key="none")
+    remote = model("openai-chat:gpt-5.5", base_url=f"http://127.0.0.1:{int(server.stdout.readline())}", api_key="none")
     bench.cleanup.push_async_callback(remote.aclose)
 
     @flow

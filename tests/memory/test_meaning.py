@@ -141,8 +141,9 @@ async def test_a_providers_embeddings(monkeypatch):
         server.say(Answer({"data": data}), Answer({"error": {"message": "no such model"}}, status=404))
         hosted = embedder("openai:small", base_url=f"{server.url}/v1")
         assert await hosted.embed(["a", "b"]) == [[1, 0], [0, 1]]
-        with pytest.raises(ModelError, match="no such model"):
+        with pytest.raises(ModelError, match="no such model") as refused:
             await hosted.embed(["a"])
+        assert (refused.value.__cause__, refused.value.__suppress_context__) == (None, True)
         request = server.requests[0]
     assert (request.path, request.body["model"], request.body["input"]) == ("/v1/embeddings", "small", ["a", "b"])
     assert "the-environments-key" not in str(request.headers)

@@ -20,7 +20,7 @@ LISTED = {
     "openai": get_args(GptName),
 }
 SPEC = re.compile(r"\b(anthropic|google|openai):((?:claude|gemini|gpt)-[\w.-]*\w)")
-PAGES = ["docs/models.md", "src/corridor/models/spec.py"]
+PAGES = ["README.md", "docs/*.md", "src/**/*.py", "src/**/*.tmpl"]
 
 
 def test_every_model_that_is_named_is_in_its_sdks_list_and_has_a_price():

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from corridor.errors import ModelError
+from corridor.errors import ModelError, UsageError
 from corridor.models import File, Prompt, RecordedModel, Reply, ToolCall, ToolResult, User
 from corridor.models.estimate import message_tokens
 from corridor.models.local.turns import request_body
@@ -59,6 +59,23 @@ async def test_other_kinds_of_file_are_put_into_words(protocol, server, connect)
     assert "id,cents" in sent
     assert "all.zip (application/zip), 4 bytes, cannot be shown" in sent
     assert encoded(archive) not in sent
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+async def test_text_that_is_not_utf_8_is_named_and_never_garbled(protocol, server, connect):
+    server.say(says(protocol, "ok"))
+    await connect(protocol).complete(scanned(File("£5 due".encode("cp1252"), "text/plain", "note.txt")))
+
+    sent = json.dumps(server.sent)
+    assert "note.txt (text/plain), 6 bytes, cannot be shown" in sent
+    assert "5 due" not in sent
+
+
+async def test_an_attachment_that_would_be_garbled_is_refused(server, connect):
+    note = File("£5 due".encode("cp1252"), "text/plain", "note.txt")
+    with pytest.raises(UsageError, match=r"note\.txt is not UTF-8"):
+        await connect("anthropic").complete(Prompt([User("Read it", (note,))]))
+    assert not server.requests
 
 
 async def test_a_model_that_refuses_an_image_is_told_of_it_and_is_still_offered_the_next(server, connect):

@@ -4,9 +4,11 @@ from tests.release.surface import MODULES, entry_of, exported, returned
 
 OPENING = """# API reference
 
-This page is the public API: programs that use it keep working in later releases. So do those that use the
-[commands](cli.md) and the [routes](server.md). Anything else is internal, even without an underscore. Where a class
-is shown without arguments, Corridor makes it for you. The package is typed, so an editor shows each argument's type.
+This page, the [commands](cli.md) and the [routes](server.md) are the public API. A program that follows the docs keeps
+working in later releases. It breaks only where users gain, with an upgrade step in [the changelog](../CHANGELOG.md).
+
+Anything else is internal, even without an underscore. Where a class is shown without arguments, Corridor makes it for
+you. The package is typed, so an editor shows each argument's type.
 
 The page is made from the code: see [contributing](../CONTRIBUTING.md).
 """

@@ -1,6 +1,8 @@
 """What is public, read from the code. Run it to record additions in `api.txt` and `docs/api.md`; it refuses a break.
 
 python -m tests.release.surface
+
+For a break that users gain from, edit its line in `api.txt`, and give the upgrade step in `CHANGELOG.md`.
 """
 
 import ast
@@ -59,13 +61,15 @@ INTERNAL = set(
     """Flow.describe Flow.encode_input Flow.invoke Flow.main Agent.converse Graph.traversal Graph.input_for
     StateMachine.traversal StateMachine.input_for Budget.limits Event.from_row Temporal.queue_of Model.invoke Check.fit
     Tool.takes_call Tool.parameters Tool.result Tool.docstring Tool.write Tool.invoke Node.work Principal.has
-    Principal.vouches Worker.description Flow.input Flow.output Price.of Trial.turns After BestOf Weighted""".split()  # noqa: SIM905
+    Principal.vouches Worker.description Flow.input Flow.output Price.of Trial.turns After BestOf Weighted
+    Graph.first_state Handoff.front Handoff.work_in Supervisor.front Supervisor.work_in Swarm.front Swarm.work_in
+    Tool.key_form McpServer.key_forms Access.key Access.repeatable Access.turns KeyForm TakesTurns UpTo""".split()  # noqa: SIM905
 )
 # Corridor makes these. Their constructors are not public.
 MADE = set(
     """Call Run Tool Event Request Result Outcome Decision Usage Timeline Evidence Fact Lesson TrustLevel Advice
     CheckReport Comparison Evaluation Trial Aftermath Simulation SimulationFailed Removal Merged Answers Hearing Ruling
-    Progress""".split()  # noqa: SIM905
+    Progress Restoration""".split()  # noqa: SIM905
 )
 
 

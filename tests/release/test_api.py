@@ -1,4 +1,4 @@
-"""A program written against a release keeps working: its names, arguments, flags and routes all stay."""
+"""A program written against a release keeps working: no name, argument, flag or route changes by accident."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import corridor
 from tests.release.reference import reference
 from tests.release.surface import MODULES, REFERENCE, SNAPSHOT, breaks, exported, lines
 
-RECORD = "if it is meant to be public for good, run: python -m tests.release.surface"
+RECORD = "if it is meant to be public, run: python -m tests.release.surface"
 
 
 def test_nothing_released_is_broken_and_nothing_is_public_by_accident():

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.format_1.writes.application import MADE_AT, Bank, Order, open_app, receipt
+from corridor import App, Run, allow_all, flow
+from tests.release.format_1.writes.application import MADE_AT, Bank, Order, open_app, payment, receipt
 
 FOLDER = Path(__file__).parent / "format_1" / "writes"
 KEPT = json.loads((FOLDER / "kept.json").read_text())
@@ -30,15 +31,19 @@ def bank(kind, tmp_path):
 
 
 @pytest.fixture
-async def app(kind, bank, request, tmp_path):
-    """Whatever a test adds, each chain must still extend the head that was taken when the store was made."""
+def store(kind, request, tmp_path):
     if kind == "postgres":
         request.getfixturevalue("pgvector")
         store = request.getfixturevalue("postgres_url")
         with pytest.importorskip("psycopg").connect(store) as db:
             db.execute((FOLDER / "postgres.sql").read_text(encoding="utf-8"))
-    else:
-        store = f"sqlite:///{shutil.copy(FOLDER / 'store.sqlite', tmp_path)}"
+        return store
+    return f"sqlite:///{shutil.copy(FOLDER / 'store.sqlite', tmp_path)}"
+
+
+@pytest.fixture
+async def app(kind, store, bank):
+    """Whatever a test adds, each chain must still extend the head that was taken when the store was made."""
     async with open_app(store, bank, LATER) as app:
         yield app
         for id, (tenant, _, head) in KEPT[kind]["runs"].items():
@@ -139,10 +144,27 @@ async def test_writes_with_a_gate_of_the_users_own_go_on_and_leave_the_tool_free
     assert paid_since(bank, kind) == Counter(["gated-asks 500", "acme 5", "globex 5"])
 
 
+async def test_a_write_in_doubt_holds_its_turn_until_it_is_resolved(app, bank, kind):
+    behind = await app.run("pay", Order(tool="gated", invoice="behind", cents=5), tenant="globex")
+    assert behind.status == "waiting"
+    assert not paid_since(bank, kind)
+    [doubt] = await requests_of(app, "gated-doubt", "globex")
+    assert await app.resolve(doubt.id, tenant="globex", by="finance", happened=True, result="seen") == "accepted"
+    assert await output_of(app, "gated-doubt", "globex") == "seen"
+    assert await output_of(app, behind.id, "globex") == receipt("behind", 5)
+    assert paid_since(bank, kind) == Counter(["behind 5"])
+
+
 async def test_a_failed_run_is_retried_from_its_failure_and_keeps_its_fallback(app, bank, kind):
     assert await output_of(app, "failed") == receipt("failed", 20)
     assert await output_of(app, "fallback") == receipt("fallback-wire", 10)
     assert paid_since(bank, kind) == Counter(["failed 20"])
+
+
+async def test_a_failure_that_was_answered_with_a_write_and_raised_again_is_not_retried(app, bank, kind):
+    assert (await app.resume("reraised", tenant="acme")).status == "failed"
+    assert bank.paid("reraised-wire") == [10]
+    assert not paid_since(bank, kind)
 
 
 async def test_a_blocked_run_keeps_its_approval_and_a_started_one_begins(app, bank, kind):
@@ -188,3 +210,20 @@ async def test_a_used_key_gives_its_result_in_an_equal_context_and_is_paid_in_no
         assert (await app.run("pay", order, tenant="acme", context=context)).output == receipt(id, 10)
         await app.run("pay", order, tenant="acme", context={"customer": "cus_2"})
     assert not paid_since(bank, kind)
+
+
+@pytest.mark.parametrize(("formerly", "status"), [(["keyed"], "done"), ([], "waiting")], ids=["declared", "undeclared"])
+async def test_a_used_key_is_found_after_its_tool_is_renamed(store, bank, kind, formerly, status):
+    renamed = payment("renamed", gates=[allow_all], key=["invoice"], formerly=formerly)
+
+    @flow
+    async def settle(run: Run, invoice: str) -> str:
+        return await run.call(renamed, invoice=invoice, cents=10)
+
+    async with App([settle, renamed], store=store, deps=bank, multi_tenant=True, clock=LATER.timestamp) as app:
+        again = await app.run(settle, "keyed-bare", tenant="acme")
+        assert again.status == status
+        if formerly:
+            assert again.output == receipt("keyed-bare", 10)
+        assert not paid_since(bank, kind)
+        assert (await app.run(settle, "unused", tenant="acme")).output == receipt("unused", 10)

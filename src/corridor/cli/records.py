@@ -78,6 +78,9 @@ def prune(
 def erase(
     run: _RunOption = None,
     entity: Annotated[str | None, typer.Option(metavar="ID", help="An entity's runs and memories.")] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A field of the context that holds --entity. Repeatable.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--everything", help="All that --tenant has.")] = False,
     tenant: options.TenantOption = None,
     cancel: Annotated[bool, typer.Option("--cancel", help="First cancel those runs that have not ended.")] = False,
@@ -105,6 +108,7 @@ def erase(
             by=values.who(by),
             run=run,
             entity=entity,
+            fields=field or (),
             whole_tenant=everything,
             cancel=cancel,
             dry_run=dry_run,

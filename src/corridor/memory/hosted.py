@@ -35,4 +35,4 @@ class HostedEmbedder(Embedder):
                 )
                 return [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
             except Exception as error:
-                raise explain(error, self.name, endpoint) from error
+                raise explain(error, self.name, endpoint) from None  # the SDK's exception can hold the key

@@ -62,7 +62,7 @@ async def runs_naming(sql: Sql, tenant: str, entity: str, fields: Sequence[str])
         everywhere = ", ".join(sorted(set().union(*found.values())))
         raise UsageError(
             f"nothing was erased, as runs have the number {entity} in different fields of their context "
-            f"({everywhere}): say which of those hold this entity's id, with fields=[...]"
+            f"({everywhere}): say which of those hold this entity's id, with fields=[...] or --field"
         )
     return list(found)
 

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from corridor.errors import ModelError
+from corridor.files import decode_text
 from corridor.models.endpoint import Endpoint, Provider
 from corridor.models.failures import cut_off, reported
 from corridor.models.history import BLANK, Exchange, Turn, arrange
@@ -237,7 +238,8 @@ def _file(file: File) -> Json:
     if file.media_type.startswith("image/"):
         return {"type": "image", "source": source}
     if file.media_type.startswith("text/"):
-        source = {"type": "text", "media_type": "text/plain", "data": file.data.decode(errors="replace")}
+        text = decode_text(file.data, f"the attachment {file.name or file.media_type}")
+        source = {"type": "text", "media_type": "text/plain", "data": text}
     return present({"type": "document", "source": source, "title": file.name or None})
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from corridor.models.messages import File, Message, ToolResult, User
@@ -40,12 +41,17 @@ def _keep_only(media_types: Collection[str], message: Message) -> Message:
     for file in message.files:
         if _kind(file) in media_types:
             kept.append(replace(file, media_type=_kind(file)))
-        elif is_text(file):
-            lines.append(f"[{_label(file)}]\n{file.data.decode(errors='replace')}")
         else:
-            lines.append(f"[{_label(file)}, {len(file.data):,} bytes, cannot be shown to you. Do not guess at it.]")
+            lines.append(_in_words(file))
     text = "\n".join(lines or [f"[{_label(file)}]" for file in kept])
     return replace(message, text=text, files=tuple(kept))
+
+
+def _in_words(file: File) -> str:
+    if is_text(file):
+        with suppress(UnicodeDecodeError):
+            return f"[{_label(file)}]\n{file.data.decode('utf-8-sig')}"
+    return f"[{_label(file)}, {len(file.data):,} bytes, cannot be shown to you. Do not guess at it.]"
 
 
 def _kind(file: File) -> str:

@@ -71,6 +71,8 @@ async def erase(
     """
     if [run is not None, entity is not None, whole_tenant].count(True) != 1:
         raise UsageError("say what to erase: exactly one of a run, an entity or the whole tenant")
+    if fields and entity is None:
+        raise UsageError("a field says where an entity's id is: name the entity too, or leave the field out")
     check_name(by)
     eraser = Eraser(app, check_label(tenant, "tenant"))
     if run is not None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
-from corridor.store import contexts, probes
 from corridor.store.protocol import Sql, matching
 
 Role: TypeAlias = Literal["viewer", "runner", "approver", "admin"]
@@ -24,7 +23,6 @@ _TABLES = (
     "CREATE INDEX runs_forked ON runs (tenant, parent, number) WHERE parent IS NOT NULL",
 )
 SCHEMA = {"sqlite": _TABLES, "postgres": _TABLES}
-FORMAT_2 = {dialect: (*contexts.FORMAT_2[dialect], *probes.FORMAT_2[dialect]) for dialect in SCHEMA}
 
 _KEYS = "SELECT id, tenant, role, name, context, vouches, created_at, revoked_at FROM api_keys"
 
