@@ -4,7 +4,7 @@ import pytest
 
 from corridor import NotFound, ToolError, UsageError, tool
 from corridor.memory import Archive, Memory
-from corridor.memory.archive import Erased
+from corridor.memory.erasure import Erased
 from corridor.models.messages import User
 from corridor.testing import use
 from tests.memory.chats import ANA, BO, Doer, approve_all, chat_with, pay, said

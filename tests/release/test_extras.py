@@ -20,7 +20,7 @@ MODULES = """ag_ui anthropic fast_sugiyama fastapi filelock gguf google huggingf
 # These are imported only once their extra is known to be there. The plugin is imported by pytest.
 NEED_AN_EXTRA = (
     r"corridor\.(server|store\.postgres\.|dispatch\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
-    r"|models\.local\.(convert|weights)|testing\.plugin)"
+    r"|models\.local\.(convert|weights)|records\.postgres_archive|testing\.plugin)"
 )
 STORE = "postgresql:///unused?host=/nowhere"  # never reached: the import fails first
 

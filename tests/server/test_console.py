@@ -265,7 +265,7 @@ claims = Graph(
 
 
 async def taken_by(app, flow, input):
-    result = await app.run(flow, input)
+    result = await app.run(flow, input, tenant="default")
     drawing = draw(routes_of(flow, build_trace(await events_of(app, result.id)))[0])
     return {(curve.edge.source, curve.edge.target, curve.label) for curve in drawing.curves if curve.taken}
 

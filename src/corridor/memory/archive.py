@@ -18,8 +18,6 @@ from corridor.memory.transcript import Turn, turn_from
 from corridor.store import entities, facts, memory, removals, trust
 from corridor.store.protocol import NEWEST, Sql
 
-__all__ = ["Archive", "Erased"]
-
 
 class Archive:
     """Memory from outside a run. As on the app, `tenant` may be left out unless the app is multi-tenant.

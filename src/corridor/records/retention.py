@@ -14,8 +14,6 @@ from corridor.memory.place import label
 from corridor.store import retention
 from corridor.store.protocol import ENDED, RunRow
 
-__all__ = ["Removal", "erase", "every_run", "prune"]
-
 
 async def every_run(app: App, tenant: str | None) -> AsyncIterator[RunRow]:
     """Newest first. A tenant of None means all of them."""
