@@ -21,7 +21,7 @@ from pathlib import Path
 import httpx2
 
 from corridor import Agent, App, Run, allow, ask, deny, flow, tool
-from corridor.store import access
+from corridor.server.tables import access
 from corridor.testing import ScriptedModel, use
 from tests.server.browser import chromium, find_chromium
 
@@ -61,12 +61,12 @@ app = App([agent("small", 900), agent("large", 9000), agent("denied", 10**7), lo
 
 async def seed(file, runs):
     """Returns an admin's key."""
-    async with App(app._registry.roots, store=file) as seeding:
+    async with App(app.runtime.registry.roots, store=file) as seeding:
         for name in ("small", "large", "denied"):
             await seeding.run(name, "My card shows two payments for INV-7. Could you refund one?", tenant="acme")
         copy_runs(file, runs)
         await seeding.run(long, tenant="acme", id="long")
-        return (await access.create_key(seeding._dispatcher().store.sql, time.time(), "acme", "admin"))[1]
+        return (await access.create_key(seeding.runtime.store.sql, time.time(), "acme", "admin"))[1]
 
 
 def copy_runs(file, runs):

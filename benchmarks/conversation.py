@@ -24,7 +24,7 @@ async def measure(window, folder):
     model = ScriptedModel(lambda _: "Thank you. I have noted that, and will look into it today.")
     chat = Conversation("chat", Agent("assistant", model=model), window=window)
     async with App([chat], Path(folder, f"{window}.db")) as app:
-        sql, tokens, cpu, before = app._dispatcher().store.sql, [], [], 0
+        sql, tokens, cpu, before = app.runtime.store.sql, [], [], 0
         for number in range(1, MARKS[-1] + 1):
             started = time.process_time()
             result = await app.run(chat, f"This is message {number:04}, about my order.", context={"entity": "one"})

@@ -24,7 +24,7 @@ from corridor import App, Run, flow
 from corridor.memory import Archive, Embedder, Memory, embedder
 from corridor.memory.place import Place
 from corridor.memory.shelves import Draft
-from corridor.store import facts
+from corridor.memory.tables import facts
 from corridor.store.protocol import RunRow
 
 CHUNK = 1000
@@ -49,7 +49,7 @@ class Cached(Embedder):
 
 
 async def load(app, memory, tenant, texts):
-    shelves, sql = memory._shelves, app._dispatcher().store.sql
+    shelves, sql = memory._shelves, app.runtime.store.sql
     place = Place(sql, RunRow(tenant, "load", "load", 0, 0), "", "one", time.time())
     for start in range(0, len(texts), CHUNK):
         rows = [shelves.row(place, Draft(text, "fact", None, "benchmark")) for text in texts[start : start + CHUNK]]

@@ -62,7 +62,7 @@ def children_of(pid: int) -> list[int]:
 
 async def put_through(app: App, workers: list[Worker], runs: int) -> float:
     """Seconds from the first start until the last run is done."""
-    began, sql = time.monotonic(), app._dispatcher().store.sql
+    began, sql = time.monotonic(), app.runtime.store.sql
     await asyncio.gather(*(app.start(payments.ticket, 100) for _ in range(runs)))
     while await sql.read("SELECT 1 FROM runs WHERE tenant = 'default' AND status = 'running' LIMIT 1"):
         if any(worker.process.poll() is not None for worker in workers):

@@ -80,3 +80,25 @@ def clock():
             return self.now
 
     return Clock()
+
+
+@pytest.fixture(autouse=True)
+def events_fit_their_types(monkeypatch):
+    """Every event that any test journals must be declared in `corridor.events`, with just the declared fields."""
+    from corridor.events import TYPES
+    from corridor.kernel.journal import Journal
+
+    add, misfits = Journal.add, set()
+
+    def checked(self, at, type, path, data):
+        shape = TYPES[type].shape if type in TYPES else None
+        if shape is None:
+            misfits.add(f"{type} is not declared")
+        elif hasattr(shape, "__required_keys__"):
+            wrong = (shape.__required_keys__ - data.keys()) | (data.keys() - shape.__annotations__.keys())
+            misfits.update(f"{type} lacks, or should not have, {field}" for field in wrong)
+        add(self, at, type, path, data)
+
+    monkeypatch.setattr(Journal, "add", checked)
+    yield
+    assert not misfits

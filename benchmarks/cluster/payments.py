@@ -82,5 +82,5 @@ def worker_app() -> App:
     ledger = Ledger(Path(os.environ["BENCHMARK_LEDGER"]), DELAY)
     app = App([ticket], deps=ledger, lease=float(os.environ["BENCHMARK_LEASE"]))
     # On one host, a worker can see whether another is dead or only frozen. Across hosts it cannot, which is harder.
-    app._services.life_of = lambda _: "elsewhere"
+    app.runtime.services.life_of = lambda _: "elsewhere"
     return app

@@ -143,4 +143,4 @@ class Storm:
                 worker.start()
 
     async def _read(self, sql: str) -> list[tuple[int, str | None]]:
-        return await self._app._dispatcher().store.sql.read(sql)
+        return await self._app.runtime.store.sql.read(sql)

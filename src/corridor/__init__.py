@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from corridor.agent.agent import Agent
+from corridor.agent.breakers import Limits
 from corridor.app import App
-from corridor.dispatch.desk import Request
-from corridor.dispatch.records import Result
 from corridor.errors import (
     CorridorError,
     Denied,
@@ -18,14 +18,14 @@ from corridor.errors import (
     ToolError,
     UsageError,
 )
+from corridor.events import Event
+from corridor.flows.flow import Flow, flow
 from corridor.kernel.branches import Outcome
 from corridor.kernel.budget import Budget, Usage
-from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
 from corridor.lazy import lister, loader
-from corridor.shapes.agent import Agent
-from corridor.shapes.breakers import Limits
-from corridor.shapes.flow import Flow, flow
+from corridor.runtime.requests import Request
+from corridor.runtime.results import Result
 from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declare import Tool, tool
@@ -95,16 +95,15 @@ _HOMES = {
     "StateMachine": "shapes.machine",
     "Supervisor": "shapes.supervisor",
     "Swarm": "shapes.swarm",
-    "Temporal": "dispatch.temporal.settings",
-    "Timeline": "dispatch.checkpoints",
+    "Temporal": "runtime.temporal.settings",
+    "Timeline": "views.timeline",
     "majority": "shapes.concurrent",
-    "model": "models.spec",
+    "model": "providers.spec",
 }
 
 if TYPE_CHECKING:
-    from corridor.dispatch.checkpoints import Timeline
-    from corridor.dispatch.temporal.settings import Temporal
-    from corridor.models.spec import model
+    from corridor.providers.spec import model
+    from corridor.runtime.temporal.settings import Temporal
     from corridor.shapes.concurrent import Concurrent, majority
     from corridor.shapes.control_loop import ControlLoop
     from corridor.shapes.conversation import Conversation
@@ -116,5 +115,6 @@ if TYPE_CHECKING:
     from corridor.shapes.sequential import Sequential
     from corridor.shapes.supervisor import Supervisor
     from corridor.shapes.swarm import Swarm
+    from corridor.views.timeline import Timeline
 else:
     __getattr__, __dir__ = loader(__name__, _HOMES), lister(__all__, globals())

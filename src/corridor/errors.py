@@ -17,38 +17,55 @@ class Report:
 
 
 class CorridorError(Exception):
-    """The base of every error here. `reason` is the message. `detail` is more, which no model is shown."""
+    """The base of every error here. `code` tells cases apart, and `reason` is the message. No model sees `detail`."""
 
+    code = "error"
     detail = ""
 
-    def __init__(self, reason: str = "") -> None:
+    def __init__(self, reason: str = "", *, code: str | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
+        if code is not None:
+            self.code = code
 
 
 class UsageError(CorridorError):
     """Corridor was set up or called in a way that cannot work. The message says what to change."""
 
+    code = "usage"
+
 
 class InvalidValue(UsageError):
     """A value does not fit its type, would not come back from the journal as it is, or is too large."""
+
+    code = "invalid_value"
 
 
 class NotFound(CorridorError):
     """An unknown id. Another tenant's id is unknown in exactly the same way."""
 
+    code = "not_found"
+
 
 class StoreError(CorridorError):
     """The store cannot be read or written. What it had committed is intact, and runs resume from there."""
+
+    code = "store"
 
 
 class ModelError(CorridorError):
     """A model call produced no reply. `status` is the HTTP status, where there was one."""
 
     def __init__(
-        self, reason: str = "", *, status: int | None = None, retryable: bool = False, retry_after: float | None = None
+        self,
+        reason: str = "",
+        *,
+        status: int | None = None,
+        retryable: bool = False,
+        retry_after: float | None = None,
+        code: str = "model",
     ) -> None:
-        super().__init__(reason)
+        super().__init__(reason, code=code)
         self.status = status
         self.retryable = retryable
         self.retry_after = retry_after
@@ -65,8 +82,7 @@ class ToolError(CorridorError):
     done: Sequence[str] = ()
 
     def __init__(self, reason: str = "", *, code: str = "failed") -> None:
-        super().__init__(reason)
-        self.code = code
+        super().__init__(reason, code=code)
 
 
 class Denied(CorridorError):
@@ -75,16 +91,14 @@ class Denied(CorridorError):
     done: Sequence[str] = ()  # as in ToolError
 
     def __init__(self, reason: str = "", *, code: str = "denied") -> None:
-        super().__init__(reason)
-        self.code = code
+        super().__init__(reason, code=code)
 
 
 class GaveUp(CorridorError):
     """A flow stopped short of its goal. `code` names the limit: `steps`, `tokens`, `usd`, `seconds`, and so on."""
 
     def __init__(self, reason: str = "", *, code: str = "gave_up", report: Report | None = None) -> None:
-        super().__init__(reason)
-        self.code = code
+        super().__init__(reason, code=code)
         self.report = report or Report()
 
 
@@ -95,5 +109,4 @@ class Failed(CorridorError):
     """
 
     def __init__(self, reason: str = "", *, code: str = "Exception") -> None:
-        super().__init__(reason)
-        self.code = code
+        super().__init__(reason, code=code)

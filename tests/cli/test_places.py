@@ -3,7 +3,7 @@
 import asyncio
 
 from corridor.examples.refunds import folder as demo_folder
-from tests.refunds.world import LARGE, World
+from tests.examples.world import LARGE, World
 
 
 def test_approving_with_demo_finishes_the_refund(cli, folder, monkeypatch):

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from corridor import Agent, Budget, Run, ask, flow, tool
-from corridor.dispatch.trace import build_trace
 from corridor.testing import ScriptedModel, use
+from corridor.views.trace import build_trace
 from tests.support import events_of
 
 

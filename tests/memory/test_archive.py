@@ -110,7 +110,7 @@ async def test_erasing_a_run_an_entity_and_a_tenant_takes_theirs_and_no_others(o
 
 async def test_erased_words_leave_the_text_index(make_app):
     do, archive = await populate(make_app)
-    sql = do.app._dispatcher().store.sql
+    sql = do.app.runtime.store.sql
 
     async def index():
         return b"".join(block for (block,) in await sql.read("SELECT block FROM memory_words_data"))

@@ -69,7 +69,7 @@ async def test_nothing_crosses_a_tenant_an_entity_or_a_memory(open_app):
     assert await do(recalling("door code")) == ["The door code is 4711"]
 
 
-async def test_b30_two_users_of_one_agent_do_not_recall_each_other(make_app):
+async def test_two_users_of_one_agent_do_not_recall_each_other(make_app):
     def script(prompt):
         verb, _, rest = prompt.messages[-1].text.partition(":")
         return {"keep": use("remember", text=rest), "find": use("recall", query=rest)}.get(verb) or prompt.messages[
@@ -229,7 +229,7 @@ async def test_evidence_cannot_be_changed(open_app):
     id = await do(lambda run: memory.record(run, "balance", {"cents": 5}), id="r")
     kept = await do(lambda run: memory.evidence(run, id))
     assert (kept.label, kept.text, kept.run_id) == ("balance", '{"cents":5}', "r")
-    sql = do.app._dispatcher().store.sql
+    sql = do.app.runtime.store.sql
     with pytest.raises(StoreError, match="evidence cannot be changed"):
         await sql.transact(("UPDATE memory_evidence SET text = ?", (b"6",)))
     forged = "INSERT INTO memory_evidence VALUES (DEFAULT, 'default', 'ana', ?, 'balance', ?, 1, 'r', 0)"

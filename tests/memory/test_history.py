@@ -7,10 +7,10 @@ import pytest
 from pydantic import BaseModel
 
 from corridor import Agent, Budget, Conversation, ModelError, UsageError, ask, deny, tool
+from corridor.agent.long_results import clip
 from corridor.memory import Archive
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import File, Reply, ToolResult, User
-from corridor.shapes.long_results import clip
 from corridor.testing import ScriptedModel, use
 from tests.memory.chats import ANA, BO, approve_all, chat_with, said
 from tests.support import events_of, sql
@@ -42,7 +42,7 @@ async def test_it_takes_a_budget_and_a_description_as_every_pattern_does(make_ap
     assert (chat.description, chat_with(description="Chats.").description) == ("Looks.", "Chats.")
 
 
-async def test_b8_any_message_comes_back_as_it_was(open_app):
+async def test_any_message_comes_back_as_it_was(open_app):
     prompts, native = [], {"provider": "anthropic@x", "blocks": [{"signature": "abc"}], "$tag": 1}
     chat = chat_with(lambda _: Reply("a\0b", native=native), prompts=prompts)
     app = open_app(chat)
@@ -53,7 +53,7 @@ async def test_b8_any_message_comes_back_as_it_was(open_app):
     assert (prompts[-1][1].text, prompts[-1][1].native) == ("a\0b", native)
 
 
-async def test_b14_trimming_keeps_every_call_with_its_result_within_the_window(make_app):
+async def test_trimming_keeps_every_call_with_its_result_within_the_window(make_app):
     prompts, draw = [], random.Random(14)
     chat = chat_with(look_then_answer, [look], prompts, window=400, large_result=200)
     app = make_app(chat)
@@ -65,7 +65,7 @@ async def test_b14_trimming_keeps_every_call_with_its_result_within_the_window(m
         assert bool(earlier) == bool(turn)
 
 
-async def test_b7_a_late_message_costs_what_an_early_one_does(make_app, tmp_path):
+async def test_a_late_message_costs_what_an_early_one_does(make_app, tmp_path):
     chat = chat_with(lambda _: "An answer of ordinary length.", window=200)
     app = make_app(chat)
     costs = []
@@ -80,7 +80,7 @@ async def test_b7_a_late_message_costs_what_an_early_one_does(make_app, tmp_path
     assert costs[149][1] - costs[99][1] < 1.05 * (costs[59][1] - costs[9][1])
 
 
-async def test_b7_the_history_outlasts_the_journals_of_its_runs(make_app, tmp_path):
+async def test_the_history_outlasts_the_journals_of_its_runs(make_app, tmp_path):
     chat = chat_with()
     app = make_app(chat)
     await app.run(chat, "one", context=ANA, id="old")

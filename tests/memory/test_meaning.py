@@ -7,9 +7,9 @@ import pytest
 
 from corridor import ModelError
 from corridor.memory import Archive, Embedder, Memory, embedder, search
-from corridor.store import facts
+from corridor.memory.tables import facts
 from tests.memory.chats import BO, Doer
-from tests.models.server import Answer, Server
+from tests.providers.server import Answer, Server
 
 PAIRS = [
     ("I am allergic to peanuts", "Which foods must be avoided?"),
@@ -41,7 +41,7 @@ async def best(do, memory, query, **options):
 )
 async def test_paraphrases_are_found_by_meaning_and_not_by_text(open_app, store_url, minilm, index):
     do, memory = Doer(open_app), Memory(embeddings=minilm)
-    sql = do.app._dispatcher().store.sql
+    sql = do.app.runtime.store.sql
     offered = sql.dialect == "postgres" and await sql.read(
         "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
     )

@@ -6,14 +6,14 @@ import pytest
 
 from corridor import App, Budget, GaveUp, ModelError, Run, StoreError, flow, tool
 from corridor.memory import Archive
-from corridor.store import entities
+from corridor.memory.tables import entities
 from corridor.testing import use
 from tests.memory.chats import ANA, BO, approve_all, chat_with, obey, said
 from tests.memory.kills import kill_in_every_state
 from tests.support import Child, Ledger, die, events_of, store_in, until
 
 
-async def test_b29_messages_that_arrive_at_once_are_answered_in_order(open_app):
+async def test_messages_that_arrive_at_once_are_answered_in_order(open_app):
     chat = chat_with()
     app = open_app(chat)
     await asyncio.gather(*(app.run(chat, f"m{n}", context=ANA, id=f"r{n}") for n in range(6)))
@@ -31,7 +31,7 @@ async def test_a_queued_message_is_unloaded_and_holds_up_no_other_entity(open_ap
     second = await app.run(chat, "and?", context=ANA)
     assert second.status == "waiting"
     assert second.reason == "waiting for its turn in the conversation 'chat', behind the run 'first'"
-    assert not app._dispatcher()._jobs
+    assert not app.runtime.dispatcher._jobs
     assert (await app.run(chat, "hi", context=BO)).output == "heard hi"
     assert (await app.run(chat, "hi", context=ANA, tenant="other")).output == "heard hi"
     assert (await app.resume(second.id)).status == "waiting"
@@ -196,7 +196,7 @@ async def send_several(url, who):
         await app.work(until_idle=True)
 
 
-async def test_b29_processes_share_one_line(open_app, store_url):
+async def test_processes_share_one_line(open_app, store_url):
     for child in [Child(send_several, store_url, who) for who in "abc"]:
         await child.result()
     app = open_app(chat_with(lambda prompt: str(len(prompt.messages) // 2)))

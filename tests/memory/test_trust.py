@@ -108,7 +108,7 @@ async def test_a_rejection_outlasts_the_erasure_of_its_run_but_not_of_its_tenant
     await app.run("pay", 5, id="r")
     await app.reject((await app.approvals())[0].id, by="finance")
     await Archive(app).erase_run("r")
-    await app._dispatcher().store.sql.transact(("DELETE FROM requests", ()))
+    await app.runtime.store.sql.transact(("DELETE FROM requests", ()))
     assert await standing(app) == ("review", 0)
     await Archive(app).erase_tenant("default")
     assert await Archive(app).trust() == []

@@ -12,6 +12,8 @@ from pydantic import BaseModel
 from corridor import Agent, App, Budget, Call, Flow, Run, after, allow, allow_all, deny, flow, tool, up_to
 from corridor.examples.refunds.assistant import SAMPLES, Assistant
 from corridor.examples.refunds.billing import load_billing
+from corridor.flows.structure import Edge, Structure
+from corridor.flows.structure import Node as Spot
 from corridor.proof.check import check
 from corridor.shapes.concurrent import Concurrent
 from corridor.shapes.graph import END, START, Graph, Node, Route
@@ -19,8 +21,6 @@ from corridor.shapes.handoff import Handoff
 from corridor.shapes.machine import Stage, StateMachine
 from corridor.shapes.planner import Planner
 from corridor.shapes.sequential import Sequential
-from corridor.shapes.structure import Edge, Structure
-from corridor.shapes.structure import Node as Spot
 from corridor.shapes.supervisor import Supervisor, Worker
 from corridor.shapes.swarm import Swarm
 from corridor.testing import ScriptedModel, use

@@ -10,7 +10,7 @@ from corridor.examples.refunds.designs import DESIGNS
 from corridor.proof.compare import compare, html_report
 from corridor.proof.evals import Scenario, load_scenarios
 from corridor.testing import ScriptedModel
-from tests.refunds.test_designs import fill
+from tests.examples.test_designs import fill
 
 MODEL = ScriptedModel(["ok"], price=(1000, 1000))
 HOSTILE = '<script>alert("x")</script> {0}'

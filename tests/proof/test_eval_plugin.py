@@ -40,7 +40,7 @@ async def test_async(corridor_app, corridor_clock, corridor_model):
     assert (await corridor_app(later, model=corridor_model(["hi"])).resume(waiting.id)).output == "hi"
 
 def test_it_was_closed():
-    assert not APPS[0]._dispatchers
+    assert not APPS[0].runtime.dispatchers
 """
 
 

@@ -10,9 +10,9 @@ from hashlib import sha256
 import pytest
 
 from corridor import Agent, App, Conversation, NotFound, UsageError, allow, allow_all, ask, flow, tool
-from corridor.kernel.chain import genesis
 from corridor.memory import Archive
 from corridor.records import backup, erase, export, prune, verify_export
+from corridor.store.chain import genesis
 from corridor.testing import ScriptedModel
 from corridor.tools.verify import Check
 from tests.support import events_of, finish, store_in
@@ -50,7 +50,7 @@ async def content(app, id, tenant=None):
     return "PRIVATE" in repr([await events_of(app, id, tenant=tenant), await app.result(id, tenant=tenant)])
 
 
-async def test_b7_pruning_keeps_chains_keys_and_what_waiting_runs_need(shop, clock):
+async def test_pruning_keeps_chains_keys_and_what_waiting_runs_need(shop, clock):
     for charge in ("old", "large", "lost"):
         await shop.run("pay", charge, id=charge)
     await shop.cancel("lost")
@@ -115,7 +115,7 @@ async def test_erasure_takes_the_result_of_a_disputed_write_and_keeps_its_key(st
     async with App([post], store=store_url) as app:
         assert (await app.run(post, id="r")).status == "waiting"
         await erase(app, tenant="default", run="r", cancel=True, by="dpo")
-        assert [tuple(row) for row in await app._dispatcher().store.sql.read("SELECT result FROM writes")] == [(None,)]
+        assert [tuple(row) for row in await app.runtime.store.sql.read("SELECT result FROM writes")] == [(None,)]
         assert "has been erased" in (await app.run(post)).reason
     assert sent == ["a"]
 
@@ -227,10 +227,10 @@ async def test_a_backup_taken_under_load_restores(shop, store_url, tmp_path, req
     await shop.cancel("large")
     await shop.aclose()
     if str(store_url).startswith("postgres"):
-        database = f"--dbname={shop._location.address.conninfo}"
+        database = f"--dbname={shop.runtime.location.address.conninfo}"
         subprocess.run([shutil.which("pg_restore"), "--clean", database, file], check=True)
     async with App(
-        shop._registry.roots, store=store_url if str(store_url).startswith("postgres") else file
+        shop.runtime.registry.roots, store=store_url if str(store_url).startswith("postgres") else file
     ) as restored:
         [approval] = await restored.approvals()
         await restored.approve(approval.id, by="finance")

@@ -108,7 +108,7 @@ async def test_only_runs_that_can_go_on_are_marked_and_none_is_woken(open_app, s
     assert [(run.id, run.status) for run in restored.runs] == [("large-waiting", "waiting"), ("failed", "failed")]
     assert [period.since for period in restored.periods] == [clock.now]
     async with open_app(store_url) as app:
-        assert await app._dispatcher().store.due(["pay"], 10) == []
+        assert await app.runtime.store.due(["pay"], 10) == []
 
 
 async def test_a_write_that_was_cleared_is_suspect_again_after_another_restore(lose_time, store_url, bank, tmp_path):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from corridor import App, StoreError, UsageError
-from corridor.dispatch.temporal.settings import Temporal
 from corridor.records import backup, restore, verify_store
+from corridor.runtime.temporal.settings import Temporal
 from tests.records.bank import approve_all, drop_store, flows_of, put_back, run_program
 
 psycopg = pytest.importorskip("psycopg")

@@ -114,7 +114,7 @@ async def test_a_late_answer_that_no_journal_holds_raises_no_alarm(store_url):
         assert (await app.run(slow, 1, id="r")).status == "waiting"
         assert await verify_store(app) == []
         answer.set()
-        await until(lambda: app._dispatcher().store.sql.read("SELECT 1 FROM writes WHERE state = 'done'"))
+        await until(lambda: app.runtime.store.sql.read("SELECT 1 FROM writes WHERE state = 'done'"))
         assert await verify_store(app) == []
         assert (await app.resume("r")).output == "late"
         assert await verify_store(app) == []

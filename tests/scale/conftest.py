@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corridor.dispatch.temporal.settings import Temporal
+from corridor.runtime.temporal.settings import Temporal
 
 
 @pytest.fixture

@@ -8,11 +8,13 @@ call, and an idle app's worker stops when another app is called.
 import asyncio
 import contextlib
 import uuid
+from dataclasses import fields
 
 import pytest
 
 from corridor import App
-from corridor.dispatch.temporal.settings import Temporal
+from corridor.runtime.runtime import Runtime
+from corridor.runtime.temporal.settings import Temporal
 
 
 def replace_app(on, request, monkeypatch):
@@ -40,22 +42,28 @@ class Cluster:
         self.apps = []
 
 
+class Attended(Runtime):
+    @property
+    def dispatcher(self):
+        new = asyncio.get_running_loop() not in self.dispatchers
+        dispatcher = super().dispatcher
+        if new:
+            take, app = dispatcher.outbox.take, self.app
+            dispatcher.outbox.take = lambda flows, limit: take(flows if app.calls else [], limit)
+            dispatcher.create, dispatcher.advance = map(app._attended, (dispatcher.create, dispatcher.advance))
+        return dispatcher
+
+
 class AppWithWorker(App):
     def __init__(self, cluster, flows, **options):
         super().__init__(flows, cluster.store, **options)
         cluster.apps.append(self)
-        routes = dict.fromkeys(self._registry.flows, cluster.queue)
-        self._temporal = Temporal(cluster.address, task_queue=cluster.queue, routes=routes)
+        routes = dict.fromkeys(self.runtime.registry.flows, cluster.queue)
+        temporal = Temporal(cluster.address, task_queue=cluster.queue, routes=routes)
+        settings = {field.name: getattr(self.runtime, field.name) for field in fields(Runtime) if field.init}
+        self.runtime = Attended(**settings | {"temporal": temporal})
+        self.runtime.app = self
         self.cluster, self.worker, self.calls = cluster, None, 0
-
-    def _dispatcher(self):
-        new = asyncio.get_running_loop() not in self._dispatchers
-        dispatcher = super()._dispatcher()
-        if new:
-            take = dispatcher.outbox.take
-            dispatcher.outbox.take = lambda flows, limit: take(flows if self.calls else [], limit)
-            dispatcher.create, dispatcher.advance = map(self._attended, (dispatcher.create, dispatcher.advance))
-        return dispatcher
 
     def _attended(self, method):
         async def call(*args, **options):

@@ -9,8 +9,8 @@ from temporalio.client import Client, WorkflowExecutionStatus
 
 from benchmarks.servers import query
 from corridor import Agent, App, Budget, flow
-from corridor.dispatch.temporal import worker, workflow
-from corridor.dispatch.temporal.relay import workflow_id
+from corridor.runtime.temporal import worker, workflow
+from corridor.runtime.temporal.relay import workflow_id
 from corridor.store.postgres import outbox
 from corridor.testing import ScriptedModel, use
 from tests.scale.desk import FLOWS, held, naps, pay, refund, support, where
@@ -158,7 +158,7 @@ async def test_a_run_whose_workflow_was_lost_gets_another(open_app, settings, wo
     monkeypatch.setattr(worker, "SWEEP_EVERY", 0.1)
     now = [1_800_000_000.0]
     app = open_app()
-    app._services.clock = lambda: now[0]
+    app.runtime.services.clock = lambda: now[0]
     working = asyncio.create_task(app.work())
     await app.run(naps, [1e6], id="r")
     await workflow_of("r").terminate()
@@ -180,4 +180,4 @@ async def test_a_waiting_run_follows_its_flow_to_a_new_task_queue(open_app, sett
     payments = open_app(work=5, temporal=replace(after, task_queue=after.routes["refund"]))
     await general.approve((await general.approvals())[0].id, by="finance")
     assert (await ends(general, "r")).output == 9000
-    assert (await events_of(general, "r", "run.resumed"))[-1].data["owner"] == payments._dispatcher().site.owner
+    assert (await events_of(general, "r", "run.resumed"))[-1].data["owner"] == payments.runtime.dispatcher.site.owner

@@ -58,7 +58,7 @@ def build(folder, store, point, keyed):
         return time.time() + LATER * (folder / "later").exists()
 
     app = App([refund], store, clock=clock, lease=0.5)
-    app._services.life_of = lambda _: "elsewhere"
+    app.runtime.services.life_of = lambda _: "elsewhere"
     return app
 
 

@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from corridor import App, UsageError
 from corridor.cli import main
 from corridor.cli.temporal import API_KEY, configure
-from corridor.dispatch.temporal.connection import connect
-from corridor.dispatch.temporal.settings import Temporal
+from corridor.runtime.temporal.connection import connect
+from corridor.runtime.temporal.settings import Temporal
 from tests.scale.desk import FLOWS, where
 
 
@@ -87,8 +87,8 @@ def test_options_add_to_the_apps_own_settings_and_the_key_is_never_shown(monkeyp
     app = App(FLOWS, temporal=Temporal("127.0.0.1:1", namespace="shop", routes={"refund": "payments"}))
     configure(app, "127.0.0.1:2", None, "slow", ["naps=slow"], None, None, None, None)
     routes = {"refund": "payments", "naps": "slow"}
-    assert app._temporal == Temporal("127.0.0.1:2", "shop", "slow", routes, "hunter2")
-    assert "hunter2" not in repr(app._temporal)
+    assert app.runtime.temporal == Temporal("127.0.0.1:2", "shop", "slow", routes, "hunter2")
+    assert "hunter2" not in repr(app.runtime.temporal)
 
 
 @pytest.mark.parametrize(

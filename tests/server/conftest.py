@@ -9,7 +9,7 @@ from corridor import App
 from corridor.cli import main
 from corridor.server import Server
 from corridor.server.hosting import address_of, hosting, listen
-from corridor.store import access
+from corridor.server.tables import access
 from tests.server.shop import FLOWS
 from tests.support import Ledger, until
 
@@ -41,7 +41,7 @@ class Site:
 
     @property
     def sql(self):
-        return self.app._dispatcher().store.sql
+        return self.app.runtime.store.sql
 
     async def key(self, role="admin", tenant="acme", **options):
         return (await access.create_key(self.sql, 0.0, tenant, role, **options))[1]

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from corridor import App, UsageError
 from corridor.cli import main
 from corridor.server import Principal, Quota, Server, Webhook
-from corridor.store import access
+from corridor.server.tables import access
 from tests.server.conftest import Client
 from tests.server.shop import FLOWS
 from tests.support import events_of, until

@@ -158,8 +158,8 @@ async def test_lists_page_without_gaps_even_when_times_tie(serve, clock):
 
 
 async def test_search_reads_ids_inputs_and_contexts_as_plain_text(site, admin, monkeypatch):
-    monkeypatch.setattr("corridor.store.listings._STRETCH", 1)
-    monkeypatch.setattr("corridor.store.listings._BATCH", 1)
+    monkeypatch.setattr("corridor.views.listings._STRETCH", 1)
+    monkeypatch.setattr("corridor.views.listings._BATCH", 1)
     for id, value in [("a1", 'Émile said "100%"'), ("b2", {"note": "ПРИВЕТ"}), ("c3", "x_y\\z \ud800")]:
         await site.app.run("echo", value, tenant="acme", id=id, context={"customer": f"cus-{id}"})
     await site.app.run("echo", "Émile", tenant="other")

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.refunds.test_demo import demo  # noqa: F401
-from tests.refunds.world import DOUBLE, rows
+from tests.examples.test_demo import demo  # noqa: F401
+from tests.examples.world import DOUBLE, rows
 from tests.server.browser import chromium, find_chromium
 
 PATIENCE = 120_000

@@ -12,17 +12,17 @@ import pytest
 from pydantic import BaseModel
 
 from corridor import Agent, App, Denied, Planner, Run, Swarm, flow, tool
-from corridor.dispatch.trace import build_trace
+from corridor.flows.structure import Edge, Node, Structure
 from corridor.memory import Archive, Memory, Trust
 from corridor.server import Server
 from corridor.server.console.drawing import draw
 from corridor.server.console.route_taken import Route, routes_of
 from corridor.server.console.waterfall import Axis
+from corridor.server.tables import access
 from corridor.shapes.graph import END, START, Graph
 from corridor.shapes.graph import Route as Choice
-from corridor.shapes.structure import Edge, Node, Structure
-from corridor.store import access
 from corridor.testing import ScriptedModel, use
+from corridor.views.trace import build_trace
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS, lookup, refund
 from tests.server.test_access import mounted, signed_in
@@ -334,7 +334,7 @@ async def test_a_planner_shows_its_revisions_and_its_stages(serve, store):
 
 @pytest.mark.parametrize("stretch", [1, 2000])
 async def test_charts_add_up_and_memory_can_be_deleted(serve, store_url, clock, tmp_path, monkeypatch, stretch):
-    monkeypatch.setattr("corridor.store.listings._STRETCH", stretch)
+    monkeypatch.setattr("corridor.views.listings._STRETCH", stretch)
     memory, trust = Memory("customer", embeddings=None, repeats=1), Trust("credits", promote_after=(1, 5))
     model = ScriptedModel(["ok"], price=(0, 1e6))
 

@@ -15,8 +15,8 @@ from corridor import Agent, App, Conversation, Run, Supervisor, allow, allow_all
 from corridor.memory import Archive, Memory
 from corridor.server.redaction import WORKING_NOTES
 from corridor.shapes.supervisor import Worker
-from corridor.store.contexts import FORMAT_2
 from corridor.testing import ScriptedModel, use
+from corridor.views.contexts import FORMAT_2
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS
 from tests.server.test_console import VIEWS, sign_in, words_in
@@ -176,7 +176,7 @@ async def test_runs_from_before_the_index_are_listed(serve, store):
             await app.run("echo", 1, tenant="acme", id=context["user"], context=context)
         undo = [f"DROP TRIGGER {name}" for name in ("context_added", "context_erased")]
         undo += [f"DROP TABLE {name}" for name in ("run_contexts", "unindexed_runs")]
-        await app._dispatcher().store.sql.transact(*[(sql, ()) for sql in [*undo, *FORMAT_2["sqlite"]]])
+        await app.runtime.store.sql.transact(*[(sql, ()) for sql in [*undo, *FORMAT_2["sqlite"]]])
     async with serve() as site:
         assert await ids_at(await site.client(context=INES), "/v1/runs") == ["ines"]
 

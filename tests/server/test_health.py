@@ -4,7 +4,7 @@ import asyncio
 from types import SimpleNamespace
 
 from corridor import App
-from corridor.store import probes
+from corridor.server.tables import probes
 from tests.server.shop import FLOWS
 
 

@@ -8,8 +8,8 @@ from standardwebhooks import Webhook as Verifier
 
 from corridor import App, UsageError
 from corridor.server import Webhook
-from corridor.server.courier import PATIENCE
-from corridor.store import webhooks
+from corridor.server.tables import webhooks
+from corridor.server.webhook_sender import PATIENCE
 from tests.server.shop import FLOWS
 from tests.support import until
 

@@ -92,4 +92,4 @@ def test_the_tools_that_a_function_names_are_described_and_registered():
 
     graph = Graph("g", State, [calls])
     assert [(node.name, node.calls) for node in graph.describe().nodes] == [("calls", (lookup,))]
-    assert App([graph])._registry.tools == {"lookup": lookup}
+    assert App([graph]).runtime.registry.tools == {"lookup": lookup}

@@ -7,10 +7,10 @@ import pytest
 from pydantic import BaseModel
 
 from corridor import Agent, App, UsageError, allow, allow_all, ask, deny, tool
-from corridor.dispatch.checkpoints import Timeline
 from corridor.shapes.graph import Graph
 from corridor.shapes.machine import END, START, Route, Stage, StateMachine, goto
 from corridor.testing import ScriptedModel
+from corridor.views.timeline import Timeline
 from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
 
 

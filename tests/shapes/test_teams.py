@@ -3,9 +3,9 @@
 import pytest
 
 from corridor import App, Budget, Call, Concurrent, Council, Handoff, Sequential, Supervisor, Swarm, majority, tool
+from corridor.flows.flow import reach
+from corridor.flows.structure import END, START
 from corridor.shapes.council import Verdict
-from corridor.shapes.flow import reach
-from corridor.shapes.structure import END, START
 from corridor.shapes.supervisor import Worker
 from corridor.testing import use
 from tests.shapes.teams import agent, look_up, notes, payer, says, seen, stubborn

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from corridor import StoreError
-from corridor.kernel.chain import first_fault, link
 from corridor.kernel.origin import first_events
 from corridor.store import Location
+from corridor.store.chain import first_fault, link
 from corridor.store.protocol import (
     CloseRequest,
     Conditional,

@@ -10,8 +10,9 @@ import pytest
 from benchmarks.servers import PASSWORD, query
 from corridor import App, StoreError, UsageError
 from corridor.cli import main
-from corridor.store import Location, webhooks
-from corridor.store.postgres import transfer
+from corridor.records import transfer
+from corridor.server.tables import webhooks
+from corridor.store import Location
 from tests.scale.desk import FLOWS, held, naps, refund
 from tests.store.test_values import Awkward, echo
 from tests.support import Ledger, finish, sql, store_in, until
@@ -34,7 +35,7 @@ def migrate(tmp_path, postgres_url, capsys):
 @pytest.fixture
 async def old(tmp_path, clock):
     async with App([*FLOWS, echo], store_in(tmp_path), clock=clock) as app:
-        await webhooks.subscribe(app._dispatcher().store.sql, {"hook": None}, clock(), 60)
+        await webhooks.subscribe(app.runtime.store.sql, {"hook": None}, clock(), 60)
         for id, cents in [("paid", 5), ("waiting", 9000), ("decided", 9001)]:
             await app.run(refund, cents, id=id, context={"folder": str(tmp_path)})
         await app.approve((await app.approvals())[1].id, by="finance")

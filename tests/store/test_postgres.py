@@ -79,7 +79,7 @@ def refunder(paid):
 
 
 @pytest.mark.parametrize("lost", ["request", "answer"])
-async def test_b12_every_commit_loses_its_connection_and_happens_once(wire, lost):
+async def test_every_commit_loses_its_connection_and_happens_once(wire, lost):
     paid = []
     refund = refunder(paid)
     async with App([refund], wire.url) as app:

@@ -36,7 +36,7 @@ async def fails(run, text: str) -> None:
     raise RuntimeError(text)
 
 
-async def test_b8_the_same_value_comes_back(store_url):
+async def test_the_same_value_comes_back(store_url):
     value, who = Awkward(), {"tenant": "o'brien é %s ?"}
     async with App([echo], store_url) as app:
         await app.run(echo, value, id="r \\ $1", context={"note": value.text}, **who)

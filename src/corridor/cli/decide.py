@@ -11,12 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from corridor.cli import exits, options, output, values
-from corridor.cli.carrying import Standing, carry, subject_of
+from corridor.cli.progress import Standing, carry, subject_of
 from corridor.cli.target import Target, open_target
-from corridor.dispatch.desk import Request, request_from
 from corridor.errors import NotFound, UsageError
-from corridor.kernel.plain import loads, unpack
+from corridor.runtime.requests import Request, request_from
 from corridor.store.protocol import RequestRow, Verdict
+from corridor.values.packing import loads, unpack
 
 RequestArgument = Annotated[str, typer.Argument(metavar="REQUEST", help="An id that `corridor approvals` lists.")]
 NoteOption = Annotated[str, typer.Option(metavar="TEXT", help="Goes on the audit trail.")]
@@ -155,7 +155,7 @@ class _Decision:
         return standing.exit_code
 
     async def _row(self, tenant: str) -> RequestRow:
-        row = await self.target.app._dispatcher().store.request(tenant, self.id) if self.id.isprintable() else None
+        row = await self.target.app.runtime.store.request(tenant, self.id) if self.id.isprintable() else None
         if row is None:
             raise NotFound(f"tenant {tenant!r} has no request {self.id!r}")
         return row
@@ -164,7 +164,7 @@ class _Decision:
         """Also after a repeated decision, so that typing the command again finishes what a crash cut short."""
         app, tenant, id = self.target.app, request.tenant, request.run_id
         # Where Temporal's workers carry runs on, a routed flow must not run on the host of whoever decides.
-        if not self.target.has_code or (os.environ.get("CORRIDOR_TEMPORAL") and app._temporal is None):
+        if not self.target.has_code or (os.environ.get("CORRIDOR_TEMPORAL") and app.runtime.temporal is None):
             return None
 
         async def resume() -> None:

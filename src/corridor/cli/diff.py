@@ -10,8 +10,8 @@ from corridor.cli import options, output
 from corridor.cli.history import outcome, shown, timeline_of
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
-from corridor.dispatch.checkpoints import Checkpoint, Timeline
 from corridor.errors import UsageError
+from corridor.views.timeline import Checkpoint, Timeline
 
 
 def register(cli: typer.Typer) -> None:

@@ -42,7 +42,7 @@ def explain(error: Exception, as_json: bool) -> int:
 def _classify(error: Exception) -> tuple[str, str, int]:
     for kind, code in _CODES.items():
         if isinstance(error, kind):
-            return kind.__name__, error.reason, code
+            return kind.__name__, str(error), code
     if isinstance(error, typer.TyperException):
         return "UsageError", _misuse(error), USAGE
     if isinstance(error, OSError):

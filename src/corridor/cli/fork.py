@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from corridor.cli import options, output, values
-from corridor.cli.carrying import Standing, carry
 from corridor.cli.history import checkpoint_from
+from corridor.cli.progress import Standing, carry
 from corridor.cli.target import open_target
-from corridor.dispatch.checkpoints import Timeline
 from corridor.errors import InvalidValue
+from corridor.views.timeline import Timeline
 
 
 def register(cli: typer.Typer) -> None:

@@ -10,8 +10,8 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
-from corridor.dispatch.checkpoints import Checkpoint, Timeline
-from corridor.kernel.plain import as_json as plain
+from corridor.values.packing import as_json as plain
+from corridor.views.timeline import Checkpoint, Timeline
 
 
 def register(cli: typer.Typer) -> None:

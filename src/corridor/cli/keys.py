@@ -11,11 +11,11 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.target import Target, open_target
 from corridor.cli.values import parse_object
-from corridor.dispatch.starting import check_label
 from corridor.errors import NotFound
-from corridor.store import access
-from corridor.store.access import Key, Role
+from corridor.server.tables import access, server_sql
+from corridor.server.tables.access import Key, Role
 from corridor.store.protocol import Sql
+from corridor.values.labels import check_label
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def create(
         output.print_json(dataclasses.asdict(key) | {"key": secret})
         return
     output.say(secret)
-    where = target.app._location.path or "the store"
+    where = target.app.runtime.location.path or "the store"
     output.say(f"That is {key.id}, {role} of {tenant}, in {where}. It is shown only this once.", err=True)
 
 
@@ -106,7 +106,7 @@ def revoke(
 
 def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
     app = target.app
-    return target.perform(lambda: work(app._dispatcher().store.sql, app._services.clock()))
+    return target.perform(lambda: work(server_sql(app.runtime.store), app.runtime.services.clock()))
 
 
 def _remarks(key: Key) -> str:

@@ -19,8 +19,8 @@ import corridor
 from corridor.app import App
 from corridor.cli import output
 from corridor.errors import UsageError
+from corridor.flows.flow import Flow
 from corridor.kernel.failures import describe
-from corridor.shapes.flow import Flow
 from corridor.store import Location
 
 _NOT_THEIRS = ("<", str(Path(corridor.__file__).parent), *(sysconfig.get_path(p) for p in ("stdlib", "purelib")))
@@ -54,7 +54,7 @@ def load_app(spec: str, store: str | None = None) -> App:
         fix = f"add `app = App([{app.name}])` to its module, and name that" if isinstance(app, Flow) else "name the App"
         raise UsageError(f"{spec} is of type {type(app).__name__}, not an App: {fix}")
     if store is not None:
-        app._location = Location(store)
+        app.runtime.location = Location(store)
     return app
 
 
@@ -88,7 +88,7 @@ def _find_app(spec: str) -> Any:
 
 
 def load_flow(app: App, name: str) -> Flow[Any, Any]:
-    flows = app._registry.flows
+    flows = app.runtime.registry.flows
     if name not in flows:
         close = "".join(f" Did you mean {match!r}?" for match in difflib.get_close_matches(name, flows, 1))
         raise UsageError(f"the app has no flow named {name!r}.{close} Its flows are: {', '.join(flows) or 'none'}")

@@ -36,9 +36,11 @@ def migrate(
     source = open_target(app, store, demo).app
     counts = asyncio.run(_move(source, target, rehearse))
     if as_json:
-        output.print_json({"from": str(source._location), "to": str(target), "rows": counts, "retired": not rehearse})
+        output.print_json(
+            {"from": str(source.runtime.location), "to": str(target), "rows": counts, "retired": not rehearse}
+        )
         return
-    output.say(f"{'Copied' if rehearse else 'Moved'} {source._location} to {target}")
+    output.say(f"{'Copied' if rehearse else 'Moved'} {source.runtime.location} to {target}")
     for table, count in counts.items():
         if count:
             output.say(f"  {count:>10,}  {table}")
@@ -47,15 +49,21 @@ def migrate(
 
 
 async def _move(source: App, target: Location, rehearse: bool) -> dict[str, int]:
-    path = source._location.path
+    path = source.runtime.location.path
     if path is None or target.address is None:
         raise UsageError("migrate moves a SQLite store (--store) to PostgreSQL (--to postgresql://user@host/database)")
-    from corridor.store.postgres.transfer import transfer
+    from corridor.memory.tables import MEMORY
+    from corridor.records.transfer import transfer
+    from corridor.server.tables import SERVER
+    from corridor.store.tables import FeatureSql
+    from corridor.views.contexts import CONTEXTS
 
-    source._temporal = None
+    features = [MEMORY, SERVER, CONTEXTS]
+    source.runtime.temporal = None
     async with source:  # opening it also checks the file, and brings its format up to date
-        dispatcher = source._dispatcher()
+        dispatcher = source.runtime.dispatcher
+        await FeatureSql(dispatcher.store.sql, *features).prepare()
         held = [row for row in await dispatcher.store.owned() if dispatcher.is_held(row)]
     if held and not rehearse:
         raise UsageError(f"a live process is working on run {held[0].id}: stop this store's workers and servers first")
-    return await transfer(path, target.address, retire=not rehearse)
+    return await transfer(path, target.address, features, retire=not rehearse)

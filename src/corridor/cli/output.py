@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TextIO, cast
 
 import typer
 
-from corridor.kernel.plain import as_json
+from corridor.values.packing import as_json
 
 _JOINERS = "\u200c\u200d\u00a0\u3000"  # not printable to Python, but part of ordinary writing
 

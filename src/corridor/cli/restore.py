@@ -43,7 +43,7 @@ def restore(
         output.print_json(_as_json(restored))
         return
     if file is not None:
-        output.say(f"Restored {file} to {target.app._location}.")
+        output.say(f"Restored {file} to {target.app.runtime.location}.")
     if restored.replaced:
         output.say(f"The store that was there is kept as {restored.replaced}.")
     if restored.periods:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import typer
 
 from corridor.cli import options, values
-from corridor.cli.carrying import Standing, carry
+from corridor.cli.progress import Standing, carry
 from corridor.cli.target import open_target
 
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from corridor.cli import options, values
-from corridor.cli.carrying import carry
 from corridor.cli.loading import load_flow
+from corridor.cli.progress import carry
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
 
@@ -36,7 +36,7 @@ def run(
 ) -> None:
     """Run a flow until it ends or waits."""
     target = open_target(app, store, create=True)
-    if tenant is None and target.app._multi_tenant:
+    if tenant is None and target.app.runtime.multi_tenant:
         raise UsageError("this app is multi-tenant: add --tenant NAME")
     chosen = load_flow(target.app, flow)
     value, vouched = values.read_input(chosen, input), values.parse_object(context, "--context")
@@ -46,5 +46,5 @@ def run(
     async def start() -> None:
         await target.app.run(chosen, value, tenant=tenant, context=vouched, id=run_id, budget=budget)
 
-    whose = target.app._tenant(tenant)
+    whose = target.app.runtime.tenant(tenant)
     target.perform(lambda: carry(target, whose, run_id, start, quiet or as_json)).exit(as_json)

@@ -9,8 +9,8 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
-from corridor.dispatch.records import RunInfo, Status, check_status
-from corridor.dispatch.starting import check_label
+from corridor.runtime.results import RunInfo, Status, check_status
+from corridor.values.labels import check_label
 
 _STATUSES = ", ".join(get_args(Status))
 

@@ -12,10 +12,10 @@ import typer
 
 from corridor.app import App
 from corridor.cli import options, output, temporal
-from corridor.cli.carrying import on_stop
+from corridor.cli.progress import on_stop
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
-from corridor.store import access
+from corridor.server.tables import access, server_sql
 
 if TYPE_CHECKING:
     import socket
@@ -76,7 +76,7 @@ def serve(
 
     async def greet(url: str) -> None:
         output.say(f"Serving on {url}", err=True)
-        if all(key.revoked_at for key in await access.list_keys(target.app._dispatcher().store.sql, None)):
+        if all(key.revoked_at for key in await access.list_keys(server_sql(target.app.runtime.store), None)):
             command = output.command_line("keys", "create", "--tenant", "default", "--role", "admin", *target.flags)
             output.say(f"Nobody has a key yet. To make one: {command}", err=True)
 
@@ -110,7 +110,7 @@ async def host_until_stopped(
 @contextlib.asynccontextmanager
 async def sign_in_links(app: App, url: str, tenants: Sequence[str], name: str) -> AsyncIterator[dict[str, str]]:
     """A link for each tenant that signs its holder in as an admin, until the block ends."""
-    sql, clock = app._dispatcher().store.sql, app._services.clock
+    sql, clock = server_sql(app.runtime.store), app.runtime.services.clock
     keys = [(await access.create_key(sql, clock(), tenant, "admin", name))[0] for tenant in tenants]
     try:
         tokens = {key.tenant: await access.open_session(sql, clock(), key, "link", _LINK_SECONDS) for key in keys}

@@ -7,16 +7,17 @@ from typing import Annotated
 import typer
 
 from corridor.cli import options, output, wording
-from corridor.cli.carrying import Standing, standing_of
 from corridor.cli.output import Styled
+from corridor.cli.progress import Standing, standing_of
 from corridor.cli.target import Target, open_target
 from corridor.cli.tree import print_tree
-from corridor.dispatch.trace import Span, build_trace
 from corridor.errors import StoreError
-from corridor.kernel.chain import first_fault
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_text, loads
+from corridor.events import Event
+from corridor.store.chain import first_fault
 from corridor.store.protocol import RunRow
+from corridor.store.reader import event_from
+from corridor.values.packing import as_text, loads
+from corridor.views.trace import Span, build_trace
 
 
 def register(cli: typer.Typer) -> None:
@@ -56,11 +57,11 @@ def show(
 
 
 async def _load(target: Target, id: str, tenant: str | None) -> tuple[RunRow, list[Event], Standing]:
-    run, store = await target.find_run(id, tenant), target.app._dispatcher().store
+    run, store = await target.find_run(id, tenant), target.app.runtime.store
     rows = await store.events(run.number)
     if fault := first_fault(run, rows):
         output.warn(f"this journal cannot be trusted: {fault}")
-    events = [Event.from_row(id, row) for row in rows]
+    events = [event_from(id, row) for row in rows]
     # A decision waits in the inbox until the run is carried on. It has been made all the same.
     for signal in await store.inbox(run.number):
         events.append(Event(id, 0, run.updated_at, signal.type, signal.path, loads(signal.payload)))

@@ -13,10 +13,9 @@ from corridor.app import App
 from corridor.cli import output
 from corridor.cli.loading import load_app
 from corridor.cli.tenants import given_tenant, require_tenant
-from corridor.dispatch.starting import check_label
 from corridor.errors import NotFound, StoreError, UsageError
-from corridor.kernel.labels import is_label
 from corridor.store.protocol import RunRow
+from corridor.values.labels import check_label, is_label
 
 T = TypeVar("T")
 
@@ -50,13 +49,13 @@ class Target:
         return owners[0] if len(owners) == 1 else "default"
 
     async def find_run(self, id: str, tenant: str | None) -> RunRow:
-        return await self.app._find(id, await self.tenant_of("run", id, tenant))
+        return await self.app.runtime.find(id, await self.tenant_of("run", id, tenant))
 
     def require_flow(self, run: RunRow) -> None:
         """Resuming under an app that lacks the flow would leave the run blocked."""
         if not self.has_code:
             raise UsageError(f"carrying a run on needs its code: add --app MODULE:APP, for the app with {run.flow!r}")
-        if run.flow not in self.app._registry.flows:
+        if run.flow not in self.app.runtime.registry.flows:
             raise UsageError(
                 f"run {run.id} is of the flow {run.flow!r}, which this app lacks: give the app that has it"
             )
@@ -70,7 +69,7 @@ class Target:
 
     async def _owners(self, kind: str, id: str) -> list[str]:
         query = f"SELECT tenant FROM {kind}s WHERE id = ? ORDER BY tenant"
-        return [row[0] for row in await self.app._dispatcher().store.sql.read(query, (id,))] if is_label(id) else []
+        return [row[0] for row in await self.app.runtime.store.sql.read(query, (id,))] if is_label(id) else []
 
     async def _unknown(self, kind: str, id: str) -> str:
         other, listing = ("request", "runs") if kind == "run" else ("run", "approvals")
@@ -89,7 +88,7 @@ def open_target(
     target = _locate(app, store, demo, create)
     tenant = given_tenant.get()
     if tenant is not None and not create and tenant not in tenants:
-        target.perform(lambda: require_tenant(target.app._dispatcher().store.sql, check_label(tenant, "tenant")))
+        target.perform(lambda: require_tenant(target.app.runtime.store.sql, check_label(tenant, "tenant")))
     return target
 
 
@@ -117,7 +116,7 @@ def _locate(app: str | None, store: str | None, demo: Path | None, create: bool)
 
 def _require_store(app: App) -> None:
     """Opening a SQLite store creates it, which would hide a mistyped path behind an empty list."""
-    path = app._location.path
+    path = app.runtime.location.path
     if path is not None and not os.path.exists(path):
         raise StoreError(
             f"there is no store at {path}. Name yours with --store, --app MODULE:APP or --demo DIR; "

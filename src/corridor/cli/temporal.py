@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from corridor.app import App
-from corridor.dispatch.temporal.settings import Temporal, require_sdk
 from corridor.errors import UsageError
+from corridor.runtime.temporal.settings import Temporal, require_sdk
 
 API_KEY = "CORRIDOR_TEMPORAL_API_KEY"  # never an option, which any user of the host could read
 
@@ -63,7 +63,7 @@ def configure(
     options = {"address": address, "namespace": namespace, "task_queue": task_queue, "tls": tls}
     options_and_files: dict[str, Any] = options | {"ca": ca, "cert": cert, "key": key}
     given = {name: value for name, value in options_and_files.items() if value is not None}
-    settings = app._temporal if address is None or app._temporal else Temporal(address)
+    settings = app.runtime.temporal if address is None or app.runtime.temporal else Temporal(address)
     if settings is None:
         # Ignoring them would run a routed flow, with no warning, where it was meant not to run.
         if given or routes:
@@ -71,12 +71,14 @@ def configure(
         return
     require_sdk()
     api_key = os.environ.get(API_KEY, "").strip() or settings.api_key
-    app._temporal = replace(settings, **given, api_key=api_key, routes={**settings.routes, **_routes(routes or [])})
+    app.runtime.temporal = replace(
+        settings, **given, api_key=api_key, routes={**settings.routes, **_routes(routes or [])}
+    )
 
 
 def describe(app: App) -> str:
     """The flows that this process works on."""
-    settings, flows = app._temporal, list(app._registry.flows)
+    settings, flows = app.runtime.temporal, list(app.runtime.registry.flows)
     if settings is None:
         return ", ".join(flows)
     served = ", ".join(flow for flow in flows if settings.queue_of(flow) == settings.task_queue) or "no flow"

@@ -32,10 +32,15 @@ def note_tenant(context: typer.Context, tenant: str | None) -> str | None:
 
 
 async def require_tenant(sql: Sql, tenant: str) -> None:
-    for table in _TABLES:
+    if sql.dialect == "sqlite":
+        present = await sql.read("SELECT name FROM sqlite_master")
+    else:
+        present = await sql.read("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()")
+    tables = [table for (table,) in present if table in _TABLES]  # a feature makes its tables when it is first used
+    for table in tables:
         if await sql.read(f"SELECT 1 FROM {table} WHERE tenant = ? LIMIT 1", (tenant,)):
             return
-    rows = await sql.read(" UNION ".join(f"SELECT tenant FROM {table}" for table in _TABLES), ())
+    rows = await sql.read(" UNION ".join(f"SELECT tenant FROM {table}" for table in tables), ())
     raise NotFound(f"the store has no tenant {tenant!r}. {tenant_hint(tenant, [row[0] for row in rows])}")
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from corridor.cli import output, wording
 from corridor.cli.output import Styled
-from corridor.dispatch.trace import Span
 from corridor.kernel.budget import Usage
+from corridor.views.trace import Span
 
 FOLD_ABOVE = 120  # spans
 _KEPT = 16  # of each kind of span that matters

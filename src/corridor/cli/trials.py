@@ -15,7 +15,7 @@ from corridor.cli.output import Styled
 from corridor.errors import UsageError
 from corridor.files import replace_file
 from corridor.models.base import Model
-from corridor.models.spec import model
+from corridor.providers.spec import model
 
 if TYPE_CHECKING:
     from corridor.proof.evals.evaluation import Trial

@@ -8,12 +8,12 @@ import sys
 from decimal import Decimal
 from typing import Any, NoReturn
 
-from corridor.dispatch.starting import new_run_id
 from corridor.errors import InvalidValue, UsageError
 from corridor.files import decode_text
+from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
-from corridor.kernel.plain import MAX_BYTES, MAX_DEPTH, too_large
-from corridor.shapes.flow import Flow
+from corridor.runtime.starting import new_run_id
+from corridor.values.packing import MAX_BYTES, MAX_DEPTH, too_large
 
 
 def read_input(flow: Flow[Any, Any], text: str | None) -> Any:

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from corridor.cli.output import Styled, tame
-from corridor.dispatch.trace import Asked, GateVerdict, Span
 from corridor.kernel.budget import Usage
-from corridor.kernel.plain import as_text
+from corridor.values.packing import as_text
+from corridor.views.trace import Asked, GateVerdict, Span
 
 _COLOURS = {
     "green": ("done", "allow", "approved", "answered", "resolved"),

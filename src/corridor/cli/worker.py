@@ -9,10 +9,10 @@ import typer
 
 from corridor.app import App
 from corridor.cli import options, output, temporal, wording
-from corridor.cli.carrying import on_stop
+from corridor.cli.progress import on_stop
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
-from corridor.kernel.journal import Event
+from corridor.events import Event
 from corridor.store.protocol import ENDED, RunRow
 
 _CLOSINGS = {f"run.{status}" for status in (*ENDED, "waiting", "blocked", "suspended")}
@@ -48,7 +48,7 @@ def worker(
         raise UsageError("a worker needs the code of its runs: corridor worker MODULE:APP")
     target = open_target(where or app, store, demo, create=True)
     temporal.configure(target.app, address, namespace, task_queue, routes, tls, ca, cert, key)
-    target.app._services.listeners.append(lambda row, event: _report(row, event, as_json))
+    target.app.runtime.services.listeners.append(lambda row, event: _report(row, event, as_json))
     output.show_logged_warnings()
     with output.prints_aside():
         asyncio.run(_work(target.app, concurrency, until_idle, drain))
@@ -56,7 +56,7 @@ def worker(
 
 async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> None:
     async with app:
-        dispatcher, flows = app._dispatcher(), list(app._registry.flows)
+        dispatcher, flows = app.runtime.dispatcher, list(app.runtime.registry.flows)
         await app.runs(all_tenants=True, limit=1)  # a store that cannot be opened is reported before anything else
         if not until_idle:
             output.warn(f"working on {temporal.describe(app)}. Ctrl-C stops it")

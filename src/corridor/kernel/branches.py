@@ -14,13 +14,13 @@ from types import TracebackType
 from typing import Any, Generic, TypeVar, cast
 
 from corridor.errors import GaveUp, UsageError
+from corridor.events import segment
 from corridor.kernel.failures import describe, extend_trail, trail_of
-from corridor.kernel.journal import segment
+from corridor.kernel.fibers import STOP_GRACE, Fiber
 from corridor.kernel.nesting import run_body
 from corridor.kernel.report import report_on
 from corridor.kernel.scope import Effect, Scope
 from corridor.kernel.slots import BranchSlot, Slots
-from corridor.kernel.strand import STOP_GRACE, Strand
 from corridor.kernel.timer import Cut, Timer
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Branches(Generic[T]):
         self._closing: Cut | None = None
         self._keys: dict[str, None] = {}
         self._queued: dict[str, Callable[[Any], Awaitable[T]]] = {}
-        self._running: dict[str, Strand] = {}
+        self._running: dict[str, Fiber] = {}
         self._outcomes: dict[str, Outcome[T]] = {}
         self._untaken: dict[str, None] = {}
         self._cut: dict[str, None] = {}
@@ -70,7 +70,7 @@ class Branches(Generic[T]):
         effect = self._effect = self._parent.effect("group", self._name)
         if effect.record is None:
             effect.note("started", {})
-        self._scope = Scope(self._execution, effect.path, self._parent.strand, self._parent.meter)
+        self._scope = Scope(self._execution, effect.path, self._parent.fiber, self._parent.meter)
         # A cut is recorded as it is made, so that a replay does not start what the first execution gave up on.
         self._recorded_cut = {key for mark in effect.marks("group.cut") for key in mark.data["keys"]}
         # Likewise the branches that were seen to end in time: a replay must not cut them while they catch up.
@@ -143,9 +143,9 @@ class Branches(Generic[T]):
         if isinstance(error, GeneratorExit):
             return
         if self._running:
-            await asyncio.wait([strand.task for strand in self._running.values()], timeout=STOP_GRACE)
+            await asyncio.wait([fiber.task for fiber in self._running.values()], timeout=STOP_GRACE)
         if stopping:
-            self._parent.strand.active = None
+            self._parent.fiber.active = None
             return
         self._scope.check_reached(f"fails ({describe(error)})" if error else "ends")
         if error is not None:
@@ -179,21 +179,21 @@ class Branches(Generic[T]):
             key = next(iter(self._queued))
             if self._slots:
                 self._held[key] = BranchSlot(self._slots)
-            strand = self._running[key] = Strand(self._parent.strand, self._held.get(key))
-            strand.task = asyncio.create_task(self._branch(key, strand, self._queued.pop(key)))
-            strand.task.add_done_callback(lambda task, key=key: self._ended(key, task))  # type: ignore[misc]
+            fiber = self._running[key] = Fiber(self._parent.fiber, self._held.get(key))
+            fiber.task = asyncio.create_task(self._branch(key, fiber, self._queued.pop(key)))
+            fiber.task.add_done_callback(lambda task, key=key: self._ended(key, task))  # type: ignore[misc]
 
-    async def _branch(self, key: str, strand: Strand, function: Callable[[Any], Awaitable[T]]) -> Outcome[T]:
+    async def _branch(self, key: str, fiber: Fiber, function: Callable[[Any], Awaitable[T]]) -> Outcome[T]:
         try:
             path = f"{self._effect.path}/{segment(key)}"
-            scope = Scope(self._execution, path, strand, self._parent.meter)
+            scope = Scope(self._execution, path, fiber, self._parent.meter)
             return Outcome(key, await run_body(scope, lambda inner: function(self._wrap(inner))))
         except Exception as error:
             return Outcome(key, error=error)
 
     def _ended(self, key: str, task: asyncio.Task[Outcome[T]]) -> None:
-        strand = self._running.pop(key, None)
-        if strand is None:
+        fiber = self._running.pop(key, None)
+        if fiber is None:
             return
         if key in self._cut:
             self._settle_cut(key)
@@ -206,32 +206,32 @@ class Branches(Generic[T]):
         self._advance()
         if slot := self._held.pop(key, None):
             slot.give_up()
-        strand.end()
+        fiber.end()
 
     def _advance(self) -> None:
         if self._progress is not None and not self._progress.done():
             self._progress.set_result(None)
-            self._parent.strand.rouse()
+            self._parent.fiber.rouse()
         self._execution.review_soon()
 
     async def _until(self, ready: Callable[[], bool]) -> None:
         while not ready():
             self._progress = asyncio.get_running_loop().create_future()
-            await self._execution.park(self._parent.strand, self._progress)
+            await self._execution.park(self._parent.fiber, self._progress)
         self._parent.check_open()
 
     def _idle(self) -> bool:
-        return all(strand.idle() for strand in self._running.values())
+        return all(fiber.idle() for fiber in self._running.values())
 
     def _stop_all(self, spare: Collection[str] = ()) -> None:
         for key in [key for key in self._queued if key not in spare]:
             del self._queued[key]
             self._cut[key] = None
             self._settle_cut(key)
-        for key, strand in self._running.items():
+        for key, fiber in self._running.items():
             if key not in self._cut and key not in spare:
                 self._cut[key] = None
-                strand.stop()
+                fiber.stop()
 
     def _cut_off(self) -> None:
         """Time is up."""
@@ -244,9 +244,9 @@ class Branches(Generic[T]):
 
     def _abandon(self) -> None:
         """A branch that ignores its cancellation can start no effect, so it is safe to stop waiting for it."""
-        for key, strand in list(self._running.items()):
+        for key, fiber in list(self._running.items()):
             if key in self._cut:
-                self._ended(key, strand.task)
+                self._ended(key, fiber.task)
 
     def _note_in_time(self) -> None:
         if self._timer and len(self._outcomes) > len(self._in_time):

@@ -14,14 +14,14 @@ from datetime import UTC, datetime
 from corridor.errors import CorridorError, Denied, GaveUp, Report
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_report, explain, origin_of, trail_of
+from corridor.kernel.fibers import STOP_GRACE
 from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
-from corridor.kernel.plain import Json
 from corridor.kernel.report import caveats, describe_call, report_on
 from corridor.kernel.retrying import stands
 from corridor.kernel.run import Run
-from corridor.kernel.strand import STOP_GRACE
 from corridor.store.protocol import ENDED, Release
+from corridor.values.packing import Json
 
 MAX_RECOVERIES = 5
 _STANDS = "start a new run: this one's code has acted on its failure, so resuming would only repeat that failure"

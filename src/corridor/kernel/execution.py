@@ -11,17 +11,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
 from corridor.errors import CorridorError
+from corridor.events import Event
 from corridor.kernel.choices import is_within
+from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import History
-from corridor.kernel.journal import Event, Journal
+from corridor.kernel.journal import Journal
 from corridor.kernel.peers import Peers
-from corridor.kernel.plain import Json, loads
 from corridor.kernel.process import Life, life_of, this_process
-from corridor.kernel.strand import Strand
 from corridor.kernel.timer import Cut, Timer
 from corridor.kernel.withheld import Withheld
 from corridor.store.keys import KeyForm
 from corridor.store.protocol import WAKE, Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
+from corridor.store.reader import event_from
+from corridor.values.packing import Json, loads
 
 if TYPE_CHECKING:
     from corridor.kernel.scope import Effect
@@ -64,7 +66,7 @@ class Services:
 
 
 class _Wait(NamedTuple):
-    strand: Strand
+    fiber: Fiber
     future: asyncio.Future[None]
     until: float | None
     soon: bool
@@ -87,11 +89,11 @@ class Execution:
         self.peers = peers
         self.in_worker = False  # it takes up one of a worker's places
         self.clock = services.clock
-        self.history = History(Event.from_row(row.id, events[0]))
+        self.history = History(event_from(row.id, events[0]))
         for event in events[1:]:
-            self.history.apply(Event.from_row(row.id, event))
+            self.history.apply(event_from(row.id, event))
         self.journal = Journal(store, row, events[-1], committed=self.publish, refused=self._refuse, broken=self._break)
-        self.root = Strand()
+        self.root = Fiber()
         self.withheld = Withheld()
         self.halted: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
         self.wake_at: float | None = None
@@ -133,7 +135,7 @@ class Execution:
             if verbose or row.type in _WARNINGS:
                 self._log(row)
             if self.listeners or self.services.listeners:
-                self._tell(Event.from_row(self.row.id, row))
+                self._tell(event_from(self.row.id, row))
 
     def _log(self, event: EventRow) -> None:
         """Envelopes only: payloads hold customers' data."""
@@ -184,28 +186,28 @@ class Execution:
     def patience(self) -> float:
         return WORKERS_PATIENCE if self.in_worker else CALLERS_PATIENCE
 
-    async def wait(self, strand: Strand, path: str, until: float | None, *, soon: bool = False) -> bool:
-        """Park until a signal comes for `path`, or until the time. If all strands park, the run is unloaded.
+    async def wait(self, fiber: Fiber, path: str, until: float | None, *, soon: bool = False) -> bool:
+        """Park until a signal comes for `path`, or until the time. If all fibers park, the run is unloaded.
 
         Returns whether it was told to look again.
         """
-        return await self._wait(strand, path, until, None if until is None else until - self.clock(), soon)
+        return await self._wait(fiber, path, until, None if until is None else until - self.clock(), soon)
 
-    async def linger(self, strand: Strand, path: str, seconds: float) -> None:
+    async def linger(self, fiber: Fiber, path: str, seconds: float) -> None:
         """`wait`, for so short a time that the run stays loaded. It spends no time from any budget."""
         self._lingering += 1
         try:
-            await self._wait(strand, path, None, seconds, True)
+            await self._wait(fiber, path, None, seconds, True)
         finally:
             self._lingering -= 1
 
-    async def _wait(self, strand: Strand, path: str, until: float | None, seconds: float | None, soon: bool) -> bool:
+    async def _wait(self, fiber: Fiber, path: str, until: float | None, seconds: float | None, soon: bool) -> bool:
         if path not in self._woken:
             loop = asyncio.get_running_loop()
-            wait = self._waits[path] = _Wait(strand, loop.create_future(), until, soon)
+            wait = self._waits[path] = _Wait(fiber, loop.create_future(), until, soon)
             alarm = None if seconds is None else loop.call_later(seconds, self._end_wait, path)
             try:
-                await self.park(strand, wait.future)
+                await self.park(fiber, wait.future)
             finally:
                 del self._waits[path]
                 if alarm:
@@ -214,15 +216,15 @@ class Execution:
         self._woken.discard(path)
         return woken
 
-    async def park(self, strand: Strand, future: asyncio.Future[None]) -> None:
-        strand.rest()
+    async def park(self, fiber: Fiber, future: asyncio.Future[None]) -> None:
+        fiber.rest()
         self.review_soon()
         try:
             await future
         finally:
-            strand.rouse()
+            fiber.rouse()
             self.review_soon()
-        await strand.regain_slots()
+        await fiber.regain_slots()
 
     def wake(self, path: str) -> None:
         """Tell the effect at `path` to look again, now or as soon as it waits."""
@@ -233,18 +235,18 @@ class Execution:
         wait = self._waits.get(path)
         if wait and not wait.future.done():
             wait.future.set_result(None)
-            wait.strand.rouse()
+            wait.fiber.rouse()
 
     def is_cut(self, path: str) -> bool:
         return any(is_within(path, cut.path) for cut in self.cuts)
 
-    async def wait_while_cut(self, strand: Strand, path: str) -> None:
+    async def wait_while_cut(self, fiber: Fiber, path: str) -> None:
         """Code that is about to be stopped sends no new write."""
         while self.is_cut(path):
-            await self.wait(strand, path, None)
+            await self.wait(fiber, path, None)
 
     def review_soon(self) -> None:
-        """Call this whenever a strand starts or stops waiting, or ends."""
+        """Call this whenever a fiber starts or stops waiting, or ends."""
         if not self._reviewing and (self._waits or self.timers or self.cuts or self._clock_paused):
             self._reviewing = True
             asyncio.get_running_loop().call_soon(self._review)

@@ -10,8 +10,8 @@ from typing import Any
 
 from corridor import errors
 from corridor.errors import CorridorError, Denied, Failed, GaveUp, InvalidValue, ModelError, Report, ToolError
-from corridor.kernel.passwords import without_passwords
-from corridor.kernel.plain import Json, Packer, as_json, unpack
+from corridor.values.packing import Json, Packer, as_json, unpack
+from corridor.values.passwords import without_passwords
 
 _MAX_REASON = 20_000
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
@@ -42,7 +42,7 @@ def encode_error(error: BaseException) -> dict[str, Json]:
     data: dict[str, Json] = {"type": "Failed", "reason": describe(error)[:_MAX_REASON], "code": kind.__name__}
     if isinstance(error, CorridorError):
         data["type"] = next(base.__name__ for base in kind.__mro__ if base in _OURS.values())
-        data["code"] = getattr(error, "code", None)
+        data["code"] = error.code
     elif family := next((name for name in _FAMILIES if isinstance(error, getattr(builtins, name))), None):
         data["family"] = family
     if isinstance(error, GaveUp):

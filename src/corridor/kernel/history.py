@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from corridor.events import ATTEMPTS, Event
 from corridor.kernel.budget import Spend, Usage
 from corridor.kernel.choices import is_within
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json
-from corridor.store.links import refused_type
+from corridor.store.chain import refused_type
+from corridor.values.packing import Json
 
 SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
 BINDING = SCOPES | {"write", "ask", "spawn"}
 _OF_ONE_TRY = (".retried", ".cut", ".ended", ".closing")
-ATTEMPTS = ("write.intent", "write.suspected")  # after either, the write may have happened
 
 
 class Record:

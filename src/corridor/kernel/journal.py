@@ -4,54 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote, unquote
 
-from corridor.errors import CorridorError, StoreError
-from corridor.kernel.chain import link
-from corridor.kernel.plain import Json, dumps_quickly, loads
-from corridor.store.links import relink
+from corridor.errors import CorridorError
+from corridor.store.chain import link, relink
 from corridor.store.protocol import Appended, Change, EventRow, Release, RunRow, Store
-
-
-@dataclass(slots=True)
-class Event:
-    """One thing that happened in a run.
-
-    `type` is `kind.phase`, such as `write.done`. `path` places it: `/support#0/refund#1` is the second `refund` in
-    the first `support`. `seq` is 0 for a live event that is not journaled, such as `model.text`.
-    """
-
-    run_id: str
-    seq: int
-    at: float
-    type: str
-    path: str
-    data: dict[str, Any]
-
-    @property
-    def name(self) -> str:
-        return name_in(self.path)
-
-    @classmethod
-    def from_row(cls, run_id: str, row: EventRow) -> Event:
-        try:
-            data = {"erased": True} if row.payload is None else loads(row.payload)
-        except (ValueError, RecursionError):
-            data = None
-        if not isinstance(data, dict):
-            raise StoreError(f"event {row.seq} of run {run_id!r} is damaged: verify the run, and restore a backup")
-        return cls(run_id, row.seq, row.at / 1e6, row.type, row.path, data)
-
-
-def segment(name: str) -> str:
-    """A name as it stands in a path. No name can pass for a separator, or upset a database."""
-    return name if name.isidentifier() else quote(name, safe=" :@", errors="surrogatepass")
-
-
-def name_in(path: str) -> str:
-    return unquote(path.rpartition("/")[2].partition("#")[0], errors="surrogatepass")
+from corridor.values.packing import Json, dumps_quickly
 
 
 class Journal:

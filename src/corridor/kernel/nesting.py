@@ -9,21 +9,21 @@ from typing import TypeVar
 
 from corridor.errors import Denied, GaveUp, ToolError
 from corridor.kernel.budget import Meter
-from corridor.kernel.codec import Codec
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_error, trail_of
+from corridor.kernel.fibers import Fiber
 from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.retrying import retryable
 from corridor.kernel.scope import Effect, Scope
-from corridor.kernel.strand import Strand
 from corridor.kernel.timer import Timer
+from corridor.values.codec import Codec
 
 T = TypeVar("T")
 Body = Callable[[Scope], Awaitable[T]]
 
 
 def open_scope(
-    execution: Execution, path: str, strand: Strand, parent: Meter | None, limits: dict[str, float]
+    execution: Execution, path: str, fiber: Fiber, parent: Meter | None, limits: dict[str, float]
 ) -> tuple[Scope, float | None]:
     """The scope at `path`, its meter rebuilt from the journal; and its limit in seconds."""
     for name, limit in execution.history.raised.get(path, {}).items():
@@ -31,16 +31,16 @@ def open_scope(
             limits = limits | {name: limit if parent is None else max(limit, limits[name])}
     if parent is None or limits:
         parent = Meter(limits, execution.history.records[path].usage(), parent)
-    return Scope(execution, path, strand, parent), limits.get("seconds")
+    return Scope(execution, path, fiber, parent), limits.get("seconds")
 
 
 async def run_body(scope: Scope, body: Body[T], seconds: float | None = None) -> T:
     """Run `body` as the whole of `scope`, and hold it to the journal and to its time."""
-    strand = scope.strand
-    strand.active = scope
+    fiber = scope.fiber
+    fiber.active = scope
     timer = None
     if seconds is not None:
-        timer = Timer(scope.execution, scope.path, seconds, idle=strand.idle, expire=strand.stop)
+        timer = Timer(scope.execution, scope.path, seconds, idle=fiber.idle, expire=fiber.stop)
     try:
         try:
             value = await body(scope)
@@ -54,7 +54,7 @@ async def run_body(scope: Scope, body: Body[T], seconds: float | None = None) ->
     except asyncio.CancelledError:
         if timer is None or not timer.expired:
             raise
-        strand.withdraw_stop()
+        fiber.withdraw_stop()
         scope.check_open()
         scope.execution.withdraw_requests(scope.path)
         raise GaveUp(f"the budget of {seconds:g} seconds is spent", code="seconds") from None
@@ -69,7 +69,7 @@ async def run_child(
     """Run `body` in the scope at the effect's path, and record how it ends. A finished child replays from that."""
     execution, parent = effect.execution, effect.scope
     while True:
-        scope, seconds = open_scope(execution, effect.path, parent.strand, parent.meter, limits)
+        scope, seconds = open_scope(execution, effect.path, parent.fiber, parent.meter, limits)
         try:
             data, value = codec.encode(await run_body(scope, body, seconds), f"the result of {effect.path}")
         except Exception as error:

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from corridor.errors import UsageError
-from corridor.kernel.chain import genesis, link
+from corridor.events import Event
 from corridor.kernel.history import History
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json, dumps
+from corridor.store.chain import genesis, link
 from corridor.store.protocol import EventRow, RunRow
+from corridor.values.packing import Json, dumps
 
 CHANGEABLE = ("step", "read", "scope", "flow", "model")
 _INHERITED_MARKS = ("flow.started", "scope.started", "scope.retried", "group.started", "group.cut")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from corridor.errors import Report
+from corridor.events import name_in
 from corridor.kernel.history import History, Record
-from corridor.kernel.journal import name_in
-from corridor.kernel.plain import Json, as_text, unpack
+from corridor.values.packing import Json, as_text, unpack
 
 _MAX_LINES = 200
 _MAX_WIDTH = 300

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from corridor.events import name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.history import SCOPES, History, Record
-from corridor.kernel.journal import name_in
 
 
 def retryable(history: History, trail: Sequence[str]) -> list[str]:

@@ -11,15 +11,15 @@ from corridor.kernel import waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.choices import Choice
-from corridor.kernel.codec import UNTYPED, codec_for, result_codec
-from corridor.kernel.context import decode_context
-from corridor.kernel.counts import check_count
 from corridor.kernel.nesting import run_child
-from corridor.kernel.plain import Json, unpack
 from corridor.kernel.report import writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
-from corridor.kernel.strand import call_off_loop
-from corridor.kernel.waits import Duration, seconds_in
+from corridor.threads import call_off_loop
+from corridor.values.codec import UNTYPED, codec_for, result_codec
+from corridor.values.context import decode_context
+from corridor.values.counts import check_count
+from corridor.values.durations import Duration, seconds_in
+from corridor.values.packing import Json, unpack
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -247,7 +247,7 @@ class Run:
 
 def scope_of(run: Run) -> Scope:
     """The way in for flows, tools and models, which implement `Callee`."""
-    return run._scope
+    return run._scope  # noqa: SLF001 - a method would be offered to flow code
 
 
 class Choosing:
@@ -261,14 +261,14 @@ class Choosing:
     def __init__(self, run: Run, by: Literal["model", "graph"], within: Run | None = None) -> None:
         self._scope = scope_of(run)
         self._choice = Choice(by, self._scope.path, scope_of(within).path if within else "")
-        self._outer = self._scope.strand.choices
+        self._outer = self._scope.fiber.choices
 
     def __enter__(self) -> Choosing:
-        self._scope.strand.choices = (*self._outer, self._choice)
+        self._scope.fiber.choices = (*self._outer, self._choice)
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._scope.strand.choices = self._outer
+        self._scope.fiber.choices = self._outer
 
     def not_sent(self) -> list[str]:
         return writes_not_sent(self._scope.execution.history, self._choice.paths)

@@ -10,16 +10,16 @@ from types import TracebackType
 from typing import Any, NoReturn, TypeVar
 
 from corridor.errors import InvalidValue, StoreError, UsageError
+from corridor.events import Event, name_in, segment
 from corridor.kernel.budget import Meter
 from corridor.kernel.choices import is_within
-from corridor.kernel.codec import Codec
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_error, encode_error
+from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import BINDING, Record
-from corridor.kernel.journal import Event, name_in, segment
-from corridor.kernel.plain import Json, Packer, dumps
-from corridor.kernel.strand import Strand
 from corridor.store.protocol import Change, Conditional, Fenced, WriteRow
+from corridor.values.codec import Codec
+from corridor.values.packing import Json, Packer, dumps
 
 T = TypeVar("T")
 
@@ -51,16 +51,16 @@ def as_given(value: object) -> str | None:
 class Scope:
     """A sequence of effects, made by one task. The nth effect of a name has the same path in every execution."""
 
-    __slots__ = ("_counts", "_drifted", "_unreached", "execution", "meter", "path", "strand")
+    __slots__ = ("_counts", "_drifted", "_unreached", "execution", "fiber", "meter", "path")
 
-    def __init__(self, execution: Execution, path: str, strand: Strand, meter: Meter) -> None:
+    def __init__(self, execution: Execution, path: str, fiber: Fiber, meter: Meter) -> None:
         if path.count("#") > MAX_NESTING:  # a group and its branch are one level
             raise UsageError(
                 f"flows and branches are nested over {MAX_NESTING} deep: does a flow call itself for ever?"
             )
         self.execution = execution
         self.path = path
-        self.strand = strand
+        self.fiber = fiber
         self.meter = meter
         self._counts: dict[str, int] = {}
         self._drifted = False
@@ -74,7 +74,7 @@ class Scope:
         path, record = self.place(kind, name, digest)
         if self.execution.cuts and kind in _WORK and not (record and (record.outcome or kind == "write")):
             self._stop_if_cut()
-        for choice in self.strand.choices:
+        for choice in self.fiber.choices:
             if choice.scope == self.path:
                 choice.paths.append(path)
         return Effect(self, kind, path, record, digest)
@@ -86,14 +86,14 @@ class Scope:
         self.check_open()
 
     def check_caller(self) -> None:
-        strand = self.strand
-        if asyncio.current_task() is not strand.task:
+        fiber = self.fiber
+        if asyncio.current_task() is not fiber.task:
             raise UsageError(
                 "an effect was started from another task, such as asyncio.gather, create_task or wait_for makes. "
                 "Their order cannot be replayed: use run.parallel, and the `run` that it gives each branch"
             )
         self.check_open()
-        if strand.active is not self:
+        if fiber.active is not self:
             raise UsageError(
                 "this `run` cannot start an effect here. Inside a child flow or branch, use the `run` that it was "
                 "given; inside a step, use none; and for a time limit use a Budget or run.parallel(timeout=), "
@@ -101,7 +101,7 @@ class Scope:
             )
 
     def check_open(self) -> None:
-        if self.strand.stops or self.execution.halted.done():
+        if self.fiber.stops or self.execution.halted.done():
             raise asyncio.CancelledError
 
     def place(self, kind: str, name: str, digest: str | None) -> tuple[str, Record | None]:
@@ -161,7 +161,7 @@ class Effect:
         self._started = scope.execution.clock()
 
     def __enter__(self) -> Effect:
-        self.scope.strand.active = None
+        self.scope.fiber.active = None
         if self.execution.observer and self.outcome is None:
             self._span = self.execution.observer.effect(self)
             self._span.__enter__()
@@ -177,7 +177,7 @@ class Effect:
             raise asyncio.CancelledError from error
         # An effect that was cut short has no outcome, so its scope may not carry on as though it had one.
         if kind is not asyncio.CancelledError:
-            self.scope.strand.active = self.scope
+            self.scope.fiber.active = self.scope
 
     def marks(self, type: str) -> list[Event]:
         return self.record.marked(type) if self.record else []

@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-import math
 import uuid
 from collections.abc import Callable
-from datetime import timedelta
 from hashlib import sha256
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
-from corridor.errors import Denied, InvalidValue, UsageError
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json, dumps
+from corridor.errors import Denied, InvalidValue
+from corridor.events import Event
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import RequestRow
+from corridor.values.packing import Json, dumps
 
 T = TypeVar("T")
-Duration: TypeAlias = float | timedelta
 
 
 class Woken(Exception):
     """What a person was asked about may have changed. Their request is still open."""
 
 
-def seconds_in(duration: Duration, label: str) -> float:
-    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
-        raise UsageError(f"{label} must be a timedelta or a number of seconds, 0 or more; got {duration!r}")
-    return float(seconds)
-
-
 async def sleep(effect: Effect, seconds: float) -> None:
     execution = effect.execution
     started = effect.record.first if effect.record else effect.note("started", {"until": execution.clock() + seconds})
     while execution.clock() < started.data["until"]:
-        await execution.wait(effect.scope.strand, effect.path, started.data["until"])
+        await execution.wait(effect.scope.fiber, effect.path, started.data["until"])
     await effect.done({})
 
 
@@ -97,7 +87,7 @@ async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, 
                 return mark.data
         if expires_at is None or execution.clock() < expires_at:
             execution.journal.flush()  # so that the request shows while other branches work
-            if await execution.wait(effect.scope.strand, effect.path, expires_at) and wakeable:
+            if await execution.wait(effect.scope.fiber, effect.path, expires_at) and wakeable:
                 raise Woken
             continue
         # Expiry goes through the store like any decision, so it and a last-second approval cannot both win.

@@ -6,8 +6,8 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json
+from corridor.events import Event
+from corridor.values.packing import Json
 
 # The fields of each type of event that can hold a draft, or quote one.
 _DRAFTS = {

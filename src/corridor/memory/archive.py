@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from corridor.errors import NotFound, UsageError
-from corridor.kernel.counts import check_count
-from corridor.kernel.labels import is_label
 from corridor.memory import evidence, levels
 from corridor.memory.erasure import Erased, Eraser, check_ended, check_name
 from corridor.memory.levels import Level, TrustLevel, check_level, level_from
 from corridor.memory.place import label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
 from corridor.memory.redaction import removals_of
+from corridor.memory.tables import entities, facts, memory, memory_sql, removals, trust
 from corridor.memory.transcript import Turn, turn_from
-from corridor.store import entities, facts, memory, removals, trust
 from corridor.store.protocol import NEWEST, Sql
+from corridor.values.counts import check_count
+from corridor.values.labels import is_label
 
 
 class Archive:
@@ -86,7 +86,7 @@ class Archive:
 
     async def trust(self, *, tenant: str | None = None, all_tenants: bool = False) -> list[TrustLevel]:
         """Each level as it stands. This also counts new decisions, so call it before deleting runs' requests."""
-        names = await trust.names(self._sql, self._app._whose(tenant, all_tenants))
+        names = await trust.names(self._sql, self._app.runtime.whose(tenant, all_tenants))
         states = [await levels.settle(self._sql, *pair) for pair in names]
         return [level_from(state) for state in states if state]
 
@@ -145,7 +145,7 @@ class Archive:
 
     async def erase_run(self, id: str, *, tenant: str | None = None) -> Erased:
         """What one run left in memory, with the summaries that drew on it. Its journal and its forks stay."""
-        row = await self._app._find(id, tenant)
+        row = await self._app.runtime.find(id, tenant)
         return await Eraser(self._app, row.tenant).memory_of_run(row)
 
     async def erase_tenant(self, tenant: str) -> Erased:
@@ -154,14 +154,14 @@ class Archive:
 
     @property
     def _sql(self) -> Sql:
-        return self._app._dispatcher().store.sql  # type: ignore[no-any-return]
+        return memory_sql(self._app.runtime.store)
 
     @property
     def _now(self) -> float:
-        return float(self._app._services.clock())
+        return float(self._app.runtime.services.clock())
 
     def _tenant(self, tenant: str | None) -> str:
-        return str(self._app._tenant(tenant))
+        return str(self._app.runtime.tenant(tenant))
 
 
 def _entity(entity: str | None) -> str:

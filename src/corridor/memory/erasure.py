@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from corridor.errors import StoreError, UsageError
-from corridor.kernel.chain import ERASED, first_fault, link
-from corridor.kernel.plain import dumps
 from corridor.memory import levels
 from corridor.memory.naming import runs_naming
 from corridor.memory.redaction import removals_of
-from corridor.store import entities, facts, memory, removals, retention, trust
-from corridor.store.links import digest_of
+from corridor.memory.tables import entities, facts, memory, memory_sql, removals, trust
+from corridor.store import retention
+from corridor.store.chain import ERASED, digest_of, first_fault, link
 from corridor.store.portable import Statement
 from corridor.store.protocol import ENDED, RunRow, Store
+from corridor.values.packing import dumps
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Eraser:
 
     def __init__(self, app: Any, tenant: str) -> None:
         self._app = app
-        self._store: Store = app._dispatcher().store
+        self._store: Store = app.runtime.store
         self._sql = self._store.sql
         self._tenant = tenant
 
@@ -84,7 +84,9 @@ class Eraser:
         removal = Removal()
         for row in rows:
             now = await self._store.run(self._tenant, row.id) or row
-            if obstacle := await blank(self._store, now, self._app._services.clock(), by, "erased", broken_too=True):
+            if obstacle := await blank(
+                self._store, now, self._app.runtime.services.clock(), by, "erased", broken_too=True
+            ):
                 removal.kept[row.id] = obstacle
             else:
                 removal.runs.append(row.id)
@@ -100,8 +102,8 @@ class Eraser:
         return Erased(*await memory.erase(self._sql, "tenant = ?", (self._tenant,), *also))
 
     async def scrub(self) -> None:
-        if self._app._location.path is not None:
-            await asyncio.to_thread(_scrub_file, self._app._location.path)
+        if self._app.runtime.location.path is not None:
+            await asyncio.to_thread(_scrub_file, self._app.runtime.location.path)
 
     async def _memory(self, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
         """Turns that stay may have repeated the facts that go."""
@@ -140,7 +142,9 @@ async def blank(store: Store, run: RunRow, now: float, by: str, why: str, *, bro
     payload = dumps({"by": by if by.isprintable() else ascii(by)[1:-1], "why": why})
     record = link(events[-1].hash, events[-1].seq + 1, at, ERASED, "", payload)
     digests = [(event.seq, digest_of(event)) for event in events]
-    return None if await retention.blank(store.sql, run, digests, record) else "it has not ended, or was resumed"
+    return (
+        None if await retention.blank(memory_sql(store), run, digests, record) else "it has not ended, or was resumed"
+    )
 
 
 def _scrub_file(path: Path) -> None:

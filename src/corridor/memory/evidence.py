@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from corridor.errors import InvalidValue, NotFound
-from corridor.kernel.labels import is_label
 from corridor.memory.place import Place
 from corridor.memory.records import Evidence
-from corridor.store import memory
+from corridor.memory.tables import memory
 from corridor.store.portable import key_of, to_bytes, to_text
 from corridor.store.protocol import Sql
+from corridor.values.labels import is_label
 
 
 async def keep(place: Place, label: str, text: str) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from corridor.memory.embedding import Embedder
-from corridor.models.endpoint import check_url
-from corridor.models.failures import explain
-from corridor.models.hosted import Settings
-from corridor.models.openai_chat import ChatModel, OllamaModel
-from corridor.models.wire import whole_text
+from corridor.providers.endpoint import check_url
+from corridor.providers.failures import explain
+from corridor.providers.hosted import Settings
+from corridor.providers.openai_chat import ChatModel, OllamaModel
+from corridor.providers.wire import whole_text
 
 TIMEOUT_SECONDS = 60.0
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from corridor.events import name_in
 from corridor.kernel.history import Record
-from corridor.kernel.journal import name_in
-from corridor.kernel.plain import Json, as_text, unpack
 from corridor.kernel.report import describe_call
 from corridor.memory.records import Lesson, LessonKind
 from corridor.memory.words import words_of
+from corridor.values.packing import Json, as_text, unpack
 
 _MAX_QUOTE = 300
 

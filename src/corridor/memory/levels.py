@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, cast
 
 from corridor.errors import NotFound, UsageError
-from corridor.kernel.plain import loads
 from corridor.memory.lessons import edits_in
-from corridor.store import trust
+from corridor.memory.tables import trust
+from corridor.memory.tables.trust import Decided, TrustRow
 from corridor.store.protocol import NEWEST, Sql
-from corridor.store.trust import Decided, TrustRow
+from corridor.values.packing import loads
 
 Level: TypeAlias = Literal["review", "sampled", "automatic"]
 LEVELS: tuple[Level, ...] = ("review", "sampled", "automatic")

@@ -8,10 +8,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from corridor.errors import UsageError
-from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_text, dumps
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.waits import Duration, seconds_in
 from corridor.memory import evidence
 from corridor.memory.embedding import Embedder
 from corridor.memory.place import Place, label, visit
@@ -22,6 +19,9 @@ from corridor.memory.tools import RECALLED, tools_for
 from corridor.models.estimate import text_tokens
 from corridor.store.portable import to_text
 from corridor.tools.decisions import Gate
+from corridor.values.counts import check_count
+from corridor.values.durations import Duration, seconds_in
+from corridor.values.packing import as_text, dumps
 
 T = TypeVar("T")
 

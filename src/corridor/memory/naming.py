@@ -7,11 +7,12 @@ from typing import Any
 from uuid import UUID
 
 from corridor.errors import UsageError
-from corridor.kernel.labels import is_label
-from corridor.kernel.plain import Json, unpack
 from corridor.kernel.run import Run, scope_of
-from corridor.store import entities, retention, starts
+from corridor.memory.tables import entities
+from corridor.store import retention, starts
 from corridor.store.protocol import Sql
+from corridor.values.labels import is_label
+from corridor.values.packing import Json, unpack
 
 _MOST_ENTITIES = 500
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from corridor.errors import ModelError
 from corridor.kernel.failures import describe
-from corridor.kernel.strand import in_thread
 from corridor.memory.embedding import Embedder
-from corridor.models.wire import whole_text
+from corridor.providers.wire import whole_text
+from corridor.threads import in_thread
 
 MAX_TOKENS = 256  # what MiniLM was trained to read
 BATCH = 32

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from corridor.errors import StoreError, UsageError
-from corridor.kernel.codec import codec_for
-from corridor.kernel.labels import MAX_LABEL, is_label
 from corridor.kernel.run import Run, scope_of
-from corridor.store import entities
+from corridor.memory.tables import entities, memory_sql
 from corridor.store.protocol import RunRow, Sql
+from corridor.values.codec import codec_for
+from corridor.values.labels import MAX_LABEL, is_label
 
 T = TypeVar("T")
 
@@ -54,8 +54,8 @@ async def place_of(run: Run, field: str | None, path: str) -> Place:
     execution = scope_of(run).execution
     entity = "" if field is None else entity_in(run.context, field)
     if entity:
-        await entities.ensure_linked(execution.store.sql, execution.row, entity)
-    return Place(execution.store.sql, execution.row, path, entity, execution.clock())
+        await entities.ensure_linked(memory_sql(execution.store), execution.row, entity)
+    return Place(memory_sql(execution.store), execution.row, path, entity, execution.clock())
 
 
 async def visit(run: Run, field: str | None, name: str, returns: Any, work: Callable[[Place], Awaitable[T]]) -> T:

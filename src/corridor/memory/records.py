@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias, cast
 
-from corridor.store.facts import FactRow
-from corridor.store.memory import Sighting
+from corridor.memory.tables.facts import FactRow
+from corridor.memory.tables.memory import Sighting
 from corridor.store.portable import to_text
 
 FactKind: TypeAlias = Literal["fact", "preference"]

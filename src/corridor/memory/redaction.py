@@ -14,14 +14,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from corridor.kernel.plain import as_text
+from corridor.memory.tables import removals
+from corridor.memory.tables.facts import FactRow
+from corridor.memory.tables.removals import Removal
 from corridor.memory.words import words_of
 from corridor.models.messages import Message, Reply
-from corridor.store import removals
-from corridor.store.facts import FactRow
 from corridor.store.portable import key_of, to_text
 from corridor.store.protocol import Sql
-from corridor.store.removals import Removal
+from corridor.values.packing import as_text
 
 MASK = "[removed]"
 _SENTENCE = re.compile(r"(?<=[.!?])(?=\s)|(?<=[\n\u3002\uff01\uff1f])")

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from corridor.errors import ModelError
 from corridor.memory.embedding import MINILM, Embedder, embedder, has_local, require
+from corridor.memory.tables import facts
+from corridor.memory.tables.facts import Addition, FactRow, Shelf, Vector
 from corridor.memory.words import is_latin, query_words, stems_of, words_of
 from corridor.models.log import name_the_caller
-from corridor.store import facts
-from corridor.store.facts import Addition, FactRow, Shelf, Vector
 from corridor.store.portable import to_text
 from corridor.store.protocol import Sql
 

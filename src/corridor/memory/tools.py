@@ -9,7 +9,7 @@ from corridor.errors import ModelError, NotFound, ToolError, UsageError
 from corridor.memory.place import Place, place_of
 from corridor.memory.records import FactKind, day_of
 from corridor.memory.shelves import Draft, Shelves
-from corridor.tools.call import Call
+from corridor.tools.call import Call, run_of
 from corridor.tools.decisions import Decision, Gate, allow, deny
 from corridor.tools.declare import Tool, tool
 from corridor.tools.gates import built_in
@@ -23,7 +23,7 @@ def tools_for(
     shelves: Shelves, field: str | None, prefix: str, gates: Sequence[Gate], tokens: int
 ) -> list[Tool[Any, Any]]:
     async def place(call: Call) -> Place:
-        return await place_of(call._run, field, call.key)
+        return await place_of(run_of(call), field, call.key)
 
     @built_in
     async def not_in_a_fork(call: Call) -> Decision:

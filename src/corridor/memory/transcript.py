@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from corridor.kernel.plain import Json, Packer, dumps, loads, unpack
+from corridor.memory.tables.entities import TurnRow
 from corridor.models.messages import File, Message, Reply, ToolCall, ToolResult, User
-from corridor.store.entities import TurnRow
+from corridor.values.packing import Json, Packer, dumps, loads, unpack
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,17 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from corridor.errors import UsageError
-from corridor.kernel.counts import check_count
-from corridor.kernel.journal import name_in
+from corridor.events import name_in
 from corridor.kernel.run import scope_of
 from corridor.memory import levels
 from corridor.memory.levels import Level, Policy, check_level
 from corridor.memory.place import label
-from corridor.store import trust
+from corridor.memory.tables import memory_sql, trust
 from corridor.store.portable import key_of
-from corridor.tools.call import Call
+from corridor.tools.call import Call, run_of, write_path_of
 from corridor.tools.decisions import Decision, allow, ask
 from corridor.tools.gates import built_in
+from corridor.values.counts import check_count
 
 
 class Trust:
@@ -44,23 +44,23 @@ class Trust:
     @built_in
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:
         """Asks a person about a write, unless the level lets it through."""
-        if call._path is None:
+        if write_path_of(call) is None:
             raise UsageError(f"{self.name}: .gate goes in a write's gates=. For an agent's output, use .check")
-        return await self._consult(call, call._path)
+        return await self._consult(call, write_path_of(call))
 
     async def check(self, call: Call, value: Any) -> Decision:
         """The same for an agent's answer."""
-        if call._path is not None:
+        if write_path_of(call) is not None:
             raise UsageError(f"{self.name}: .check goes in an agent's output_checks=. For a write, use .gate")
         # A review, if any check asks for one, is the next in this scope.
-        scope = scope_of(call._run)
+        scope = scope_of(run_of(call))
         record = scope.execution.history.records.get(scope.path)
         reviews = sum(name_in(child.path) == "approval" for child in record.children) if record else 0
         return await self._consult(call, f"{scope.path}/approval#{reviews}")
 
     async def _consult(self, call: Call, path: str) -> Decision:
-        execution = scope_of(call._run).execution
-        sql, run = execution.store.sql, execution.row
+        execution = scope_of(run_of(call)).execution
+        sql, run = memory_sql(execution.store), execution.row
         state = await levels.configure(sql, run.tenant, self.name, self._policy, execution.clock())
         if run.parent is None:  # what a reviewer says of an experiment is no record of real work
             await trust.watch(sql, run.tenant, self.name, run.number, path)

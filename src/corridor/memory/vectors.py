@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from corridor.errors import ModelError
 from corridor.memory.embedding import Embedder
-from corridor.store import facts
-from corridor.store.facts import Shelf, Vector
+from corridor.memory.tables import facts
+from corridor.memory.tables.facts import Shelf, Vector
 from corridor.store.protocol import Sql
 
 Floats: TypeAlias = NDArray[np.float32]

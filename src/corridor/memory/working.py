@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Generic, TypeVar
 
-from corridor.kernel.codec import Codec, codec_for
 from corridor.kernel.run import Run, scope_of
 from corridor.memory.place import label
+from corridor.values.codec import Codec, codec_for
 
 T = TypeVar("T")
 

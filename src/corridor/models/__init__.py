@@ -1,4 +1,4 @@
-"""Language models: one interface, one form of message, and a file for each provider."""
+"""Language models: one interface, and one form of message. Each provider is in `corridor.providers`."""
 
 from typing import TYPE_CHECKING
 
@@ -23,12 +23,17 @@ __all__ = [
     "read_json",
 ]
 
-_HOMES = {"Price": "prices", "RecordedModel": "recording", "model": "spec", "read_json": "parsing"}
+_HOMES = {
+    "Price": "prices",
+    "RecordedModel": ".providers.recording",
+    "model": ".providers.spec",
+    "read_json": "parsing",
+}
 
 if TYPE_CHECKING:
     from corridor.models.parsing import read_json
     from corridor.models.prices import Price
-    from corridor.models.recording import RecordedModel
-    from corridor.models.spec import model
+    from corridor.providers.recording import RecordedModel
+    from corridor.providers.spec import model
 else:
     __getattr__, __dir__ = loader(__name__, _HOMES), lister(__all__, globals())

@@ -9,12 +9,12 @@ from zlib import crc32
 
 from corridor.errors import InvalidValue, ModelError, UsageError
 from corridor.kernel.budget import Amount, Meter, Spend
-from corridor.kernel.plain import Json, Packer, pack, unpack
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
 from corridor.models.log import caller
 from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, ToolResult, User
+from corridor.values.packing import Json, Packer, pack, unpack
 
 if TYPE_CHECKING:
     from corridor.models.base import Model

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from corridor.errors import CorridorError, UsageError
+from corridor.flows.flow import Flow
 from corridor.kernel.failures import describe
-from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 
 

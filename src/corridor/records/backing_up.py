@@ -9,8 +9,8 @@ from pathlib import Path
 
 from corridor.app import App
 from corridor.errors import StoreError
+from corridor.memory.tables.facts import has_pgvector
 from corridor.records.files import new_file
-from corridor.store.facts import has_pgvector
 from corridor.store.sqlite_backup import mark
 from corridor.store.sqlite_file import LOCK_PATIENCE, retirement_guards
 
@@ -20,11 +20,11 @@ async def backup(app: App, to: str | Path) -> None:
 
     However it is put back, its open runs send no write until `reconcile` or a person has cleared that write.
     """
-    store, location = app._dispatcher().store, app._location
+    store, location = app.runtime.store, app.runtime.location
     await store.owned()  # names a store that is damaged or not ours
     with new_file(Path(to)) as draft:
         if location.path is not None:
-            await asyncio.to_thread(_copy_sqlite, location.path, draft, app._services.clock())
+            await asyncio.to_thread(_copy_sqlite, location.path, draft, app.runtime.services.clock())
         else:
             from corridor.records.postgres_archive import dump
 

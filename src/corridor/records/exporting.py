@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from corridor.app import App
-from corridor.dispatch.records import Verification, check_chain
 from corridor.errors import UsageError
-from corridor.kernel.chain import genesis
 from corridor.records.files import new_file
 from corridor.records.retention import every_run
+from corridor.runtime.results import Verification, check_chain
+from corridor.store.chain import genesis
 from corridor.store.protocol import EventRow, RunRow
 
 FORMAT = 1
@@ -30,8 +30,8 @@ async def export(
     app: App, to: str | Path, *, tenant: str | None = None, run: str | None = None, key: str | bytes | None = None
 ) -> int:
     """Write one run, a tenant's or by default all, and return how many. `key` makes the seal unforgeable."""
-    store, seal = app._dispatcher().store, sha256()
-    only = None if run is None else await app._find(run, tenant)
+    store, seal = app.runtime.store, sha256()
+    only = None if run is None else await app.runtime.find(run, tenant)
     with new_file(Path(to)) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
         print(json.dumps({"corridor_export": FORMAT}), file=file)
         rows = [only] if only else [row async for row in every_run(app, tenant)][::-1]

@@ -48,27 +48,27 @@ async def restore(app: App, file: str | Path | None = None, *, in_place: bool = 
     if not source.is_file():
         raise UsageError(f"there is no file {file}: give one that `corridor backup` wrote")
     await app.aclose()
-    if app._location.path is None:
+    if app.runtime.location.path is None:
         await _load_postgres(app, source)
         return await _standing(app)
-    replaced = await _replace_sqlite(source, app._location.path.resolve(), app._services.clock())
-    await app._dispatcher().store.sql.transact()  # its first write, which ends the period that is lost
+    replaced = await _replace_sqlite(source, app.runtime.location.path.resolve(), app.runtime.services.clock())
+    await app.runtime.store.sql.transact()  # its first write, which ends the period that is lost
     return replace(await _standing(app), replaced=replaced.kept_as, lost_writes=replaced.writes)
 
 
 async def _standing(app: App) -> Restoration:
-    sql = app._dispatcher().store.sql
+    sql = app.runtime.store.sql
     periods = await lost_periods(sql)
     return Restoration(await marked_runs(sql) if periods else [], periods)
 
 
 async def _mark_in_place(app: App) -> None:
-    dispatcher = app._dispatcher()
+    dispatcher = app.runtime.dispatcher
     if held := [row for row in await dispatcher.store.owned() if dispatcher.is_held(row)]:
         raise UsageError(
             f"a live process holds run {held[0].id}: stop this store's workers and servers, and let their leases end"
         )
-    sql, now = dispatcher.store.sql, app._services.clock()
+    sql, now = dispatcher.store.sql, app.runtime.services.clock()
     if isinstance(sql, SqliteFile):
         await sql.write(lambda db: mark(db, None, now, in_use=True))
     else:
@@ -105,8 +105,8 @@ async def _first_problem_in(copy: Path, file: Path) -> str | None:
 async def _load_postgres(app: App, file: Path) -> None:
     from corridor.records.postgres_archive import load
 
-    assert app._location.address is not None
-    await asyncio.to_thread(load, file, app._location.address)
+    assert app.runtime.location.address is not None
+    await asyncio.to_thread(load, file, app.runtime.location.address)
     if problem := await _first_problem(app):
         raise StoreError(f"{file} was loaded and marked, but does not verify: {problem}. Run `corridor verify`")
 

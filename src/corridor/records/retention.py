@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Sequence
 
 from corridor.app import App
-from corridor.dispatch.starting import check_label
 from corridor.errors import UsageError
-from corridor.kernel.waits import Duration, seconds_in
 from corridor.memory import Archive
 from corridor.memory.erasure import Eraser, Removal, blank, check_ended, check_name
 from corridor.memory.place import label
 from corridor.store import retention
 from corridor.store.protocol import ENDED, RunRow
+from corridor.values.durations import Duration, seconds_in
+from corridor.values.labels import check_label
 
 
 async def every_run(app: App, tenant: str | None) -> AsyncIterator[RunRow]:
     """Newest first. A tenant of None means all of them."""
-    store, before = app._dispatcher().store, None
+    store, before = app.runtime.store, None
     whose = None if tenant is None else check_label(tenant, "tenant")
     while page := await store.runs(whose, status=None, flow=None, before=before, limit=500):
         before = page[-1].number
@@ -33,7 +33,7 @@ async def prune(
     Memories, conversations and the results behind business keys stay.
     """
     check_name(by)
-    store, now = app._dispatcher().store, app._services.clock()
+    store, now = app.runtime.store, app.runtime.services.clock()
     cutoff = now - seconds_in(older_than, "older_than")
     doubted, removal = await retention.in_doubt(store.sql), Removal()
     if not dry_run:
@@ -74,7 +74,7 @@ async def erase(
     check_name(by)
     eraser = Eraser(app, check_label(tenant, "tenant"))
     if run is not None:
-        rows = await eraser.with_forks([(await app._find(run, tenant)).number])
+        rows = await eraser.with_forks([(await app.runtime.find(run, tenant)).number])
     elif entity is not None:
         rows = await eraser.runs_of(label(entity, "an entity"), fields)
     else:

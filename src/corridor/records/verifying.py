@@ -13,14 +13,15 @@ from dataclasses import dataclass
 
 from corridor.app import App
 from corridor.errors import StoreError
-from corridor.kernel.history import ATTEMPTS
-from corridor.kernel.plain import Json, dumps, loads
+from corridor.events import ATTEMPTS
+from corridor.records import key_index
+from corridor.records.integrity import database_faults
+from corridor.records.key_index import KeyRow, WriteEvent
 from corridor.records.retention import every_run
-from corridor.store import key_index, retention
-from corridor.store.integrity import database_faults
-from corridor.store.key_index import KeyRow, WriteEvent
+from corridor.store import retention
 from corridor.store.protocol import RunRow, Store
 from corridor.tools.keys import digest_of
+from corridor.values.packing import Json, dumps, loads
 
 MOST_PROBLEMS = 100
 _DELAYED, _DONE, _FAILED = "write.delayed", "write.done", "write.failed"
@@ -29,7 +30,7 @@ _STATES = ("free", "pending", "done")
 
 async def verify_store(app: App, *, tenant: str | None = None) -> list[str]:
     """What is wrong with the database, or with the write keys of one tenant or of all. It stops at 100 problems."""
-    store = app._dispatcher().store
+    store = app.runtime.store
     await store.owned()  # a store that cannot be opened is an error, and no finding
     try:
         faults = await database_faults(store.sql)

@@ -12,9 +12,9 @@ from ag_ui import core as ui
 from fastapi import APIRouter
 from starlette.responses import Response, StreamingResponse
 
-from corridor.dispatch.desk import Request
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_text, unpack
+from corridor.events import Event
+from corridor.flows.flow import Flow
+from corridor.runtime.requests import Request
 from corridor.server.api import STREAM, STREAM_HEADERS
 from corridor.server.bodies import Approval, Resolution, RunDetail, plain
 from corridor.server.caller import NOT_ACCEPTED, Caller
@@ -22,8 +22,8 @@ from corridor.server.needs import TheLine, Viewer
 from corridor.server.redaction import CHECK_STEPS, WORKING_NOTES, speaks
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
-from corridor.shapes.flow import Flow
 from corridor.store.protocol import ENDED, RunRow
+from corridor.values.packing import as_text, unpack
 
 router = APIRouter()
 

@@ -11,18 +11,18 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response, StreamingResponse
 
-from corridor.dispatch import desk
-from corridor.dispatch.records import Status, info_from
-from corridor.kernel.journal import Event
-from corridor.kernel.labels import is_label
+from corridor.events import Event
+from corridor.runtime import requests as desk
+from corridor.runtime.results import Status, info_from
 from corridor.server import bodies
 from corridor.server.bodies import Decided, FlowInfo, Page, Refused, RunDetail, RunSummary, respond
 from corridor.server.caller import Caller
 from corridor.server.needs import Approver, Runner, TheLine, TheRequest, TheRun, Viewer
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema, schema_of
-from corridor.store import listings
 from corridor.store.protocol import ENDED, RunRow
+from corridor.values.labels import is_label
+from corridor.views import listings
 
 STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 STREAM_HEADERS = {"X-Accel-Buffering": "no"}

@@ -8,16 +8,17 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
-from corridor.dispatch.desk import Request, request_from
-from corridor.dispatch.holder import ending_of
-from corridor.dispatch.records import RunInfo, Status, info_from
 from corridor.errors import Report
+from corridor.events import Event
 from corridor.kernel.budget import Budget, Usage
 from corridor.kernel.failures import decode_report
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json, as_json, unpack
+from corridor.runtime.ownership import ending_of
+from corridor.runtime.requests import Request, request_from
+from corridor.runtime.results import RunInfo, Status, info_from
 from corridor.server.refusals import AsciiJson
 from corridor.store.protocol import RunRow, Store
+from corridor.store.reader import event_from
+from corridor.values.packing import Json, as_json, unpack
 
 T = TypeVar("T")
 
@@ -149,7 +150,7 @@ def summary_of(info: RunInfo) -> RunSummary:
 async def detail_of(store: Store, row: RunRow) -> RunDetail:
     """Read from the journal without the flow's types, so that it works for a run whose code has changed or gone."""
     first, ending = await store.events(row.number, 0, 1), (await ending_of(store, row)).data
-    started = Event.from_row(row.id, first[0]).data if first else {}
+    started = event_from(row.id, first[0]).data if first else {}
     summary = summary_of(info_from(row))
     if row.status != "running":
         summary = dataclasses.replace(summary, reason=ending["reason"])

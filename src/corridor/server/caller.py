@@ -11,23 +11,24 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
 
-from corridor.dispatch.desk import Request, _needs_value
 from corridor.errors import InvalidValue, NotFound, UsageError
+from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
-from corridor.kernel.context import encode_context
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_json
 from corridor.memory import Archive
+from corridor.runtime.requests import Request, _needs_value
 from corridor.server.reader import Reader, timeline_of
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
 from corridor.server.scoping import scope_of
 from corridor.server.service import Service
 from corridor.server.settings import Principal
-from corridor.shapes.flow import Flow
-from corridor.store.access import Role
+from corridor.server.tables import server_sql
+from corridor.server.tables.access import Role
 from corridor.store.portable import key_of
 from corridor.store.protocol import ENDED, NEWEST, RunRow, Verdict
+from corridor.store.reader import event_from
+from corridor.values.context import encode_context
+from corridor.values.packing import as_json
 
 NOT_ACCEPTED = {
     "already_decided": "this request has been decided already",
@@ -119,10 +120,10 @@ class Caller:
 
         async def taken_up() -> bool:
             # Temporal's outbox has the order long before this, and its workers may all be busy.
-            ordered = service.app._temporal is not None and time.monotonic() - began > 10
+            ordered = service.app.runtime.temporal is not None and time.monotonic() - began > 10
             return ordered or bool(await service.store.events(run.number, run.seq, 1))
 
-        async with service.quotas.opening_run(service.store.sql, self.tenant):
+        async with service.quotas.opening_run(server_sql(service.store), self.tenant):
             await service.launch(run.id, service.app.resume(run.id, tenant=self.tenant, budget=budget), taken_up)
         return await self.reader.run(run.id)
 
@@ -226,14 +227,14 @@ class Caller:
         raise Refusal(403, "forbidden", reason)
 
     async def _require_replayable(self, run: RunRow) -> None:
-        if run.flow not in self.service.app._registry.flows:
+        if run.flow not in self.service.app.runtime.registry.flows:
             raise Refusal(409, "unknown_flow", f"this server does not have the flow {run.flow!r}")
         if (await self._started(run)).get("erased"):
             raise Refusal(409, "erased", "this run has been erased")
 
     async def _started(self, run: RunRow) -> dict[str, Any]:
         rows = await self.service.store.events(run.number, 0, 1)
-        return Event.from_row(run.id, rows[0]).data if rows else {"erased": True}
+        return event_from(run.id, rows[0]).data if rows else {"erased": True}
 
     @contextlib.asynccontextmanager
     async def _opening(self, id: str, key: str | None) -> AsyncIterator[bool]:
@@ -241,12 +242,14 @@ class Caller:
         store = self.service.store
         is_new = key is None or not await store.run(self.tenant, id)
         try:
-            async with self.service.quotas.opening_run(store.sql, self.tenant) if is_new else contextlib.nullcontext():
+            async with (
+                self.service.quotas.opening_run(server_sql(store), self.tenant) if is_new else contextlib.nullcontext()
+            ):
                 yield is_new
         except UsageError as error:
-            if "id stays taken" in error.reason:
+            if error.code == "erased":
                 raise Refusal(409, "erased", "the run of this Idempotency-Key has ended, and been erased") from None
-            if "exists already" not in error.reason:
+            if error.code != "id_taken":
                 raise
             reason = "this Idempotency-Key was used for a different request: use a new one"
             raise Refusal(409, "idempotency_conflict", reason) from None

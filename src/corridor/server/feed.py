@@ -7,8 +7,9 @@ import contextlib
 from collections import deque
 from collections.abc import AsyncGenerator
 
-from corridor.kernel.journal import Event
+from corridor.events import Event
 from corridor.store.protocol import ENDED, RunRow, Store
+from corridor.store.reader import event_from
 
 POLL = 0.5  # how soon the work of another process is seen
 _PAGE = 200
@@ -66,7 +67,7 @@ class Feed:
                 while page := await store.events(run.number, after, _PAGE):
                     after = page[-1].seq
                     for row in page:
-                        yield Event.from_row(run.id, row)
+                        yield event_from(run.id, row)
                     await asyncio.sleep(0)
                 for word in words:
                     yield word

@@ -22,7 +22,7 @@ from corridor.server.caller import Caller
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.server.service import Service
 from corridor.server.settings import Principal
-from corridor.store import access
+from corridor.server.tables import access, server_sql
 
 Authenticate: TypeAlias = Callable[[Request], Principal | Awaitable[Principal | None] | None]
 
@@ -119,7 +119,7 @@ class Guard:
             if found is not None and not isinstance(found, Principal):
                 raise TypeError(f"authenticate must return a Principal or None; got {type(found).__name__}")
             return found
-        sql, key = self._service.store.sql, None
+        sql, key = server_sql(self._service.store), None
         if secret := bearer(request):
             key = await access.key_for_secret(sql, secret)
         elif (token := request.cookies.get(SESSION_COOKIE)) and not is_api(request):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from corridor.errors import StoreError
-from corridor.store import probes
+from corridor.server.tables import probes
 from corridor.store.protocol import Sql
 
 PATIENCE = 5.0

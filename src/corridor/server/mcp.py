@@ -23,13 +23,13 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from corridor.errors import CorridorError, InvalidValue, NotFound
+from corridor.flows.flow import Flow
 from corridor.server.bodies import plain
 from corridor.server.caller import Caller
 from corridor.server.guard import replaying
 from corridor.server.refusals import refusal_for
 from corridor.server.schemas import input_schema
 from corridor.server.service import Service
-from corridor.shapes.flow import Flow
 from corridor.store.protocol import RunRow
 
 PATIENCE = 45.0  # under most clients' timeout; after it, the answer is the run's id

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
+from corridor.events import Event
 from corridor.kernel.budget import Spend
-from corridor.kernel.journal import Event
-from corridor.store import listings, webhooks
-from corridor.store.contexts import RunSet
+from corridor.server.tables import webhooks
 from corridor.store.protocol import RunRow, Sql
+from corridor.views import listings
+from corridor.views.contexts import RunSet
 
 
 class _Meters:

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Request
 
-from corridor.dispatch import desk
+from corridor.runtime import requests as desk
 from corridor.server.caller import Caller
 from corridor.server.refusals import Refusal
-from corridor.store.access import Role
+from corridor.server.tables.access import Role
 from corridor.store.protocol import RunRow
 
 HEARTBEAT = 5.0

@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 
 from corridor.server.refusals import Refusal
 from corridor.server.settings import Quota
-from corridor.store import listings
 from corridor.store.protocol import Clock, Sql
+from corridor.views import listings
 
 
 class Quotas:

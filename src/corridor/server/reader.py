@@ -8,27 +8,29 @@ from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from corridor.dispatch.checkpoints import Timeline
-from corridor.dispatch.desk import Request, request_from
-from corridor.dispatch.records import read_events
 from corridor.errors import NotFound, StoreError
-from corridor.kernel.journal import Event
-from corridor.kernel.labels import is_label
-from corridor.kernel.plain import loads
+from corridor.events import Event
 from corridor.memory import Archive
 from corridor.memory.levels import TrustLevel
 from corridor.memory.records import Fact, Lesson
 from corridor.memory.transcript import Turn
+from corridor.runtime.requests import Request, request_from
 from corridor.server import redaction
 from corridor.server.bodies import RunDetail, detail_of
 from corridor.server.refusals import Refusal
 from corridor.server.scoping import digests_in
 from corridor.server.service import Service
-from corridor.store import listings, starts
-from corridor.store.contexts import RunSet
+from corridor.server.tables import server_sql
+from corridor.store import starts
 from corridor.store.portable import as_bytes
 from corridor.store.protocol import RunRow, Sql
-from corridor.store.trends import Trends, trends
+from corridor.store.reader import event_from, read_events
+from corridor.values.labels import is_label
+from corridor.values.packing import loads
+from corridor.views import listings
+from corridor.views.contexts import RunSet
+from corridor.views.insights import Trends, trends
+from corridor.views.timeline import Timeline
 
 _REST = 100  # totals are kept this many times as long as they took, so charts use a hundredth of the server at most
 _FACTS = 500
@@ -127,7 +129,7 @@ class Reader:
 
     async def events(self, run: RunRow, after: int, limit: int) -> list[Event]:
         rows = await self.service.store.events(run.number, after, limit)
-        return [self._event(run, Event.from_row(run.id, row)) for row in rows]
+        return [self._event(run, event_from(run.id, row)) for row in rows]
 
     async def journal(self, run: RunRow) -> AsyncIterator[Event]:
         async for event in read_events(self.service.store, run, 0, False):
@@ -219,7 +221,7 @@ class Reader:
 
     @property
     def _sql(self) -> Sql:
-        return self.service.store.sql
+        return server_sql(self.service.store)
 
     @property
     def _archive(self) -> Archive:
@@ -252,6 +254,6 @@ async def timeline_of(service: Service, run: RunRow) -> Timeline:
     try:
         return await Timeline.of(service.app, run.id, tenant=run.tenant)
     except StoreError as error:
-        if "cannot be read back" not in error.reason:
+        if error.code not in ("damaged", "erased"):
             raise
         raise Refusal(409, "damaged", error.reason) from None

@@ -9,12 +9,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from corridor.dispatch.desk import Request
+from corridor.agent.agent import Agent
 from corridor.errors import Report
-from corridor.kernel.journal import Event
+from corridor.events import Event
+from corridor.flows.flow import Flow
+from corridor.runtime.requests import Request
 from corridor.server.bodies import RunDetail
-from corridor.shapes.agent import Agent
-from corridor.shapes.flow import Flow
 
 CHECK_STEPS = ("input_checks", "output_checks", "checks")
 # The notes that Corridor's own shapes make. They quote models, checks and errors.

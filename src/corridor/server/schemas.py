@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import PydanticUserError
 
-from corridor.kernel.codec import Codec, codec_for
-from corridor.shapes.flow import Flow
+from corridor.flows.flow import Flow
+from corridor.values.codec import Codec, codec_for
 
 
 def schema_of(codec: Codec[Any], mode: Literal["validation", "serialization"] = "validation") -> dict[str, Any]:

@@ -11,12 +11,12 @@ from functools import partial
 from typing import Any
 
 from corridor.errors import InvalidValue, StoreError
-from corridor.kernel.context import encode_context
-from corridor.kernel.plain import as_json, unpack
 from corridor.server.settings import Principal
-from corridor.store import contexts
 from corridor.store.portable import key_of
 from corridor.store.protocol import Sql
+from corridor.values.context import encode_context
+from corridor.values.packing import as_json, unpack
+from corridor.views import contexts
 
 REFRESH = 10.0
 log = logging.getLogger("corridor")

@@ -11,16 +11,17 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import CorridorError
-from corridor.server.courier import Courier
+from corridor.flows.flow import Flow
 from corridor.server.feed import Feed
 from corridor.server.health import Health
 from corridor.server.metrics import Metrics
 from corridor.server.quotas import Quotas
 from corridor.server.scoping import ContextIndex
 from corridor.server.settings import Quota, Webhook
-from corridor.shapes.flow import Flow
+from corridor.server.tables import server_sql
+from corridor.server.webhook_sender import WebhookSender
 from corridor.store.protocol import RunRow, Store
-from corridor.store.trends import Trends
+from corridor.views.insights import Trends
 
 log = logging.getLogger("corridor")
 
@@ -30,15 +31,15 @@ class Service:
         self, app: App, quota: Quota | Callable[[str], Quota], webhooks: Sequence[Webhook], drain: float
     ) -> None:
         self.app = app
-        self.clock = app._services.clock
+        self.clock = app.runtime.services.clock
         # A flow that is only reached through another is not offered: calling it directly would skip that one's checks.
-        self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in app._registry.roots if isinstance(f, Flow)}
+        self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in app.runtime.registry.roots if isinstance(f, Flow)}
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
         self.metrics = Metrics()
-        self.health = Health(app._location.path)
+        self.health = Health(app.runtime.location.path)
         self.contexts = ContextIndex()
-        self.context_type = app._services.context_type
+        self.context_type = app.runtime.services.context_type
         # By tenant, and the length and number of periods; with when they go stale.
         self.trends: dict[tuple[str, int, int], tuple[float, Trends]] = {}
         # For a tenant: examples that fill the console's form for a new run, by their labels.
@@ -51,7 +52,7 @@ class Service:
 
     @property
     def store(self) -> Store:
-        return self.app._dispatcher().store
+        return self.app.runtime.store
 
     @property
     def problem(self) -> str | None:
@@ -61,28 +62,29 @@ class Service:
         return "its worker has stopped; the log says why" if any(loop.done() for loop in self.loops) else None
 
     async def is_writable(self) -> bool:
-        return await self.health.is_writable(self.store.sql)
+        return await self.health.is_writable(server_sql(self.store))
 
     def is_at_rest(self, run: RunRow) -> bool:
         """Whether it has ended or waits. One that a decision has woken is about to move."""
-        return run.status != "running" and not self.app._dispatcher().site.is_due(run)
+        return run.status != "running" and not self.app.runtime.dispatcher.site.is_due(run)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        listeners = self.app._services.listeners
+        listeners = self.app.runtime.services.listeners
         async with self.app:
-            courier = Courier(self.store.sql, self._webhooks, self.clock)
-            await courier.subscribe()  # before any run can end
+            sender = WebhookSender(server_sql(self.store), self._webhooks, self.clock)
+            await sender.subscribe()  # before any run can end
             listeners += [self.feed.hear, self.metrics.hear]
             self.loops = [
-                self.spawn(work) for work in (self.app.work(), courier.work(), self.contexts.work(self.store.sql))
+                self.spawn(work)
+                for work in (self.app.work(), sender.work(), self.contexts.work(server_sql(self.store)))
             ]
             self.started, self.feed.closed = True, False
             try:
                 yield
             finally:
                 self.feed.closed = True
-                await self.app._dispatcher().drain(self._drain)  # slower runs are suspended, for the next server
+                await self.app.runtime.dispatcher.drain(self._drain)  # slower runs are suspended, for the next server
                 self.started = False
                 for task in self._tasks:
                     task.cancel()

@@ -9,10 +9,10 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
-from corridor.dispatch.starting import check_label
 from corridor.errors import UsageError
-from corridor.kernel.counts import check_count
-from corridor.store.access import Role
+from corridor.server.tables.access import Role
+from corridor.values.counts import check_count
+from corridor.values.labels import check_label
 
 HOW_TO_MAKE_A_SECRET = "echo whsec_$(openssl rand -base64 24)"
 

@@ -16,7 +16,6 @@ from starlette.types import Receive, Scope, Send
 
 from corridor.app import App
 from corridor.errors import CorridorError, UsageError
-from corridor.kernel.waits import seconds_in
 from corridor.server import agui, api
 from corridor.server.console import entrance, inbox, insights, memories, run_page, runs
 from corridor.server.console.pages import refusal_page
@@ -25,6 +24,7 @@ from corridor.server.mcp import McpEndpoint
 from corridor.server.refusals import AsciiJson, Refusal, refusal_for
 from corridor.server.service import Service
 from corridor.server.settings import Quota, Webhook
+from corridor.values.durations import seconds_in
 
 
 class Server:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from corridor.agent.attaching import split_files
+from corridor.agent.long_results import fitted
 from corridor.errors import GaveUp, UsageError
-from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import File, Message, Reply, ToolResult, User
-from corridor.shapes.attaching import split_files
-from corridor.shapes.long_results import fitted
 from corridor.shapes.team import Failure, failure_of
+from corridor.values.packing import Json, as_json, as_text
 
 
 @dataclass(frozen=True, slots=True)

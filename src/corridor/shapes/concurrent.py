@@ -8,15 +8,12 @@ from types import NoneType, UnionType
 from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin
 
 from corridor.errors import GaveUp, InvalidValue, UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, result_codec
 from corridor.kernel.run import Run
-from corridor.kernel.strand import call_off_loop
-from corridor.kernel.waits import Duration
 from corridor.shapes.fanout import DEFAULT_TIMEOUT, Branch, FanOut, so_far
-from corridor.shapes.flow import Flow, Part
 from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, majority, weighted
-from corridor.shapes.structure import Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
     Team,
@@ -27,6 +24,9 @@ from corridor.shapes.team import (
     show_to,
     type_name,
 )
+from corridor.threads import call_off_loop
+from corridor.values.codec import UNTYPED, result_codec
+from corridor.values.durations import Duration
 
 __all__ = ["Answers", "Branch", "Concurrent", "Merged", "Tie", "best_of", "majority", "weighted"]
 

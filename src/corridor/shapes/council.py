@@ -8,16 +8,13 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
+from corridor.agent.streaming import withholding
 from corridor.errors import GaveUp, UsageError
+from corridor.flows.flow import Part
+from corridor.flows.structure import Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import codec_for
-from corridor.kernel.plain import as_json
 from corridor.kernel.run import Run
-from corridor.kernel.waits import Duration
 from corridor.shapes.fanout import DEFAULT_TIMEOUT, FanOut, so_far
-from corridor.shapes.flow import Part
-from corridor.shapes.streaming import withholding
-from corridor.shapes.structure import Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
     Failure,
@@ -31,6 +28,9 @@ from corridor.shapes.team import (
     show_to,
     type_name,
 )
+from corridor.values.codec import codec_for
+from corridor.values.durations import Duration
+from corridor.values.packing import as_json
 
 __all__ = ["Council", "Hearing", "Ruling", "Synthesis", "Verdict"]
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from corridor.errors import GaveUp, Report, UsageError
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
-from corridor.kernel.waits import Duration, seconds_in
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Failure, call_member, failure_of, labelled
+from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.counts import check_count
+from corridor.values.durations import Duration, seconds_in
 
 T = TypeVar("T")
 

@@ -6,17 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
+from corridor.agent.agent import Agent
 from corridor.errors import UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
-from corridor.kernel.strand import call_off_loop
-from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Brief, Filter, Leg, filters_for, task_only
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, check_distinct, entry_among, flows_in
 from corridor.shapes.transfers import ALONE, Relay, Setting, Transfer, any_answer, check_lendable, fallback_among
+from corridor.threads import call_off_loop
+from corridor.values.counts import check_count
 
 __all__ = ["Brief", "Handoff", "Leg", "task_only"]
 

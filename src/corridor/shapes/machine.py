@@ -8,13 +8,13 @@ from enum import Enum
 from typing import Any, overload
 
 from corridor.errors import UsageError
+from corridor.flows.structure import END, START
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
 from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, Out, S
 from corridor.shapes.graph.node import Node, Runner, Work
 from corridor.shapes.graph.state import GATE, GOTO, StateType
 from corridor.shapes.graph.wiring import Edges, Route
-from corridor.shapes.structure import END, START
 from corridor.tools.checks import Checks
 from corridor.tools.decisions import Gate
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from corridor.errors import GaveUp, UsageError
-from corridor.kernel.plain import as_text
 from corridor.shapes.fanout import Branch
+from corridor.values.packing import as_text
 
 T = TypeVar("T")
 

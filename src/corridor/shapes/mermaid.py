@@ -6,10 +6,10 @@ import itertools
 from typing import Any
 
 from corridor.errors import UsageError
-from corridor.kernel.counts import check_count
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.structure import END, START, Edge, Node, Structure
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.tools.declare import Tool
+from corridor.values.counts import check_count
 
 __all__ = ["draw"]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from corridor.agent.breakers import Breakers, Limits
+from corridor.agent.long_results import LARGE_RESULT, READER, has_reference, reader
+from corridor.agent.toolbox import Toolbox
 from corridor.errors import GaveUp
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, Prompt, Reply
 from corridor.models.wrapper import Wrapper
-from corridor.shapes.breakers import Breakers, Limits
-from corridor.shapes.long_results import LARGE_RESULT, READER, has_reference, reader
-from corridor.shapes.toolbox import Toolbox
 
 MAX_ROUNDS = 25
 

@@ -9,21 +9,21 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from corridor.agent.agent import Agent
+from corridor.agent.attaching import as_message
+from corridor.agent.long_results import reference_to
+from corridor.agent.streaming import withholding
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
+from corridor.events import Event
+from corridor.flows.flow import Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED
-from corridor.kernel.journal import Event
 from corridor.kernel.run import Run
 from corridor.models.estimate import text_tokens
 from corridor.models.messages import User
-from corridor.shapes.agent import Agent
-from corridor.shapes.attaching import as_message
-from corridor.shapes.flow import Part
-from corridor.shapes.long_results import reference_to
-from corridor.shapes.streaming import withholding
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, call_member, flows_in, labelled, takes_text, type_name
 from corridor.tools.checks import Check, Checks
+from corridor.values.codec import UNTYPED
 
 __all__ = ["Sequential"]
 

@@ -8,18 +8,15 @@ from typing import Any, Generic
 
 from typing_extensions import TypeVar
 
+from corridor.agent.agent import Agent
+from corridor.agent.streaming import withholding
 from corridor.errors import Denied, GaveUp, Report, UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import codec_for
-from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import Message, User
-from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Brief, Leg, briefing
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.streaming import withholding
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import (
     AnyFlow,
     Team,
@@ -33,6 +30,9 @@ from corridor.shapes.transfers import ALONE, Setting, Transfer, any_answer, chec
 from corridor.shapes.workers import Delegation, Delegations, Worker
 from corridor.tools.checks import Check, consult_check
 from corridor.tools.decisions import Decision, allow, deny
+from corridor.values.codec import codec_for
+from corridor.values.counts import check_count
+from corridor.values.packing import as_json, as_text
 
 __all__ = ["Progress", "Supervisor", "Worker"]
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from corridor.agent.agent import Agent
+from corridor.flows.flow import Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
-from corridor.shapes.agent import Agent
 from corridor.shapes.briefs import Filter, filters_for
-from corridor.shapes.flow import Part
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.team import AnyFlow, Team, check_distinct, flows_in
 from corridor.shapes.transfers import ALONE, Relay, Setting, Transfer, any_answer, check_lendable, fallback_among
+from corridor.values.counts import check_count
 
 __all__ = ["Swarm"]
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Never, NoReturn, TypeAlias, TypeVar
 
+from corridor.agent.attaching import split_files
+from corridor.agent.long_results import LARGE_RESULT, fitted
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError, UsageError
+from corridor.flows.flow import Flow, reach
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED
 from corridor.kernel.failures import tell_model
-from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.models.messages import User
-from corridor.shapes.attaching import split_files
-from corridor.shapes.flow import Flow, reach
-from corridor.shapes.long_results import LARGE_RESULT, fitted
 from corridor.tools.declare import Tool
+from corridor.values.codec import UNTYPED
+from corridor.values.packing import Json, as_json, as_text
 
 Out = TypeVar("Out")
 AnyFlow: TypeAlias = Flow[Any, Any]

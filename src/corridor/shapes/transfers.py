@@ -11,17 +11,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from corridor.agent.agent import Agent
+from corridor.agent.attaching import as_message
+from corridor.agent.toolbox import Left, LentTool
 from corridor.errors import GaveUp, InvalidValue, UsageError
-from corridor.kernel.plain import as_json, as_text
+from corridor.flows.as_tool import settable
 from corridor.kernel.run import Choosing, Run
 from corridor.models.messages import Message, User
-from corridor.shapes.agent import Agent
-from corridor.shapes.attaching import as_message
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing, failed_leg, filtered, leg_of
-from corridor.shapes.flow_tool import settable
 from corridor.shapes.team import AnyFlow, a_flow, call_member, declared_outputs, spent_from_above, takes_text, writes_of
-from corridor.shapes.toolbox import Left, LentTool
 from corridor.tools.declare import check_name
+from corridor.values.packing import as_json, as_text
 
 T = TypeVar("T")
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeVar
 
+from corridor.agent.toolbox import LentTool
 from corridor.errors import Denied, InvalidValue, ToolError, UsageError
-from corridor.kernel.counts import check_count
+from corridor.flows.as_tool import FlowTool
 from corridor.kernel.run import Run
 from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg
-from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
-from corridor.shapes.toolbox import LentTool
 from corridor.shapes.transfers import ALONE, Setting, Transfer, Turn, take_turn, tool_name
+from corridor.values.counts import check_count
 
 T = TypeVar("T")
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from corridor.errors import CorridorError
+from corridor.errors import CorridorError, StoreError
 
 Clock: TypeAlias = Callable[[], float]
 Dialect: TypeAlias = Literal["sqlite", "postgres"]
 Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale"]
+DIALECTS: tuple[Dialect, ...] = ("sqlite", "postgres")
 ENDED = ("done", "gave_up", "failed", "cancelled")
 NEWEST = 2**62  # above the number of any row
 WAKE = "wake"  # the type of a signal that only says to look again. It is not journaled
@@ -20,6 +21,8 @@ RESTORED = "store.restored"  # the type of the signal that each open run finds i
 
 class Fenced(CorridorError):
     """An append came from an owner that has been replaced. Nothing was written."""
+
+    code = "fenced"
 
 
 class EventRow(NamedTuple):
@@ -190,6 +193,9 @@ class Sql(Protocol):
     async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
         """Run statements in one transaction, and return the rows of each. Transactions act as if in turn."""
 
+    async def install(self, name: str, version: int, first: str, pending: Callable[[Dialect, int], list[str]]) -> None:
+        """Bring a feature's tables up to `version`, once, whoever races. See `tables.Tables`."""
+
 
 class Store(Protocol):
     """Every method that writes is one transaction, on disk before it reports. Failures are `StoreError`."""
@@ -283,6 +289,12 @@ async def commit(store: Store, run: RunRow, events: Sequence[EventRow], changes:
 
 def fenced(run: RunRow) -> Fenced:
     return Fenced(f"run {run.id} has another owner now")
+
+
+def check_feature_version(name: str, found: int, version: int) -> None:
+    if found > version:
+        advice = "Upgrade Corridor. The store was not changed"
+        raise StoreError(f"the store's tables for {name} are from a newer version of Corridor. {advice}", code="newer")
 
 
 def matching(filters: dict[str, object]) -> tuple[str, list[object]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from corridor.store import sqlite_writes
-from corridor.store.links import relink
+from corridor.store.chain import relink
 from corridor.store.protocol import (
     ENDED,
     Ahead,

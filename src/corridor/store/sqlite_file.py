@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from corridor.errors import StoreError
-from corridor.store.protocol import Dialect
+from corridor.store.protocol import Dialect, check_feature_version
 from corridor.store.sqlite_backup import is_unused, put_in_use, set_stale_log_aside
 from corridor.store.sqlite_schema import migrate, pending
 
@@ -27,6 +27,8 @@ _Queued: TypeAlias = tuple[Work, Callable[[Any], None], bool]
 LOCK_PATIENCE = 30.0
 OLDEST = (3, 38)  # RETURNING, pragma_table_list, and JSON in every build
 MOVED = "was moved to"  # how a store that `corridor migrate` has retired refuses a write
+_FEATURE_VERSION = """SELECT coalesce(
+    (SELECT version FROM features WHERE name = ?), (SELECT count(*) FROM sqlite_master WHERE name = ?))"""
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = "is damaged, or is not a SQLite file. Restore it from a backup, or choose a new file"
 _NO_FOLDER = "its folder is read-only, full or not a folder. Choose another path"
@@ -51,6 +53,7 @@ class SqliteFile:
         self._db: sqlite3.Connection | None = None
         self._unused_backup = False  # then it is left as it is until the first write
         self._queue: list[_Queued] = []
+        self._installed: set[str] = set()
         self._scheduled = False
         self._busy_since: float | None = None
         self._jitter = random.Random(os.getpid())
@@ -75,6 +78,20 @@ class SqliteFile:
 
     async def transact(self, *statements: tuple[str, Sequence[Any]]) -> list[list[Any]]:
         return await self.write(lambda db: [db.execute(sql, values).fetchall() for sql, values in statements])
+
+    async def install(self, name: str, version: int, first: str, pending: Callable[[Dialect, int], list[str]]) -> None:
+        def migrate_feature(db: sqlite3.Connection) -> None:
+            [(found,)] = db.execute(_FEATURE_VERSION, (name, first))
+            for statement in pending(self.dialect, found):
+                db.execute(statement)
+            db.execute("INSERT OR REPLACE INTO features VALUES (?, ?)", (name, max(found, version)))
+
+        if name not in self._installed:
+            [(found,)] = await self.read(_FEATURE_VERSION, (name, first))
+            check_feature_version(name, found, version)
+            if found < version:
+                await self.write(migrate_feature)
+            self._installed.add(name)
 
     def submit(self, work: Work, done: Callable[[Any], None], *, atomic: bool = False) -> None:
         """Queue `work` for the next commit. `done` gets its result, or the `StoreError` that undid the commit.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from corridor.errors import StoreError
+from corridor.store import restoring
 
 APPLICATION_ID = 0x43524452  # "CRDR"
 
@@ -72,24 +73,11 @@ _TURNS = (
     "DROP TABLE intents",
 )
 
-
-def _format_1() -> Sequence[str]:
-    from corridor.store.features import feature_schema  # only a new store needs these modules
-
-    return *_JOURNAL, *feature_schema("sqlite")
+_FEATURES = "CREATE TABLE features (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
+MIGRATIONS: Sequence[Sequence[str]] = (_JOURNAL, (*_TURNS, *restoring.FORMAT_2["sqlite"], _FEATURES))
 
 
-def _format_2() -> Sequence[str]:
-    from corridor.store.features import feature_format_2
-
-    return *_TURNS, *feature_format_2("sqlite")
-
-
-Migration = Callable[[], Sequence[str]]
-MIGRATIONS: Sequence[Migration] = (_format_1, _format_2)
-
-
-def pending(db: sqlite3.Connection, name: str) -> Sequence[Migration]:
+def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:
     """The migrations that this file lacks. Refuses a file that is newer than this code, or not ours."""
     application, version, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
@@ -107,7 +95,7 @@ def pending(db: sqlite3.Connection, name: str) -> Sequence[Migration]:
 def migrate(db: sqlite3.Connection, name: str) -> None:
     """Bring the file up to date. Runs inside a write transaction, so racing processes migrate it once."""
     for migration in pending(db, name):
-        for statement in migration():
+        for statement in migration:
             db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -14,8 +14,8 @@ import pytest
 
 if TYPE_CHECKING:
     from corridor.app import App
+    from corridor.flows.flow import Part
     from corridor.models.base import Model
-    from corridor.shapes.flow import Part
     from corridor.testing.scripted import ScriptedModel
 
 _CLOSING = "corridor-closing"
@@ -31,7 +31,7 @@ class Clock:
         return self.now
 
     def advance(self, by: float | datetime.timedelta) -> None:
-        from corridor.kernel.waits import seconds_in
+        from corridor.values.durations import seconds_in
 
         self.now += seconds_in(by, "the time to advance by")
 
@@ -58,7 +58,7 @@ def corridor_app(request: pytest.FixtureRequest, tmp_path: Path, corridor_clock:
     """
     from corridor.app import App
     from corridor.models.base import Model
-    from corridor.models.spec import model as build_model
+    from corridor.providers.spec import model as build_model
 
     closes = request.config.pluginmanager.hasplugin(_CLOSING)
     apps: list[App] = request.getfixturevalue("_corridor_apps") if closes else []
@@ -68,7 +68,7 @@ def corridor_app(request: pytest.FixtureRequest, tmp_path: Path, corridor_clock:
         app = App(list(flows), **defaults | options)
         if model is not None:
             stand_in = build_model(model)
-            app._services.stand_in = lambda part: stand_in if isinstance(part, Model) else part
+            app.runtime.services.stand_in = lambda part: stand_in if isinstance(part, Model) else part
         apps.append(app)
         return app
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from corridor.errors import ModelError
-from corridor.kernel.plain import as_text
 from corridor.models.base import Model, OnText
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.messages import Prompt, Reply, Tokens, ToolCall
+from corridor.values.packing import as_text
 
 Line: TypeAlias = Any
 

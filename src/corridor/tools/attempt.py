@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from corridor.errors import StoreError, ToolError
-from corridor.kernel.plain import Json, dumps
-from corridor.kernel.strand import WRITE_GRACE
+from corridor.kernel.fibers import WRITE_GRACE
 from corridor.store.protocol import WAKE, WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.claim import Claim
@@ -20,6 +19,7 @@ from corridor.tools.keys import context_of
 from corridor.tools.machine import Step
 from corridor.tools.proposed import Proposed
 from corridor.tools.secrets import what_went_wrong
+from corridor.values.packing import Json, dumps
 
 # An attempt starts within this many seconds of a commit that says so, or asks for more time first. That gives its
 # deadline a meaning, even if its process is frozen in between.

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from corridor.errors import UsageError
-from corridor.kernel.strand import call_off_loop
+from corridor.threads import call_off_loop
 from corridor.tools.call import Call
 from corridor.tools.signature import split_call
 

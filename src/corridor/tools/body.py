@@ -7,11 +7,11 @@ from typing import Any
 
 from corridor.errors import ToolError
 from corridor.kernel.failures import describe
-from corridor.kernel.plain import Json
-from corridor.kernel.strand import call_off_loop
+from corridor.threads import call_off_loop
 from corridor.tools.call import Call
 from corridor.tools.declared import Declared
 from corridor.tools.secrets import scrub, what_went_wrong
+from corridor.values.packing import Json
 
 
 def call_body(tool: Declared[Any], call: Call | None, args: dict[str, Json]) -> Coroutine[Any, Any, Any]:

@@ -77,6 +77,16 @@ class Call:
         return f"Call(tenant={self.tenant!r}, run_id={self.run_id!r}, key={self.key!r})"
 
 
+def run_of(call: Call) -> Run:
+    """The way in for Corridor's own tools and gates."""
+    return call._run  # noqa: SLF001 - a property would be offered to every gate
+
+
+def write_path_of(call: Call) -> str | None:
+    """The path of the write that `call` is for, if it is for one."""
+    return call._path  # noqa: SLF001
+
+
 def _check_query(tools: Sequence[Recorded], arguments: Mapping[str, Any]) -> None:
     """A slip would match nothing, and a gate that caps repeats would then allow every one."""
     if not tools or not all(hasattr(tool, "parameters") for tool in tools):

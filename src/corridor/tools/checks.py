@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from corridor.errors import Denied, UsageError
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.strand import call_off_loop
+from corridor.threads import call_off_loop
 from corridor.tools import policy
 from corridor.tools.binding import name_of
 from corridor.tools.call import Call

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from corridor.kernel.plain import Json, dumps, loads
 from corridor.store.protocol import WriteRow
 from corridor.tools.call import Call
+from corridor.values.packing import Json, dumps, loads
 
 
 class Subject(NamedTuple):

@@ -8,7 +8,6 @@ from typing import NoReturn
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
-from corridor.kernel.plain import Json
 from corridor.tools import policy
 from corridor.tools.binding import Bound
 from corridor.tools.decisions import Decision, ask
@@ -16,7 +15,8 @@ from corridor.tools.gates import After, allow_all, is_built_in
 from corridor.tools.keys import Lookup
 from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
 from corridor.tools.proposed import Proposed
-from corridor.tools.values import is_finite
+from corridor.values.canonical import is_finite
+from corridor.values.packing import Json
 
 
 async def consult(write: Proposed, found: Lookup) -> Decision:

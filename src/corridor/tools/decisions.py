@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from corridor.kernel.waits import Duration, seconds_in
+from corridor.values.durations import Duration, seconds_in
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,9 +12,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
 
 from corridor.errors import UsageError
-from corridor.kernel.codec import UNTYPED, behind, resolve
 from corridor.kernel.run import Run
-from corridor.kernel.waits import Duration, seconds_in
 from corridor.tools import gateway
 from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
@@ -23,6 +21,8 @@ from corridor.tools.methods import bound_to, is_method
 from corridor.tools.results import result_codec_for
 from corridor.tools.rules import Formerly, names_in, write_rules
 from corridor.tools.signature import Parameters, docstring_of, name_for, read_docstring, split_call
+from corridor.values.codec import UNTYPED, behind, resolve
+from corridor.values.durations import Duration, seconds_in
 
 if TYPE_CHECKING:
     from corridor.tools.verify import Check

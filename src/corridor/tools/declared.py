@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from corridor.kernel.codec import Codec
 from corridor.store.keys import KeyForm
 from corridor.tools.binding import Bound
 from corridor.tools.signature import Parameters
+from corridor.values.codec import Codec
 
 if TYPE_CHECKING:
     from corridor.tools.verifying import Verifier

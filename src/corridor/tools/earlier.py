@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from corridor.errors import InvalidValue
-from corridor.kernel.codec import Codec
+from corridor.events import Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import Json, unpack
 from corridor.kernel.run import Run, scope_of
+from corridor.values.codec import Codec
+from corridor.values.packing import Json, unpack
 
 
 class _Arguments(Protocol):

@@ -6,13 +6,13 @@ import asyncio
 from dataclasses import dataclass
 
 from corridor.errors import InvalidValue
-from corridor.kernel.history import ATTEMPTS
-from corridor.kernel.plain import Json
+from corridor.events import ATTEMPTS
 from corridor.store.protocol import RESTORED, WriteRow
 from corridor.tools.body import encode_result
 from corridor.tools.claim import Claim
 from corridor.tools.machine import Attempt
 from corridor.tools.proposed import Proposed
+from corridor.values.packing import Json
 
 CLOCK_SKEW = 2.0  # allowed between hosts
 
@@ -103,4 +103,4 @@ def _may_have_had_another_key(write: Proposed) -> bool:
     if rules.key or not (rules.reconcile and rules.reconcile.takes_call):
         return False
     is_new = write.record.first.seq > effect.execution.history.root.marked(RESTORED)[-1].seq
-    return is_new and any(choice.by == "model" for choice in effect.scope.strand.choices)
+    return is_new and any(choice.by == "model" for choice in effect.scope.fiber.choices)

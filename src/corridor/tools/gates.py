@@ -12,7 +12,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from corridor.errors import UsageError
-from corridor.kernel.strand import call_off_loop
+from corridor.threads import call_off_loop
 from corridor.tools.binding import Bound, check_parameters, code_of, require_names
 from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, Gate, allow, ask, deny

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from corridor.errors import InvalidValue, ToolError
-from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
@@ -16,6 +15,7 @@ from corridor.tools.declared import Declared
 from corridor.tools.proposed import Proposed
 from corridor.tools.secrets import resolve_secrets
 from corridor.tools.write import carry_out
+from corridor.values.packing import Json
 
 R = TypeVar("R")
 

@@ -6,12 +6,12 @@ import asyncio
 import itertools
 from hashlib import sha256
 
+from corridor.events import name_in
 from corridor.kernel.execution import Execution
-from corridor.kernel.journal import name_in
-from corridor.kernel.plain import Json, dumps, loads
 from corridor.store.keys import UNLISTED, KeyForm, add_key_forms, key_forms
 from corridor.store.protocol import EventRow, RunRow, Store
-from corridor.tools.values import canonical
+from corridor.values.canonical import canonical
+from corridor.values.packing import Json, dumps, loads
 
 MAX_FIELDS_TRIED = 5
 

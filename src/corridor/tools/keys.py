@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from corridor.events import ATTEMPTS
 from corridor.kernel.execution import Execution
-from corridor.kernel.history import ATTEMPTS, Record
-from corridor.kernel.plain import Json, dumps, loads
+from corridor.kernel.history import Record
 from corridor.store.keys import KeyForm
 from corridor.store.protocol import RunRow, WriteRow
 from corridor.tools.declared import Declared, WriteRules
 from corridor.tools.key_forms import business_key, forms_in_store
-from corridor.tools.values import canonical
+from corridor.values.canonical import canonical
+from corridor.values.packing import Json, dumps, loads
 
 MAX_RENAMED_FIELDS = 4
 

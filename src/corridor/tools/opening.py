@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from corridor.kernel.history import ATTEMPTS, Record
-from corridor.kernel.plain import Json
+from corridor.events import ATTEMPTS
+from corridor.kernel.history import Record
 from corridor.tools.key_forms import business_key
 from corridor.tools.keys import digest_of, own_key
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
+from corridor.values.packing import Json
 
 
 def start(write: Proposed) -> None:
@@ -17,7 +18,7 @@ def start(write: Proposed) -> None:
         started["retry"] = retry
     if write.rules.notice:
         started["notice"] = True
-    choices = effect.scope.strand.choices
+    choices = effect.scope.fiber.choices
     if choices and not write.rules.repeatable:
         repeat = RunWrites.of(execution).repeated(write.tool.name, write.args, choices)
         if repeat and repeat.by_model:

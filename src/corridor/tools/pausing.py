@@ -27,7 +27,7 @@ class Pauses:
             self._until, self._seconds = until, 0.005
             self._loaded_until = now + min(execution.patience, left + 0.5 if soon else FIRST_LOOKS)
         if now < self._loaded_until:
-            await execution.linger(effect.scope.strand, effect.path, self._seconds)
+            await execution.linger(effect.scope.fiber, effect.path, self._seconds)
             self._seconds = min(self._seconds * 2, 0.25)
         else:
             await park(effect, execution.clock() + min(left, max(left / 4, 5.0)), what, soon=soon)
@@ -38,7 +38,7 @@ async def park(effect: Effect, until: float, what: str, *, soon: bool) -> None:
     said = effect.marks("queue.waiting")
     if not said or said[-1].data["for"] != what:
         effect.note("queue.waiting", {"for": what})
-    await effect.execution.wait(effect.scope.strand, effect.path, until, soon=soon)
+    await effect.execution.wait(effect.scope.fiber, effect.path, until, soon=soon)
 
 
 def stop_waiting(effect: Effect) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 from corridor.errors import ToolError
 from corridor.kernel.failures import encode_error
 from corridor.kernel.history import Record
-from corridor.kernel.plain import Json, dumps
 from corridor.kernel.run import Run
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Change, WriteRow
 from corridor.tools.call import Call
 from corridor.tools.claim import Subject
 from corridor.tools.declared import Declared, WriteRules
+from corridor.values.packing import Json, dumps
 
 
 @dataclass(slots=True)

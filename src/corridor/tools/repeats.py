@@ -8,9 +8,9 @@ from typing import NamedTuple
 from corridor.kernel.choices import Choice, is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
-from corridor.kernel.plain import Json
 from corridor.kernel.scope import Effect
 from corridor.tools.keys import digest_of
+from corridor.values.packing import Json
 
 
 class Repeat(NamedTuple):
@@ -53,7 +53,7 @@ class RunWrites:
     async def wait_for_others(self, key: str, effect: Effect) -> None:
         """Calls with one key go one by one, so that a person is asked about the write once."""
         while next(iter(self._under_way[key])) != effect.path:
-            await self._execution.wait(effect.scope.strand, effect.path, None)
+            await self._execution.wait(effect.scope.fiber, effect.path, None)
 
     def end(self, key: str, path: str) -> None:
         paths = self._under_way[key]

@@ -7,11 +7,11 @@ from enum import Enum
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.arrays import without_array_types, without_arrays
-from corridor.kernel.codec import UNTYPED, Codec, codec_for
-from corridor.kernel.plain import Json, pack, unpack
-from corridor.kernel.schemas import is_class, nodes_in
-from corridor.kernel.values import COLLECTIONS, check_size, fields_of, is_record
+from corridor.values.arrays import without_array_types, without_arrays
+from corridor.values.codec import UNTYPED, Codec, codec_for
+from corridor.values.comparing import COLLECTIONS, check_size, fields_of, is_record
+from corridor.values.packing import Json, pack, unpack
+from corridor.values.schemas import is_class, nodes_in
 
 
 class ResultCodec(Codec[Any]):

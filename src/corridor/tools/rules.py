@@ -7,11 +7,11 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from corridor.errors import UsageError
-from corridor.kernel.waits import Duration, seconds_in
 from corridor.tools.binding import Bound, identity_of, require_names
 from corridor.tools.decisions import Gate
 from corridor.tools.declared import Declared, Turns, WriteRules
 from corridor.tools.gates import ask_always, bind_gate, is_built_in
+from corridor.values.durations import Duration, seconds_in
 
 if TYPE_CHECKING:
     from corridor.tools.verify import Check

@@ -11,9 +11,9 @@ from urllib.parse import quote, quote_plus
 
 from corridor.errors import UsageError
 from corridor.kernel.failures import explain
-from corridor.kernel.plain import Json, Packer, tag_of, unpack
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.strand import call_off_loop
+from corridor.threads import call_off_loop
+from corridor.values.packing import Json, Packer, tag_of, unpack
 
 _SHORTEST_SCRUBBED = 4  # removing shorter strings would only mangle results
 _SHORTEST_IN_BASE64 = 8

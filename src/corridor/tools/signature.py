@@ -17,10 +17,10 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.codec import UNTYPED, Codec, behind, is_simple, resolve
-from corridor.kernel.plain import Json, unpack
-from corridor.kernel.readings import without_marks
 from corridor.tools.call import Call
+from corridor.values.codec import UNTYPED, Codec, behind, is_simple, resolve
+from corridor.values.packing import Json, unpack
+from corridor.values.readings import without_marks
 
 _LABEL = "the arguments"
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import Json
 from corridor.kernel.scope import Effect
 from corridor.kernel.waits import Woken, ask_person
 from corridor.store.protocol import Ahead, LeaveTurn, TurnRequest
@@ -16,6 +15,7 @@ from corridor.tools.declared import Declared, WriteRules
 from corridor.tools.keys import digest_of
 from corridor.tools.pausing import park
 from corridor.tools.rules import CONTEXT
+from corridor.values.packing import Json
 
 LOOK_AGAIN = 60.0  # at the least, for an unloaded run. It is woken when the turn is free; this is in case it is not
 
@@ -73,7 +73,7 @@ class Turn:
             if ahead.inherited:
                 await self._settle_inherited(ahead)
             elif attended and left > 0:
-                await execution.linger(effect.scope.strand, effect.path, min(pause, left))
+                await execution.linger(effect.scope.fiber, effect.path, min(pause, left))
                 pause = min(pause * 2, 5.0)
             else:
                 await self._park(ahead, soon=attended and execution.in_worker)

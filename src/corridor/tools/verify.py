@@ -13,11 +13,11 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from corridor.errors import ToolError, UsageError
-from corridor.kernel.plain import as_json
-from corridor.kernel.strand import call_off_loop
-from corridor.kernel.waits import Duration
+from corridor.threads import call_off_loop
 from corridor.tools.binding import Bound, require_names
 from corridor.tools.call import Call
+from corridor.values.durations import Duration
+from corridor.values.packing import as_json
 
 __all__ = ["Check", "file_check", "http_check", "read_check"]
 

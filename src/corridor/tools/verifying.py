@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from corridor.errors import UsageError
-from corridor.kernel.plain import Json, Packer, as_json, as_text, unpack
-from corridor.kernel.waits import seconds_in
 from corridor.tools.binding import Bound
 from corridor.tools.claim import Subject
 from corridor.tools.secrets import scrub, what_went_wrong
 from corridor.tools.verify import Check, wants_before
+from corridor.values.durations import seconds_in
+from corridor.values.packing import Json, Packer, as_json, as_text, unpack
 
 _SHOWN = 300
 

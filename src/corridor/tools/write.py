@@ -12,7 +12,6 @@ from typing import cast
 
 from corridor.errors import Denied, ToolError
 from corridor.kernel.failures import describe
-from corridor.kernel.plain import Json, loads, unpack
 from corridor.kernel.waits import Woken, ask_person
 from corridor.store.protocol import WriteRow
 from corridor.tools import evidence, keys, machine, opening
@@ -26,6 +25,7 @@ from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
 from corridor.tools.secrets import resolve_secrets, what_went_wrong
 from corridor.tools.turns import Turn, said_happened
+from corridor.values.packing import Json, loads, unpack
 
 
 async def carry_out(write: Proposed) -> None:
@@ -94,7 +94,7 @@ class Write:
 
     async def _propose(self) -> Step:
         write, execution = self._write, self._execution
-        await execution.wait_while_cut(self._effect.scope.strand, self._effect.path)
+        await execution.wait_while_cut(self._effect.scope.fiber, self._effect.path)
         opening.set_key(write)
         if write.rules.key and all(write.args.get(name) is None for name in write.rules.key):
             reason = f"{write.tool.name} was not called, as it needs a value for {' or '.join(write.rules.key)}"
@@ -175,7 +175,7 @@ class Write:
 
     async def _resend(self) -> Step:
         if self._facts.failures:
-            await self._execution.linger(self._effect.scope.strand, self._effect.path, 0.1 * 2**self._facts.failures)
+            await self._execution.linger(self._effect.scope.fiber, self._effect.path, 0.1 * 2**self._facts.failures)
         # It keeps the first expectation. Worked out again, that might count the first attempt's effect twice.
         first = Claim.of(self._row) if self._write.rules.verify else None
         return await self._attempt(self._row, first and Claim(first.expected), ())
@@ -236,7 +236,7 @@ class Write:
         elif rule.step is Step.ABSENT:
             await self._record_miss("reconcile did not find it", row)
         elif rule.step is Step.TOO_EARLY and self._errors:
-            await self._execution.linger(self._effect.scope.strand, self._effect.path, 0.1 * 2 ** len(self._errors))
+            await self._execution.linger(self._effect.scope.fiber, self._effect.path, 0.1 * 2 ** len(self._errors))
         elif rule.step is Step.TOO_EARLY:
             await self._outwait(self._facts)
         return rule.step

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
+from corridor.flows.flow import Flow
 from corridor.models.base import Model
 from corridor.models.messages import Tokens
 from corridor.proof.check import contracts, descriptions, ordering, renames, replay, routes, spending, tenants, writes
 from corridor.proof.check.findings import CheckReport, Unseen, finding
 from corridor.proof.check.reading import GivenModel
 from corridor.proof.check.survey import Survey, name_of
-from corridor.shapes.flow import Flow
 from corridor.store import Location
 
 __all__ = ["CheckReport", "check", "check_deploy"]
@@ -50,7 +50,7 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
     The store is only read, and no step, tool, gate or model is called.
     """
     report, survey = check(app, strict=strict), Survey(app)
-    location = app._location if store is None else Location(store)
+    location = app.runtime.location if store is None else Location(store)
     if location.path is not None and not location.path.exists():
         raise StoreError(f"there is no store at {location.path}: name the one that holds your waiting runs")
     opened = location.open(time.time, as_it_is=True)  # the code that is deployed now must still be able to open it
@@ -59,7 +59,7 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
         retired = list(renames.retired_keys(survey, await renames.stored_forms(opened)))
     finally:
         await opened.close()
-    flows = app._registry.flows
+    flows = app.runtime.registry.flows
     places = {n: survey.place(flows[n]) if n in flows else survey.app_place() for n in {each.flow for each in replays}}
     fix = "let it finish on the code that started it, or cancel it; or keep that code and add the new as another flow"
     blocked = [

@@ -10,14 +10,14 @@ from typing import Any
 from pydantic.errors import PydanticUserError
 
 from corridor.errors import UsageError
-from corridor.kernel.codec import codec_for
+from corridor.flows.flow import Flow, Part
 from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.survey import AnyFlow, Survey
-from corridor.shapes.flow import Flow, Part
 from corridor.shapes.graph import Graph
 from corridor.shapes.graph.node import Runner
 from corridor.shapes.team import takes_text, type_name
 from corridor.tools.declare import Tool
+from corridor.values.codec import codec_for
 
 _Schema = dict[str, Any]
 _MAX_DEPTH = 6

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from corridor.flows.flow import Flow
+from corridor.flows.structure import START, Edge, Structure
 from corridor.proof.check.findings import Finding, Place, finding
 from corridor.proof.check.reading import Mention, Reading, Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of, units_of
-from corridor.shapes.flow import Flow
 from corridor.shapes.handoff import Handoff
-from corridor.shapes.structure import START, Edge, Structure
 from corridor.shapes.swarm import Swarm
 from corridor.tools.declare import Tool
 from corridor.tools.gates import After

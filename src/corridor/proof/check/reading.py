@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeAlias
 
 from corridor.errors import UsageError
+from corridor.flows.as_tool import FlowTool
+from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.models.base import Model
 from corridor.proof.check import source
 from corridor.proof.check.findings import Place
-from corridor.shapes.flow import Flow, Part, parts_named_in
-from corridor.shapes.flow_tool import FlowTool
 from corridor.tools.declare import Tool
 from corridor.tools.mcp import McpServer
 

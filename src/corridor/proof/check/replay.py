@@ -13,15 +13,15 @@ from contextlib import AbstractContextManager
 from typing import Any, NoReturn, cast
 
 from corridor.app import App
-from corridor.kernel.chain import first_fault
+from corridor.events import Event, name_in
 from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution, Services
+from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import SCOPES, Record
-from corridor.kernel.journal import Event, name_in
 from corridor.kernel.peers import Peers
 from corridor.kernel.scope import Effect
-from corridor.kernel.strand import Strand
 from corridor.proof.check.findings import Replay
+from corridor.store.chain import first_fault
 from corridor.store.protocol import Appended, EventRow, RunRow, Store
 
 PATIENCE = 60.0  # for code between effects that never comes back
@@ -44,7 +44,7 @@ async def _replay(app: App, row: RunRow, events: list[EventRow]) -> Replay:
     rehearsal = _Rehearsal(app, row, events)
     alarm = asyncio.get_running_loop().call_later(PATIENCE, rehearsal.halt, "running", "its replay did not end")
     try:
-        await drive(rehearsal, app._registry.program(row.flow))
+        await drive(rehearsal, app.runtime.registry.program(row.flow))
     finally:
         alarm.cancel()
     status, reason = rehearsal.halted.result()
@@ -62,7 +62,7 @@ class _Rehearsal(Execution):
 
     def __init__(self, app: App, row: RunRow, events: list[EventRow]) -> None:
         at = events[-1].at / 1e6
-        services = Services(lambda: at, app._services.deps, None, app._services.context_type)
+        services = Services(lambda: at, app.runtime.services.deps, None, app.runtime.services.context_type)
         super().__init__(cast(Store, _Scratch(self)), row, events, services, [], Peers())
         self.observer = self
         self._pending = _unfinished(self.history.root)
@@ -92,13 +92,13 @@ class _Rehearsal(Execution):
         self.halt("running", reason)
         raise asyncio.CancelledError
 
-    async def wait_while_cut(self, strand: Strand, path: str) -> None:
+    async def wait_while_cut(self, fiber: Fiber, path: str) -> None:
         await self.rest()  # so no gate runs
 
     async def rest(self) -> NoReturn:
         effect = self._writes[asyncio.current_task()]
         while True:
-            await self.wait(effect.scope.strand, effect.path, None)
+            await self.wait(effect.scope.fiber, effect.path, None)
 
 
 class _Scratch:

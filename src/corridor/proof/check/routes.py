@@ -9,12 +9,12 @@ import typing
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
+from corridor.flows.structure import END, START, Structure
 from corridor.proof.check import source
 from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.reading import Reading, Unit
 from corridor.proof.check.survey import AnyFlow, Survey, name_of
 from corridor.shapes.graph import Graph, Route
-from corridor.shapes.structure import END, START, Structure
 
 _ANYTHING: Any = object()
 _BRANCHING = (ast.If, ast.Match, ast.Try, ast.For, ast.AsyncFor, ast.While, ast.Return, ast.Raise, ast.Assert)

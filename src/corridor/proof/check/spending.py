@@ -6,18 +6,18 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from corridor.agent.agent import DEFAULT_STEPS, Agent
+from corridor.flows.flow import Flow
+from corridor.flows.structure import Edge
 from corridor.models.base import Model
 from corridor.proof.check.findings import Ceiling
 from corridor.proof.check.reading import Unit
 from corridor.proof.check.survey import AnyFlow, Survey, units_of
-from corridor.shapes.agent import DEFAULT_STEPS, Agent
 from corridor.shapes.concurrent import Concurrent
 from corridor.shapes.council import Council
-from corridor.shapes.flow import Flow
 from corridor.shapes.graph import Graph
 from corridor.shapes.handoff import Handoff
 from corridor.shapes.sequential import Sequential
-from corridor.shapes.structure import Edge
 from corridor.shapes.supervisor import Supervisor
 from corridor.shapes.swarm import Swarm
 

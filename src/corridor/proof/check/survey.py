@@ -7,15 +7,15 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from corridor.agent.toolbox import AnyTool
 from corridor.app import App
+from corridor.flows.as_tool import FlowTool
+from corridor.flows.flow import Flow, FunctionFlow
+from corridor.flows.structure import Node, Structure
 from corridor.models.base import Model
 from corridor.proof.check import source
 from corridor.proof.check.findings import Place
 from corridor.proof.check.reading import Reading, Unit, read
-from corridor.shapes.flow import Flow, FunctionFlow
-from corridor.shapes.flow_tool import FlowTool
-from corridor.shapes.structure import Node, Structure
-from corridor.shapes.toolbox import AnyTool
 from corridor.tools.declare import Tool
 from corridor.tools.mcp import McpServer
 
@@ -26,13 +26,13 @@ Path = tuple[str, ...]
 class Survey:
     def __init__(self, app: App) -> None:
         self.app = app
-        self.roots = [root for root in dict.fromkeys(app._registry.roots) if isinstance(root, Flow)]
+        self.roots = [root for root in dict.fromkeys(app.runtime.registry.roots) if isinstance(root, Flow)]
         self._readings: dict[Any, Reading] = {}
         self._structures: dict[AnyFlow, Structure] = {}
         self._callees: dict[Unit, list[Unit]] = {}
         self._paths: dict[Unit, dict[Unit, Path]] = {}
         self.paths: dict[Unit, Path] = {}  # the shortest one to each unit
-        for root in app._registry.roots:
+        for root in app.runtime.registry.roots:
             for unit, path in self.reach(root).items():
                 self.paths[unit] = min(self.paths.get(unit, path), path, key=len)
         self.flows = [unit for unit in self.paths if isinstance(unit, Flow)]

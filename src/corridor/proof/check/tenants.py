@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from corridor.agent.toolbox import AnyTool
 from corridor.models.base import Model
 from corridor.proof.check import source
 from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.reading import Reading, Unit
 from corridor.proof.check.survey import Survey, part_of
 from corridor.shapes.supervisor import Supervisor
-from corridor.shapes.toolbox import AnyTool
 from corridor.shapes.transfers import tool_name
 from corridor.tools.declare import Tool
 
@@ -87,7 +87,7 @@ def _root_name(node: ast.expr | None) -> str | None:
 def _tenant_fields(survey: Survey, tool: AnyTool) -> list[str]:
     if not isinstance(tool, Tool):
         return [name for name in _fields(tool.schema) if _TENANT.fullmatch(_snake(name))]
-    patterns = [_TENANT, *([_LIKE_TENANT] if survey.app._multi_tenant and not tool.takes_call else [])]
+    patterns = [_TENANT, *([_LIKE_TENANT] if survey.app.runtime.multi_tenant and not tool.takes_call else [])]
     names = [name for name in _fields(tool.parameters.schema) if any(p.fullmatch(_snake(name)) for p in patterns)]
     guards = [tool.function, *(gate.function for gate in (tool.write.gates if tool.write else ()))]
     return [name for name in names if not any(_is_compared(source.definition_of(guard), name) for guard in guards)]

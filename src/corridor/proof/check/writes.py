@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from corridor.flows.flow import Flow
 from corridor.proof.check.findings import Access, Finding, Way, finding
 from corridor.proof.check.reading import Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
 from corridor.proof.check.turns import gates_of, turns_of
-from corridor.shapes.flow import Flow
 from corridor.shapes.graph import Graph
 from corridor.tools.declare import Tool
 from corridor.tools.declared import WriteRules

@@ -8,11 +8,11 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import UsageError
+from corridor.flows.flow import Flow
 from corridor.proof.evals.evaluation import Evaluation
 from corridor.proof.evals.planning import plan, refuse_real_writes
 from corridor.proof.evals.running import evaluate
 from corridor.proof.evals.scenario import Scenario
-from corridor.shapes.flow import Flow
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +37,10 @@ async def compare(
 
 
 def designs_in(app: App, named: Sequence[Flow[Any, Any] | str]) -> list[Flow[Any, Any]]:
-    roots = [root for root in app._registry.roots if isinstance(root, Flow)]
+    roots = [root for root in app.runtime.registry.roots if isinstance(root, Flow)]
     if isinstance(named, str) or not (named or roots):
         raise UsageError("the designs must be a list of the app's flows, or of their names")
-    return list(dict.fromkeys(app._registry.flow(design) for design in named)) or roots
+    return list(dict.fromkeys(app.runtime.registry.flow(design) for design in named)) or roots
 
 
 @dataclass(frozen=True, slots=True)

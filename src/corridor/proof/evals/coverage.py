@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.kernel.journal import Event, name_in
-from corridor.shapes.flow import Flow, reach
+from corridor.events import Event, name_in
+from corridor.flows.flow import Flow, reach
 from corridor.shapes.graph import START, Graph
 from corridor.shapes.graph.engine import PARALLEL
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.dispatch.records import Result
-from corridor.dispatch.trace import build_trace
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_json, unpack
+from corridor.events import Event
 from corridor.proof.evals.coverage import Turn
 from corridor.proof.evals.matching import difference, folded, shown
 from corridor.proof.evals.scenario import CallPattern, Expect, says
+from corridor.runtime.results import Result
+from corridor.values.packing import as_json, unpack
+from corridor.views.trace import build_trace
 
 
 @dataclass(frozen=True, slots=True)

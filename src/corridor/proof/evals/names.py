@@ -7,16 +7,16 @@ from typing import Any
 
 from pydantic import PydanticUserError
 
+from corridor.agent.toolbox import ToolSource
 from corridor.app import App
 from corridor.errors import UsageError
-from corridor.kernel.codec import Codec
+from corridor.flows.flow import Flow
 from corridor.proof.check.survey import Survey
 from corridor.proof.evals.coverage import graphs_in
 from corridor.proof.evals.scenario import CallPattern, Expect, says, suggestion
 from corridor.proof.evals.schemas import misfit
-from corridor.shapes.flow import Flow
-from corridor.shapes.toolbox import ToolSource
 from corridor.tools.declare import Tool
+from corridor.values.codec import Codec
 
 DEFAULT_ESCALATION = "escalate"
 
@@ -26,8 +26,8 @@ class Names:
 
     def __init__(self, app: App, remote: Mapping[str, Tool[Any, Any]] | None = None) -> None:
         survey = Survey(app)
-        self._tools = {tool.name: tool for tool in survey.tools} | app._registry.tools | dict(remote or {})
-        self._flows = {flow.name: flow for flow in survey.flows} | app._registry.flows
+        self._tools = {tool.name: tool for tool in survey.tools} | app.runtime.registry.tools | dict(remote or {})
+        self._flows = {flow.name: flow for flow in survey.flows} | app.runtime.registry.flows
         offered = [source for flow in survey.flows for source in getattr(flow, "sources", ())]
         self.sources: list[ToolSource] = list(dict.fromkeys([*survey.servers, *offered]))
         self._survey = survey

@@ -10,10 +10,10 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
+from corridor.flows.flow import Flow
 from corridor.proof.check.survey import Survey, sources_of
 from corridor.proof.evals.names import Names
 from corridor.proof.evals.scenario import Scenario, says
-from corridor.shapes.flow import Flow
 from corridor.tools.declare import Tool
 
 
@@ -39,7 +39,7 @@ def plan(app: App, scenarios: Sequence[Scenario], flow: Flow[Any, Any] | str | N
                 raise UsageError("it expects a world, so give --state (state=), a function that reads the world")
             chosen = _flow(app, flow or scenario.flow)
             cases.append(Case(scenario, chosen, _input(chosen, scenario.input)))
-            app._start(chosen, cases[-1].input, scenario.tenant, scenario.context, None, None)
+            app.runtime.prepare(chosen, cases[-1].input, scenario.tenant, scenario.context, None, None)
             names.check(scenario.expect, chosen)
         except UsageError as error:
             raise UsageError(f"cannot run the scenario {scenario.name!r}: {error.reason}") from error
@@ -69,10 +69,10 @@ def real_writes_refused(writes: Sequence[str]) -> UsageError:
 
 
 def _flow(app: App, named: Flow[Any, Any] | str | None) -> Flow[Any, Any]:
-    roots = [root for root in app._registry.roots if isinstance(root, Flow)]
+    roots = [root for root in app.runtime.registry.roots if isinstance(root, Flow)]
     if named is None and len(roots) != 1:
         raise UsageError(f"it names no flow: add `flow`, or give --flow, with one of {[root.name for root in roots]}")
-    return app._registry.flow(named or roots[0])
+    return app.runtime.registry.flow(named or roots[0])
 
 
 def _input(flow: Flow[Any, Any], written: Any) -> Any:

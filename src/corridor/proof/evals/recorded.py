@@ -9,9 +9,9 @@ import yaml
 
 from corridor.app import App
 from corridor.errors import UsageError
-from corridor.kernel.plain import as_json, unpack
 from corridor.proof.evals.grading import facts_of
 from corridor.proof.evals.scenario import Scenario
+from corridor.values.packing import as_json, unpack
 
 
 async def scenario_from(app: App, id: str, *, tenant: str | None = None, name: str | None = None) -> Scenario:
@@ -35,7 +35,7 @@ async def scenario_from(app: App, id: str, *, tenant: str | None = None, name: s
         if times := counts.pop(repr((call.tool, call.args, call.approved)), 0):
             calls.append({"tool": call.tool, "args": call.args, "approved": call.approved, "times": times})
     known = {event.name for event in events if event.type.startswith("write.")}
-    known |= {tool.name for tool in app._registry.tools.values() if tool.write}
+    known |= {tool.name for tool in app.runtime.registry.tools.values() if tool.write}
     # A repeat under a business key made no write here, but would make one in a trial's fresh store.
     forbid = sorted(known - {event.name for event in events if event.type in ("write.done", "write.intent")})
     people: list[Any] = []

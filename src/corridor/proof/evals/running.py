@@ -17,12 +17,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from corridor.app import App
-from corridor.dispatch.records import Result
 from corridor.errors import StoreError, UsageError
 from corridor.files import replace_file
+from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
-from corridor.models.spec import model as build_model
 from corridor.proof.evals import grading
 from corridor.proof.evals.coverage import coverage_of, turns_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
@@ -31,7 +30,8 @@ from corridor.proof.evals.planning import Case, check_escalations, plan, refuse_
 from corridor.proof.evals.scenario import Answer, Scenario
 from corridor.proof.evals.world import STORE, World, remote_tools
 from corridor.proof.worlds import check_world
-from corridor.shapes.flow import Flow
+from corridor.providers.spec import model as build_model
+from corridor.runtime.results import Result
 
 MAX_TRIALS = 1000
 _RESULT = "trial.json"

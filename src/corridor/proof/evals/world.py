@@ -10,20 +10,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from corridor.agent.toolbox import ToolSource
 from corridor.app import App
-from corridor.dispatch.registry import Registry
 from corridor.errors import UsageError
+from corridor.flows.flow import flow
 from corridor.kernel.failures import describe
-from corridor.kernel.plain import as_json
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.proof.evals.planning import real_writes_refused
 from corridor.proof.evals.scenario import Scenario
 from corridor.proof.worlds import make_world
-from corridor.shapes.flow import flow
-from corridor.shapes.toolbox import ToolSource
+from corridor.runtime.registry import Registry
 from corridor.store import Location
 from corridor.tools.declare import Tool
+from corridor.values.packing import as_json
 
 STORE = "trial.db"
 
@@ -40,12 +40,12 @@ class World:
         offered = [folder, scenario.model_copy(deep=True)]
         made = self.app if self.make is None else await make_world(self.make, offered, stack)
         app = copy.copy(made if isinstance(made, App) else self.app)
-        deps = made._services.deps if isinstance(made, App) else made
+        deps = made.runtime.services.deps if isinstance(made, App) else made
         # Neither the app's own store, its workers nor its listeners may hear of a trial.
-        app._location, app._temporal, app._dispatchers = Location(folder / STORE), None, {}
-        app._services = replace(app._services, deps=deps, listeners=[], closers={}, background=set())
+        app.runtime.location, app.runtime.temporal, app.runtime.dispatchers = Location(folder / STORE), None, {}
+        app.runtime.services = replace(app.runtime.services, deps=deps, listeners=[], closers={}, background=set())
         if self.model is not None or not self.may_write:
-            app._services.stand_in = self._stand_in
+            app.runtime.services.stand_in = self._stand_in
         return await stack.enter_async_context(app)
 
     def _stand_in(self, part: Any) -> Any:
@@ -58,7 +58,7 @@ class World:
         if self.state is None:
             return None
         try:
-            found = self.state(app._services.deps)
+            found = self.state(app.runtime.services.deps)
             return as_json(await found if inspect.isawaitable(found) else found)
         except Exception as error:
             raise UsageError(f"state= failed: {describe(error)}") from error
@@ -74,8 +74,12 @@ async def remote_tools(app: App, sources: Sequence[ToolSource], scenario: Scenar
             tools.update(await source.tools(run))
 
     asking = copy.copy(app)
-    asking._registry, asking._location, asking._dispatchers = Registry([list_tools]), Location("sqlite://"), {}
-    asking._services = replace(app._services, closers={})
+    asking.runtime.registry, asking.runtime.location, asking.runtime.dispatchers = (
+        Registry([list_tools]),
+        Location("sqlite://"),
+        {},
+    )
+    asking.runtime.services = replace(app.runtime.services, closers={})
     async with asking:
         result = await asking.run(list_tools, tenant=scenario.tenant, context=scenario.context)
     if result.status != "done":

@@ -16,6 +16,7 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import UsageError
+from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
 from corridor.proof.check.survey import Survey
@@ -29,7 +30,6 @@ from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach
 from corridor.proof.simulate.trial import Outcome, run_trial
 from corridor.proof.worlds import check_world
-from corridor.shapes.flow import Flow
 from corridor.tools.binding import Bound
 from corridor.tools.declare import Tool
 
@@ -78,8 +78,8 @@ def simulate(
     __tracebackhide__ = True  # pytest shows the test's own line
     if not isinstance(app, App):
         raise UsageError(f"simulate takes the App, and then the flow and its input; got {app!r}")
-    chosen = app._registry.flow(flow)
-    start = float(math.ceil(app._services.clock()))
+    chosen = app.runtime.registry.flow(flow)
+    start = float(math.ceil(app.runtime.services.clock()))
     setup = Setup(
         app,
         chosen.name,
@@ -106,7 +106,7 @@ def simulate(
 
 def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
     app = setup.app
-    app._start(setup.flow, setup.input, setup.tenant or "simulation", setup.context, None, setup.budget)
+    app.runtime.prepare(setup.flow, setup.input, setup.tenant or "simulation", setup.context, None, setup.budget)
     if type(mixtures) is not int or mixtures < 0 or type(setup.seed) is not int:
         raise UsageError(
             f"seed and mixtures must be whole numbers, and mixtures 0 or more; got {setup.seed!r} and {mixtures!r}"
@@ -123,7 +123,7 @@ def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
     if not isinstance(allow_network, bool | list | tuple):
         raise UsageError(f"allow_network must be True, False or a list of hosts; got {allow_network!r}")
     survey = Survey(app)
-    tools = {tool.name: tool for tool in survey.tools} | app._registry.tools
+    tools = {tool.name: tool for tool in survey.tools} | app.runtime.registry.tools
     for name, fake in setup.fakes.items():
         if name in tools:
             Bound(fake, tools[name].parameters.names, f"the fake of {name}")
@@ -209,7 +209,7 @@ def _notes(outcomes: list[Outcome], refused: list[str]) -> list[str]:
 
 def _gaps(setup: Setup, outcomes: list[Outcome]) -> list[str]:
     """What this simulation could not show."""
-    reached = Survey(setup.app).reach(setup.app._registry.flow(setup.flow))
+    reached = Survey(setup.app).reach(setup.app.runtime.registry.flow(setup.flow))
     writes = {unit.name: unit.write for unit in reached if isinstance(unit, Tool) and unit.write}
     written = sorted({name for outcome in outcomes for name in outcome.written})
     gaps = [f"no schedule reached the write {name}" for name in writes if name not in written]

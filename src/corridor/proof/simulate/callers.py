@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 from corridor.app import App
-from corridor.dispatch.records import Result
 from corridor.errors import NotFound
 from corridor.kernel.budget import Budget, limits_of
 from corridor.proof.simulate.process import Process
 from corridor.proof.simulate.stage import Stage
+from corridor.runtime.results import Result
 
 MAX_RETRIES = 2
 RETRIED_AFTER = 3600.0  # a person has to notice first
@@ -119,5 +119,5 @@ class Caller:
 
     def _limit(self, name: str, otherwise: float) -> float:
         setup = self._stage.setup
-        declared = [limits_of(budget) for budget in (setup.budget, setup.app._registry.flow(setup.flow).budget)]
+        declared = [limits_of(budget) for budget in (setup.budget, setup.app.runtime.registry.flow(setup.flow).budget)]
         return min((limits[name] for limits in declared if name in limits), default=otherwise)

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from corridor.kernel.plain import Json
+from corridor.values.packing import Json
 
 OTHER_TENANT = "another-tenant"
 _MAX_DEPTH = 6

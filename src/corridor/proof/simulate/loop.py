@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from corridor.dispatch.local import LocalDispatcher
-from corridor.kernel.strand import in_thread
 from corridor.kernel.timer import Timer
+from corridor.runtime.dispatcher import LocalDispatcher
+from corridor.threads import in_thread
 
 PATIENCE = 30.0  # real seconds for a thread, after which it counts as hung
 QUIET = 5.0  # real seconds for an open connection to say something

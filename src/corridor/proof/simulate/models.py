@@ -11,13 +11,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corridor.errors import ModelError
-from corridor.kernel.plain import Json, as_json, as_text
 from corridor.models.base import Model, OnText
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.messages import Prompt, Reply, Tokens, ToolCall, ToolResult
 from corridor.models.wrapper import Wrapper
 from corridor.proof.simulate.drawing import Drawer, Seen, twists
 from corridor.proof.simulate.schedule import MODEL_FAULTS, Fault
+from corridor.values.packing import Json, as_json, as_text
 
 if TYPE_CHECKING:
     from corridor.proof.simulate.stage import Stage
@@ -39,7 +39,8 @@ def is_live(model: Model) -> bool:
     while isinstance(model, Wrapper):
         model = model.inner
     return any(
-        base.__module__.startswith(("corridor.models.hosted", "corridor.models.local")) for base in type(model).__mro__
+        base.__module__.startswith(("corridor.providers.hosted", "corridor.models.local"))
+        for base in type(model).__mro__
     )
 
 

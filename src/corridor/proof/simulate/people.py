@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from corridor.app import App
-from corridor.dispatch.desk import Request
 from corridor.errors import InvalidValue, NotFound
-from corridor.kernel.plain import as_json
 from corridor.proof.simulate.drawing import OTHER_TENANT, Drawer, Seen
 from corridor.proof.simulate.schedule import PEOPLE_FAULTS
 from corridor.proof.simulate.stage import Stage
 from corridor.proof.simulate.tools import invent, spell_call
+from corridor.runtime.requests import Request
+from corridor.values.packing import as_json
 
 _MONTH = 30 * 86_400.0
 

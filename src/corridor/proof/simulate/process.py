@@ -58,9 +58,9 @@ class Process:
         self.tasks: dict[asyncio.Task[Any], None] = {}
         self.writing: dict[object, None] = {}  # the tasks that are inside a write's own code
         self.app = App([], _NO_FILE, lease=_LEASE)
-        self.app._registry = original._registry
-        self.app._location = _Location(_MortalFile(db, self))
-        self.app._services = replace(services, process=lambda: name, closers={}, background=set())
+        self.app.runtime.registry = original.runtime.registry
+        self.app.runtime.location = _Location(_MortalFile(db, self))
+        self.app.runtime.services = replace(services, process=lambda: name, closers={}, background=set())
 
     @property
     def life(self) -> Life:
@@ -87,11 +87,11 @@ class Process:
             if not self.tasks:
                 break
             await asyncio.wait(self.tasks, timeout=0.001 * 1.5 ** min(round, 30))
-        for dispatcher in self.app._dispatchers.values():
+        for dispatcher in self.app.runtime.dispatchers.values():
             await dispatcher.store.close()
-        for close in list(self.app._services.closers.values()):
+        for close in list(self.app.runtime.services.closers.values()):
             await close()
-        self.app._services.closers.clear()
+        self.app.runtime.services.closers.clear()
 
 
 class _Location(Location):
@@ -99,7 +99,7 @@ class _Location(Location):
         super().__init__(_NO_FILE)
         self._file = file
 
-    def open(self, clock: Clock) -> Store:
+    def open(self, clock: Clock, *, as_it_is: bool = False) -> Store:
         store = SqliteStore(_NO_FILE, clock)
         store.sql = self._file
         return store

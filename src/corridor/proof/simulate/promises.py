@@ -11,15 +11,15 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import NotFound
+from corridor.events import Event
 from corridor.kernel.failures import describe
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_json, unpack
 from corridor.proof.simulate.drawing import OTHER_TENANT, is_tenant_name
 from corridor.proof.simulate.replay import ADVICE, plain_reason
 from corridor.proof.simulate.report import Aftermath, Written
 from corridor.proof.simulate.stage import Breach, Delivery, Stage
 from corridor.tools.declare import Tool
 from corridor.tools.gates import After
+from corridor.values.packing import as_json, unpack
 
 _AMOUNT = re.compile(r"(^|_)(amount|cents|pence|dollars|usd|eur|gbp|price|total|quantity|qty)(_|$)", re.IGNORECASE)
 _SIGNED = re.compile(r"adjust|delta|change|diff|offset|correct|balance", re.IGNORECASE)
@@ -100,7 +100,7 @@ class Judge:
             yield Breach("nondeterministic", "", f"on resuming, {plain_reason(result.reason)}. {ADVICE}")
         for drift in self._of_type("code.drifted")[:1]:
             yield Breach("nondeterministic", "", f"on resuming, {drift.path} gets other input. {ADVICE}")
-        for budget in filter(None, (setup.budget, self._app._registry.flow(setup.flow).budget)):
+        for budget in filter(None, (setup.budget, self._app.runtime.registry.flow(setup.flow).budget)):
             if budget.steps is not None and result.usage.steps > budget.steps:
                 yield Breach("over_budget", "", f"it made {result.usage.steps} model calls, of {budget.steps} allowed")
         if result.status in ("gave_up", "failed") and not (result.reason and result.report.remaining):

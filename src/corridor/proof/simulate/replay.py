@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any, cast
 
 from corridor.app import App
+from corridor.events import Event, name_in
 from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution
-from corridor.kernel.journal import Event, name_in
 from corridor.kernel.peers import Peers
-from corridor.kernel.plain import as_text, loads
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Change, EventRow, RunRow, Store
+from corridor.values.packing import as_text, loads
 
 _HOUR, _DAY = 3600.0, 86_400.0
 # From one replay to the next. Together they visit each part of the day, each day of the week, and another year.
@@ -61,15 +61,15 @@ class _NothingNew:
 
 async def divergence(app: App, row: RunRow) -> str | None:
     """How a replay differs from the run, if it does."""
-    store = app._dispatcher().store
+    store = app.runtime.store
     rows = await store.events(row.number)
     # Without their results, child flows cannot be skipped, and their code runs again too.
     results = {event.path: event for event in rows if event.type in _RESULTS}
     unwritten = _Unwritten(store)
-    services = replace(app._services, observe=lambda _: _NothingNew())
+    services = replace(app.runtime.services, observe=lambda _: _NothingNew())
     kept = [event for event in rows if event.type not in _RESULTS]
     ending = await drive(
-        Execution(cast(Store, unwritten), row, kept, services, [], Peers()), app._registry.program(row.flow)
+        Execution(cast(Store, unwritten), row, kept, services, [], Peers()), app.runtime.registry.program(row.flow)
     )
     for event in unwritten.appended:
         if event.type == "code.drifted":

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.dispatch.records import Result
 from corridor.errors import CorridorError
-from corridor.kernel.journal import Event
+from corridor.events import Event
+from corridor.runtime.results import Result
 
 
 @dataclass(frozen=True, slots=True)

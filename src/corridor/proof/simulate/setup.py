@@ -39,7 +39,7 @@ class Setup:
     async def open_world(self, folder: Path, stack: contextlib.AsyncExitStack) -> tuple[App, Any]:
         """The app whose flows run, and their `deps`."""
         if self.world is None:
-            return self.app, self.app._services.deps
+            return self.app, self.app.runtime.services.deps
         folder.mkdir()
         made = await make_world(self.world, [folder], stack)
-        return (made, made._services.deps) if isinstance(made, App) else (self.app, made)
+        return (made, made.runtime.services.deps) if isinstance(made, App) else (self.app, made)

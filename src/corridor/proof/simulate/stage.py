@@ -7,12 +7,12 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.kernel.plain import Json
 from corridor.proof.simulate.loop import VirtualLoop
 from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import Dealer, Schedule
 from corridor.proof.simulate.setup import Setup
 from corridor.tools.declare import Tool
+from corridor.values.packing import Json
 
 
 @dataclass(frozen=True, slots=True)

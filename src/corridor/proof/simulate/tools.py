@@ -12,17 +12,17 @@ from typing import Any, NoReturn
 
 from corridor.errors import InvalidValue, ToolError, UsageError
 from corridor.kernel.failures import describe
-from corridor.kernel.plain import as_json, as_text
-from corridor.kernel.strand import call_off_loop
 from corridor.proof.simulate.drawing import Drawer, Seen
 from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import READ_FAULTS, WRITE_FAULTS, Fault
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Delivery, Stage
+from corridor.threads import call_off_loop
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
 from corridor.tools.mcp.schema import RemoteParameters
+from corridor.values.packing import as_json, as_text
 
 _UNSEEN: Any = object()
 _LANDS_AFTER = {"slow": 0.95, "orphan": 0.95, "overdue": 2.0}  # times the tool's timeout

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from corridor.kernel.branches import Branches
-from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
 from corridor.proof.simulate.callers import Caller
 from corridor.proof.simulate.loop import Runaway, VirtualLoop
@@ -27,6 +26,7 @@ from corridor.proof.simulate.schedule import INTERRUPTIONS, Fault, Schedule
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach, Delivery, Stage
 from corridor.proof.simulate.tools import Double, Watch, is_real
+from corridor.threads import call_off_loop
 from corridor.tools.mcp import McpServer
 
 MAX_COMMITS = 3000
@@ -183,7 +183,7 @@ class _Trial:
     def _spawn(self, *, mortal: bool = True) -> Process:
         stage, name = self._stage, f"process{len(self._processes)}"
         services = replace(
-            self._original._services,
+            self._original.runtime.services,
             clock=stage.clock,
             deps=stage.world,
             secrets=self._secret,
@@ -231,7 +231,7 @@ class _Trial:
         return self._doubles[id(original)][1]
 
     async def _secret(self, tenant: str, name: str) -> str:
-        source = self._original._services.secrets
+        source = self._original.runtime.services.secrets
         found = None
         with contextlib.suppress(LookupError):  # the scratch tenant is in nobody's table of secrets
             found = await call_off_loop(source, tenant, name) if source else None
@@ -256,7 +256,7 @@ class _Trial:
                 if not await people.attend(requests, functools.partial(callers[0].start_rivals, 2)):
                     return
                 continue
-            rows = [await desk._find(caller.id, self._tenant) for caller in callers]
+            rows = [await desk.runtime.find(caller.id, self._tenant) for caller in callers]
             wake_at = min((row.wake_at for row in rows if row.wake_at is not None), default=None)
             if wake_at is None:
                 break
@@ -281,7 +281,7 @@ class _Trial:
         # A crash alone leads to the undisturbed run's journal, and has just replayed it.
         if self._status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
             return
-        row = await desk._find(self._id, self._tenant)
+        row = await desk.runtime.find(self._id, self._tenant)
         for gap in GAPS if self._thorough else GAPS[:1]:
             await asyncio.sleep(gap)
             replayer = self._spawn(mortal=False)

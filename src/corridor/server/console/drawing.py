@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from fast_sugiyama import from_edges
 
+from corridor.flows.flow import Flow
+from corridor.flows.structure import END, START, Edge, Node
 from corridor.server.console.route_taken import Route
-from corridor.shapes.flow import Flow
-from corridor.shapes.structure import END, START, Edge, Node
 
 WIDTH, HEIGHT = 172, 50
 _PILL = 64, 26

@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from corridor.errors import NotFound
 from corridor.server.console.pages import Form, go, link, page, set_cookie, static_files
 from corridor.server.guard import SESSION_COOKIE
-from corridor.store import access
+from corridor.server.tables import access, server_sql
 
 SESSION_SECONDS = 12 * 3600
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -32,7 +32,7 @@ async def sign_in_page(request: Request, token: str = "", then: str = "") -> Res
         return go(request)
     if not token:
         return await page(request, "sign_in.html", then=then)
-    key = await access.key_for_session(service.store.sql, service.clock(), token, "link")
+    key = await access.key_for_session(server_sql(service.store), service.clock(), token, "link")
     return await _enter(request, key, then, "This link has expired. Sign in with a key.")
 
 
@@ -40,13 +40,13 @@ async def sign_in_page(request: Request, token: str = "", then: str = "") -> Res
 async def sign_in(request: Request, form: Form) -> Response:
     if not request.state.uses_keys:
         return go(request)
-    key = await access.key_for_secret(request.state.service.store.sql, form.get("key", "").strip())
+    key = await access.key_for_secret(server_sql(request.state.service.store), form.get("key", "").strip())
     return await _enter(request, key, form.get("then", ""), "That key is not valid, or has been revoked.")
 
 
 @router.post("/sign-out")
 async def sign_out(request: Request, form: Form) -> Response:
-    await access.close_session(request.state.service.store.sql, request.cookies.get(SESSION_COOKIE, ""))
+    await access.close_session(server_sql(request.state.service.store), request.cookies.get(SESSION_COOKIE, ""))
     response = go(request, "sign-in")
     set_cookie(request, response, SESSION_COOKIE, "", 0)
     return response
@@ -56,7 +56,7 @@ async def _enter(request: Request, key: access.Key | None, then: str, problem: s
     if key is None:
         return await page(request, "sign_in.html", 401, then=then, problem=problem)
     service = request.state.service
-    token = await access.open_session(service.store.sql, service.clock(), key, "cookie", SESSION_SECONDS)
+    token = await access.open_session(server_sql(service.store), service.clock(), key, "cookie", SESSION_SECONDS)
     # Only ever one of our own pages, so that a crafted link cannot lead elsewhere after a real sign-in.
     ours = re.fullmatch(r"/(approvals|runs|insights|memory|start)(/[^/\\]+)?", then)
     response = RedirectResponse(link(request) + (quote(then[1:], safe="/%", errors="replace") if ours else ""), 303)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import as_json
 from corridor.server.console import wording
+from corridor.values.packing import as_json
 
 Schema = Mapping[str, Any]
 

@@ -7,10 +7,8 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
-from corridor.dispatch import desk
-from corridor.dispatch.trace import Asked, GateVerdict, Span, build_trace
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import unpack
+from corridor.runtime import requests as desk
 from corridor.server.api import Cursor, requests_page
 from corridor.server.caller import Caller
 from corridor.server.console import fields
@@ -18,6 +16,8 @@ from corridor.server.console.pages import Form, go, page
 from corridor.server.needs import Approver, TheRequest, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import RunRow
+from corridor.values.packing import unpack
+from corridor.views.trace import Asked, GateVerdict, Span, build_trace
 
 PAGE = 30
 _RECENT_EVENTS = 300
@@ -106,7 +106,7 @@ async def _case_of(caller: Caller, request: desk.Request) -> Case:
     earlier = [span for span in spans if span is not held and span.started_at <= request.created_at]
     evidence = [span for span in earlier if span.kind in ("read", "write", "step") and span.seconds is not None]
     said = [span.output["text"] for span in earlier if span.kind == "model" and span.output]
-    tool = caller.service.app._registry.tools.get(request.tool or "")
+    tool = caller.service.app.runtime.registry.tools.get(request.tool or "")
     return Case(
         request,
         await _standing(caller, request),

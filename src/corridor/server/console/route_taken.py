@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from corridor.dispatch.trace import Span
-from corridor.shapes.flow import Flow, reach
-from corridor.shapes.structure import END, START, Edge, Structure
+from corridor.flows.flow import Flow, reach
+from corridor.flows.structure import END, START, Edge, Structure
+from corridor.views.trace import Span
 
 _MOST_FLOWS = 12
 # A planner's stages, such as "(execute)", have no scope of their own. Some leave one of these notes.

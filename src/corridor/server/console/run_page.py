@@ -10,12 +10,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response, StreamingResponse
 
-from corridor.dispatch.checkpoints import Checkpoint, Timeline
-from corridor.dispatch.trace import TraceBuilder
 from corridor.errors import CorridorError, UsageError
+from corridor.events import Event
 from corridor.kernel.budget import Budget
-from corridor.kernel.journal import Event
-from corridor.kernel.plain import as_json, unpack
 from corridor.server.bodies import event_json
 from corridor.server.caller import Caller
 from corridor.server.console import fields, waterfall
@@ -25,6 +22,9 @@ from corridor.server.console.route_taken import routes_of
 from corridor.server.needs import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import ENDED, RunRow
+from corridor.values.packing import as_json, unpack
+from corridor.views.timeline import Checkpoint, Timeline
+from corridor.views.trace import TraceBuilder
 
 ROWS = 200
 _BUDGET = [
@@ -160,7 +160,7 @@ async def _show(
         shown, pager = _paged(spans, view.page)
         values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in shown], "pager": pager, "axis": axis}
     elif view.view == "flow":
-        flow = service.app._registry.flows.get(run.flow)
+        flow = service.app.runtime.registry.flows.get(run.flow)
         values["drawings"] = [draw(route) for route in routes_of(flow, root)] if flow else []
     else:
         values |= await _checkpoints(caller, run, view)

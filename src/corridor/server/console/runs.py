@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
-from corridor.dispatch.records import info_from
 from corridor.errors import NotFound, UsageError
-from corridor.kernel.codec import codec_for
-from corridor.kernel.plain import unpack
+from corridor.flows.flow import Flow
+from corridor.runtime.results import info_from
 from corridor.server.api import Cursor, runs_page
 from corridor.server.caller import Caller
 from corridor.server.console import fields
@@ -18,8 +17,9 @@ from corridor.server.console.pages import Form, go, page
 from corridor.server.needs import Runner, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.server.schemas import input_schema, schema_of
-from corridor.shapes.flow import Flow
-from corridor.store import listings
+from corridor.values.codec import codec_for
+from corridor.values.packing import unpack
+from corridor.views import listings
 
 PAGE = 50
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.dispatch.trace import Span
-from corridor.kernel.journal import Event
+from corridor.events import Event
 from corridor.server.console import wording
+from corridor.views.trace import Span
 
 _SHARE_OF_WAITS = 0.12
 _QUIET = ("now", "owner")  # the clock, and a note that repeats its handoff

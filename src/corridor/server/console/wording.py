@@ -11,7 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from corridor.kernel.budget import Usage
-from corridor.kernel.plain import as_json
+from corridor.values.packing import as_json
 
 # Controls, surrogates, and what reorders or hides text: with these, a ticket could show one amount and mean another.
 _UNSEEN = re.compile(

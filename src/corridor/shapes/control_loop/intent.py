@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import Json, as_text
 from corridor.shapes.planner.asking import shorten
 from corridor.shapes.planner.references import look_up, split_path
 from corridor.tools.verifying import agrees
+from corridor.values.packing import Json, as_text
 
 
 class Need(BaseModel):

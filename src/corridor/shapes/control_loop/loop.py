@@ -7,28 +7,28 @@ from typing import Any, Generic
 
 from typing_extensions import TypeVar
 
+from corridor.agent.answers import AnswerFormat
+from corridor.agent.attaching import as_message
+from corridor.agent.instructions import Instructions, check_instructions, instructions_for
+from corridor.agent.streaming import withholding
+from corridor.agent.toolbox import AnyTool
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
-from corridor.models.spec import model as model_from
-from corridor.shapes.answers import AnswerFormat
-from corridor.shapes.attaching import as_message
+from corridor.providers.spec import model as model_from
 from corridor.shapes.control_loop.intent import Intent
 from corridor.shapes.control_loop.router import Router, Source
 from corridor.shapes.control_loop.verifier import Gathered, Setback
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
 from corridor.shapes.paging import Paging
 from corridor.shapes.planner.asking import Ending, ask_model, for_a_model, output_type, shorten
 from corridor.shapes.planner.plan import Observation
-from corridor.shapes.streaming import withholding
-from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.toolbox import AnyTool
 from corridor.tools.checks import Check
+from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.counts import check_count
 
 Out = TypeVar("Out", default=str)
 

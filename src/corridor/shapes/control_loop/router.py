@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from corridor.agent.toolbox import AnyTool, Toolbox
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.plain import Json
+from corridor.flows.flow import Flow
 from corridor.shapes.control_loop.intent import Intent, Need
-from corridor.shapes.flow import Flow
 from corridor.shapes.planner.actions import Action, Spent
 from corridor.shapes.planner.references import NAME, buried_in, fill, types_at
-from corridor.shapes.toolbox import AnyTool, Toolbox
+from corridor.values.packing import Json
 
 MAX_NEEDS = 8
 

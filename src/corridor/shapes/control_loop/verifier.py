@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from corridor.errors import Denied, InvalidValue, ToolError
-from corridor.kernel.plain import Json, as_json
 from corridor.kernel.run import Run
 from corridor.shapes.control_loop.intent import Condition, Intent
 from corridor.shapes.control_loop.router import Choice
 from corridor.shapes.planner.actions import Action, Spent, left_writes
 from corridor.shapes.planner.plan import Observation
+from corridor.values.packing import Json, as_json
 
 _READ_ATTEMPTS = 2
 _PASSING = ("failed", "timeout")  # the failures that another try may not meet

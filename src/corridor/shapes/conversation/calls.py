@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from corridor.agent import long_results
 from corridor.kernel.execution import Execution, Services
 from corridor.kernel.nesting import open_scope
-from corridor.kernel.plain import dumps, loads
 from corridor.kernel.run import Run, scope_of
-from corridor.shapes import long_results
-from corridor.shapes.conversation import shelving
-from corridor.store import entities
-from corridor.store.entities import Thread
+from corridor.memory.tables import entities, memory_sql
+from corridor.memory.tables.entities import Thread
+from corridor.shapes.conversation import evidence as shelving
 from corridor.store.protocol import EventRow, RunRow
 from corridor.tools.earlier import calls_in, carry_in
+from corridor.values.packing import dumps, loads
 
 _READERS = (shelving.READER, long_results.READER)  # they only repeat what another call returned
 
@@ -31,6 +31,6 @@ def calls_left_by(reader: Execution, row: RunRow, events: Sequence[EventRow], sc
 
 async def show_to_gates(run: Run, thread: Thread, before: int) -> None:
     """Every earlier turn counts, also one that the model is no longer shown: a limit must not lapse with the window."""
-    stored = await entities.calls(scope_of(run).execution.store.sql, thread, before)
+    stored = await entities.calls(memory_sql(scope_of(run).execution.store), thread, before)
     if stored:
         carry_in(run, [call for calls in stored for call in loads(calls)])

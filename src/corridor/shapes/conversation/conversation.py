@@ -6,30 +6,30 @@ import functools
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from corridor.agent.agent import Agent
+from corridor.agent.attaching import as_message
+from corridor.agent.toolbox import Toolbox
 from corridor.errors import UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.counts import check_count
-from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
 from corridor.memory import Memory
 from corridor.memory.place import entity_in, label
+from corridor.memory.tables.entities import Thread
 from corridor.models.base import Model
 from corridor.models.messages import User
-from corridor.models.spec import model
-from corridor.shapes.agent import Agent
-from corridor.shapes.attaching import as_message
+from corridor.providers.spec import model
+from corridor.shapes.conversation.evidence import reader
 from corridor.shapes.conversation.exchange import Equipment, Exchange
 from corridor.shapes.conversation.history import History
 from corridor.shapes.conversation.queue import holding
-from corridor.shapes.conversation.shelving import reader
-from corridor.shapes.flow import Flow, Part
 from corridor.shapes.handoff import Handoff
-from corridor.shapes.structure import END, START, Edge, Node, Structure
 from corridor.shapes.supervisor import Supervisor
 from corridor.shapes.swarm import Swarm
 from corridor.shapes.team import AnyFlow
-from corridor.shapes.toolbox import Toolbox
-from corridor.store.entities import Thread
+from corridor.values.counts import check_count
+from corridor.values.packing import Json
 
 Out = TypeVar("Out")
 

@@ -7,21 +7,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from corridor.agent.agent import Agent
+from corridor.agent.attaching import as_message
+from corridor.agent.toolbox import Toolbox
 from corridor.errors import Denied
-from corridor.kernel.plain import as_text
 from corridor.kernel.run import Run
 from corridor.memory import Memory
 from corridor.models.messages import Message, Reply, ToolResult, User
-from corridor.shapes.agent import Agent
-from corridor.shapes.attaching import as_message
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing
 from corridor.shapes.conversation.calls import calls_of
+from corridor.shapes.conversation.evidence import Shelving
 from corridor.shapes.conversation.history import History, Past
 from corridor.shapes.conversation.members import checked_by, messages_of, past_for, recap_for
-from corridor.shapes.conversation.shelving import Shelving
 from corridor.shapes.team import AnyFlow
-from corridor.shapes.toolbox import Toolbox
 from corridor.shapes.transfers import Setting
+from corridor.values.packing import as_text
 
 
 @dataclass(frozen=True, slots=True)

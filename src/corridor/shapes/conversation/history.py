@@ -9,25 +9,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from corridor.agent.long_results import clip
+from corridor.agent.streaming import withholding
 from corridor.errors import ModelError
-from corridor.kernel.journal import Event
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.run import Run, scope_of
 from corridor.memory.naming import entities_around
 from corridor.memory.place import Place, visit
 from corridor.memory.redaction import Redactor
+from corridor.memory.tables import entities, memory_sql, removals
+from corridor.memory.tables.entities import Summary, Thread, TurnRow, TurnSize
 from corridor.memory.transcript import decode_messages, encode_messages
 from corridor.models.base import Model
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
 from corridor.shapes.conversation.calls import calls_left_by, show_to_gates
 from corridor.shapes.conversation.queue import stopping_on_faults
-from corridor.shapes.long_results import clip
-from corridor.shapes.streaming import withholding
-from corridor.store import entities, removals
-from corridor.store.entities import Summary, Thread, TurnRow, TurnSize
 from corridor.store.protocol import NEWEST
+from corridor.store.reader import event_from
 
 _SUMMARISE = (
     "You keep the running summary of a conversation. Merge the summary so far with the turns that follow it. Keep "
@@ -89,7 +89,7 @@ class History:
         """Store the message, so that it outlasts a run that ends badly, and return what came before it."""
         reading = await visit(run, self.field, "history", Reading, lambda place: self._open(run, place, message))
         execution = scope_of(run).execution
-        sql, through = execution.store.sql, reading.fold_through or reading.keep_after
+        sql, through = memory_sql(execution.store), reading.fold_through or reading.keep_after
         with stopping_on_faults(execution):
             await show_to_gates(run, self.thread, reading.before)
             stored = await entities.summary(sql, self.thread, reading.summary + 1)
@@ -164,16 +164,16 @@ class History:
             if parent.number >= row.number:  # a newer run that took the id of one that was deleted
                 break
             row = parent
-        turn = await entities.turn_of(store.sql, row.number, self.scope)
+        turn = await entities.turn_of(memory_sql(store), row.number, self.scope)
         return turn.number if turn else NEWEST
 
     async def _close(self, run: Run, number: int) -> None:
         """Tell the model what a turn that got no answer had done, from its journal, so that it is not done again."""
         store = scope_of(run).execution.store
-        for row in await entities.turns(store.sql, self.thread, number - 1, number):
+        for row in await entities.turns(memory_sql(store), self.thread, number - 1, number):
             events, done, calls = await store.events(row.run), [], None
             if events and all(event.payload is not None for event in events):
-                past = history_of([Event.from_row(row.run_id, event) for event in events])
+                past = history_of([event_from(row.run_id, event) for event in events])
                 if row.scope in past.records:
                     done = [f"done: {write}" for write in writes_done(past, row.scope)]
                     done += report_on(past, row.scope).remaining
@@ -182,7 +182,7 @@ class History:
             note = User("\n".join(["[The message above was not answered: its run ended first.]", *done]))
             messages = [*decode_messages(row.messages), note]
             tokens = sum(map(message_tokens, messages))
-            await entities.close_turn(store.sql, number, tokens, encode_messages(messages), calls)
+            await entities.close_turn(memory_sql(store), number, tokens, encode_messages(messages), calls)
 
     def _fitting(self, sizes: list[TurnSize], room: int) -> list[TurnSize]:
         """The first turns that fit, and always one."""

@@ -7,14 +7,14 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator
 
 from corridor.errors import CorridorError, StoreError, UsageError
-from corridor.kernel.context import decode_context
 from corridor.kernel.execution import Execution
-from corridor.kernel.plain import loads
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.memory.place import entity_in
-from corridor.store import entities
-from corridor.store.entities import WOKEN, Thread, Ticket
+from corridor.memory.tables import entities, memory_sql
+from corridor.memory.tables.entities import WOKEN, Thread, Ticket
+from corridor.values.context import decode_context
+from corridor.values.packing import loads
 
 
 @contextlib.contextmanager
@@ -41,7 +41,7 @@ async def holding(run: Run, thread: Thread, field: str) -> AsyncIterator[None]:
                 if execution.row.parent is None:
                     await _wait_in_line(effect, thread, field)
                 else:  # a fork changes nothing, so it need not wait
-                    await entities.ensure_linked(execution.store.sql, execution.row, thread.entity)
+                    await entities.ensure_linked(memory_sql(execution.store), execution.row, thread.entity)
             if effect.outcome is None:
                 effect.finish("done", {})
         yield
@@ -49,13 +49,13 @@ async def holding(run: Run, thread: Thread, field: str) -> AsyncIterator[None]:
         # A run that is being unloaded keeps its place. A turn that failed or was cut off in a living run does not.
         if not execution.halted.done():
             with stopping_on_faults(execution):
-                await entities.leave(execution.store.sql, thread, execution.row.number, scope.path)
+                await entities.leave(memory_sql(execution.store), thread, execution.row.number, scope.path)
         raise
 
 
 async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
     execution = effect.execution
-    sql, ticket = execution.store.sql, Ticket(execution.row.number, effect.scope.path, effect.path)
+    sql, ticket = memory_sql(execution.store), Ticket(execution.row.number, effect.scope.path, effect.path)
     turn = await entities.turn_of(sql, ticket.run, ticket.scope)
     if turn and turn.state == "answered":
         return
@@ -83,7 +83,7 @@ async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
         effect.scope.check_open()
         if len(effect.marks(WOKEN)) == wakings:  # or else a wake-up came while the store was being asked
             _say_what_it_awaits(effect, f"its turn in the conversation {thread.name!r}, behind the run {other!r}")
-            await execution.wait(effect.scope.strand, effect.path, None)
+            await execution.wait(effect.scope.fiber, effect.path, None)
 
 
 def _say_what_it_awaits(effect: Effect, what: str | None) -> None:
@@ -96,7 +96,7 @@ def _say_what_it_awaits(effect: Effect, what: str | None) -> None:
 async def _line_up_earlier_runs(execution: Execution, thread: Thread, field: str, ticket: Ticket) -> None:
     """A message that was accepted first goes first, even if its process died before it could line up."""
     store = execution.store
-    for number in await entities.not_lined_up(store.sql, execution.row):
+    for number in await entities.not_lined_up(memory_sql(store), execution.row):
         for started in await store.events(number, 0, 1):
             try:
                 context = decode_context(
@@ -106,7 +106,7 @@ async def _line_up_earlier_runs(execution: Execution, thread: Thread, field: str
             except CorridorError:  # that run will fail by itself
                 continue
             if theirs == thread.entity:
-                await entities.line_up(store.sql, thread, ticket._replace(run=number))
+                await entities.line_up(memory_sql(store), thread, ticket._replace(run=number))
 
 
 def _has_ended(execution: Execution, path: str) -> bool:

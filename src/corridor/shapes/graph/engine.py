@@ -11,17 +11,17 @@ from pydantic import Field
 from typing_extensions import TypeVar
 
 from corridor.errors import GaveUp, Report, UsageError
+from corridor.flows.as_tool import FlowTool
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import result_codec, validated
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Choosing, Run
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.graph.node import Node, Runner, Work, pick
 from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
 from corridor.shapes.graph.traversal import Traversal, Turn, Visit
 from corridor.shapes.graph.wiring import Edges, Wiring
-from corridor.shapes.structure import END, START, Structure
+from corridor.values.codec import result_codec, validated
+from corridor.values.counts import check_count
 
 S = TypeVar("S")
 Out = TypeVar("Out", default=Any)

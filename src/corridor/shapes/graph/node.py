@@ -11,17 +11,17 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, TypeAlias
 
 from corridor.errors import GaveUp, UsageError
+from corridor.flows import structure
+from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, codec_for, validated
-from corridor.kernel.counts import check_count
 from corridor.kernel.run import Run
-from corridor.kernel.strand import call_off_loop
-from corridor.kernel.waits import Duration, seconds_in
-from corridor.shapes import structure
-from corridor.shapes.flow import Flow, Part, parts_named_in
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.subgraphs import Nestable, Subgraph
+from corridor.threads import call_off_loop
 from corridor.tools.declare import Tool
+from corridor.values.codec import UNTYPED, codec_for, validated
+from corridor.values.counts import check_count
+from corridor.values.durations import Duration, seconds_in
 
 Work: TypeAlias = Callable[..., Any] | Part
 Pick: TypeAlias = str | Callable[[Any], Any]

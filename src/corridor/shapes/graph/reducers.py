@@ -17,8 +17,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from corridor.errors import UsageError
-from corridor.kernel.codec import UNTYPED, codec_for, resolve
-from corridor.kernel.values import copy_containers
+from corridor.values.codec import UNTYPED, codec_for, resolve
+from corridor.values.comparing import copy_containers
 
 _PURE = (operator.add, operator.concat, operator.or_, max, min)
 _EMPTIES: dict[Any, type] = {list: list, abc.Sequence: list, tuple: tuple, set: set, dict: dict, abc.Mapping: dict}

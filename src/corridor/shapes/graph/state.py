@@ -15,8 +15,8 @@ from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypedDict
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.kernel.codec import Codec, codec_for, validated
 from corridor.shapes.graph.reducers import Reducer, first_of, options_of
+from corridor.values.codec import Codec, codec_for, validated
 
 S = TypeVar("S")
 

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from corridor.errors import GaveUp, UsageError
+from corridor.flows.structure import END, START
 from corridor.kernel.failures import describe, tell_model
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.wiring import Wiring
-from corridor.shapes.structure import END, START
 
 
 @dataclass(slots=True)

@@ -11,10 +11,10 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 from corridor.errors import UsageError
-from corridor.shapes.flow import reach
+from corridor.flows.flow import reach
+from corridor.flows.structure import END, START, Edge
 from corridor.shapes.graph.node import Pick, Runner, pick
 from corridor.shapes.graph.state import StateType
-from corridor.shapes.structure import END, START, Edge
 
 Targets: TypeAlias = str | Sequence[str]
 

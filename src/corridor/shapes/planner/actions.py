@@ -11,18 +11,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from corridor.agent.toolbox import AnyTool
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError
-from corridor.kernel.plain import Json, as_json, as_text, dumps
+from corridor.flows.as_tool import FlowTool
+from corridor.flows.flow import Part, reach
 from corridor.kernel.run import Choosing, Run
-from corridor.shapes.flow import Part, reach
-from corridor.shapes.flow_tool import FlowTool
 from corridor.shapes.planner.plan import Observation
 from corridor.shapes.planner.references import fill, references_in
-from corridor.shapes.toolbox import AnyTool
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
 from corridor.tools.gates import UpTo
 from corridor.tools.policy import Opinion, Snapshot, weigh
+from corridor.values.packing import Json, as_json, as_text, dumps
 
 
 class Action:

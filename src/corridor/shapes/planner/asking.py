@@ -6,21 +6,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from corridor.agent.answers import AnswerFormat
+from corridor.agent.attaching import split_files
+from corridor.agent.long_results import reference_to
+from corridor.agent.toolbox import with_repeats
 from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
-from corridor.kernel.codec import UNTYPED, Codec, result_codec, validated
-from corridor.kernel.plain import as_text
+from corridor.flows.flow import Part, parts_named_in
+from corridor.flows.structure import Node
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.estimate import text_tokens
 from corridor.models.messages import File, Message, Prompt, Reply, User
-from corridor.shapes.answers import AnswerFormat
-from corridor.shapes.attaching import split_files
-from corridor.shapes.flow import Part, parts_named_in
-from corridor.shapes.long_results import reference_to
 from corridor.shapes.planner.plan import Observation
-from corridor.shapes.structure import Node
-from corridor.shapes.toolbox import with_repeats
 from corridor.tools.checks import Check, Checks
+from corridor.values.codec import UNTYPED, Codec, result_codec, validated
+from corridor.values.packing import as_text
 
 Finish: TypeAlias = Callable[[Run, list[Observation]], Awaitable[Any]]
 

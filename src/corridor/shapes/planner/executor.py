@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 
 from corridor.errors import InvalidValue
 from corridor.kernel.branches import Branches
-from corridor.kernel.plain import Json, as_json, as_text
 from corridor.kernel.run import Run
 from corridor.shapes.planner.actions import Action, Spent
 from corridor.shapes.planner.plan import Observation, Plan, Step
 from corridor.shapes.planner.references import fill, look_up, referable, split_path
 from corridor.tools.verifying import agrees
+from corridor.values.packing import Json, as_json, as_text
 
 Surprise: TypeAlias = Callable[[Observation], Any]
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from corridor.kernel.plain import Json, as_text
 from corridor.shapes.planner.references import as_literal, as_reference, split_path
+from corridor.values.packing import Json, as_text
 
 _NAME = r"[A-Za-z_][\w-]{0,63}"
 _PART = r"""(?:\.[\w-]{1,64}|\[(?:-?\d+|\*|['"]?[\w -]{1,64}['"]?)\])"""

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from corridor.errors import Denied, GaveUp, ToolError
-from corridor.kernel.plain import as_text
 from corridor.shapes.planner.references import references_in
+from corridor.values.packing import as_text
 
 
 class Step(BaseModel):

@@ -7,34 +7,34 @@ from typing import Any, Generic, TypeAlias
 
 from typing_extensions import TypeVar
 
+from corridor.agent.answers import AnswerFormat
+from corridor.agent.attaching import as_message
+from corridor.agent.instructions import Instructions, check_instructions, instructions_for
+from corridor.agent.streaming import withholding
+from corridor.agent.toolbox import AnyTool, Toolbox
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
+from corridor.flows.flow import Flow, Part
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.counts import check_count
-from corridor.kernel.plain import as_json, as_text
 from corridor.kernel.run import Run
-from corridor.kernel.strand import call_off_loop
 from corridor.models.base import Model
 from corridor.models.messages import Message, User
-from corridor.models.spec import model as model_from
-from corridor.shapes.answers import AnswerFormat
-from corridor.shapes.attaching import as_message
-from corridor.shapes.flow import Flow, Part
-from corridor.shapes.instructions import Instructions, check_instructions, instructions_for
+from corridor.providers.spec import model as model_from
 from corridor.shapes.paging import Paging
 from corridor.shapes.planner.actions import Action
 from corridor.shapes.planner.asking import Ending, account_of, ask_model, for_a_model, output_type
 from corridor.shapes.planner.executor import Executor, Surprise
 from corridor.shapes.planner.plan import Observation, Plan
 from corridor.shapes.planner.validation import Order, Validator, orders_from_gates, with_order
-from corridor.shapes.streaming import withholding
-from corridor.shapes.structure import END, START, Edge, Node, Structure
-from corridor.shapes.toolbox import AnyTool, Toolbox
+from corridor.threads import call_off_loop
 from corridor.tools.binding import name_of
 from corridor.tools.call import Call
 from corridor.tools.checks import Check, consult_check, takes_two
 from corridor.tools.decisions import Decision, allow, deny
 from corridor.tools.gates import After
+from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.counts import check_count
+from corridor.values.packing import as_json, as_text
 
 Out = TypeVar("Out", default=str)
 Rule: TypeAlias = Callable[..., Any]

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import Json, as_json
-from corridor.kernel.readings import Exact
-from corridor.kernel.values import COLLECTIONS, fields_of, is_record
+from corridor.values.comparing import COLLECTIONS, fields_of, is_record
+from corridor.values.packing import Json, as_json
+from corridor.values.readings import Exact
 
 NAME = re.compile(r"[A-Za-z_][\w-]{0,63}", re.ASCII)
 _REFERENCE = re.compile(rf"\$({NAME.pattern})((?:\.[\w-]+|\[\d+\])*)")

@@ -13,12 +13,13 @@ from typing import Any
 from psycopg import AsyncConnection, errors
 
 from corridor.errors import StoreError
-from corridor.store.features import feature_format_2, feature_schema
+from corridor.store import restoring
 from corridor.store.postgres.address import Address
 
-_MIGRATION_LOCK = 0x43524452  # "CRDR"
+MIGRATION_LOCK = 0x43524452  # "CRDR"
 # A dump makes its triggers after it has loaded every table.
 _LAST_TO_LOAD = "SELECT FROM pg_trigger WHERE tgrelid = 'runs'::regclass AND tgname = 'raise_outbox'"
+_FEATURES = "CREATE TABLE features (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
 
 
 def _script(name: str) -> str:
@@ -26,8 +27,8 @@ def _script(name: str) -> str:
 
 
 MIGRATIONS: Sequence[Sequence[str]] = (
-    (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql"), *feature_schema("postgres")),
-    (_script("writes.sql"), *feature_format_2("postgres"), _script("restoring.sql")),
+    (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql")),
+    (_script("writes.sql"), *restoring.FORMAT_2["postgres"], _FEATURES, _script("restoring.sql")),
 )
 
 
@@ -38,7 +39,7 @@ async def migrate(db: AsyncConnection[Any], address: Address) -> None:
     if await format_of(db, address) == len(MIGRATIONS):
         return
     async with db.transaction():
-        await db.execute(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        await db.execute(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
         found = await db.execute("SELECT 1 FROM pg_namespace WHERE nspname = $1", (address.schema,))
         if not await found.fetchone():  # IF NOT EXISTS would need the right to create one, even if it exists
             await db.execute(f'CREATE SCHEMA "{address.schema}"')

@@ -11,11 +11,15 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from corridor.store.postgres.pool import Connection, Pool
-from corridor.store.protocol import Dialect
+from corridor.store.postgres.schema import MIGRATION_LOCK
+from corridor.store.protocol import Dialect, check_feature_version
 
 T = TypeVar("T")
 
 _TOKENS = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\?(\d*)""", re.DOTALL)
+_FEATURE_VERSION = """SELECT coalesce((SELECT version FROM features WHERE name = ?),
+    (SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?))"""
+_SET_FEATURE_VERSION = "INSERT INTO features VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET version = excluded.version"
 _RECEIPT = """INSERT INTO receipts VALUES ($1, $2, NULL, server_time())
     ON CONFLICT (lane) DO UPDATE SET number = $2, at = excluded.at WHERE receipts.number < $2"""
 
@@ -33,6 +37,7 @@ class PostgresSql:
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
+        self._installed: set[str] = set()
         self._lanes: list[Lane] = []
 
     async def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -47,6 +52,21 @@ class PostgresSql:
         # A serializable snapshot would date from before the lock was won, and every waiter would have to retry.
         locks = bool(statements) and "pg_advisory_xact_lock" in statements[0][0]
         return await self.once(work, "READ COMMITTED" if locks else "SERIALIZABLE")
+
+    async def install(self, name: str, version: int, first: str, pending: Callable[[Dialect, int], list[str]]) -> None:
+        async def migrate_feature(db: Connection) -> None:
+            await db.execute("SELECT pg_advisory_xact_lock($1)", (MIGRATION_LOCK,))
+            [(found,)] = await _rows(db, _FEATURE_VERSION, (name, first))
+            for statement in pending(self.dialect, found):
+                await db.execute(statement)
+            await _rows(db, _SET_FEATURE_VERSION, (name, max(found, version)))
+
+        if name not in self._installed:
+            [(found,)] = await self.read(_FEATURE_VERSION, (name, first))
+            check_feature_version(name, found, version)
+            if found < version:
+                await self.once(migrate_feature, "READ COMMITTED")
+            self._installed.add(name)
 
     async def once(self, work: Callable[[Connection], Awaitable[T]], isolation: str) -> T:
         """Do `work` in a transaction that is committed once, even if the answer to its commit is lost."""

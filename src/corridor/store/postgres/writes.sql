@@ -105,7 +105,7 @@ BEGIN
     RETURN to_jsonb(refused);
 END $$;
 
--- As links.relink.
+-- As chain.relink.
 CREATE FUNCTION relink(the_run bigint, refused bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     base numeric := the_run::numeric * 4294967296;

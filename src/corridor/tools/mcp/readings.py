@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.plain import Json
-from corridor.kernel.readings import HOW_TO_WRITE, Exact, is_clear, without_marks
+from corridor.values.packing import Json
+from corridor.values.readings import HOW_TO_WRITE, Exact, is_clear, without_marks
 
 _KINDS = {"integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {"date": "date", "date-time": "datetime", "time": "time", "duration": "timedelta"}

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.plain import Json, unpack
-from corridor.kernel.readings import without_marks
-from corridor.kernel.values import check_size
 from corridor.tools.mcp.readings import read_as
 from corridor.tools.signature import Parameters, Unclear, refuse_unclear
+from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.comparing import check_size
+from corridor.values.packing import Json, unpack
+from corridor.values.readings import without_marks
 
 
 class RemoteParameters(Parameters):

@@ -11,10 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from corridor.errors import ToolError, UsageError
 from corridor.extras import how_to_install
-from corridor.kernel.codec import UNTYPED, codec_for
-from corridor.kernel.plain import Json
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.waits import Duration, seconds_in
 from corridor.store.keys import KeyForm
 from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
@@ -24,6 +21,9 @@ from corridor.tools.mcp.connection import Connection
 from corridor.tools.mcp.schema import RemoteParameters
 from corridor.tools.rules import Formerly, write_rules
 from corridor.tools.secrets import resolve_secrets, scrub
+from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.durations import Duration, seconds_in
+from corridor.values.packing import Json
 
 if TYPE_CHECKING:
     from mcp import Client

@@ -1,0 +1,197 @@
+"""An agent's tools: making the calls of one turn, and giving every call a result that the model can act on."""
+
+from __future__ import annotations
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+
+from corridor.agent.attaching import split_files
+from corridor.agent.breakers import Breakers
+from corridor.errors import Denied, ToolError, UsageError
+from corridor.flows.as_tool import FlowTool
+from corridor.flows.flow import Flow
+from corridor.kernel.run import Choosing, Run
+from corridor.models.messages import File, Reply, ToolCall, ToolResult, ToolSpec
+from corridor.tools.declare import Tool
+from corridor.values.packing import as_text
+
+T = TypeVar("T")
+AnyTool: TypeAlias = Tool[Any, Any] | FlowTool
+
+
+@runtime_checkable
+class ToolSource(Protocol):
+    """Tools that are known only once a run asks for them, such as an MCP server's."""
+
+    name: str
+
+    async def tools(self, run: Run) -> Mapping[str, Tool[..., Any]]: ...
+
+
+class LentTool(ABC):
+    """A tool that a team lends to an agent for one conversation. Calling one that `leaves` ends the agent's part."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+    leaves = False
+
+    def admit(self, arguments: dict[str, Any]) -> tuple[str, str] | None:
+        """Why it must not be called now. Asked in the order of a turn's calls, before any runs, so a replay agrees."""
+        return None
+
+    @abstractmethod
+    async def invoke(self, run: Run, /, **arguments: Any) -> Any: ...
+
+
+class Left(Exception):
+    """The agent called a tool that `leaves`. Every call of that turn has its result."""
+
+    def __init__(self, call: ToolCall) -> None:
+        self.call = call
+
+
+@dataclass(slots=True)
+class _Answer:
+    text: str
+    error: ToolError | Denied | None = None
+    files: tuple[File, ...] = ()
+
+    def result_of(self, call: ToolCall) -> ToolResult:
+        return ToolResult(call.id, call.name, self.text, self.error is not None, self.files)
+
+
+def listed(owner: str, tools: Sequence[T]) -> Sequence[T]:
+    if not isinstance(tools, list | tuple):
+        raise UsageError(f"tools= of {owner!r} must be a list; got {tools!r}")
+    return tools
+
+
+class Toolbox:
+    def __init__(self, owner: str, tools: Sequence[AnyTool | Flow[Any, Any]]) -> None:
+        self._owner = owner
+        self.left: Left | None = None  # only ever set in a toolbox from `lend`
+        self.tools: dict[str, AnyTool] = {}
+        for given in listed(owner, tools):
+            tool = given.as_tool() if isinstance(given, Flow) else given
+            if isinstance(tool, ToolSource):
+                raise UsageError(f"{owner!r} needs its tools in advance: give the server {tool.name!r} to an Agent")
+            if not isinstance(tool, Tool | FlowTool):
+                raise UsageError(f"{tool!r}, in the tools of {owner!r}, needs @tool.read or @tool.write")
+            if self.tools.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"{owner!r} has two tools named {tool.name!r}: give one of them another name=")
+        self._offered: dict[str, AnyTool | LentTool] = {**self.tools}
+
+    def lend(self, lent: Sequence[LentTool], found: Sequence[AnyTool] = ()) -> Toolbox:
+        """A toolbox for one conversation, with a team's tools and those `found` at sources beside the agent's own."""
+        toolbox = Toolbox(self._owner, [*self.tools.values(), *found])
+        for tool in lent:
+            if toolbox._offered.setdefault(tool.name, tool) is not tool:
+                raise UsageError(f"in this team, {self._owner!r} would have two tools named {tool.name!r}: rename one")
+        return toolbox
+
+    def with_tool(self, tool: AnyTool) -> Toolbox:
+        """This toolbox and one more tool, for the rest of one conversation."""
+        return self.lend([lent for lent in self._offered.values() if isinstance(lent, LentTool)], [tool])
+
+    @functools.cached_property
+    def specs(self) -> list[ToolSpec]:
+        return [
+            ToolSpec(tool.name, tool.description, tool.parameters.schema if isinstance(tool, Tool) else tool.schema)
+            for tool in self._offered.values()
+        ]
+
+    async def answer(self, run: Run, reply: Reply, breakers: Breakers) -> list[ToolResult]:
+        """One result for each call of `reply`, in order."""
+        calls = reply.tool_calls
+        answers: dict[int, _Answer] = {}
+        for position, call in enumerate(calls):
+            objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
+            if objection := objection or self._admit(call):
+                answers[position] = _failure(ToolError(objection[1], code=objection[0]))
+                run.note("declined", tool=call.name, code=objection[0], reason=objection[1])
+        for batch in self._batches([i for i in range(len(calls)) if i not in answers], calls):
+            if len(batch) == 1:
+                made = [await self._call(calls[batch[0]], run)]
+            else:
+                made = await run.parallel([functools.partial(self._call, calls[i]) for i in batch])
+            for position, answer in zip(batch, made, strict=True):
+                answers[position] = answer
+                self._count(calls[position], answer, breakers)
+        return [answers[position].result_of(call) for position, call in enumerate(calls)]
+
+    def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
+        if reply.stop == "length":
+            return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
+        if call.name not in self._offered:
+            return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
+        if call.malformed is not None:
+            return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
+        if self._writes(call) and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
+            return "invalid_arguments", "every number must be finite"  # a NaN passes any test of the form `x > limit`
+        return None
+
+    def _writes(self, call: ToolCall) -> bool:
+        tool = self._offered[call.name]
+        return isinstance(tool, Tool) and tool.write is not None
+
+    def _admit(self, call: ToolCall) -> tuple[str, str] | None:
+        tool = self._offered[call.name]
+        if not isinstance(tool, LentTool):
+            return None
+        if tool.leaves and self.left:
+            return "declined", f"a task has one owner, and {self.left.call.name} came first in this turn"
+        objection = tool.admit(call.arguments)
+        if tool.leaves and not objection:
+            self.left = Left(call)
+        return objection
+
+    def _batches(self, positions: list[int], calls: list[ToolCall]) -> list[list[int]]:
+        """Calls run at once, except that leading reads end before any write starts: its gates may depend on them."""
+        if len(positions) < 2:
+            return [positions] if positions else []
+        tools = [self._offered[calls[position].name] for position in positions]
+        reads = next((i for i, tool in enumerate(tools) if not isinstance(tool, Tool) or tool.write), 0)
+        if reads and any(isinstance(tool, Tool) and tool.write for tool in tools):
+            return [positions[:reads], positions[reads:]]
+        return [positions]
+
+    async def _call(self, call: ToolCall, run: Run) -> _Answer:
+        tool = self._offered[call.name]
+        arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
+        try:
+            with Choosing(run, "model") as choice:
+                result = await tool.invoke(run, **arguments)
+        except (ToolError, Denied) as error:
+            return _failure(error)
+        data, files = split_files(with_repeats(result, choice.not_sent()))
+        return _Answer(as_text(data), files=files)
+
+    def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
+        error = answer.error
+        if error is None:
+            seen = answer.text + "".join(sha256(file.data).hexdigest() for file in answer.files)
+            breakers.saw(call, seen, failed=False, wrote=self._writes(call))
+        else:
+            refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
+            breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+def with_repeats(result: Any, not_sent: Sequence[str]) -> Any:
+    """What a model is told of a call. It must not take a write that was made before for a new one."""
+    if not not_sent:
+        return result
+    message = f"nothing was sent for {', '.join(not_sent)}, as that had been done before"
+    return {"status": "already_done", "message": message, "result": result}
+
+
+def _failure(error: ToolError | Denied) -> _Answer:
+    told: dict[str, Any] = {"error": error.code, "message": error.reason}
+    if error.done:
+        told["already_done"] = list(error.done)
+    return _Answer(as_text(told), error)

@@ -1,1 +1,0 @@
-"""Who runs which run, and how people and other processes reach one."""

@@ -1,0 +1,1 @@
+"""`Flow`, the one abstraction, and how a flow shows itself to a model and to the proof tools."""

@@ -1,5 +1,0 @@
-"""The embedded model: llama.cpp on this machine's processor, with no key, compiler or torch."""
-
-from corridor.models.local.model import LocalModel
-
-__all__ = ["LocalModel"]

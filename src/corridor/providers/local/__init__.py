@@ -1,0 +1,1 @@
+"""The embedded model, behind `corridor.models.local`: its weights, its engine and its prompts."""

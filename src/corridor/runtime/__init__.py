@@ -1,0 +1,1 @@
+"""Who runs which run: starting, owning, waking and dispatching. `runtime.Runtime` is the way in."""

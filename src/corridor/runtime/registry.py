@@ -1,0 +1,55 @@
+"""The flows and tools of one app, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from corridor.errors import UsageError
+from corridor.flows.flow import Flow, Part, reach
+from corridor.kernel.drive import Program
+from corridor.store.keys import KeyForm
+from corridor.tools.declare import Tool
+
+
+class Registry:
+    def __init__(self, roots: Sequence[Part]) -> None:
+        if not isinstance(roots, list | tuple):
+            raise UsageError(f"App takes a list of flows, as in App([support]); got {roots!r}")
+        for root in roots:
+            if not isinstance(root, Flow | Tool):
+                raise UsageError(f"{root!r} is not a flow: declare it with @flow, or pass an Agent or another shape")
+        self.roots = tuple(roots)
+        self.flows: dict[str, Flow[Any, Any]] = {}
+        self.tools: dict[str, Tool[Any, Any]] = {}
+        for part in reach(roots):
+            if isinstance(part, Flow):
+                if self.flows.setdefault(part.name, part) is not part and part in roots:
+                    raise UsageError(f"two flows are named {part.name!r}, so a run could resume as the wrong one")
+                continue
+            first = self.tools.setdefault(part.name, part)
+            if not first.write and part.write:  # a request names a write, never a read that shares its name
+                self.tools[part.name] = part
+            elif part.write and first.function is not part.function:
+                raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
+
+    def key_forms(self) -> set[KeyForm]:
+        """Those of its write tools, with the tools of its agents' servers."""
+        forms = {tool.key_form for tool in self.tools.values() if tool.key_form}
+        for source in (source for flow in self.flows.values() for source in getattr(flow, "sources", ())):
+            forms |= getattr(source, "key_forms", set)()
+        return forms
+
+    def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
+        name = flow if isinstance(flow, str) else getattr(flow, "name", repr(flow))
+        found = self.flows.get(name)
+        if found is None or not (isinstance(flow, str) or found is flow):
+            raise UsageError(
+                f"the flow {name!r} is not in this app, so no other process could resume it: add it to App([...]). "
+                f"The app has {sorted(self.flows)}"
+            )
+        return found
+
+    def program(self, name: str) -> Program | None:
+        flow = self.flows.get(name)
+        return Program(flow.main, flow.budget.limits()) if flow else None

@@ -1,0 +1,1 @@
+"""Read models of the journal. None of them runs a flow's code."""

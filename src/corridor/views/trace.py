@@ -1,0 +1,257 @@
+"""A run's events as a tree of spans, with cost, timing, verdicts and decisions: what a person reads.
+
+It reads events alone, so it needs none of the run's code. Any payload may have been erased.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from corridor.events import Event, name_in
+from corridor.kernel.budget import Spend, Usage
+from corridor.kernel.history import SCOPES
+from corridor.store.protocol import ENDED
+from corridor.values.packing import Json, as_json, unpack
+
+_BOOKKEEPING = ("clock", "spawn", "next")
+_HOW = {
+    "repeat": "already done before, so nothing was sent",
+    "recovered": "an interrupted attempt had landed",
+    "reconciled": "reconcile found that it had happened",
+    "resolved": "a person confirmed that it happened",
+}
+SpanStatus: TypeAlias = Literal[
+    "done", "failed", "denied", "gave_up", "waiting", "running", "stopped", "unknown", "cancelled", "blocked"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class GateVerdict:
+    gate: str
+    verdict: str
+    reason: str
+    at: float
+
+
+@dataclass(slots=True)
+class Asked:
+    """A request to a person. `verdict` is None while it is open."""
+
+    id: str
+    kind: str
+    reason: str
+    at: float
+    verdict: str | None = None
+    by: str | None = None
+    note: str = ""
+    decided_at: float | None = None
+    edits: dict[str, Any] = field(default_factory=dict)
+    happened: bool | None = None
+
+
+@dataclass(slots=True)
+class Span:
+    """The run, a scope or branch within it, or one effect. `input` and `output` are ordinary JSON.
+
+    `usage` includes the children's. `seconds` is wall time, waits included, and None until it ends. The status
+    "stopped" is for what was left unfinished for good, and "unknown" for a write that may have happened.
+    """
+
+    path: str
+    kind: str
+    name: str
+    seq: int
+    started_at: float
+    status: SpanStatus = "running"
+    reason: str = ""
+    seconds: float | None = None
+    usage: Usage = field(default_factory=Usage)
+    input: Any = None
+    output: Any = None
+    gates: list[GateVerdict] = field(default_factory=list)
+    requests: list[Asked] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    children: list[Span] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Span]:
+        """This span and all below it, parents first."""
+        stack = [self]
+        while stack:
+            span = stack.pop()
+            yield span
+            stack.extend(reversed(span.children))
+
+
+def build_trace(events: Iterable[Event]) -> Span:
+    """The root span of the run whose journal is `events`. An effect that was retried has a span for each try."""
+    builder = TraceBuilder()
+    for event in events:
+        builder.add(event)
+    return builder.finish()
+
+
+class TraceBuilder:
+    """`build_trace`, for a caller that watches events arrive."""
+
+    def __init__(self) -> None:
+        self.root = Span("", "run", "", 1, 0.0)
+        self._spans = {"": self.root}
+
+    def add(self, event: Event) -> Span | None:
+        """Returns the span that the event belongs to, if it belongs to one."""
+        kind, _, phase = event.type.partition(".")
+        if kind in _BOOKKEEPING or (not event.seq and kind != "request"):
+            return None
+        if kind == "run":
+            self._add_to_run(phase, event)
+            return self.root
+        span = self._spans.get(event.path)
+        if span is None or (kind == span.kind and kind not in SCOPES and span.seconds is not None):
+            span = self._open(event.path, kind, event)
+        if kind == "request":
+            _add_request(span, phase, event)
+        elif phase in ("done", "failed"):
+            span.kind = kind  # a watcher that joined late may have met it first by its request
+            _close(span, phase, event)
+        else:
+            _mark(span, phase, event)
+        if "spend" in event.data:
+            for spender in self._lineage(event.path):
+                Spend(*event.data["spend"]).add_to(spender.usage)
+        return span
+
+    def finish(self) -> Span:
+        _settle(self.root, stopped=self.root.status in ENDED)
+        return self.root
+
+    def _lineage(self, path: str) -> Iterator[Span]:
+        while path:
+            yield self._spans[path]
+            path = path.rpartition("/")[0]
+        yield self.root
+
+    def _open(self, path: str, kind: str, event: Event) -> Span:
+        above = path.rpartition("/")[0]
+        parent = self._spans.get(above) or self._open(above, "branch", event)
+        span = self._spans[path] = Span(path, kind, name_in(path), event.seq, event.at)
+        parent.children.append(span)
+        return span
+
+    def _add_to_run(self, phase: str, event: Event) -> None:
+        root, data = self.root, event.data
+        if phase == "started":
+            root.name, root.started_at, root.input = data.get("flow", ""), event.at, _readable(data.get("input"))
+            if fork := data.get("fork"):
+                root.remarks.append(f"forked from {fork['parent']} at event {fork['at']}")
+        elif phase == "resumed":
+            if data.get("recovered"):
+                root.remarks.append("recovered after its owner died or fell silent")
+            if "reopen" in data:
+                root.remarks.append(f"retried after: {root.reason}")
+            if budget := data.get("budget"):
+                root.remarks.append("budget raised to " + ", ".join(f"{n:g} {name}" for name, n in budget.items()))
+            self._reopen(["", *data.get("reopen", [])])
+        elif phase in (*ENDED, "waiting", "blocked"):
+            root.status, root.reason = phase, data.get("reason", "")  # type: ignore[assignment]
+            root.output, root.usage.seconds = _readable(data.get("output")), data.get("usage", {}).get("seconds", 0.0)
+            root.seconds = event.at - root.started_at if phase in ENDED else None
+
+    def _reopen(self, paths: list[str]) -> None:
+        for span in filter(None, map(self._spans.get, paths)):
+            if span.kind in SCOPES or span is self.root:
+                span.status, span.reason, span.seconds = "running", "", None
+
+
+def _close(span: Span, phase: str, event: Event) -> None:
+    data = event.data
+    span.status, span.reason, span.seconds = "done", "", data.get("ms", 0) / 1000
+    if span.seq == event.seq:  # its start has no event of its own
+        span.started_at = event.at - span.seconds
+    span.input = _readable(data["args"]) if "args" in data else span.input
+    span.output = _readable(data.get("value"))
+    if span.kind == "model":
+        calls = [{"name": call["name"], "args": _readable(call.get("args"))} for call in data.get("calls", ())]
+        span.name, span.input = data.get("model") or span.name, data.get("user")
+        span.output = {"text": data.get("text", ""), "calls": calls} if phase == "done" else None
+    if phase == "failed":
+        error = data.get("error", {})
+        statuses: dict[str, SpanStatus] = {"Denied": "denied", "GaveUp": "gave_up"}
+        span.status, span.reason = statuses.get(error.get("type"), "failed"), error.get("reason", "")
+        if "detail" in error:
+            span.reason += f" ({error['detail']})"
+    if data.get("how") in _HOW:
+        span.remarks.append(_HOW[data["how"]])
+    span.remarks += [word for word in ("inherited", "changed", "erased") if data.get(word)]
+
+
+def _mark(span: Span, phase: str, event: Event) -> None:
+    data = event.data
+    if phase in ("started", "approved"):
+        span.input = _readable(data.get("args", data.get("input")))
+        span.output = data.get("until")
+    elif phase == "gates":
+        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in data.get("verdicts", ())]
+    elif phase in ("intent", "suspected"):
+        span.status = "unknown"
+    elif phase == "refused":
+        span.remarks.append("another call moved its key first, so this attempt was not made")
+    elif phase == "restored":
+        span.remarks.append("the store was restored from a backup")
+    elif phase == "waiting" and span.kind == "write" and data.get("for"):
+        span.remarks.append(f"waited for {data['for']}")
+    elif phase == "cleared":
+        happened = "happened" if data.get("happened") else "did not happen"
+        span.remarks.append(f"a person found that the write ahead, of the run {data.get('run')}, {happened}")
+    elif phase == "missed":
+        span.status = "running"
+        span.remarks.append(f"an attempt did not happen: {data.get('reason', '')}")
+    elif phase == "unknown":
+        span.remarks.append(f"an attempt's outcome was unknown: {data.get('reason', '')}")
+    elif phase == "retried":
+        span.remarks.append(f"retried after: {data.get('error', {}).get('reason', '')}")
+    elif phase == "cut":
+        span.remarks.append(f"stopped early: {', '.join(data.get('keys', ()))}")
+    elif phase == "drifted":
+        span.remarks.append("the code now asks for this with other input, and was given the recorded result")
+    elif phase == "interrupted":
+        span.remarks.append("a call was interrupted, and its cost is estimated")
+
+
+def _add_request(span: Span, phase: str, event: Event) -> None:
+    data = event.data
+    if phase == "opened":
+        span.requests.append(Asked(data.get("id", ""), data.get("kind", ""), data.get("reason", ""), event.at))
+        span.input = _readable(data["args"]) if "args" in data else span.input
+        return
+    for asked in span.requests:
+        if asked.id == data.get("id", "") and asked.verdict is None:
+            asked.verdict, asked.by, asked.note = data.get("verdict", "decided"), data.get("by"), data.get("note", "")
+            asked.decided_at, asked.happened = data.get("at", event.at), data.get("happened")
+            before = span.input if isinstance(span.input, dict) else {}
+            edits = _readable(data.get("args") or {})
+            asked.edits = {name: value for name, value in edits.items() if (name, value) not in before.items()}
+
+
+def _settle(span: Span, stopped: bool) -> None:
+    """Give a status to what has no outcome of its own."""
+    for child in span.children:
+        _settle(child, stopped or span.seconds is not None)
+    if span.kind == "run" or span.seconds is not None:
+        return
+    statuses = {child.status for child in span.children}
+    if span.kind == "branch" and not statuses & {"running", "waiting", "unknown"}:
+        last = span.children[-1]  # a branch's end is not journaled, so its last effect speaks for it
+        span.status, span.started_at = last.status, span.children[0].started_at
+        span.seconds = None if last.seconds is None else last.started_at + last.seconds - span.started_at
+    elif span.status == "unknown":
+        return
+    elif stopped:
+        span.status = "stopped"
+    elif span.kind == "sleep" or span.requests or (statuses & {"waiting", "unknown"} and "running" not in statuses):
+        span.status = "waiting"
+
+
+def _readable(data: Json) -> Any:
+    return as_json(unpack(data))

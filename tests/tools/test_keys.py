@@ -1,0 +1,160 @@
+"""Business keys, across contexts, tenants and renames."""
+
+import asyncio
+
+import pytest
+
+from corridor import App, UsageError, allow_all, flow, tool
+from tests.support import events_of, finish
+from tests.tools.bank import calling, payer
+
+
+async def test_another_context_is_told_that_it_is_done_and_gets_no_result(make_app):
+    pay = calling(payer(paid := [], key=["invoice"], takes=0.05))
+    app = make_app(pay)
+    contexts = [{"user": "a", "n": 1}, {"n": 1.0, "user": "a"}, {"user": "b", "n": 1}, None]
+    first = await app.run(pay, {"invoice": "A"}, context=contexts[0])
+    rest = await asyncio.gather(*(app.run(pay, {"invoice": "A"}, context=context) for context in contexts[1:]))
+    assert [result.output for result in (first, *rest)] == ["refund 1", "refund 1", None, None]
+    assert "nothing was sent" in rest[0].report.done[0]
+    events = await events_of(app, rest[1].id)
+    assert [e.data["error"]["code"] for e in events if e.type == "write.failed"] == ["already_done"]
+    assert ("refund 1" in repr(events), len(paid)) == (False, 1)
+
+
+async def test_racing_contexts_pay_once_and_one_sees_the_result(make_app):
+    pay = calling(payer(paid := [], key=["invoice"], takes=0.05))
+    app = make_app(pay)
+    results = await asyncio.gather(*(app.run(pay, {"invoice": "A"}, context={"user": n}) for n in range(6)))
+    assert (sorted(result.status for result in results), len(paid)) == (["done", *["failed"] * 5], 1)
+    assert all([(await app.verify(result.id)).ok for result in results])
+
+
+async def test_another_context_that_reconciles_a_write_is_not_shown_it(make_app):
+    seen = []
+    pay = calling(payer([], key=["invoice"], reconcile=lambda: seen[0]))
+    app = make_app(pay)
+    assert (await app.run(pay, {"invoice": "lost"}, context={"user": "a"}, id="first")).status == "waiting"
+    seen.append("private")
+    second = await app.run(pay, {"invoice": "lost"}, context={"user": "b"})
+    assert ("another context" in second.reason, "private" in repr(await events_of(app, second.id))) == (True, False)
+    assert (await app.resume("first")).output == "private"
+
+
+async def test_a_key_with_no_values_is_refused(make_app):
+    pay = calling(payer(paid := [], key=["invoice"]))
+    result = await make_app(pay).run(pay, {"invoice": None})
+    assert (result.status, "needs a value for invoice" in result.reason, paid) == ("failed", True, [])
+
+
+def renamed(paid, name, key, **options):
+    @tool.write(gates=[allow_all], name=name, key=key, **options)
+    async def refund(bill: str, cents: int = 100) -> str:
+        paid.append((bill, cents))
+        return "again"
+
+    return refund
+
+
+RENAMES = {
+    "tool": (lambda paid, **o: payer(paid, name="give_back", key=["invoice"], **o), "invoice", "refund"),
+    "field": (lambda paid, **o: renamed(paid, "refund", ["bill"], **o), "bill", {"bill": "invoice"}),
+    "both": (lambda paid, **o: renamed(paid, "give_back", ["bill"], **o), "bill", ["refund", "invoice"]),
+    "wider key": (lambda paid: payer(paid, key=["invoice", "cents"]), "invoice", None),
+    "no key": (payer, "invoice", None),
+}
+
+
+@pytest.mark.parametrize("change", RENAMES)
+async def test_a_key_that_was_used_under_an_old_name_asks(make_app, change):
+    make, field, _ = RENAMES[change]
+    await make_app(calling(payer(paid := [], key=["invoice"]))).run("pay", {"invoice": "A"})
+    app = make_app(calling(make(paid)))
+    waiting = await app.run("pay", {field: "A"})
+    [request] = await app.approvals()
+    assert ("refund with the key invoice" in request.reason, len(paid)) == (True, 1)
+    assert (await app.run("pay", {field: "B"})).status == "done"
+    assert ((await finish(app, waiting)).status, len(paid)) == ("done", 3)
+
+
+@pytest.mark.parametrize("change", ["tool", "field", "both"])
+async def test_formerly_keeps_the_old_keys(make_app, change):
+    make, field, formerly = RENAMES[change]
+    await make_app(calling(payer(paid := [], key=["invoice"]))).run("pay", {"invoice": "A"})
+    app = make_app(calling(make(paid, formerly=formerly)))
+    assert (await app.run("pay", {field: "A"})).output == "refund 1"
+    assert "other arguments" in (await app.run("pay", {field: "A", "cents": 5})).reason
+    assert len(paid) == 1
+
+
+async def test_a_rollback_asks_about_what_the_new_name_paid(make_app):
+    await make_app(calling(payer(paid := [], name="give_back", key=["invoice"], formerly="refund"))).run(
+        "pay", {"invoice": "A"}
+    )
+    result = await make_app(calling(payer(paid, key=["invoice"]))).run("pay", {"invoice": "A"})
+    assert (result.status, len(paid)) == ("waiting", 1)
+
+
+async def test_old_and_new_code_that_race_pay_once(make_app):
+    paid = []
+    apps = [make_app(calling(payer(paid, name=name, key=["invoice"]), name)) for name in ("old", "new")]
+    runs = [(app, name) for app, name in zip(apps, ("old", "new"), strict=True)]
+    for app, name in runs:
+        await app.run(name, {"invoice": name})
+    await asyncio.gather(*(app.run(name, {"invoice": str(n)}) for n in range(10) for app, name in runs))
+    assert len(paid) == len(set(paid)) == 12
+
+
+async def test_two_tools_that_the_app_has_may_use_the_same_values(make_app):
+    flows = [calling(payer(paid := [], name=name, key=["invoice"]), name) for name in ("refund", "notify")]
+    await make_app(*flows).run("refund", {"invoice": "A"})
+    assert ((await make_app(*flows).run("notify", {"invoice": "A"})).status, len(paid)) == ("done", 1)
+
+
+async def test_a_missing_tenant_is_refused_where_all_are_named(make_app):
+    app = make_app(pay := calling(payer(paid := [], key=["invoice"])))
+    await app.run(pay, {"invoice": "A"}, tenant="acme")
+    for start in (app.run, app.start):
+        with pytest.raises(UsageError, match="pass tenant="):
+            await start(pay, {"invoice": "A"})
+    await app.run(pay, {"invoice": "B"}, tenant="default")
+    assert ((await app.run(pay, {"invoice": "B"})).status, len(paid)) == ("done", 2)
+
+
+async def test_the_default_store_is_the_commands(tmp_path, monkeypatch):
+    from corridor.app import App as Unreplaced
+
+    monkeypatch.setenv("CORRIDOR_STORE", str(tmp_path / "named.db"))
+    async with Unreplaced([calling(payer([]))]) as app:
+        await app.run("pay", {"invoice": "A"})
+    assert (tmp_path / "named.db").exists()
+
+
+async def test_each_of_many_writes_has_one_intent_however_slowly_they_start(tmp_path, clock):
+    @tool.write(gates=[allow_all], key=["n"])
+    async def slow(n: int) -> None:
+        clock.now += 0.05
+
+    @flow
+    async def batch(run):
+        await run.parallel([lambda run, n=n: run.call(slow, n) for n in range(300)])
+
+    async with App([batch], store=tmp_path / "store.db", clock=clock, lease=3600) as app:
+        result = await app.run(batch)
+        assert (result.status, len(await events_of(app, result.id, "write.intent"))) == ("done", 300)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"key": ["invoice"], "repeatable": True}, "leave out repeatable"),
+        ({"formerly": {"a": "b"}}, "one must be an old name"),
+        ({"turns": ["customer"]}, "'customer'"),
+        ({"turns": "invoice"}, "a list of names"),
+        ({"turns": []}, "turns=False"),
+        ({"idempotent": "yes"}, "how long"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(options, message):
+    with pytest.raises(UsageError, match=message):
+        payer([], **options)
