@@ -93,6 +93,7 @@ class App:
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
         services = Services(clock, deps, source, context, observe=partial(observer_for, registry.flows))
         services.key_forms |= registry.key_forms()
+        services.renames |= registry.renames()
         self.runtime = Runtime(
             registry, location, services, seconds_in(lease, "lease"), multi_tenant, settings_of(temporal)
         )

@@ -114,6 +114,10 @@ class Elapsed(Marks):
     elapsed: float
 
 
+class Stopped(Marks):
+    landed: list[str]
+
+
 RUN_STARTED = _type("run.started", RunStarted, "The first event of every run")
 RUN_RESUMED = _type("run.resumed", RunResumed, "An owner took it up. `reopen` lists the failures that it tries again")
 RUN_DONE = _type("run.done", RunStopped, "It ended with an output")
@@ -130,6 +134,7 @@ TRACE_STARTED = _type("trace.started", dict[str, Json], "The OpenTelemetry trace
 CODE_DRIFTED = _type("code.drifted", Marks, "The code now gives a recorded effect other input")
 CLOCK_RUNNING = _type("clock.running", Elapsed, "A time limit began to count")
 CLOCK_PAUSED = _type("clock.paused", Elapsed, "A time limit stopped counting")
+CLOCK_STOPPED = _type("clock.stopped", Stopped, "Code was stopped, though these slow writes of its own had landed")
 
 RUN_ENDS = (RUN_DONE, RUN_GAVE_UP, RUN_FAILED, RUN_CANCELLED)
 RUN_STOPS = (*RUN_ENDS, RUN_WAITING, RUN_BLOCKED, RUN_SUSPENDED)
@@ -242,6 +247,7 @@ class RequestDecided(Marks):
     args: NotRequired[Json]
     value: NotRequired[Json]
     happened: NotRequired[bool]
+    validated: NotRequired[bool]
 
 
 ASK_STARTED = _type("ask.started", Marks, "`run.ask` or `run.review` began")
@@ -257,6 +263,8 @@ class ModelAsked(Marks, total=False):
     spend: list[Json]  # steps, input tokens, output tokens, dollars, and whether those are estimates
     model: str
     user: Json
+    instructions: Json
+    tools: Json
 
 
 class ModelDone(ModelAsked, total=False):
@@ -378,6 +386,7 @@ WRITE_INTENT = _type("write.intent", Intent, "It is about to be sent")
 WRITE_SUSPECTED = _type("write.suspected", Intent, "It may have been sent in the time that a backup has lost")
 WRITE_DELAYED = _type("write.delayed", Attempt, "It could not start in time, and has a later deadline")
 WRITE_REFUSED = _type("write.refused", Attempt, "The store refused one of the last three, so nothing was sent")
+WRITE_OVERDUE = _type("write.overdue", Marks, "Its code is to be stopped, once it is settled")
 WRITE_UNKNOWN = _type("write.unknown", Reason, "An attempt ended with no outcome")
 WRITE_MISSED = _type("write.missed", Reason, "The last attempt is known not to have happened")
 WRITE_CLAIMED = _type("write.claimed", Claimed, "The tool reported success, which its check has yet to bear out")

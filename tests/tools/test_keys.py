@@ -158,3 +158,23 @@ async def test_each_of_many_writes_has_one_intent_however_slowly_they_start(tmp_
 def test_options_that_cannot_work_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
         payer([], **options)
+
+
+@pytest.mark.parametrize(("old", "new"), [(7, "7"), ("7", 7)])
+async def test_an_id_that_changed_its_type_asks(make_app, old, new):
+    def deploy(kind):
+        @tool.write(gates=[allow_all], key=["invoice"])
+        async def refund(invoice: kind) -> None: ...
+
+        return make_app(calling(refund))
+
+    statuses = [(await deploy(type(id)).run("pay", {"invoice": id})).status for id in (old, new)]
+    assert statuses == ["done", "waiting"]
+
+
+async def test_an_app_that_has_a_tool_under_both_its_names_pays_once(make_app):
+    old, new = payer(paid := [], key=["invoice"]), payer(paid, name="new", key=["invoice"], formerly="refund")
+    app = make_app(calling(old, "old"), calling(new, "new"))
+    calls = [("old", "A"), ("new", "A"), ("new", "B"), ("old", "B")]
+    statuses = [(await app.run(name, {"invoice": invoice})).status for name, invoice in calls]
+    assert (statuses, len(paid)) == (["done", "done", "done", "waiting"], 2)

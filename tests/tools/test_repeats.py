@@ -1,7 +1,9 @@
 """Code that repeats a write means to. A model or a cycle may not."""
 
+import uuid
+
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from corridor import Agent, Handoff, Planner, Supervisor, ToolError, allow_all, ask, flow, tool, up_to
 from corridor.shapes.graph import END, START, Graph, Node, Route
@@ -173,3 +175,61 @@ async def test_a_repeat_after_a_wait_in_another_process_is_still_one(make_app):
     later = make_app(agent)
     assert "already_done" in (await finish(later, waiting)).output
     assert (len(paid), len(await events_of(later, waiting.id, "write.intent"))) == (1, 2)
+
+
+async def test_a_worker_that_is_handed_the_task_does_not_repeat_its_lead(make_app):
+    refund = payer(paid := [])
+
+    @flow
+    async def billing(run, text: str) -> str:
+        return await run.call(refund, "A")
+
+    worker = Worker(billing, does="pays", returns="text", does_not="chat", handoff=True)
+    lead = agent_of(refund, REFUND, use("transfer_to_billing", reason="pay"), name="lead")
+    assert (await make_app(Supervisor("desk", [worker], lead=lead)).run("desk", "go")).status == "done"
+    assert len(paid) == 1
+
+
+class Order(BaseModel):
+    invoice: str
+    reference: uuid.UUID = Field(default_factory=uuid.uuid4)
+
+
+async def test_a_default_that_differs_each_time_does_not_hide_a_repeat(make_app):
+    paid = []
+
+    @tool.write(gates=[allow_all])
+    async def refund(order: Order) -> None:
+        paid.append(order)
+
+    agent = agent_of(refund, *[use("refund", order={"invoice": "A"})] * 2)
+    assert ("already_done" in (await make_app(agent).run(agent, "go")).output, len(paid)) == (True, 1)
+
+
+async def test_an_edit_into_a_write_that_the_run_has_made_is_asked_about(make_app):
+    refund = payer(paid := [], up_to(cents=100))
+    app = make_app(agent_of(refund, REFUND, use("refund", invoice="A", cents=1000)))
+    await app.run("desk", "go", id="r")
+    await app.approve((await app.approvals())[0].id, by="finance", args={"cents": 100})
+    assert ((await app.resume("r")).status, len(paid)) == ("waiting", 1)
+    assert "made already" in (await app.approvals())[0].reason
+
+
+async def test_a_rename_in_the_middle_of_a_run_does_not_hide_a_repeat(make_app):
+    def app_with(refund):
+        async def first(run):
+            await run.call(refund, "A")
+
+        agent = agent_of(refund, use(refund.name, invoice="A"))
+
+        @flow
+        async def main(run) -> str:
+            await run.scope("first", first)
+            await run.review("Go on?", {})
+            return await run.call(agent, "go")
+
+        return make_app(main)
+
+    waiting = await app_with(payer(paid := [])).run("main")
+    result = await finish(app_with(payer(paid, name="give_back", formerly="refund")), waiting)
+    assert ("already_done" in result.output, len(paid)) == (True, 1)

@@ -5,7 +5,7 @@ import functools
 
 import pytest
 
-from corridor import App, Budget, allow, allow_all, ask, deny, flow, tool, up_to
+from corridor import App, Budget, after, allow, allow_all, ask, deny, flow, tool, up_to
 from tests.support import Child, Ledger, events_of, finish, until
 from tests.tools.bank import at_most, calling, payer
 
@@ -204,3 +204,14 @@ async def test_a_waiting_branch_gives_up_its_slot_and_must_win_one_back(make_app
     while len(await events_of(app, "r", "step.done")) < 8:
         await app.resume("r")
     assert (max(most), paid, len(await app.approvals())) == (2, [("A", 100)], 2)
+
+
+def test_a_where_takes_turns_if_it_can_see_more_than_it_is_given():
+    @tool.read
+    def policy() -> int:
+        return 5
+
+    total = []
+    assert payer([], after(policy, where=lambda most, cents: abs(cents) <= most)).write.turns is None
+    assert payer([], after(policy, where=lambda most, cents: sum(total) + cents <= most)).write.turns
+    assert payer([], after(policy, where=lambda most: own_gate(None))).write.turns

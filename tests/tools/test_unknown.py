@@ -7,9 +7,10 @@ from datetime import timedelta
 import pytest
 from pydantic import BaseModel
 
-from corridor import Budget, GaveUp, ToolError, allow_all, flow, tool
+from corridor import Agent, Budget, GaveUp, ToolError, allow_all, flow, tool
 from corridor.shapes.graph import END, START, Graph, Node
-from tests.support import events_of
+from corridor.testing import ScriptedModel, use
+from tests.support import events_of, finish
 from tests.tools.bank import calling, payer
 
 
@@ -82,9 +83,14 @@ class Case(BaseModel):
     invoice: str = "A"
 
 
-async def test_a_slow_write_that_lands_takes_no_error_edge(make_app):
+@pytest.mark.parametrize("in_an_agent", [False, True])
+async def test_a_slow_write_that_lands_takes_no_error_edge(make_app, in_an_agent):
     paid = []
-    nodes = [Node(payer(paid, takes=0.4), timeout=0.2, on_error="credit"), payer(paid, name="credit")]
+    work, options = payer(paid, takes=1.2), {}
+    if in_an_agent:
+        model = ScriptedModel([use("refund", invoice="A"), "Paid."])
+        work, options = Agent("refund", model=model, tools=[work]), {"into": "invoice"}
+    nodes = [Node(work, timeout=0.8, on_error="credit", **options), payer(paid, name="credit")]
     graph = Graph("desk", Case, nodes, {START: "refund", "refund": END, "credit": END})
     assert ((await make_app(graph).run(graph, Case())).status, len(paid)) == ("done", 1)
 
@@ -126,6 +132,9 @@ async def test_a_write_that_is_cut_off_is_settled_before_the_fallback(make_app, 
     [request] = await app.approvals()
     await app.resolve(request.id, by="ops", happened=happened, result="found")
     result = await app.resume("r")
+    if happened:
+        assert (result.status, "refund did happen" in (await app.approvals())[0].reason, paid) == ("waiting", True, [])
+        result = await finish(app, result)
     assert (result.status, paid) == ("done", [("credit", 100)])
     assert any(line.startswith("refund(") for line in result.report.done) == happened
     assert (result.report.remaining, len(await events_of(app, "r", "write.intent"))) == ([], 2)

@@ -21,7 +21,7 @@ from corridor.kernel.nesting import run_body
 from corridor.kernel.report import report_on
 from corridor.kernel.scope import Effect, Scope
 from corridor.kernel.slots import BranchSlot, Slots
-from corridor.kernel.timer import Cut, Timer
+from corridor.kernel.timer import Cut, Timer, note_landed
 
 T = TypeVar("T")
 
@@ -166,6 +166,7 @@ class Branches(Generic[T]):
                 await self._until(lambda: cut.made or not (self._running or self._queued))
             finally:
                 cut.close()
+            note_landed(self._execution, self._effect.path)
 
     def _stop_now(self) -> None:
         self._stop_all()

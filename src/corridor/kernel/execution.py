@@ -63,6 +63,7 @@ class Services:
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
     key_forms: set[KeyForm] = field(default_factory=set)  # of the write tools that the app has
+    renames: set[frozenset[str]] = field(default_factory=set)  # each pairs such a tool's name with a former one
 
 
 class _Wait(NamedTuple):
@@ -236,6 +237,10 @@ class Execution:
         if wait and not wait.future.done():
             wait.future.set_result(None)
             wait.fiber.rouse()
+
+    def is_parked(self, path: str) -> bool:
+        """Whether the effect at `path` waits for something that may take long."""
+        return path in self._waits and not self._waits[path].soon
 
     def is_cut(self, path: str) -> bool:
         return any(is_within(path, cut.path) for cut in self.cuts)

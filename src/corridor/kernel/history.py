@@ -68,6 +68,8 @@ class History:
         self.proposals: dict[str, list[Event]] = {}  # the arguments that writes began with or were given, by tool
         self.answers: list[Record] = []  # questions that a person has answered
         self.unsettled: dict[str, Record] = {}  # writes that may have happened, by path
+        self.overdue: list[Record] = []  # writes that were unsettled when their code was to be stopped
+        self.stopped_after_landing: list[Event] = []
         self.retries: Counter[str] = Counter()  # of writes, by path
         self.requests: dict[str, Event] = {}  # undecided ones, by id
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
@@ -80,7 +82,9 @@ class History:
 
     def apply(self, event: Event) -> None:
         kind, _, phase = event.type.partition(".")
-        if kind == "run":
+        if event.type == "clock.stopped":
+            self.stopped_after_landing.append(event)
+        elif kind == "run":
             self._apply_to_run(phase, event)
         elif kind == "clock":
             self.elapsed[event.path] = event.data["elapsed"]
@@ -97,8 +101,15 @@ class History:
         self._track(self.records[event.path])
 
     def has_unsettled(self, path: str) -> bool:
-        """Whether a write under `path` may have happened, and its code has yet to find out."""
-        return any(is_within(at, path) and _is_live(record) for at, record in self.unsettled.items())
+        return any(self.unsettled_under(path))
+
+    def unsettled_under(self, path: str) -> Iterator[Record]:
+        """The writes under `path` that may have happened, and whose code has yet to find out."""
+        return (record for at, record in self.unsettled.items() if is_within(at, path) and _is_live(record))
+
+    def landed_late(self, path: str) -> list[str]:
+        landed = (record for record in self.overdue if record.outcome and record.outcome.type == "write.done")
+        return [record.path for record in landed if is_within(record.path, path)]
 
     def _track(self, write: Record) -> None:
         if write.open_attempt():
@@ -130,6 +141,8 @@ class History:
             self.requests.pop(event.data["id"], None)
         elif event.type in ("write.started", "write.approved"):
             self.proposals.setdefault(event.name, []).append(event)
+        elif event.type == "write.overdue":
+            self.overdue.append(record)
         elif kind == "write":
             self._track(record)
         elif phase == "retried":

@@ -82,7 +82,7 @@ class Scope:
     def _stop_if_cut(self) -> None:
         for cut in list(self.execution.cuts):
             if is_within(self.path, cut.path):
-                cut.make()
+                cut.before_work()
         self.check_open()
 
     def check_caller(self) -> None:
@@ -146,7 +146,7 @@ class Scope:
 class Effect:
     """One journaled action. If `outcome` is set, it has happened already, and `replay` gives its result."""
 
-    __slots__ = ("_digest", "_span", "_started", "execution", "kind", "label", "outcome", "path", "record", "scope")
+    __slots__ = ("_span", "_started", "digest", "execution", "kind", "label", "outcome", "path", "record", "scope")
 
     def __init__(self, scope: Scope, kind: str, path: str, record: Record | None, digest: str | None) -> None:
         self.scope = scope
@@ -156,7 +156,7 @@ class Effect:
         self.record = record
         self.outcome = record.outcome if record else None
         self.label = ""  # what it calls, where its name does not say
-        self._digest = digest
+        self.digest = digest
         self._span: AbstractContextManager[None] | None = None
         self._started = scope.execution.clock()
 
@@ -198,8 +198,8 @@ class Effect:
 
     def note(self, type: str, data: dict[str, Json], *changes: Change) -> Event:
         """Add an event at this path. A bare phase, such as "intent", is prefixed with the effect's kind."""
-        if self.record is None and self._digest is not None:
-            data["digest"] = self._digest
+        if self.record is None and self.digest is not None:
+            data["digest"] = self.digest
         event = self.execution.note(type if "." in type else f"{self.kind}.{type}", self.path, data, *changes)
         self.record = self.execution.history.records[self.path]
         return event

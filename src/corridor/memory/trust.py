@@ -44,9 +44,9 @@ class Trust:
     @built_in
     async def gate(self, call: Call, /, **arguments: Any) -> Decision:
         """Asks a person about a write, unless the level lets it through."""
-        if write_path_of(call) is None:
+        if (path := write_path_of(call)) is None:
             raise UsageError(f"{self.name}: .gate goes in a write's gates=. For an agent's output, use .check")
-        return await self._consult(call, write_path_of(call))
+        return await self._consult(call, path)
 
     async def check(self, call: Call, value: Any) -> Decision:
         """The same for an agent's answer."""

@@ -40,6 +40,10 @@ class Registry:
             forms |= getattr(source, "key_forms", set)()
         return forms
 
+    def renames(self) -> set[frozenset[str]]:
+        writes = [(tool.name, tool.write) for tool in self.tools.values() if tool.write]
+        return {frozenset([name, old]) for name, rules in writes for old in rules.formerly if old != name}
+
     def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
         name = flow if isinstance(flow, str) else getattr(flow, "name", repr(flow))
         found = self.flows.get(name)

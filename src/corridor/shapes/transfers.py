@@ -118,7 +118,8 @@ async def take_turn(
             parts = [User(recap), as_message(given), *record]
             text = "\n\n".join(part.text for part in parts if part.text)
             given = User(text, tuple(file for part in parts for file in part.files))
-    return Turn(Leg(member.name), answer=await call_member(run, member, given))
+    with Choosing(run, "model"):
+        return Turn(Leg(member.name), answer=await call_member(run, member, given))
 
 
 def as_input_of(member: AnyFlow, task: Any) -> Any:
@@ -207,9 +208,7 @@ class Relay:
         return await self.finish(turn)
 
     async def _take(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
-        with Choosing(self._run, "model"):
-            context_filter = self._filters.get(owner.name)
-            return await take_turn(self._run, owner, self.brief, transfers, self._setting, context_filter)
+        return await take_turn(self._run, owner, self.brief, transfers, self._setting, self._filters.get(owner.name))
 
 
 def fallback_among(given: AnyFlow | str | None, members: Sequence[AnyFlow], team: str) -> AnyFlow:

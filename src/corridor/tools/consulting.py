@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from typing import NoReturn
 
+from corridor.events import name_in
+from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
@@ -15,6 +17,7 @@ from corridor.tools.gates import After, allow_all, is_built_in
 from corridor.tools.keys import Lookup
 from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
 from corridor.tools.proposed import Proposed
+from corridor.tools.repeats import RunWrites
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
@@ -53,14 +56,37 @@ def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     fork = write.effect.execution.history.root.first.data.get("fork")
     if fork and fork["writes"] == "ask":
         doubts.append(Opinion("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
-    if "again" in write.record.first.data:
+    if "again" in write.record.first.data or _was_edited_into_a_repeat(write):
         why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
-        doubts.append(Opinion("cycle", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+        doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    if landed := _landed_in_what_was_stopped(write):
+        why = f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
+        doubts.append(Opinion("fallback", ask(why)))
+    if found.respelled:
+        why = "this key was used with the same value as text, or as a number, so this may be a repeat"
+        doubts.append(Opinion("retyped", ask(why)))
     for form in found.used_as:
         old = f"{form.tool} with the key {', '.join(form.fields)}"
         why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"
         doubts.append(Opinion("renamed", ask(f"{why}. If it was renamed, declare formerly=")))
     return doubts
+
+
+def _was_edited_into_a_repeat(write: Proposed) -> bool:
+    if write.rules.repeatable or write.rules.key or write.args == write.record.first.data["args"]:
+        return False
+    return RunWrites.of(write.effect.execution).repeated(write.effect, write.names, write.args, edited=True) is not None
+
+
+def _landed_in_what_was_stopped(write: Proposed) -> str:
+    """Until a person has approved one write after that stop, as they then know of it."""
+    history, record = write.effect.execution.history, write.record
+    for stop in history.stopped_after_landing:
+        if stop.seq < record.first.seq and not (write.rules.notice or is_within(record.path, stop.path)):
+            proposals = (event for events in history.proposals.values() for event in events)
+            if not any(e.type == "write.approved" and stop.seq < e.seq and e.path != record.path for e in proposals):
+                return ", ".join(map(name_in, stop.data["landed"]))
+    return ""
 
 
 def _approved(record: Record) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from corridor.errors import InvalidValue
 from corridor.events import ATTEMPTS
@@ -62,6 +63,14 @@ def why_unknown(write: Proposed) -> str:
         return "the store was restored from a backup, and this run may have gone further before that"
     unknown = write.effect.marks("write.unknown")
     return str(unknown[-1].data["reason"]) if unknown else "its run was interrupted while it ran"
+
+
+def may_still_land(attempt: Attempt) -> str:
+    """A person who looks too early would truthfully find nothing."""
+    if attempt.now >= attempt.deadline:
+        return ""
+    moment = datetime.fromtimestamp(min(attempt.deadline, 2.5e11), UTC).isoformat(timespec="seconds")
+    return f"the other system may still be working on it until {moment}, so do not say no before then"
 
 
 async def reconcile(write: Proposed) -> Found | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import functools
 import inspect
 import math
@@ -9,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from types import CodeType
 from typing import Any, TypeVar
 
 from corridor.errors import UsageError
@@ -179,6 +181,24 @@ def require(why: str) -> Callable[[Callable[..., bool | Awaitable[bool]]], Gate]
         return gate
 
     return declare
+
+
+def code_that_may_read(gate: Gate) -> Callable[..., Any] | None:
+    """The application's own code in a gate, unless that can see nothing but the values that it is given."""
+    if not isinstance(gate, After):
+        return None if is_built_in(gate) else gate
+    if gate.where is None or not inspect.isfunction(gate.where):
+        return gate.where
+    where = gate.where
+    reaches_out = where.__closure__ or where.__kwdefaults__ or _uses_globals(where.__code__, where.__globals__)
+    return where if reaches_out else None
+
+
+def _uses_globals(code: CodeType, names: Mapping[str, Any]) -> bool:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    imports = any(instruction.opname == "IMPORT_NAME" for instruction in dis.get_instructions(code))
+    outside = any(name in names or name == "open" for name in code.co_names)
+    return imports or outside or any(_uses_globals(each, names) for each in inner)
 
 
 def bind_gate(gate: Gate, tool: str, arguments: Sequence[str]) -> Bound:

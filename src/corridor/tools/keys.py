@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
@@ -16,9 +17,11 @@ from corridor.store.protocol import RunRow, WriteRow
 from corridor.tools.declared import Declared, WriteRules
 from corridor.tools.key_forms import business_key, forms_in_store
 from corridor.values.canonical import canonical
-from corridor.values.packing import Json, dumps, loads
+from corridor.values.packing import Json, dumps, loads, unpack
 
 MAX_RENAMED_FIELDS = 4
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,7 @@ class Lookup:
     row: WriteRow | None
     unused: tuple[str, ...] = ()  # what its key would have been under names that the app no longer has
     used_as: tuple[KeyForm, ...] = ()  # those of the old names under which it was made
+    respelled: bool = False  # it was made with a field of another type, as 7 for "7"
 
 
 def digest_of(data: Json) -> str:
@@ -62,12 +66,32 @@ async def look_up(execution: Execution, tool: Declared[Any], rules: WriteRules, 
                 return Lookup(old_key, digest_of(old_args), old)
             else:
                 used_as.append(form)
-    return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)))
+    respelled = False
+    for other in _respellings(tenant, tool.key_form, args):
+        old = await store.write(tenant, other)
+        respelled |= old is not None and old.state != "free"
+    return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)), respelled)
+
+
+def _respellings(tenant: str, form: KeyForm | None, args: Json) -> Iterator[str]:
+    """The keys that this call had, if one of its ids has since changed between text and a number or a UUID."""
+    for name in form.fields if form else ():
+        value = other = args.get(name)
+        if type(value) is int or (isinstance(value, dict) and "$uuid" in value):
+            other = str(unpack(value))
+        elif isinstance(value, str) and _INTEGER.fullmatch(value):
+            other = int(value)
+        elif isinstance(value, str) and _UUID.fullmatch(value):
+            other = {"$uuid": value.lower()}
+        if form and other is not value:
+            yield business_key(tenant, form, args | {name: other})
 
 
 async def _retired_forms(execution: Execution, tool: Declared[Any], rules: WriteRules) -> list[KeyForm]:
-    current = execution.services.key_forms
     stored = await forms_in_store(execution, tool.key_form)
+    # While the app has a tool under both its old and its new name, each must see the other's keys.
+    renames = execution.services.renames
+    current = {f for f in execution.services.key_forms if frozenset([f.tool, tool.name]) not in renames}
     # Of a key whose runs were pruned under format 1, only the tool's name is known.
     names = {form.tool for form in current}
     guessed = {KeyForm(form.tool, rules.key or ()) for form in stored if not form.fields and form.tool not in names}

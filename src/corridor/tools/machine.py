@@ -73,6 +73,7 @@ TRANSITIONS: dict[State, dict[Step, State]] = {
     State.HELD: {
         Step.APPROVED: State.PROPOSED,
         Step.REJECTED: State.NOT_DONE,
+        Step.RESTORED: State.PROPOSED,
     },
     State.SENDING: {
         Step.NOT_SENT: State.PROPOSED,
@@ -128,6 +129,7 @@ class Proposal:
     same_arguments: bool = True  # as those that the key was used with
     has_turn: bool = True
     restored: bool = False  # it may have been sent in the time that a restored backup has lost
+    asked: bool = False  # a person has been, and only they can let it through
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +180,7 @@ WHEN_PROPOSED: Rules[Proposal] = (
     (lambda p: p.key == "done", Rule(Step.CONFLICT)),
     (lambda p: p.key == "pending", Rule(Step.KEY_PENDING)),
     (lambda p: not p.has_turn, Rule(Step.NEWS)),
-    (lambda p: p.verdict == "ask", Rule(Step.ASKED)),
+    (lambda p: p.verdict == "ask" or p.asked, Rule(Step.ASKED)),
     (lambda p: True, Rule(Step.ALLOWED)),
 )
 WHEN_UNKNOWN: Rules[Attempt] = (

@@ -18,9 +18,8 @@ def start(write: Proposed) -> None:
         started["retry"] = retry
     if write.rules.notice:
         started["notice"] = True
-    choices = effect.scope.fiber.choices
-    if choices and not write.rules.repeatable:
-        repeat = RunWrites.of(execution).repeated(write.tool.name, write.args, choices)
+    if not write.rules.repeatable:
+        repeat = RunWrites.of(execution).repeated(effect, write.names, write.args)
         if repeat and repeat.by_model:
             # With the first one's key it is the same write, whatever has become of that one so far.
             started |= {"repeats": repeat.first.path, "key": _key_of(repeat.first, write)}

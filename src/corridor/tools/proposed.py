@@ -36,6 +36,10 @@ class Proposed:
         return self.effect.record
 
     @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([self.tool.name, *self.rules.formerly]))
+
+    @property
     def repeats(self) -> str | None:
         """The path of the run's own earlier write, if a model has asked for that again."""
         path: str | None = self.record.first.data.get("repeats")
@@ -62,6 +66,9 @@ class Proposed:
         data = {"args": self.args, "value": value, "how": how, "key": row.key, "run": row.run_id}
         if how == "repeat" and self.repeats:
             data["repeats"] = self.repeats
+            first = self.effect.execution.history.records.get(self.repeats)
+            if first and first.outcome and first.outcome.data.get("key") == row.key:
+                data["args"] = first.outcome.data["args"]  # which an approver may have edited
         self.effect.execution.withdraw_requests(self.effect.path)
         self.effect.finish("done", data, landed)
 

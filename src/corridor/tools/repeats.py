@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corridor.kernel.choices import Choice, is_within
+from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
@@ -32,9 +32,14 @@ class RunWrites:
         writes: RunWrites = execution.indexes.get(cls) or execution.indexes.setdefault(cls, cls(execution))
         return writes
 
-    def repeated(self, tool: str, args: Json, choices: Sequence[Choice]) -> Repeat | None:
-        """The earlier write that a call would repeat, given the choices that led to it."""
-        equal = self._sent_or_under_way(tool, args)
+    def repeated(self, effect: Effect, names: Sequence[str], args: Json, *, edited: bool = False) -> Repeat | None:
+        """The earlier write, under any of its tool's `names`, that this one would repeat, given what chose it."""
+        choices = effect.scope.fiber.choices
+        if not choices:
+            return None
+        # What was given counts too: a default such as a new id makes the arguments differ each time.
+        digests = [digest_of(args)] if edited or not effect.digest else [digest_of(args), effect.digest]
+        equal = [r for name in names for r in self._sent_or_under_way(name, digests) if r.path != effect.path]
         for choice in [choice for choice in choices if choice.by == "model"][-1:]:
             # A flow that makes one write twice, and is called again, repeats each of the two in turn.
             others = [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
@@ -63,13 +68,15 @@ class RunWrites:
         else:
             del self._under_way[key]
 
-    def _sent_or_under_way(self, tool: str, args: Json) -> list[Record]:
+    def _sent_or_under_way(self, tool: str, digests: Sequence[str]) -> list[Record]:
         history = self._execution.history
         proposals = history.proposals.get(tool, [])
         for event in proposals[self._seen.get(tool, 0) :]:
-            self._equal.setdefault((tool, digest_of(event.data["args"])), {})[event.path] = None
+            for digest in filter(None, [digest_of(event.data["args"]), event.data.get("digest")]):
+                self._equal.setdefault((tool, digest), {})[event.path] = None
         self._seen[tool] = len(proposals)
-        records = map(history.records.get, self._equal.get((tool, digest_of(args)), ()))
+        paths = dict.fromkeys(path for digest in digests for path in self._equal.get((tool, digest), ()))
+        records = map(history.records.get, paths)
         return [r for r in records if r and (r.outcome is None or r.outcome.type == "write.done")]
 
 

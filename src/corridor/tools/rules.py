@@ -10,7 +10,7 @@ from corridor.errors import UsageError
 from corridor.tools.binding import Bound, identity_of, require_names
 from corridor.tools.decisions import Gate
 from corridor.tools.declared import Declared, Turns, WriteRules
-from corridor.tools.gates import ask_always, bind_gate, is_built_in
+from corridor.tools.gates import ask_always, bind_gate, code_that_may_read
 from corridor.values.durations import Duration, seconds_in
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _old_names(formerly: Formerly, name: str, arguments: Sequence[str]) -> dict[
 
 
 def _turns(turns: bool | Sequence[str], gates: Sequence[Gate], name: str, arguments: Sequence[str]) -> Turns | None:
-    own = tuple(dict.fromkeys(identity_of(gate) for gate in gates if not is_built_in(gate)))
+    own = tuple(dict.fromkeys(identity_of(code) for code in map(code_that_may_read, gates) if code))
     if isinstance(turns, bool):
         return Turns(own) if turns and own else None
     where = f"turns= of {name!r}"

@@ -83,9 +83,11 @@ class Turn:
         return True
 
     def _is_attended(self, ahead: Ahead) -> bool:
-        """Whether a living process is working on the write ahead. If this run is, it stays loaded by that alone."""
-        if ahead.inherited or ahead.owner is None or ahead.run_id == self._execution.row.id:
+        """Whether a living process is working on the write ahead."""
+        if ahead.inherited or ahead.owner is None:
             return False
+        if ahead.run_id == self._execution.row.id:
+            return not self._execution.is_parked(ahead.turn.removeprefix(str(self._execution.row.number)))
         return self._execution.services.life_of(ahead.owner) != "dead"
 
     async def _park(self, ahead: Ahead, *, soon: bool) -> None:
@@ -104,8 +106,8 @@ class Turn:
             await execution.journal.commit()
             return
         reason = (
-            f"the run {row.run_id!r} ended without learning whether its last write happened, and this run's "
-            f"{self._tool.name} waits behind that write. Say whether it did"
+            f"the run {row.run_id!r} ended without learning whether a write of its own happened: its report "
+            f"and its trace show the call. This run's {self._tool.name} waits behind that write. Say whether it did"
         )
         subject = {"reason": reason, "key": row.key}
         try:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import cast
 
 from corridor.errors import Denied, ToolError
+from corridor.events import Event
 from corridor.kernel.failures import describe
 from corridor.kernel.waits import Woken, ask_person
 from corridor.store.protocol import WriteRow
@@ -87,10 +88,14 @@ class Write:
         return acts[state]()
 
     def _first_state(self) -> State:
-        asked = [m for m in self._effect.marks("request.opened") if m.data["topic"] == self._approval_topic()]
-        if asked:  # once asked, only a person can let it through
-            self._question = ask(asked[-1].data["reason"])
-        return machine.first_state(may_have_happened=bool(self._write.record.open_attempt()), approval_open=bool(asked))
+        asked, write = self._open_approval(), self._write
+        if asked and evidence.restored_at(write) is not None and asked.data["id"] in self._execution.history.requests:
+            asked = None  # it may have been decided, and sent, in the time that was lost
+        return machine.first_state(may_have_happened=bool(write.record.open_attempt()), approval_open=bool(asked))
+
+    def _open_approval(self) -> Event | None:
+        topic = self._approval_topic()
+        return next((m for m in reversed(self._effect.marks("request.opened")) if m.data["topic"] == topic), None)
 
     async def _propose(self) -> Step:
         write, execution = self._write, self._execution
@@ -107,7 +112,8 @@ class Write:
         write.key, write.digest, row = found.key, found.digest, found.row
         decision = self._question = await consult(write, found)
         restored = evidence.restored_at(write) is not None
-        facts = machine.Proposal(decision.verdict, row.state if row else "free", self._is_same(row), has_turn, restored)
+        state, asked = row.state if row else "free", bool(self._open_approval())
+        facts = machine.Proposal(decision.verdict, state, self._is_same(row), has_turn, restored, asked)
         step = rule_for(facts, machine.WHEN_PROPOSED).step
         if step is Step.DENIED:
             write.fail(Denied(decision.reason))
@@ -140,7 +146,8 @@ class Write:
             return {"args": args, "by": given["by"], "edited": args != write.args}
 
         await self._turn.pass_on()
-        question, topic = self._question, self._approval_topic()
+        asked, topic = self._open_approval(), self._approval_topic()
+        question = ask(asked.data["reason"]) if asked else self._question
         subject = {"tool": write.tool.name, "version": write.rules.version, "args": write.args}
         subject["reason"] = question.reason
         expires = write.rules.expires if question.expires is None else question.expires
@@ -148,6 +155,8 @@ class Write:
         try:
             approval = await ask_person(self._effect, "approval", subject, accept, topic=topic, expires=expires)
         except Denied as denial:
+            if evidence.restored_at(write) is not None:
+                return Step.RESTORED  # a fallback must wait until it is known not to have happened
             write.fail(denial)
             return Step.REJECTED
         self._effect.note("approved", approval)
@@ -270,7 +279,7 @@ class Write:
                 return evidence.Found(result.store(result.decode(decision["value"], label), label)[0])
             return evidence.Found(result.encode(unpack(decision["value"]), label)[0])
 
-        why = "; ".join(filter(None, [evidence.why_unknown(write), self._doubt]))
+        why = "; ".join(filter(None, [evidence.why_unknown(write), self._doubt, evidence.may_still_land(self._facts)]))
         subject = {"tool": write.tool.name, "args": write.args, "key": row.key}
         subject["reason"] = f"it is not known whether this happened: {why}"
         subject["schema"] = write.tool.result.adapter.json_schema()
