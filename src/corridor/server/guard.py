@@ -124,7 +124,9 @@ class Guard:
             key = await access.key_for_secret(sql, secret)
         elif (token := request.cookies.get(SESSION_COOKIE)) and not is_api(request):
             key = await access.key_for_session(sql, self._service.clock(), token, "cookie")
-        return Principal(key.tenant, key.role, key.name, context=key.context, vouches=key.vouches) if key else None
+        if key is None:
+            return None
+        return Principal(key.tenant, key.role, key.name, context=key.context, vouches=key.vouches, groups=key.groups)
 
 
 def local_path(request: Request) -> str:

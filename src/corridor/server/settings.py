@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import base64
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from corridor.errors import UsageError
-from corridor.server.tables.access import Role
+from corridor.server.tables.access import Role, check_groups
 from corridor.values.counts import check_count
 from corridor.values.labels import check_label
 
@@ -22,10 +22,11 @@ class Principal:
     """Who a request is from. Nothing in the request's URL or body can change it.
 
     Args:
-        name: Goes on the audit trail of what they decide and cancel.
+        name: Goes on the audit trail of what they start, decide and cancel. Approvals count people by it.
         context: The context of every run that they start. With one they are an end user, who is shown only the runs
             that have these fields, and nothing that a check denied.
         vouches: They may add other fields to the context, as your own back end would. An admin always may.
+        groups: The groups that they belong to, for a gate that asks for an approver from one.
     """
 
     tenant: str
@@ -34,6 +35,7 @@ class Principal:
     _: KW_ONLY
     context: Mapping[str, Any] = field(default_factory=dict)
     vouches: bool = False
+    groups: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_label(self.tenant, "tenant")
@@ -42,6 +44,7 @@ class Principal:
             raise UsageError(f"a role is one of {', '.join(get_args(Role))}; got {self.role!r}")
         if not isinstance(self.context, Mapping):
             raise UsageError(f"a principal's context must be a dict; got {type(self.context).__name__}")
+        object.__setattr__(self, "groups", check_groups(self.groups))
 
     def has(self, role: Role) -> bool:
         return role == "viewer" or self.role in (role, "admin")

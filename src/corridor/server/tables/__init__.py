@@ -9,7 +9,7 @@ from corridor.views.contexts import CONTEXTS
 
 SERVER = Tables(
     "server",
-    [{each: (*access.SCHEMA[each], *webhooks.SCHEMA[each]) for each in DIALECTS}, probes.FORMAT_2],
+    [{each: (*access.SCHEMA[each], *webhooks.SCHEMA[each]) for each in DIALECTS}, probes.FORMAT_2, access.GROUPS],
     first="api_keys",
 )
 

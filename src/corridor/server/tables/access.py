@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
-from corridor.store.protocol import Sql, matching
+from corridor.errors import UsageError
+from corridor.store.protocol import Dialect, Sql, matching
+from corridor.values.labels import check_label
 
 Role: TypeAlias = Literal["viewer", "runner", "approver", "admin"]
 
@@ -24,7 +27,10 @@ _TABLES = (
 )
 SCHEMA = {"sqlite": _TABLES, "postgres": _TABLES}
 
-_KEYS = "SELECT id, tenant, role, name, context, vouches, created_at, revoked_at FROM api_keys"
+_GROUPS = ("ALTER TABLE api_keys ADD COLUMN group_names TEXT NOT NULL DEFAULT '[]'",)
+GROUPS: dict[Dialect, tuple[str, ...]] = {"sqlite": _GROUPS, "postgres": _GROUPS}
+
+_KEYS = "SELECT id, tenant, role, name, context, vouches, created_at, revoked_at, group_names FROM api_keys"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,14 @@ class Key:
     vouches: bool
     created_at: float
     revoked_at: float | None
+    groups: tuple[str, ...] = ()
+
+
+def check_groups(groups: Iterable[str]) -> tuple[str, ...]:
+    """Each name once, in order."""
+    if isinstance(groups, str | bytes) or not isinstance(groups, Iterable):
+        raise UsageError(f'groups= takes a list of names, as in groups=["finance"]; got {groups!r}')
+    return tuple(sorted({check_label(group, "group") for group in groups}))
 
 
 async def create_key(
@@ -49,13 +63,16 @@ async def create_key(
     name: str | None = None,
     context: dict[str, Any] | None = None,
     vouches: bool = False,
+    groups: Iterable[str] = (),
 ) -> tuple[Key, str]:
     """Returns the key and its secret, which cannot be had again."""
     handle = secrets.token_hex(6)
-    key = Key(f"key_{handle}", tenant, role, name or f"key_{handle}", context or {}, vouches, now, None)
+    id = f"key_{handle}"
+    key = Key(id, tenant, role, name or id, context or {}, vouches, now, None, check_groups(groups))
     secret = f"cor_{handle}_{secrets.token_hex(24)}"
     values = (key.id, tenant, role, key.name, json.dumps(key.context), int(vouches), now, _hash(secret))
-    await sql.transact(("INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?) ON CONFLICT DO NOTHING", values))
+    insert = "INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO NOTHING"
+    await sql.transact((insert, (*values, json.dumps(key.groups))))
     return key, secret
 
 
@@ -107,5 +124,6 @@ def _hash(secret: str) -> str:
 
 
 def _key(row: Any) -> Key:
-    id, tenant, role, name, context, vouches, created_at, revoked_at = row
-    return Key(id, tenant, role, name, json.loads(context), bool(vouches), created_at, revoked_at)
+    id, tenant, role, name, context, vouches, created_at, revoked_at, group_names = row
+    groups = tuple(json.loads(group_names))
+    return Key(id, tenant, role, name, json.loads(context), bool(vouches), created_at, revoked_at, groups)
