@@ -164,12 +164,12 @@ class Toolbox:
     async def _call(self, call: ToolCall, run: Run) -> _Answer:
         tool = self._offered[call.name]
         arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
-        try:
-            with Choosing(run, "model") as choice:
+        with Choosing(run, "model") as choice:
+            try:
                 result = await tool.invoke(run, **arguments)
-        except (ToolError, Denied) as error:
-            return _failure(error)
-        data, files = split_files(with_repeats(result, choice.not_sent()))
+            except (ToolError, Denied) as error:
+                return _failure(error, choice.edited())
+        data, files = split_files(for_the_model(result, choice.not_sent(), choice.edited()))
         return _Answer(as_text(data), files=files)
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
@@ -182,16 +182,26 @@ class Toolbox:
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
 
 
-def with_repeats(result: Any, not_sent: Sequence[str]) -> Any:
-    """What a model is told of a call. It must not take a write that was made before for a new one."""
-    if not not_sent:
+def for_the_model(result: Any, not_sent: Sequence[str], edited: Sequence[str]) -> Any:
+    """What a model is told of a call. It must not take a repeat for a new write, or an edited one for its own."""
+    notes = []
+    if not_sent:
+        notes.append(f"nothing was sent for {', '.join(not_sent)}, as that had been done before")
+    if edited:
+        notes.append(describe_edits(edited))
+    if not notes:
         return result
-    message = f"nothing was sent for {', '.join(not_sent)}, as that had been done before"
-    return {"status": "already_done", "message": message, "result": result}
+    return {"status": "already_done" if not_sent else "edited", "message": "; ".join(notes), "result": result}
 
 
-def _failure(error: ToolError | Denied) -> _Answer:
+def describe_edits(edited: Sequence[str]) -> str:
+    return f"an approver changed {', and '.join(edited)}. Only the new values hold"
+
+
+def _failure(error: ToolError | Denied, edited: Sequence[str] = ()) -> _Answer:
     told: dict[str, Any] = {"error": error.code, "message": error.reason}
     if error.done:
         told["already_done"] = list(error.done)
+    if edited:
+        told["edited"] = describe_edits(edited)
     return _Answer(as_text(told), error)

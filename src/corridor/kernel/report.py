@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from corridor.errors import Report
-from corridor.events import name_in
+from corridor.events import WRITE_APPROVED, name_in
 from corridor.kernel.history import History, Record
 from corridor.values.packing import Json, as_text, unpack
 
@@ -52,8 +52,30 @@ def writes_done(history: History, path: str) -> list[str]:
 
 def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
     """The writes at or under `paths` that had been made before."""
-    records = (record for path in paths if path in history.records for record in history.records[path].walk())
-    return [_describe_call(record) for record in records if _is_repeat(record)]
+    return [_describe_call(record) for record in _writes_under(history, paths) if _is_repeat(record)]
+
+
+def writes_edited(history: History, paths: Iterable[str]) -> list[str]:
+    """Each argument that an approver changed, in the writes at or under `paths` or in those that they repeat."""
+    lines = []
+    for record in _writes_under(history, paths):
+        original = record
+        if "repeats" in record.first.data:
+            original = history.records.get(record.first.data["repeats"], record)
+        approvals = [WRITE_APPROVED.data(mark) for mark in original.marked(WRITE_APPROVED)]
+        if not any(approval["edited"] for approval in approvals):
+            continue
+        asked = unpack(original.first.data["args"])
+        for name, value in unpack(approvals[-1]["args"]).items():
+            if value != asked.get(name):
+                lines.append(f"{name} of {name_in(record.path)} from {as_text(asked.get(name))} to {as_text(value)}")
+    return lines
+
+
+def _writes_under(history: History, paths: Iterable[str]) -> Iterator[Record]:
+    for path in paths:
+        if path in history.records:
+            yield from (record for record in history.records[path].walk() if record.kind == "write")
 
 
 def _is_repeat(record: Record) -> bool:

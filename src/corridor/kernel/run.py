@@ -12,7 +12,7 @@ from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.choices import Choice
 from corridor.kernel.nesting import run_child
-from corridor.kernel.report import writes_not_sent
+from corridor.kernel.report import writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
 from corridor.threads import call_off_loop
 from corridor.values.codec import UNTYPED, codec_for, result_codec
@@ -272,6 +272,10 @@ class Choosing:
 
     def not_sent(self) -> list[str]:
         return writes_not_sent(self._scope.execution.history, self._choice.paths)
+
+    def edited(self) -> list[str]:
+        """What approvers changed in its writes. Whoever chose the arguments still believes in the old ones."""
+        return writes_edited(self._scope.execution.history, self._choice.paths)
 
 
 def _check_function(name: object, function: object, form: str) -> None:

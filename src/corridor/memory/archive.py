@@ -26,7 +26,7 @@ class Archive:
     """
 
     def __init__(self, app: Any) -> None:
-        if not hasattr(app, "_dispatcher"):
+        if not hasattr(app, "runtime"):
             raise UsageError(f"Archive takes an App; got {type(app).__name__}")
         self._app = app
 

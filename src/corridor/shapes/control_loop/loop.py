@@ -11,7 +11,7 @@ from corridor.agent.answers import AnswerFormat
 from corridor.agent.attaching import as_message
 from corridor.agent.instructions import Instructions, check_instructions, instructions_for
 from corridor.agent.streaming import withholding
-from corridor.agent.toolbox import AnyTool
+from corridor.agent.toolbox import AnyTool, for_the_model
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.flows.flow import Flow, Part
 from corridor.flows.structure import END, START, Edge, Node, Structure
@@ -185,7 +185,8 @@ class ControlLoop(Flow[Any, Out], Generic[Out]):
         lines += ["Evidence so far:"] if evidence.observations else []
         observations, files = for_a_model(run, evidence.observations, _EXTRACT // 4)
         for seen in observations:
-            lines.append(f"${seen.id}, about {shorten(seen.args, _EXTRACT)}: {shorten(seen.result, _EXTRACT)}")
+            result = for_the_model(seen.result, seen.not_sent, seen.edited)
+            lines.append(f"${seen.id}, about {shorten(seen.args, _EXTRACT)}: {shorten(result, _EXTRACT)}")
         if missing := self._missing(evidence):
             lines.append(f"Still required: {', '.join(missing)}.")
         return User("\n".join([*lines, "State the next subgoal."]), files)

@@ -113,12 +113,12 @@ class Action:
     async def perform(self, id: str, args: dict[str, Any], run: Run) -> Observation:
         """A failure that a planner can work round is returned. Any other is a bug, and fails the run."""
         given = self.tool.parameters.mend(args) if isinstance(self.tool, Tool) else args
-        try:
-            with Choosing(run, "model") as choice:
+        with Choosing(run, "model") as choice:
+            try:
                 result = await run.call(self.tool, **given)
-        except (ToolError, Denied, GaveUp) as error:
-            return Observation(id, self.name, args, error=error)
-        return Observation(id, self.name, args, result, not_sent=choice.not_sent())
+            except (ToolError, Denied, GaveUp) as error:
+                return Observation(id, self.name, args, error=error, edited=choice.edited())
+        return Observation(id, self.name, args, result, not_sent=choice.not_sent(), edited=choice.edited())
 
 
 class Spent:

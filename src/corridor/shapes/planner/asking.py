@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from corridor.agent.answers import AnswerFormat
 from corridor.agent.attaching import split_files
 from corridor.agent.long_results import reference_to
-from corridor.agent.toolbox import with_repeats
+from corridor.agent.toolbox import describe_edits, for_the_model
 from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
 from corridor.flows.flow import Part, parts_named_in
 from corridor.flows.structure import Node
@@ -65,10 +65,12 @@ def for_a_model(
 def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT) -> list[str]:
     lines = []
     for seen in observations:
-        if seen.error:
-            lines.append(f"{seen} failed: {seen.error.reason}")
+        if seen.error is None:
+            lines.append(f"{seen} gave {shorten(for_the_model(seen.result, seen.not_sent, seen.edited), limit)}")
+        elif seen.edited:
+            lines.append(f"{seen} failed: {seen.error.reason}; {describe_edits(seen.edited)}")
         else:
-            lines.append(f"{seen} gave {shorten(with_repeats(seen.result, seen.not_sent), limit)}")
+            lines.append(f"{seen} failed: {seen.error.reason}")
     return lines
 
 

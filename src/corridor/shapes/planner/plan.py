@@ -52,6 +52,7 @@ class Observation:
     result: Any = None
     error: ToolError | Denied | GaveUp | None = None
     not_sent: Sequence[str] = ()  # its writes that had been made before
+    edited: Sequence[str] = ()  # the arguments of its writes that an approver changed
 
     def __str__(self) -> str:
         return _describe(self.id, self.tool, self.args)
