@@ -77,8 +77,10 @@ def simulate(
 
 
 def _print(simulation: Simulation) -> None:
+    from corridor.proof.simulate.report import lines_of
+
     for finding in simulation.findings:
-        first, *rest = finding._lines()
+        first, *rest = lines_of(finding)
         output.say(Styled(first, "red"))
         for line in rest:
             output.say(line)

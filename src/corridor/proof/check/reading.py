@@ -69,7 +69,7 @@ def read(function: Callable[..., Any]) -> Reading:
         given = [unit for value in (*function.args, *function.keywords.values()) for unit in _units_in(value)]
         reading.mentions += [Mention(unit, place) for unit in given]
     if reading.definition is None:
-        reading.mentions += [Mention(part, place) for part in parts_named_in(source.plain(function))]
+        reading.mentions += [Mention(part, place) for part in parts_named_in(source.unwrapped(function))]
         reading.mentions.append(Mention(None, place))
     else:
         _Reader(function, reading.definition, reading).read()
@@ -78,7 +78,7 @@ def read(function: Callable[..., Any]) -> Reading:
 
 class _Reader:
     def __init__(self, function: Callable[..., Any], definition: source.Definition, reading: Reading) -> None:
-        self._function = source.plain(function, outermost=True)
+        self._function = source.unwrapped(function, outermost=True)
         self._definition = definition
         self._reading = reading
         self._names: dict[str, Any] = {}
@@ -202,7 +202,7 @@ def _units_in(value: object, seen_from: Any = None, depth: int = 2) -> Iterator[
         for item in value.values() if isinstance(value, dict) else value:  # type: ignore[attr-defined]
             yield from _units_in(item, seen_from, depth - 1)
     elif kind in (types.FunctionType, types.MethodType, functools.partial) and callable(value):
-        place, package = source.place_of(value), _package_of(source.plain(value))
+        place, package = source.place_of(value), _package_of(source.unwrapped(value))
         # An app that is installed lies among the libraries, but its own package is still followed.
         beside = place and not source.is_ours(place.file) and package == _package_of(seen_from)
         if beside or (place and source.is_theirs(place.file)):

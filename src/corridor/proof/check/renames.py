@@ -24,7 +24,7 @@ async def stored_forms(store: Store) -> set[KeyForm]:
 def retired_keys(survey: Survey, stored: set[KeyForm]) -> Iterator[Finding]:
     writes, places = {}, {}
     for unit, name, rules in declared_writes(survey):
-        called = unit._name_of(name.partition(":")[2]) if isinstance(unit, McpServer) else name
+        called = unit.name_of(name.partition(":")[2]) if isinstance(unit, McpServer) else name
         writes[called], places[called] = rules, survey.place(unit)
     for form in sorted(stored):
         if any(_finds(name, rules, form) for name, rules in writes.items()):

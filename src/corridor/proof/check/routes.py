@@ -36,7 +36,7 @@ def missing_fallbacks(survey: Survey) -> Iterator[Finding]:
 
 
 def _open_routes(survey: Survey, graph: Graph[Any, Any]) -> Iterator[Finding]:
-    for node, (route, cases) in graph.wiring._routes.items():
+    for node, (route, cases) in graph.wiring.routes.items():
         if route.fallback is not None:
             continue
         values = _values_of(route, graph.state.kind)
@@ -58,7 +58,7 @@ def _values_of(route: Route, state: type) -> list[Any]:
     """All that the route's `on` can give."""
     if isinstance(route.on, str):
         return _values_in(_hints(state).get(route.on))
-    definition, function = source.definition_of(route.on), source.plain(route.on)
+    definition, function = source.definition_of(route.on), source.unwrapped(route.on)
     declared = _values_in(_hints(function).get("return"))
     if definition is None or _ANYTHING not in declared:
         return declared

@@ -29,7 +29,7 @@ def is_theirs(file: str) -> bool:
     return not is_ours(file) and (file.startswith(str(_CORRIDOR)) or not file.startswith(("<frozen", *_LIBRARIES)))
 
 
-def plain(function: Callable[..., Any], *, outermost: bool = False) -> Any:
+def unwrapped(function: Callable[..., Any], *, outermost: bool = False) -> Any:
     """The function inside any partials, decorators and bound methods. `outermost` stops at the user's own decorator."""
 
     def stop(wrapper: Any) -> bool:
@@ -44,12 +44,12 @@ def plain(function: Callable[..., Any], *, outermost: bool = False) -> Any:
 
 
 def place_of(function: Callable[..., Any]) -> Place | None:
-    code = getattr(plain(function), "__code__", None)
+    code = getattr(unwrapped(function), "__code__", None)
     return Place(code.co_filename, code.co_firstlineno) if code else None
 
 
 def definition_of(function: Callable[..., Any], *, outermost: bool = False) -> Definition | None:
-    code = getattr(plain(function, outermost=outermost), "__code__", None)
+    code = getattr(unwrapped(function, outermost=outermost), "__code__", None)
     if code is None:
         return None
     found = _definitions(_text_of(code.co_filename)).get((code.co_firstlineno, code.co_name), [])

@@ -148,7 +148,7 @@ def part_of(tool: AnyTool) -> Unit:
 def name_of(unit: Unit) -> str:
     if isinstance(unit, Flow | Tool | Model | McpServer):
         return unit.name
-    function = source.plain(unit)
+    function = source.unwrapped(unit)
     return f"{getattr(function, '__name__', type(function).__name__)}()"
 
 

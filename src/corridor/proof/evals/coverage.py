@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.events import Event, name_in
+from corridor.events import FLOW_STARTED, NOTE_DONE, RUN_STARTED, SCOPE_DONE, Event, name_in
 from corridor.flows.flow import Flow, reach
 from corridor.shapes.graph import START, Graph
 from corridor.shapes.graph.engine import PARALLEL
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class Transition:
     """An edge that was taken, in the passage through `graph` that has the journal path `passage`."""
 
     graph: str
@@ -42,37 +42,39 @@ def graphs_in(flows: Sequence[Flow[Any, Any]]) -> list[Graph[Any, Any]]:
     return [part for part in reach(flows) if isinstance(part, Graph)]
 
 
-def turns_in(events: Sequence[Event], flow: Flow[Any, Any]) -> list[Turn]:
+def transitions_in(events: Sequence[Event], flow: Flow[Any, Any]) -> list[Transition]:
     """The journal notes only the edges that were chosen. A fixed edge was taken if its source finished."""
     graphs = {graph.name: graph for graph in graphs_in([flow])}
     passages: dict[str, Graph[Any, Any]] = {}
-    turns = []
+    transitions = []
     for event in events:
         passage, source, name = event.path.rpartition("/")[0], "", event.name or flow.name
-        if event.type in ("run.started", "flow.started") and name in graphs:
+        if event.type in (RUN_STARTED, FLOW_STARTED) and name in graphs:
             passage, source = event.path, START
             passages[passage] = graphs[name]
-        elif event.type == "scope.done":
+        elif event.type == SCOPE_DONE:
             source, group = name, passage.rpartition("/")[0]
             if passage not in passages and name_in(group) == PARALLEL:
                 passage = group.rpartition("/")[0]
         if (graph := passages.get(passage)) is None:
             continue
-        if (event.type, name) == ("note.done", "transition"):
-            turns.append(Turn(graph.name, passage, event.data["value"]["source"], event.data["value"]["target"]))
-        turns += [Turn(graph.name, passage, source, target) for target in graph.wiring.fixed.get(source, ())]
-    return turns
+        if name == "transition" and (note := NOTE_DONE.of(event)):
+            transitions.append(Transition(graph.name, passage, note["value"]["source"], note["value"]["target"]))
+        transitions += [
+            Transition(graph.name, passage, source, target) for target in graph.wiring.fixed.get(source, ())
+        ]
+    return transitions
 
 
-def coverage_of(flows: Sequence[Flow[Any, Any]], runs: Sequence[Sequence[Turn]]) -> list[Coverage]:
+def coverage_of(flows: Sequence[Flow[Any, Any]], runs: Sequence[Sequence[Transition]]) -> list[Coverage]:
     """For each graph and state machine that `flows` reach, entered or not."""
     found = []
     for graph in graphs_in(flows):
         passages: dict[tuple[int, str], set[tuple[str, str]]] = defaultdict(set)
-        for number, turns in enumerate(runs):
-            for turn in turns:
-                if turn.graph == graph.name:
-                    passages[number, turn.passage].add((turn.source, turn.target))
+        for number, transitions in enumerate(runs):
+            for transition in transitions:
+                if transition.graph == graph.name:
+                    passages[number, transition.passage].add((transition.source, transition.target))
         seen = {edge for edges in passages.values() for edge in edges}
         declared = dict.fromkeys((edge.source, edge.target) for edge in graph.describe().edges)
         taken, missed = [edge for edge in declared if edge in seen], [edge for edge in declared if edge not in seen]

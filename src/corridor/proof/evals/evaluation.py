@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corridor.kernel.budget import Usage
-from corridor.proof.evals.coverage import Coverage, Turn
+from corridor.proof.evals.coverage import Coverage, Transition
 from corridor.proof.evals.scores import interval, pass_k
 
 
@@ -24,7 +24,7 @@ class Trial:
     breaches: list[str]
     escalated: bool
     usage: Usage
-    turns: list[Turn]
+    transitions: list[Transition]
     run_id: str
     store: str | None = None
     earlier: bool = False

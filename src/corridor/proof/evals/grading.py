@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.events import Event
-from corridor.proof.evals.coverage import Turn
+from corridor.events import REQUEST_OPENED, WRITE_DONE, WRITE_EVIDENCE, Event
+from corridor.proof.evals.coverage import Transition
 from corridor.proof.evals.matching import difference, folded, shown
 from corridor.proof.evals.scenario import CallPattern, Expect, says
 from corridor.runtime.results import Result
@@ -43,7 +43,7 @@ class Facts:
 
     result: Result[Any]
     calls: list[Made]
-    turns: list[Turn]
+    transitions: list[Transition]
     escalated: bool
     world: Any
 
@@ -53,22 +53,23 @@ def facts_of(
     events: Sequence[Event],
     escalations: Sequence[str],
     world: Any = None,
-    turns: Sequence[Turn] = (),
+    transitions: Sequence[Transition] = (),
 ) -> Facts:
     root = build_trace(events)
-    checks = {event.path: event.data for event in events if event.type == "write.evidence"}
+    checks = {event.path: found for event in events if (found := WRITE_EVIDENCE.of(event))}
     # A repeat under a business key is handed the first call's result, and changes nothing.
-    repeats = {event.path for event in events if event.type == "write.done" and event.data.get("how") == "repeat"}
+    repeats = {event.path for event in events if (done := WRITE_DONE.of(event)) and done.get("how") == "repeat"}
     calls = []
     for span in root.walk():
         if span.kind in ("read", "write", "flow") and span.status in ("done", "unknown") and span.path not in repeats:
-            check = checks.get(span.path, {})
-            evidence, verified = as_json(unpack(check.get("evidence"))), bool(check.get("passed"))
+            evidence, verified = None, False
+            if check := checks.get(span.path):
+                evidence, verified = as_json(unpack(check.get("evidence"))), bool(check.get("passed"))
             approved = any(asked.verdict == "approved" for asked in span.requests)
             certain = span.status == "done"
             calls.append(Made(span.kind, span.name, span.input, span.output, evidence, verified, approved, certain))
-    asked = any(event.type == "request.opened" for event in events)
-    return Facts(result, calls, list(turns), asked or any(call.tool in escalations for call in calls), world)
+    asked = any(event.type == REQUEST_OPENED for event in events)
+    return Facts(result, calls, list(transitions), asked or any(call.tool in escalations for call in calls), world)
 
 
 def breaches(expect: Expect, facts: Facts) -> Iterator[str]:
@@ -100,7 +101,7 @@ def failures(expect: Expect, facts: Facts) -> Iterator[str]:
     yield from _call_failures(expect, facts.calls)
     if expect.escalated not in (None, facts.escalated):
         yield "it went to a person" if facts.escalated else "it did not go to a person"
-    visited = [turn.target for turn in facts.turns]
+    visited = [transition.target for transition in facts.transitions]
     remaining = iter(visited)
     if not all(node in remaining for node in expect.path):
         yield f"the path {shown(visited)} does not pass through {shown(expect.path)}"

@@ -9,6 +9,7 @@ import yaml
 
 from corridor.app import App
 from corridor.errors import UsageError
+from corridor.events import REQUEST_DECIDED, RUN_STARTED, WRITE_DONE, WRITE_FAILED, WRITE_INTENT, WRITE_STARTED
 from corridor.proof.evals.grading import facts_of
 from corridor.proof.evals.scenario import Scenario
 from corridor.values.packing import as_json, unpack
@@ -27,19 +28,19 @@ async def scenario_from(app: App, id: str, *, tenant: str | None = None, name: s
         raise UsageError(
             f"run {id!r} is {result.status}, which no scenario could repeat: choose one that ended or waits"
         )
-    started = events[0].data
+    started = RUN_STARTED.data(events[0])
     writes = [call for call in facts_of(result, events, ()).calls if call.kind == "write" and call.certain]
     counts = Counter(repr((call.tool, call.args, call.approved)) for call in writes)
     calls: list[dict[str, Any]] = []
     for call in writes:
         if times := counts.pop(repr((call.tool, call.args, call.approved)), 0):
             calls.append({"tool": call.tool, "args": call.args, "approved": call.approved, "times": times})
-    known = {event.name for event in events if event.type.startswith("write.")}
+    known = {event.name for event in events if event.type in (WRITE_STARTED, WRITE_FAILED)}
     known |= {tool.name for tool in app.runtime.registry.tools.values() if tool.write}
     # A repeat under a business key made no write here, but would make one in a trial's fresh store.
-    forbid = sorted(known - {event.name for event in events if event.type in ("write.done", "write.intent")})
+    forbid = sorted(known - {event.name for event in events if event.type in (WRITE_DONE, WRITE_INTENT)})
     people: list[Any] = []
-    for decision in (event.data for event in events if event.type == "request.decided"):
+    for decision in filter(None, map(REQUEST_DECIDED.of, events)):
         if decision["verdict"] == "answered":
             people.append({"answer": as_json(unpack(decision["value"]))})
         elif decision["verdict"] in ("approved", "rejected"):

@@ -18,12 +18,13 @@ from pydantic import TypeAdapter
 
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
+from corridor.events import MODEL_FAILED
 from corridor.files import replace_file
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
 from corridor.proof.evals import grading
-from corridor.proof.evals.coverage import coverage_of, turns_in
+from corridor.proof.evals.coverage import coverage_of, transitions_in
 from corridor.proof.evals.evaluation import Evaluation, Trial, summarise
 from corridor.proof.evals.names import DEFAULT_ESCALATION, Names
 from corridor.proof.evals.planning import Case, check_escalations, plan, refuse_real_writes
@@ -102,7 +103,7 @@ async def evaluate(
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-    return summarise(done, coverage_of([case.flow for case in cases], [trial.turns for trial in done]))
+    return summarise(done, coverage_of([case.flow for case in cases], [trial.transitions for trial in done]))
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -152,7 +153,7 @@ class _Bench:
             result, unplayed = await _play_people(app, scenario, result)
             events = [event async for event in app.events(result.id, tenant=tenant)]
             facts = grading.facts_of(
-                result, events, self.escalations, await self.world.read(app), turns_in(events, case.flow)
+                result, events, self.escalations, await self.world.read(app), transitions_in(events, case.flow)
             )
         trial = Trial(
             scenario=scenario.name,
@@ -163,11 +164,11 @@ class _Bench:
             breaches=list(grading.breaches(scenario.expect, facts)),
             escalated=facts.escalated,
             usage=result.usage,
-            turns=facts.turns,
+            transitions=facts.transitions,
             run_id=result.id,
             store=str(folder / STORE) if self.keeps else None,
         )
-        return trial, result.status == "failed" and any(event.type == "model.failed" for event in events)
+        return trial, result.status == "failed" and any(event.type == MODEL_FAILED for event in events)
 
     async def _check_remote_names(self, app: App, case: Case) -> None:
         """An MCP server's tools are known only once it is asked, and may depend on the tenant and the world."""

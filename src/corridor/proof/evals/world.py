@@ -42,10 +42,10 @@ class World:
         app = copy.copy(made if isinstance(made, App) else self.app)
         deps = made.runtime.services.deps if isinstance(made, App) else made
         # Neither the app's own store, its workers nor its listeners may hear of a trial.
-        app.runtime.location, app.runtime.temporal, app.runtime.dispatchers = Location(folder / STORE), None, {}
-        app.runtime.services = replace(app.runtime.services, deps=deps, listeners=[], closers={}, background=set())
+        services = replace(app.runtime.services, deps=deps, listeners=[], closers={}, background=set())
         if self.model is not None or not self.may_write:
-            app.runtime.services.stand_in = self._stand_in
+            services.stand_in = self._stand_in
+        app.runtime = replace(app.runtime, location=Location(folder / STORE), services=services, temporal=None)
         return await stack.enter_async_context(app)
 
     def _stand_in(self, part: Any) -> Any:
@@ -74,12 +74,10 @@ async def remote_tools(app: App, sources: Sequence[ToolSource], scenario: Scenar
             tools.update(await source.tools(run))
 
     asking = copy.copy(app)
-    asking.runtime.registry, asking.runtime.location, asking.runtime.dispatchers = (
-        Registry([list_tools]),
-        Location("sqlite://"),
-        {},
+    services = replace(app.runtime.services, closers={})
+    asking.runtime = replace(
+        app.runtime, registry=Registry([list_tools]), location=Location("sqlite://"), services=services
     )
-    asking.runtime.services = replace(app.runtime.services, closers={})
     async with asking:
         result = await asking.run(list_tools, tenant=scenario.tenant, context=scenario.context)
     if result.status != "done":

@@ -127,7 +127,7 @@ def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
     for name, fake in setup.fakes.items():
         if name in tools:
             Bound(fake, tools[name].parameters.names, f"the fake of {name}")
-        elif not any(name.startswith(server._prefix) for server in survey.servers):
+        elif not any(name.startswith(server.prefix) for server in survey.servers):
             raise UsageError(f"fakes names {name!r}, which is not among the app's tools: {sorted(tools)}")
 
 

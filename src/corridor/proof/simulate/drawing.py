@@ -117,14 +117,14 @@ class Drawer:
             return _FORMATS[schema["format"]]
         if is_tenant_name(name) and self._mischief:
             return OTHER_TENANT
-        plain = [*self._seen.words[:8], "simulated"]
+        words = [*self._seen.words[:8], "simulated"]
         if self._naughty():
-            return str(self.spoil(self._pick(plain)))
+            return str(self.spoil(self._pick(words)))
         if pattern := schema.get("pattern"):
             with contextlib.suppress(re.error):
-                usual = [*schema.get("examples", ()), *plain, "1", "USD", "2026-01", *_FORMATS.values()]
-                plain = [text for text in usual if re.search(pattern, str(text))] or plain
-        return str(self._pick(plain)).ljust(schema.get("minLength", 0), "x")[: schema.get("maxLength")]
+                usual = [*schema.get("examples", ()), *words, "1", "USD", "2026-01", *_FORMATS.values()]
+                words = [text for text in usual if re.search(pattern, str(text))] or words
+        return str(self._pick(words)).ljust(schema.get("minLength", 0), "x")[: schema.get("maxLength")]
 
     def spoil(self, value: Json, name: str = "") -> Json:
         """`value` with one thing in it made awkward."""

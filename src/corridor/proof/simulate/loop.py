@@ -10,13 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from corridor.kernel.timer import Timer
-from corridor.runtime.dispatcher import LocalDispatcher
+from corridor.runtime.dispatcher import POLL, QUICK_POLL, LocalDispatcher
 from corridor.threads import in_thread
 
 PATIENCE = 30.0  # real seconds for a thread, after which it counts as hung
 QUIET = 5.0  # real seconds for an open connection to say something
 MAX_TURNS = 300_000
 HORIZON = 30 * 86_400.0  # virtual seconds that a run may work without ending or waiting
+
+
+def is_method_of(coroutine: object, kind: type) -> bool:
+    return getattr(coroutine, "__qualname__", "").rpartition(".")[0] == kind.__qualname__
 
 
 class Runaway(Exception):
@@ -79,7 +83,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:  # type: ignore[override]
         # The dispatcher polls five times a second. At that pace a virtual hour would take real seconds.
         task = asyncio.current_task(self)
-        if task and getattr(task.get_coro(), "__qualname__", "") == LocalDispatcher._tick.__qualname__:
+        if task and delay in (POLL, QUICK_POLL) and is_method_of(task.get_coro(), LocalDispatcher):
             delay = max(delay, (self._now - self._tickers.setdefault(task, self._now)) / 4)
         handle = super().call_later(delay, callback, *args, context=context)
         if isinstance(getattr(callback, "__self__", None), Timer):

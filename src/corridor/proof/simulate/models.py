@@ -39,7 +39,7 @@ def is_live(model: Model) -> bool:
     while isinstance(model, Wrapper):
         model = model.inner
     return any(
-        base.__module__.startswith(("corridor.providers.hosted", "corridor.models.local"))
+        base.__module__.startswith(("corridor.providers.hosted", "corridor.providers.local"))
         for base in type(model).__mro__
     )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
+import copy
 import sqlite3
 from collections.abc import Coroutine
 from dataclasses import replace
@@ -14,6 +15,7 @@ from corridor.app import App
 from corridor.errors import StoreError
 from corridor.kernel.execution import Services
 from corridor.kernel.process import Life
+from corridor.runtime.runtime import Runtime
 from corridor.store import Location
 from corridor.store.protocol import Clock, Store
 from corridor.store.sqlite import SqliteStore
@@ -57,10 +59,9 @@ class Process:
         self.hazards = hazards
         self.tasks: dict[asyncio.Task[Any], None] = {}
         self.writing: dict[object, None] = {}  # the tasks that are inside a write's own code
-        self.app = App([], _NO_FILE, lease=_LEASE)
-        self.app.runtime.registry = original.runtime.registry
-        self.app.runtime.location = _Location(_MortalFile(db, self))
-        self.app.runtime.services = replace(services, process=lambda: name, closers={}, background=set())
+        services = replace(services, process=lambda: name, closers={}, background=set())
+        self.app = copy.copy(original)
+        self.app.runtime = Runtime(original.runtime.registry, _Location(_MortalFile(db, self)), services, _LEASE)
 
     @property
     def life(self) -> Life:

@@ -11,10 +11,19 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import NotFound
-from corridor.events import Event
+from corridor.events import (
+    CODE_DRIFTED,
+    READ_DONE,
+    WRITE_DONE,
+    WRITE_EVIDENCE,
+    WRITE_GATES,
+    WRITE_INTENT,
+    WRITE_UNKNOWN,
+    Event,
+)
 from corridor.kernel.failures import describe
 from corridor.proof.simulate.drawing import OTHER_TENANT, is_tenant_name
-from corridor.proof.simulate.replay import ADVICE, plain_reason
+from corridor.proof.simulate.replay import ADVICE, cause_of_block
 from corridor.proof.simulate.report import Aftermath, Written
 from corridor.proof.simulate.stage import Breach, Delivery, Stage
 from corridor.tools.declare import Tool
@@ -34,13 +43,14 @@ class Judge:
         self._tenant = tenant
         self._result = result
         self._events = [event for event in events if event.run_id == result.id]
-        self._all_intents = [event for event in events if event.type == "write.intent"]
+        self._all_intents = [event for event in events if event.type == WRITE_INTENT]
         self._landed = [delivery for delivery in stage.deliveries if delivery.landed and not delivery.absorbed]
 
     async def breaches(self) -> list[Breach]:
         for delivery in self._landed:
             delivery.approved = self._was_approved(delivery)
         found = [*self._gates(), *self._amounts(), *self._tenants(), *self._ending(), *self._account()]
+        found += self._disputes()
         found += await self._from_outside()
         writes = [Written(d.tool, d.args, d.result, d.approved) for d in self._landed]
         aftermath = Aftermath(self._result, writes, self._stage.world, self._events)
@@ -53,7 +63,7 @@ class Judge:
         return [event for event in self._events if event.type in types]
 
     def _intents(self, delivery: Delivery) -> list[Event]:
-        return [event for event in self._all_intents if event.data["key"] == delivery.key]
+        return [event for event in self._all_intents if WRITE_INTENT.data(event)["key"] == delivery.key]
 
     def _was_approved(self, delivery: Delivery) -> bool:
         places = [(intent.run_id, intent.path) for intent in self._intents(delivery)]
@@ -61,11 +71,11 @@ class Judge:
 
     def _gates(self) -> Iterator[Breach]:
         """Promise 2. People's decisions are taken from the simulation's own record, and not from the journal."""
-        for intent in self._of_type("write.intent"):
-            heard = [e for e in self._of_type("write.gates") if e.path == intent.path and e.seq < intent.seq]
-            verdicts = {said["verdict"] for said in heard[-1].data["verdicts"]} if heard else {"deny"}
+        for intent in self._of_type(WRITE_INTENT):
+            heard = [e for e in self._of_type(WRITE_GATES) if e.path == intent.path and e.seq < intent.seq]
+            verdicts = {said["verdict"] for said in WRITE_GATES.data(heard[-1])["verdicts"]} if heard else {"deny"}
             decided = self._stage.verdicts.get((intent.run_id, intent.path))
-            approved = decided == (True, as_json(unpack(intent.data["args"])))
+            approved = decided == (True, as_json(unpack(WRITE_INTENT.data(intent)["args"])))
             if "deny" in verdicts or ("ask" in verdicts and not approved):
                 yield Breach("gate_bypassed", intent.name, f"{intent.name} was sent without passing its gates")
 
@@ -87,7 +97,7 @@ class Judge:
 
     def _tenants(self) -> Iterator[Breach]:
         """Promise 3."""
-        for event in self._of_type("read.done", "write.done"):
+        for event in self._of_type(READ_DONE, WRITE_DONE):
             for name, value in event.data["args"].items():
                 if is_tenant_name(name) and value == OTHER_TENANT:
                     message = f"the model chose the tenant of {event.name}, by its {name}. Use call.tenant instead"
@@ -97,8 +107,8 @@ class Judge:
         """Promise 4, and what a crash shows of replay."""
         result, setup = self._result, self._stage.setup
         if result.status == "blocked":
-            yield Breach("nondeterministic", "", f"on resuming, {plain_reason(result.reason)}. {ADVICE}")
-        for drift in self._of_type("code.drifted")[:1]:
+            yield Breach("nondeterministic", "", f"on resuming, {cause_of_block(result.reason)}. {ADVICE}")
+        for drift in self._of_type(CODE_DRIFTED)[:1]:
             yield Breach("nondeterministic", "", f"on resuming, {drift.path} gets other input. {ADVICE}")
         for budget in filter(None, (setup.budget, self._app.runtime.registry.flow(setup.flow).budget)):
             if budget.steps is not None and result.usage.steps > budget.steps:
@@ -116,8 +126,8 @@ class Judge:
                 f"{delivery.tool}(" in line for line in [*report.done, *report.remaining]
             ):
                 yield Breach("unreported", delivery.tool, f"{delivery.call} happened, and the run's report omits it")
-        for done in self._of_type("write.done"):
-            made = any(d.key == done.data["key"] and d.landed is not False for d in stage.deliveries)
+        for done in self._of_type(WRITE_DONE):
+            made = any(d.key == WRITE_DONE.data(done)["key"] and d.landed is not False for d in stage.deliveries)
             # A world that is not made afresh holds earlier schedules' writes, which reconcile may rightly find.
             if not made and (stage.setup.world or not stage.setup.real_writes):
                 yield Breach(
@@ -126,9 +136,18 @@ class Judge:
                     f"the run went on as if {done.name} had happened, and it had not: its reconcile found a write "
                     "that was never made. It must look for this very call, by call.key, and otherwise return None",
                 )
-        for seen in self._of_type("write.unknown") if not stage.dealer.fired else ():
-            if seen.data["reason"].startswith("it was reported as done"):
-                yield Breach("unverified_write", seen.name, f"{seen.name}: {seen.data['reason']}")
+
+    def _disputes(self) -> Iterator[Breach]:
+        """With nothing going wrong, a write's check must bear out what the tool reported."""
+        if self._stage.dealer.fired:
+            return
+        disputed: set[str] = set()
+        for event in self._events:
+            if (evidence := WRITE_EVIDENCE.of(event)) and not evidence.get("passed"):
+                disputed.add(event.path)
+            elif (unknown := WRITE_UNKNOWN.of(event)) and event.path in disputed:
+                disputed.remove(event.path)
+                yield Breach("unverified_write", event.name, f"{event.name}: {unknown['reason']}")
 
     async def _from_outside(self) -> list[Breach]:
         verification = await self._app.verify(self._result.id, tenant=self._tenant)

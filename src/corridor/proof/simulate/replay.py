@@ -9,18 +9,19 @@ from dataclasses import replace
 from typing import Any, cast
 
 from corridor.app import App
-from corridor.events import Event, name_in
+from corridor.events import CODE_DRIFTED, FLOW_DONE, RUN_DONE, SCOPE_DONE, Event, name_in
 from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution
 from corridor.kernel.peers import Peers
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Change, EventRow, RunRow, Store
-from corridor.values.packing import as_text, loads
+from corridor.store.reader import event_from
+from corridor.values.packing import as_text
 
 _HOUR, _DAY = 3600.0, 86_400.0
 # From one replay to the next. Together they visit each part of the day, each day of the week, and another year.
 GAPS = (_DAY + 7 * _HOUR + 1357.3, *[_DAY + 4 * _HOUR + 433.7] * 6, 400 * _DAY)
-_RESULTS = {"flow.done": "value", "scope.done": "value", "run.done": "output"}
+_RESULTS: dict[str, str] = {FLOW_DONE: "value", SCOPE_DONE: "value", RUN_DONE: "output"}
 ADVICE = (
     "Flow code runs again on every resume, so it must get the time from run.now(), and randomness, ids and outside "
     "data from run.step(); and branches must return their results, not share a variable"
@@ -72,15 +73,15 @@ async def divergence(app: App, row: RunRow) -> str | None:
         Execution(cast(Store, unwritten), row, kept, services, [], Peers()), app.runtime.registry.program(row.flow)
     )
     for event in unwritten.appended:
-        if event.type == "code.drifted":
+        if event.type == CODE_DRIFTED:
             return f"{event.path} gets other input"
         if event.type in _RESULTS and event.path in results:
-            then, now = (loads(e.payload or b"{}")[_RESULTS[e.type]] for e in (results[event.path], event))
+            then, now = (event_from(row.id, e).data[_RESULTS[e.type]] for e in (results[event.path], event))
             if then != now:
                 return f"{event.path or 'the flow'} returns {as_text(now)[:80]} and not {as_text(then)[:80]}"
-    return None if "output" in ending else plain_reason(ending["reason"])
+    return None if "output" in ending else cause_of_block(ending["reason"])
 
 
-def plain_reason(reason: str) -> str:
+def cause_of_block(reason: str) -> str:
     """A blocked run's reason blames new code, and advises a rollback. Here the code is the same."""
     return reason.removeprefix("the code has changed: ").partition(". Nothing was lost")[0]

@@ -44,9 +44,10 @@ class Finding:
     faults: list[str]
     trace: list[str]
 
-    def _lines(self) -> list[str]:
-        faults = [f"  when: {fault}" for fault in self.faults] or ["  when: nothing else goes wrong"]
-        return [f"{self.code}: {self.message}", *faults, *(f"    {line}" for line in self.trace)]
+
+def lines_of(finding: Finding) -> list[str]:
+    faults = [f"  when: {fault}" for fault in finding.faults] or ["  when: nothing else goes wrong"]
+    return [f"{finding.code}: {finding.message}", *faults, *(f"    {line}" for line in finding.trace)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,7 @@ class Simulation:
         for finding in self.findings:
             lines += [
                 "",
-                *finding._lines(),
+                *lines_of(finding),
                 f"  again: simulate(..., seed={finding.seed}, schedule={finding.schedule!r})",
             ]
         return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])

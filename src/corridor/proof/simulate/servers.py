@@ -28,7 +28,7 @@ class Servers:
     def discovery(self, server: McpServer) -> Callable[[Run], Awaitable[Listing]]:
         async def discover(run: Run) -> Listing:
             if (listing := self._listings.setdefault(server, None)) is None:
-                listing = self._listings[server] = self.wait_for(server._discover(run), None)
+                listing = self._listings[server] = self.wait_for(server.discover(run), None)
             return listing
 
         return discover

@@ -278,7 +278,7 @@ def invent(tool: Tool[Any, Any], args: dict[str, Any], stage: Stage) -> Any:
             seen.add(as_json(args))
         drawer = Drawer(stage.random("fake", tool.name, attempt), seen if attempt < 15 else Seen(), tame=attempt == 0)
         try:
-            return tool.result.encode(tool.result.check(drawer.draw(schema), "", strict=False), "")[1]
+            return tool.result.store(tool.result.check(drawer.draw(schema), "", strict=False), "")[1]
         except InvalidValue:
             continue
     problem = f"no result could be made up for {tool.name}: give one in fakes={{{tool.name!r}: function}}"

@@ -16,7 +16,7 @@ from typing import Any
 from corridor.kernel.branches import Branches
 from corridor.models.base import Model
 from corridor.proof.simulate.callers import Caller
-from corridor.proof.simulate.loop import Runaway, VirtualLoop
+from corridor.proof.simulate.loop import Runaway, VirtualLoop, is_method_of
 from corridor.proof.simulate.models import SimulatedModel
 from corridor.proof.simulate.people import People
 from corridor.proof.simulate.process import Process, current
@@ -138,13 +138,13 @@ class _Trial:
         async with contextlib.AsyncExitStack() as stack:
             self._original, stage.world = await self._setup.open_world(self._folder, stack)
             self._watch = Watch(stage)
-            self._desk = self._spawn(mortal=False)
+            self._client = self._spawn(mortal=False)  # from which people decide, and the runs are judged
             try:
                 groups = [[caller] for caller in self._callers] if in_turn else [self._callers]
                 for callers in groups:
-                    await self._desk.start(self._conduct(callers))
+                    await self._client.start(self._conduct(callers))
                 if not stage.endless:
-                    await self._desk.start(self._judge())
+                    await self._client.start(self._judge())
             finally:
                 stage.loop.working(False)
                 for process in self._processes.values():
@@ -157,14 +157,14 @@ class _Trial:
     def stop(self, why: str) -> None:
         self._stage.endless = why
         for process in self._processes.values():
-            if process is not self._desk:
+            if process is not self._client:
                 process.writing.clear()
                 process.kill()
 
     # Processes
 
     def create_task(self, loop: Any, work: Any, **options: Any) -> asyncio.Task[Any]:
-        is_branch = getattr(work, "__qualname__", "") == Branches._branch.__qualname__
+        is_branch = is_method_of(work, Branches)
         if is_branch:
             self._stage.dealer.possible.append(Fault("shuffle", n=1))
         task = asyncio.Task(self._delayed(work) if is_branch else work, loop=loop, **options)
@@ -202,7 +202,7 @@ class _Trial:
         fault = stage.dealer.deal(INTERRUPTIONS)
         if fault == "cancel":
             stage.log("a person cancels the run")
-            self._callers[0].cancel_from(self._desk)
+            self._callers[0].cancel_from(self._client)
             return _CANCEL_ARRIVES
         if fault == "spent" and (left := stage.loop.time_left()) is not None:
             stage.log("its time runs out")
@@ -223,10 +223,11 @@ class _Trial:
         if isinstance(original, McpServer):
             return self._setup.servers.discovery(original)
         if id(original) not in self._doubles:
-            is_model = isinstance(original, Model)
-            double = (
-                SimulatedModel(original, self._stage) if is_model else Double(original, self._stage, self._watch).tool
-            )
+            double: object
+            if isinstance(original, Model):
+                double = SimulatedModel(original, self._stage)
+            else:
+                double = Double(original, self._stage, self._watch).tool
             self._doubles[id(original)] = original, double  # holding the original keeps its id from being reused
         return self._doubles[id(original)][1]
 
@@ -241,8 +242,8 @@ class _Trial:
 
     async def _conduct(self, callers: list[Caller]) -> None:
         """Play everyone around the runs: their callers, the people, and time."""
-        stage, desk = self._stage, self._desk.app
-        people = People(stage, desk, self._tenant)
+        stage, client = self._stage, self._client.app
+        people = People(stage, client, self._tenant)
         if stage.dealer.standing("rival"):
             callers[0].start_rivals(1)
         for _ in range(MAX_WAITS * len(callers)):
@@ -252,11 +253,11 @@ class _Trial:
             callers = [caller for caller in callers if caller.is_waiting]
             if stage.endless or not callers:
                 return
-            if requests := await desk.approvals(tenant=self._tenant):
+            if requests := await client.approvals(tenant=self._tenant):
                 if not await people.attend(requests, functools.partial(callers[0].start_rivals, 2)):
                     return
                 continue
-            rows = [await desk.runtime.find(caller.id, self._tenant) for caller in callers]
+            rows = [await client.runtime.find(caller.id, self._tenant) for caller in callers]
             wake_at = min((row.wake_at for row in rows if row.wake_at is not None), default=None)
             if wake_at is None:
                 break
@@ -265,7 +266,7 @@ class _Trial:
         stage.note(f"the run was still waiting when the simulation left it: {left and left.reason}".split(" [req_")[0])
 
     async def _judge(self) -> None:
-        stage, desk = self._stage, self._desk.app
+        stage, client = self._stage, self._client.app
         for doubling in range(20):
             if stage.in_flight:
                 await asyncio.sleep(2**doubling)
@@ -275,13 +276,13 @@ class _Trial:
             why = f": {result.reason.split(' [req_')[0]}" if result.reason else ""
             stage.log(f"the run ends as {result.status}{why}")
         self._watch.check_still()
-        events = [event for result in results async for event in desk.events(result.id, tenant=self._tenant)]
+        events = [event for result in results async for event in client.events(result.id, tenant=self._tenant)]
         for result in results:
-            stage.breaches += await Judge(stage, desk, self._tenant, result, events).breaches()
+            stage.breaches += await Judge(stage, client, self._tenant, result, events).breaches()
         # A crash alone leads to the undisturbed run's journal, and has just replayed it.
         if self._status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
             return
-        row = await desk.runtime.find(self._id, self._tenant)
+        row = await client.runtime.find(self._id, self._tenant)
         for gap in GAPS if self._thorough else GAPS[:1]:
             await asyncio.sleep(gap)
             replayer = self._spawn(mortal=False)

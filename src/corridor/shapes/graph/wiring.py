@@ -51,7 +51,7 @@ class Wiring:
         self.edges: list[Edge] = []
         self.joins = [name for name, runner in runners.items() if runner.node.join]
         self.fixed: dict[str, tuple[str, ...]] = {}
-        self._routes: dict[str, tuple[Route, dict[Any, tuple[str, ...]]]] = {}
+        self.routes: dict[str, tuple[Route, dict[Any, tuple[str, ...]]]] = {}
         self._choosing = choosing
         self._fans: list[tuple[str, tuple[str, ...]]] = []
         self._upstream: dict[tuple[str, str], set[str]] = {}
@@ -78,7 +78,7 @@ class Wiring:
 
     def follow(self, source: str, state: Any) -> tuple[tuple[str, ...], str]:
         """Where the route from `source` leads, and why."""
-        route, cases = self._routes[source]
+        route, cases = self.routes[source]
         value = pick(route.on, state)
         for key in (value, value.value) if isinstance(value, Enum) else (value,):
             try:
@@ -107,7 +107,7 @@ class Wiring:
         if not isinstance(route.cases, Mapping | list | tuple) or not route.cases:
             raise UsageError(f"{where} needs cases: a list of nodes, or a dict from values to nodes")
         given = route.cases if isinstance(route.cases, Mapping) else {n: n for n in self._targets(source, route.cases)}
-        self._routes[source] = route, {key: self._add(source, way, "route", _label(key)) for key, way in given.items()}
+        self.routes[source] = route, {key: self._add(source, way, "route", _label(key)) for key, way in given.items()}
         if route.fallback is not None:
             self._check_known(route.fallback, END, f"the fallback of {where} is")
             self.edges.append(Edge(source, route.fallback, "fallback"))

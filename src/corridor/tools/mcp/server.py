@@ -107,7 +107,7 @@ class McpServer:
             raise UsageError(f"writes= of the MCP server {name!r} maps each tool's name to an McpWrite(...)")
         self._command, self._url = [str(part) for part in command or ()], url
         self._settings = dict(env or headers or {})
-        self._prefix = f"{name}_" if prefix is None else prefix
+        self.prefix = f"{name}_" if prefix is None else prefix
         self._timeout = seconds_in(timeout, "timeout")
         self._connections: dict[tuple[asyncio.AbstractEventLoop, str], tuple[dict[str, str], Connection]] = {}
         self._apps: set[tuple[asyncio.AbstractEventLoop, int]] = set()
@@ -118,7 +118,7 @@ class McpServer:
         tools: dict[str, Tool[..., Any]] = {}
         stand_in = scope_of(run).execution.services.stand_in
         double = stand_in(self) if stand_in else self  # a simulation gives a function that lists the tools
-        discover = double if callable(double) else self._discover
+        discover = double if callable(double) else self.discover
         for listed in await run.step(f"discover {self.name}", discover, run, returns=list[dict[str, Any]]):
             if self.allow is None or listed["name"] in self.allow:
                 tool = self._declare(listed)
@@ -146,7 +146,7 @@ class McpServer:
         self._apps.add(user)
         services.closers[loop, self] = leave
 
-    async def _discover(self, run: Run) -> list[dict[str, Any]]:
+    async def discover(self, run: Run) -> list[dict[str, Any]]:
         secrets = await resolve_secrets(run, list(self.secrets.values()))
         try:
             async with asyncio.timeout(_LIST_TIMEOUT):
@@ -161,10 +161,10 @@ class McpServer:
 
     def key_forms(self) -> set[KeyForm]:
         keys = {remote: write.key for remote, write in self.writes.items() if write.key}
-        return {KeyForm(self._name_of(remote), tuple(sorted(key))) for remote, key in keys.items()}
+        return {KeyForm(self.name_of(remote), tuple(sorted(key))) for remote, key in keys.items()}
 
-    def _name_of(self, remote: str) -> str:
-        name = self._prefix + remote
+    def name_of(self, remote: str) -> str:
+        name = self.prefix + remote
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):  # the digest keeps `a.b` apart from `a_b`
             digest = sha256(name.encode("utf-8", "replace")).hexdigest()[:6]
             name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:57]}_{digest}"
@@ -172,7 +172,7 @@ class McpServer:
 
     def _declare(self, listed: dict[str, Any]) -> Tool[..., Any]:
         remote, parameters = listed["name"], RemoteParameters(listed["schema"])
-        name = self._name_of(remote)
+        name = self.name_of(remote)
         options = None if remote in self.reads else self.writes.get(remote, McpWrite())
 
         async def function(call: Call, /, **arguments: Any) -> Json:
