@@ -10,15 +10,8 @@ from corridor.errors import UsageError
 from corridor.proof.check import source
 from corridor.proof.check.findings import Code, Finding
 
-_BUILDERS = {
-    "shapes",
-    "tools",
-    "kernel",
-    "flows",
-    "agent",
-    "values",
-    "runtime",
-}  # not models or the store: a missing key is no fault of design
+# Not models or the store: a missing key is no fault of design.
+_BUILDERS = {"shapes", "tools", "kernel", "flows", "agent", "values", "runtime"}
 _CODES: dict[Code, str] = {
     "no-fallback": r"needs a fallback",
     "no-exit": r"no path leads from|is a dead end",
