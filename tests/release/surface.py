@@ -61,8 +61,9 @@ INTERNAL = set(
     """Flow.describe Flow.encode_input Flow.invoke Flow.main Agent.converse Graph.traversal Graph.input_for
     StateMachine.traversal StateMachine.input_for Budget.limits Event.from_row Temporal.queue_of Model.invoke Check.fit
     Tool.takes_call Tool.parameters Tool.result Tool.docstring Tool.write Tool.invoke Node.work Principal.has
-    Principal.vouches Worker.description Flow.input Flow.output Price.of Trial.turns After BestOf Weighted
+    Principal.vouches Worker.description Flow.input Flow.output Price.of Trial.transitions After BestOf Weighted
     Graph.first_state Handoff.front Handoff.work_in Supervisor.front Supervisor.work_in Swarm.front Swarm.work_in
+    McpServer.discover McpServer.name_of McpServer.prefix
     Tool.key_form McpServer.key_forms Access.key Access.repeatable Access.turns KeyForm TakesTurns UpTo""".split()  # noqa: SIM905
 )
 # Corridor makes these. Their constructors are not public.
