@@ -149,3 +149,11 @@ def test_every_extra_is_listed():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
     cells = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/install.md").read_text(encoding="utf-8"))
     assert set(re.findall(r"\w+", " ".join(cells))) == set(extras) - {"dev"}
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_files_that_a_contributor_is_sent_to_exist(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    names = re.findall(r"`(\w[\w/]*(?:/|\.py|\.md|\.toml|\.txt)|tests/\w+)`", text)
+    assert names
+    assert [name for name in names if not (ROOT / name).exists() and not (ROOT / "src/corridor" / name).exists()] == []
