@@ -21,7 +21,7 @@ from pathlib import Path
 import httpx2
 
 from corridor import Agent, App, Run, allow, ask, deny, flow, tool
-from corridor.server.tables import access
+from corridor.server.tables import access, server_sql
 from corridor.testing import ScriptedModel, use
 from tests.server.browser import chromium, find_chromium
 
@@ -66,7 +66,7 @@ async def seed(file, runs):
             await seeding.run(name, "My card shows two payments for INV-7. Could you refund one?", tenant="acme")
         copy_runs(file, runs)
         await seeding.run(long, tenant="acme", id="long")
-        return (await access.create_key(seeding.runtime.store.sql, time.time(), "acme", "admin"))[1]
+        return (await access.create_key(server_sql(seeding.runtime.store), time.time(), "acme", "admin"))[1]
 
 
 def copy_runs(file, runs):

@@ -33,6 +33,11 @@ class Event:
         return name_in(self.path)
 
 
+def kind_of(event: Event) -> str:
+    """What it is about, such as `write` or `model`."""
+    return event.type.partition(".")[0]
+
+
 def segment(name: str) -> str:
     """A name as it stands in a path. No name can pass for a separator, or upset a database."""
     return name if name.isidentifier() else quote(name, safe=" :@", errors="surrogatepass")

@@ -9,7 +9,7 @@ from corridor import App
 from corridor.cli import main
 from corridor.server import Server
 from corridor.server.hosting import address_of, hosting, listen
-from corridor.server.tables import access
+from corridor.server.tables import access, server_sql
 from tests.server.shop import FLOWS
 from tests.support import Ledger, until
 
@@ -41,7 +41,7 @@ class Site:
 
     @property
     def sql(self):
-        return self.app.runtime.store.sql
+        return server_sql(self.app.runtime.store)
 
     async def key(self, role="admin", tenant="acme", **options):
         return (await access.create_key(self.sql, 0.0, tenant, role, **options))[1]

@@ -86,7 +86,7 @@ async def test_a_context_comes_from_the_key_or_from_one_that_may_vouch(site):
 
 
 async def test_revoking_a_key_ends_its_requests_and_its_streams(site, admin, monkeypatch):
-    monkeypatch.setattr("corridor.server.needs.HEARTBEAT", 0)
+    monkeypatch.setattr("corridor.server.dependencies.HEARTBEAT", 0)
     viewer, request = await site.client("viewer", name="leaver"), await admin.waiting()
     [key] = [key for key in await access.list_keys(site.sql, "acme") if key.name == "leaver"]
     async with viewer.stream("GET", f"/v1/runs/{request['run_id']}/events") as stream:

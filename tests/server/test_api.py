@@ -1,5 +1,7 @@
 import asyncio
+import contextlib
 import json
+import sqlite3
 from urllib.parse import quote
 
 import pytest
@@ -275,3 +277,14 @@ async def test_json_is_read_as_curl_sends_it(admin):
     url, form = f"/v1/approvals/{(await admin.waiting())['id']}/approve", "application/x-www-form-urlencoded"
     assert (await admin.post(url, content="{}", headers={"Content-Type": form})).status_code == 200
     assert (await admin.post("/v1/runs", content='{"flow": "echo"}')).status_code == 202
+
+
+async def test_a_refusal_carries_the_code_of_the_error_behind_it(admin, store):
+    bad_input = {"flow": "pay", "input": {"invoice": "INV-1", "cents": "many"}}
+    assert code_of(await admin.post("/v1/runs", json=bad_input)) == (422, "invalid_value")
+    assert code_of(await admin.post("/v1/runs", json={"flow": "nothing"})) == (404, "not_found")
+    id = (await admin.reaches(await admin.start("echo", 1), "done"))["id"]
+    assert code_of(await admin.post(f"/v1/runs/{id}/fork", json={"at": 999})) == (422, "usage")
+    with contextlib.closing(sqlite3.connect(store)) as db, db:
+        db.execute("UPDATE events SET payload = 'not JSON' WHERE type = 'run.started'")
+    assert code_of(await admin.get(f"/v1/runs/{id}")) == (409, "damaged")

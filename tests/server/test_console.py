@@ -16,12 +16,12 @@ from corridor.flows.structure import Edge, Node, Structure
 from corridor.memory import Archive, Memory, Trust
 from corridor.server import Server
 from corridor.server.console.drawing import draw
-from corridor.server.console.route_taken import Route, routes_of
 from corridor.server.console.waterfall import Axis
 from corridor.server.tables import access
 from corridor.shapes.graph import END, START, Graph
 from corridor.shapes.graph import Route as Choice
 from corridor.testing import ScriptedModel, use
+from corridor.views.routes import Route, routes_of
 from corridor.views.trace import build_trace
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS, lookup, refund

@@ -16,7 +16,6 @@ from corridor.memory import Archive, Memory
 from corridor.server.redaction import WORKING_NOTES
 from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
-from corridor.views.contexts import FORMAT_2
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS
 from tests.server.test_console import VIEWS, sign_in, words_in
@@ -143,7 +142,7 @@ async def test_no_route_shows_or_touches_another_users_run(serve, anywhere):
 
 def test_routes_reach_runs_only_through_the_caller():
     server = SOURCE / "server"
-    pages = [path for path in (server / "console").glob("*.py") if path.name != "entrance.py"]
+    pages = [path for path in (server / "console").glob("*.py") if path.name != "sign_in.py"]
     for path in [server / "api.py", server / "agui.py", server / "mcp.py", *pages]:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Attribute):
@@ -174,9 +173,7 @@ async def test_runs_from_before_the_index_are_listed(serve, store):
     async with App(FLOWS, store=store) as app:
         for context in (INES, OMAR):
             await app.run("echo", 1, tenant="acme", id=context["user"], context=context)
-        undo = [f"DROP TRIGGER {name}" for name in ("context_added", "context_erased")]
-        undo += [f"DROP TABLE {name}" for name in ("run_contexts", "unindexed_runs")]
-        await app.runtime.store.sql.transact(*[(sql, ()) for sql in [*undo, *FORMAT_2["sqlite"]]])
+        assert await app.runtime.store.sql.read("SELECT name FROM sqlite_master WHERE name = 'run_contexts'") == []
     async with serve() as site:
         assert await ids_at(await site.client(context=INES), "/v1/runs") == ["ines"]
 

@@ -39,5 +39,5 @@ async def test_a_crowd_of_probes_shares_its_writes(site, monkeypatch):
         await try_writing(sql, size)
 
     monkeypatch.setattr(probes, "try_writing", counted)
-    assert all(await asyncio.gather(*(site.server._service.is_writable() for _ in range(50))))
+    assert all(await asyncio.gather(*(site.server.service.is_writable() for _ in range(50))))
     assert len(writes) <= 2

@@ -156,8 +156,8 @@ class _Shift:
 
         app, billing = self.assistant.app, self.assistant.systems.billing
         server = Server(app)
-        server._service.samples = self._samples
-        server._service.flows = {self.design: server._service.flows[self.design]} | server._service.flows
+        server.service.samples = self._samples
+        server.service.flows = {self.design: server.service.flows[self.design]} | server.service.flows
         # The first link is for a tenant that has something to approve.
         large = [invoice.tenant for invoice in billing.invoices if invoice.cents > billing.limit(invoice.tenant)]
         tenants = list(dict.fromkeys([*large, *(t.id for t in billing.tenants), *(t.tenant for t in tickets)]))

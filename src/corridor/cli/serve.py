@@ -95,7 +95,7 @@ async def host_until_stopped(
         async with hosting(server, listener):
             task = asyncio.create_task(alongside(address_of(listener)))
             # A server whose worker has died would accept runs and finish none, so that stops it too.
-            watched: set[asyncio.Future[Any]] = {task, told, *server._service.loops}
+            watched: set[asyncio.Future[Any]] = {task, told, *server.service.loops}
             try:
                 while not told.done():
                     finished, watched = await asyncio.wait(watched, return_when=asyncio.FIRST_COMPLETED)

@@ -12,18 +12,20 @@ from ag_ui import core as ui
 from fastapi import APIRouter
 from starlette.responses import Response, StreamingResponse
 
-from corridor.events import Event
+from corridor import events
+from corridor.events import Event, kind_of
 from corridor.flows.flow import Flow
 from corridor.runtime.requests import Request
 from corridor.server.api import STREAM, STREAM_HEADERS
-from corridor.server.bodies import Approval, Resolution, RunDetail, plain
+from corridor.server.bodies import Approval, Resolution, jsonable
 from corridor.server.caller import NOT_ACCEPTED, Caller
-from corridor.server.needs import TheLine, Viewer
+from corridor.server.dependencies import TheStream, Viewer
 from corridor.server.redaction import CHECK_STEPS, WORKING_NOTES, speaks
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.packing import as_text, unpack
+from corridor.views.details import RunDetail
 
 router = APIRouter()
 
@@ -44,7 +46,7 @@ class _Opening:
 
 
 @router.post("/ag-ui/{flow}", response_class=Response, responses=STREAM)
-async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunAgentInput) -> Response:
+async def run_over_ag_ui(caller: Viewer, stream: TheStream, flow: str, body: ui.RunAgentInput) -> Response:
     """Start a run, with the runner role; or, with `resume`, go on with one. Deciding needs the approver role."""
     if not (body.resume and caller.principal.has("approver")):
         caller.require("runner")
@@ -54,18 +56,18 @@ async def run_over_ag_ui(caller: Viewer, line: TheLine, flow: str, body: ui.RunA
     else:
         key = json.dumps([body.thread_id, body.run_id])
         opening = _Opening(await caller.start(chosen.name, _input_of(chosen, body), key=key, live=True))
-    teller = _Teller(opening, body)
+    translator = _Translator(opening, body)
 
     async def lines() -> AsyncIterator[str]:
-        yield "".join(map(_encode, teller.begin()))
+        yield "".join(map(_encode, translator.begin()))
         async with contextlib.aclosing(reader.follow(opening.run, opening.after, text=speaks(chosen))) as feed:
             async for item in feed:
-                if (beat := await line.heartbeat()) is None:
+                if (beat := await stream.heartbeat()) is None:
                     break
                 if isinstance(item, RunRow) and caller.service.is_at_rest(item):
-                    yield "".join(map(_encode, teller.finish(await reader.detail(item))))
+                    yield "".join(map(_encode, translator.finish(await reader.detail(item))))
                     return
-                if told := beat + "".join(map(_encode, teller.tell(item) if isinstance(item, Event) else ())):
+                if told := beat + "".join(map(_encode, translator.translate(item) if isinstance(item, Event) else ())):
                     yield told
         yield _encode(ui.RunErrorEvent(message="the stream was closed; the run goes on", code="disconnected"))
 
@@ -158,7 +160,7 @@ def _choice(request: Request, entry: ui.ResumeEntry) -> Approval | Resolution | 
     raise Refusal(422, "invalid", f"the payload for {request.id} must fit its interrupt's responseSchema")
 
 
-class _Teller:
+class _Translator:
     """Turns one run's redacted events into AG-UI's. A model's event has text only if that is the run's answer."""
 
     def __init__(self, opening: _Opening, body: ui.RunAgentInput) -> None:
@@ -175,27 +177,27 @@ class _Teller:
         for id, verdict in self._opening.overruled.items():
             yield ui.CustomEvent(name="interrupt_settled", value={"interruptId": id, "verdict": verdict})
 
-    def tell(self, event: Event) -> Iterator[ui.BaseEvent]:
-        kind, _, phase = event.type.partition(".")
+    def translate(self, event: Event) -> Iterator[ui.BaseEvent]:
+        kind, is_outcome = kind_of(event), event.type in events.OUTCOMES
         path, data, id = event.path, event.data, self._run_id + event.path
         if kind == "model" and path not in self._closed:
-            yield from self._speak(path, data.get("text", ""), whole=phase in ("done", "failed"))
-        elif kind in ("flow", "scope") and phase == "started":
+            yield from self._speak(path, data.get("text", ""), whole=is_outcome)
+        elif event.type in (events.FLOW_STARTED, events.SCOPE_STARTED):
             self._steps[path] = None
             yield ui.StepStartedEvent(step_name=path)
-        elif phase in ("done", "failed") and path in self._steps:
+        elif is_outcome and path in self._steps:
             del self._steps[path]
             yield ui.StepFinishedEvent(step_name=path)
-        elif kind == "step" and phase in ("done", "failed") and event.name not in CHECK_STEPS:
+        elif kind == "step" and is_outcome and event.name not in CHECK_STEPS:
             yield ui.StepStartedEvent(step_name=path)  # a step is journaled only when it ends
             yield ui.StepFinishedEvent(step_name=path)
-        elif kind == "note" and event.name not in WORKING_NOTES:
-            yield ui.CustomEvent(name=event.name, value=plain(unpack(data.get("value", {}))))
-        if event.type in ("write.started", "read.done", "read.failed"):
+        elif event.type == events.NOTE_DONE and event.name not in WORKING_NOTES:
+            yield ui.CustomEvent(name=event.name, value=jsonable(unpack(data.get("value", {}))))
+        if event.type in (events.WRITE_STARTED, events.READ_DONE, events.READ_FAILED):
             yield ui.ToolCallStartEvent(tool_call_id=id, tool_call_name=event.name)
-            yield ui.ToolCallArgsEvent(tool_call_id=id, delta=json.dumps(plain(unpack(data.get("args", {})))))
+            yield ui.ToolCallArgsEvent(tool_call_id=id, delta=json.dumps(jsonable(unpack(data.get("args", {})))))
             yield ui.ToolCallEndEvent(tool_call_id=id)
-        if kind in ("read", "write") and phase in ("done", "failed") and "args" in data:
+        if kind in ("read", "write") and is_outcome and "args" in data:
             content = data["error"]["reason"] if "error" in data else as_text(unpack(data.get("value")))
             yield ui.ToolCallResultEvent(message_id=f"{id}:result", tool_call_id=id, content=content, role="tool")
 
@@ -207,7 +209,7 @@ class _Teller:
         if run.status == "done":
             if isinstance(run.output, str) and run.output != self._last:
                 yield from self._speak("/output", run.output, whole=True)
-            yield ui.RunFinishedEvent(**self._ids, result=plain(run.output), outcome=ui.RunFinishedSuccessOutcome())
+            yield ui.RunFinishedEvent(**self._ids, result=jsonable(run.output), outcome=ui.RunFinishedSuccessOutcome())
         elif run.status == "waiting" and run.requests:
             outcome = ui.RunFinishedInterruptOutcome(interrupts=[_interrupt(request) for request in run.requests])
             yield ui.RunFinishedEvent(**self._ids, outcome=outcome)
@@ -239,17 +241,20 @@ def _interrupt(request: Request) -> ui.Interrupt:
         properties = model.model_json_schema()["properties"] | {choice: {"type": "boolean"}}
         schema = {"type": "object", "properties": properties, "required": [choice]}
     expiry = request.expires_at and datetime.fromtimestamp(min(request.expires_at, 2.5e11), UTC).isoformat()
+    reason = "tool_call" if request.tool else "confirmation"
+    if request.kind == "question":
+        reason = "input_required"
     return ui.Interrupt(
         id=request.id,
-        reason="input_required" if request.kind == "question" else "tool_call" if request.tool else "confirmation",
+        reason=reason,
         message=request.reason,
         tool_call_id=request.run_id + request.path if request.tool else None,
         response_schema=schema,
         expires_at=expiry or None,
-        metadata={"kind": request.kind, "args": plain(request.args)},
+        metadata={"kind": request.kind, "args": jsonable(request.args)},
     )
 
 
 def _encode(event: ui.BaseEvent) -> str:
     # Not the library's encoder, which stops at a lone surrogate.
-    return f"data: {json.dumps(plain(event.model_dump(by_alias=True)))}\n\n"
+    return f"data: {json.dumps(jsonable(event.model_dump(by_alias=True)))}\n\n"

@@ -12,17 +12,18 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response, StreamingResponse
 
 from corridor.events import Event
-from corridor.runtime import requests as desk
-from corridor.runtime.results import Status, info_from
+from corridor.runtime.requests import Request as OpenRequest
+from corridor.runtime.results import Status
 from corridor.server import bodies
-from corridor.server.bodies import Decided, FlowInfo, Page, Refused, RunDetail, RunSummary, respond
+from corridor.server.bodies import Decided, FlowInfo, Page, Refused, respond
 from corridor.server.caller import Caller
-from corridor.server.needs import Approver, Runner, TheLine, TheRequest, TheRun, Viewer
+from corridor.server.dependencies import Approver, Runner, TheRequest, TheRun, TheStream, Viewer
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema, schema_of
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.labels import is_label
 from corridor.views import listings
+from corridor.views.details import RunDetail, RunSummary, summary_of
 
 STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 STREAM_HEADERS = {"X-Accel-Buffering": "no"}
@@ -89,7 +90,7 @@ async def list_runs(
 ) -> Response:
     """The tenant's runs, newest first. A credential that has a context gets only the runs of that context."""
     page = await runs_page(caller, listings.RunFilter(status, flow, q), cursor, limit)
-    return respond(Page([bodies.summary_of(info_from(row)) for row in page.items], page.next))
+    return respond(Page([summary_of(row) for row in page.items], page.next))
 
 
 @router.get("/runs/{id}", response_model=RunDetail)
@@ -101,7 +102,7 @@ async def get_run(caller: Viewer, run: TheRun) -> Response:
 async def stream_events(
     caller: Viewer,
     run: TheRun,
-    line: TheLine,
+    stream: TheStream,
     last_event_id: Annotated[int | None, Header(ge=0, lt=2**31)] = None,
     after: Annotated[int, Query(ge=0, lt=2**31, description="For clients that cannot set Last-Event-ID.")] = 0,
     follow: Annotated[bool, Query(description="If false, stop at the journal's present end.")] = True,
@@ -114,7 +115,7 @@ async def stream_events(
     async def lines() -> AsyncIterator[str]:
         async with contextlib.aclosing(caller.reader.follow(run, seen)) as feed:
             async for item in feed:
-                if (beat := await line.heartbeat()) is None:
+                if (beat := await stream.heartbeat()) is None:
                     return
                 if isinstance(item, Event):
                     yield f"{beat}id: {item.seq}\nevent: {item.type}\ndata: {bodies.event_json(item)}\n\n"
@@ -153,7 +154,7 @@ async def fork_run(
     return await _accepted(caller, request, fork)
 
 
-@router.get("/approvals", response_model=Page[desk.Request])
+@router.get("/approvals", response_model=Page[OpenRequest])
 async def list_approvals(caller: Viewer, cursor: Cursor = None, limit: Limit = 50) -> Response:
     """Approvals, questions and writes in doubt that wait for a person, oldest first."""
     return respond(await requests_page(caller, cursor, limit))
@@ -196,7 +197,7 @@ async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | No
     return Page(rows[:limit], str(rows[limit - 1].number) if rows[limit:] else None)
 
 
-async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[desk.Request]:
+async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[OpenRequest]:
     at, _, id = (cursor or "0~_").partition("~")
     try:
         after = float(at), id

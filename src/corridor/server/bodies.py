@@ -8,16 +8,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
-from corridor.errors import Report
 from corridor.events import Event
-from corridor.kernel.budget import Budget, Usage
-from corridor.kernel.failures import decode_report
-from corridor.runtime.ownership import ending_of
-from corridor.runtime.requests import Request, request_from
-from corridor.runtime.results import RunInfo, Status, info_from
+from corridor.kernel.budget import Budget
 from corridor.server.refusals import AsciiJson
-from corridor.store.protocol import RunRow, Store
-from corridor.store.reader import event_from
 from corridor.values.packing import Json, as_json, unpack
 
 T = TypeVar("T")
@@ -95,29 +88,6 @@ class Page(Generic[T]):
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class RunSummary:
-    """Times are seconds since the epoch."""
-
-    id: str
-    tenant: str
-    flow: str
-    status: Status
-    reason: str
-    usage: Usage
-    created_at: float
-    updated_at: float
-    parent: str | None
-
-
-@dataclasses.dataclass(frozen=True, slots=True)
-class RunDetail(RunSummary):
-    input: Any
-    output: Any
-    report: Report
-    requests: list[Request]
-
-
-@dataclasses.dataclass(frozen=True, slots=True)
 class FlowInfo:
     name: str
     description: str
@@ -143,37 +113,17 @@ class Refused:
     error: Problem
 
 
-def summary_of(info: RunInfo) -> RunSummary:
-    return RunSummary(*(getattr(info, field.name) for field in dataclasses.fields(RunSummary)))
-
-
-async def detail_of(store: Store, row: RunRow) -> RunDetail:
-    """Read from the journal without the flow's types, so that it works for a run whose code has changed or gone."""
-    first, ending = await store.events(row.number, 0, 1), (await ending_of(store, row)).data
-    started = event_from(row.id, first[0]).data if first else {}
-    summary = summary_of(info_from(row))
-    if row.status != "running":
-        summary = dataclasses.replace(summary, reason=ending["reason"])
-    return RunDetail(
-        **{field.name: getattr(summary, field.name) for field in dataclasses.fields(summary)},
-        input=unpack(started.get("input")),
-        output=unpack(ending.get("output")),
-        report=decode_report(ending["report"]) if "report" in ending else Report(),
-        requests=[request_from(each) for each in await store.requests(row.tenant, run=row.number, limit=100)],
-    )
-
-
-def plain(value: Any) -> Json:
+def jsonable(value: Any) -> Json:
     """As ordinary JSON. Pydantic's own serialiser stops at a lone surrogate, which any ticket may hold."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    return [plain(item) for item in value] if isinstance(value, list) else as_json(value)
+        return {field.name: jsonable(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return [jsonable(item) for item in value] if isinstance(value, list) else as_json(value)
 
 
 def respond(value: Any, status: int = 200) -> AsciiJson:
-    return AsciiJson(plain(value), status)
+    return AsciiJson(jsonable(value), status)
 
 
 def event_json(event: Event) -> str:
     data = {name: unpack(value) for name, value in event.data.items()}
-    return json.dumps(plain(dataclasses.replace(event, data=data)), separators=(",", ":"))
+    return json.dumps(jsonable(dataclasses.replace(event, data=data)), separators=(",", ":"))

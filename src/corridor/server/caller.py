@@ -15,10 +15,10 @@ from corridor.errors import InvalidValue, NotFound, UsageError
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.memory import Archive
-from corridor.runtime.requests import Request, _needs_value
+from corridor.runtime.requests import Request
 from corridor.server.reader import Reader, timeline_of
 from corridor.server.refusals import Refusal
-from corridor.server.schemas import input_schema
+from corridor.server.schemas import allows_null, input_schema
 from corridor.server.scoping import scope_of
 from corridor.server.service import Service
 from corridor.server.settings import Principal
@@ -26,7 +26,7 @@ from corridor.server.tables import server_sql
 from corridor.server.tables.access import Role
 from corridor.store.portable import key_of
 from corridor.store.protocol import ENDED, NEWEST, RunRow, Verdict
-from corridor.store.reader import event_from
+from corridor.store.reader import first_event
 from corridor.values.context import encode_context
 from corridor.values.packing import as_json
 
@@ -161,7 +161,7 @@ class Caller:
 
     async def answer(self, request: Request, value: Any) -> None:
         decider = await self._decider(request)
-        if value is None and request.kind == "question" and _needs_value(request.schema or {}):
+        if value is None and request.kind == "question" and not allows_null(request.schema or {}):
             raise Refusal(409, "invalid", "this question needs an answer: give it as `value`")
         await _accepted(self.service.app.answer(request.id, value, **decider))
 
@@ -233,8 +233,8 @@ class Caller:
             raise Refusal(409, "erased", "this run has been erased")
 
     async def _started(self, run: RunRow) -> dict[str, Any]:
-        rows = await self.service.store.events(run.number, 0, 1)
-        return event_from(run.id, rows[0]).data if rows else {"erased": True}
+        first = await first_event(self.service.store, run)
+        return first.data if first else {"erased": True}
 
     @contextlib.asynccontextmanager
     async def _opening(self, id: str, key: str | None) -> AsyncIterator[bool]:

@@ -7,12 +7,13 @@ import contextlib
 from collections import deque
 from collections.abc import AsyncGenerator
 
+from corridor import events
 from corridor.events import Event
 from corridor.store.protocol import ENDED, RunRow, Store
-from corridor.store.reader import event_from
+from corridor.store.reader import read_events
 
 POLL = 0.5  # how soon the work of another process is seen
-_PAGE = 200
+_YIELD_EVERY = 200  # a long journal must not hold up other requests
 
 
 class _Watcher:
@@ -23,7 +24,7 @@ class _Watcher:
         self.wants_text = wants_text
 
     def hear(self, event: Event) -> None:
-        if self.wants_text and event.type == "model.text":
+        if self.wants_text and event.type == events.MODEL_TEXT:
             self.text.append(event)
         self.stirred.set()
 
@@ -37,7 +38,7 @@ class Feed:
     def hear(self, row: RunRow, event: Event) -> None:
         """The app's listener. `run_sync` calls it from another thread."""
         key = row.tenant, row.id
-        if event.type == "model.text":
+        if event.type == events.MODEL_TEXT:
             self._unfinished.setdefault(key, []).append(event)
         elif event.seq:
             words = [word for word in self._unfinished.pop(key, ()) if event.path not in ("", word.path)]
@@ -64,11 +65,11 @@ class Feed:
                 current = await store.run(*key)  # before the events, so that none is missed
                 if current is None or current.number != run.number:
                     return
-                while page := await store.events(run.number, after, _PAGE):
-                    after = page[-1].seq
-                    for row in page:
-                        yield event_from(run.id, row)
-                    await asyncio.sleep(0)
+                async for event in read_events(store, run, after):
+                    after = event.seq
+                    yield event
+                    if after % _YIELD_EVERY == 0:
+                        await asyncio.sleep(0)
                 for word in words:
                     yield word
                 yield current

@@ -63,5 +63,5 @@ async def hosting(server: Server, listener: socket.socket) -> AsyncIterator[None
                     serving.result()
                 yield
             finally:
-                server._service.feed.closed = host.should_exit = True
+                server.service.feed.closed = host.should_exit = True
                 await serving

@@ -24,7 +24,7 @@ from starlette.types import Receive, Scope, Send
 
 from corridor.errors import CorridorError, InvalidValue, NotFound
 from corridor.flows.flow import Flow
-from corridor.server.bodies import plain
+from corridor.server.bodies import jsonable
 from corridor.server.caller import Caller
 from corridor.server.guard import replaying
 from corridor.server.refusals import refusal_for
@@ -62,8 +62,8 @@ class McpEndpoint:
 
     async def _work(self, ready: asyncio.Future[None]) -> None:
         """It has a task to itself, or its task group would wrap the errors of whatever app we are mounted in."""
-        self._plain, self._streaming = self._manager(json_response=True), self._manager(json_response=False)
-        async with self._plain.run(), self._streaming.run():
+        self._json, self._streaming = self._manager(json_response=True), self._manager(json_response=False)
+        async with self._json.run(), self._streaming.run():
             ready.set_result(None)
             await asyncio.Event().wait()
 
@@ -78,7 +78,7 @@ class McpEndpoint:
         request = Request(scope, receive)
         caller: Caller = request.state.caller
         caller.require("runner")
-        manager = self._streaming if await _wants_progress(request) else self._plain
+        manager = self._streaming if await _wants_progress(request) else self._json
         with caller.service.quotas.stream(caller.tenant):
             await manager.handle_request(scope, replaying(await request.body(), receive), send)
 
@@ -98,8 +98,10 @@ class McpEndpoint:
             run = await self._run_for(caller, params.name, params.arguments or {})
             detail = await caller.reader.for_end_user().detail(await _settled(caller, run, context))
         except CorridorError as error:
-            return types.CallToolResult(content=[types.TextContent(text=refusal_for(error).reason)], is_error=True)
-        shown = {name: plain(getattr(detail, name)) for name in ("id", "status", "output", "reason", "report")}
+            refusal = refusal_for(error)
+            content: list[types.ContentBlock] = [types.TextContent(text=refusal.reason)]
+            return types.CallToolResult(content=content, structured_content=refusal.body(), is_error=True)
+        shown = {name: jsonable(getattr(detail, name)) for name in ("id", "status", "output", "reason", "report")}
         text = json.dumps(shown, ensure_ascii=False).encode(errors="replace").decode()
         return types.CallToolResult(
             content=[types.TextContent(text=text)],
@@ -132,7 +134,7 @@ def _arguments_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
 
 
 async def _wants_progress(request: Request) -> bool:
-    """Progress needs an event stream. Any other request is answered in plain JSON, which every client can read."""
+    """Progress needs an event stream. Any other request is answered in JSON, which every client can read."""
     try:
         token = (await request.json())["params"]["_meta"]["progressToken"]
     except (ValueError, LookupError, TypeError, RecursionError):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
-from corridor.events import Event
+from corridor import events
+from corridor.events import Event, kind_of
 from corridor.kernel.budget import Spend
 from corridor.server.tables import webhooks
 from corridor.store.protocol import RunRow, Sql
@@ -31,13 +32,15 @@ class Metrics:
         self._tenants: dict[str, _Meters] = {}
 
     def hear(self, row: RunRow, event: Event) -> None:
-        kind, _, phase = event.type.partition(".")
+        kind = kind_of(event)
         if kind not in ("model", "read", "write") or event.data.get("inherited"):
             return
         meters = self._of(row.tenant)
-        if phase in ("done", "failed"):
+        if event.type in events.DONE:
+            meters.calls.labels(kind, "done").inc()
+        elif event.type in events.FAILED:
             denied = event.data.get("error", {}).get("type") == "Denied"
-            meters.calls.labels(kind, "denied" if denied else phase).inc()
+            meters.calls.labels(kind, "denied" if denied else "failed").inc()
         if "spend" in event.data:
             spend = Spend(*event.data["spend"])
             meters.tokens.labels("input").inc(spend.input_tokens)

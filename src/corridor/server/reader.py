@@ -9,26 +9,26 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from corridor.errors import NotFound, StoreError
-from corridor.events import Event
+from corridor.events import NOTE_DONE, SCOPE_STARTED, STEP_DONE, Event
 from corridor.memory import Archive
 from corridor.memory.levels import TrustLevel
 from corridor.memory.records import Fact, Lesson
 from corridor.memory.transcript import Turn
-from corridor.runtime.requests import Request, request_from
+from corridor.runtime.requests import Request, requests_from
 from corridor.server import redaction
-from corridor.server.bodies import RunDetail, detail_of
 from corridor.server.refusals import Refusal
 from corridor.server.scoping import digests_in
 from corridor.server.service import Service
 from corridor.server.tables import server_sql
 from corridor.store import starts
 from corridor.store.portable import as_bytes
-from corridor.store.protocol import RunRow, Sql
+from corridor.store.protocol import RequestRow, RunRow, Sql
 from corridor.store.reader import event_from, read_events
 from corridor.values.labels import is_label
 from corridor.values.packing import loads
 from corridor.views import listings
 from corridor.views.contexts import RunSet
+from corridor.views.details import RunDetail, detail_of
 from corridor.views.insights import Trends, trends
 from corridor.views.timeline import Timeline
 
@@ -75,7 +75,8 @@ class Reader:
         row = await self.service.store.request(self.tenant, id) if is_label(id) else None
         if row is None or not await self._owns(row.run):
             raise NotFound(f"there is no request {id[:200]!r}")
-        return await self._request(request_from(row), row.run)
+        [request] = await self._requests([row])
+        return request
 
     def admits(self, started: dict[str, Any]) -> bool:
         """Whether a run with this `run.started` is theirs."""
@@ -97,7 +98,7 @@ class Reader:
 
     async def open_requests(self, after: tuple[float, str], limit: int) -> list[Request]:
         rows = await listings.open_requests(self._sql, await self._runs(), self.service.clock(), after, limit)
-        return [await self._request(request_from(row), row.run) for row in rows]
+        return await self._requests(rows)
 
     async def count_open_requests(self, limit: int) -> int:
         count, _ = await listings.count_open_requests(self._sql, await self._runs(), self.service.clock(), limit)
@@ -132,7 +133,7 @@ class Reader:
         return [self._event(run, event_from(run.id, row)) for row in rows]
 
     async def journal(self, run: RunRow) -> AsyncIterator[Event]:
-        async for event in read_events(self.service.store, run, 0, False):
+        async for event in read_events(self.service.store, run):
             yield self._event(run, event)
 
     async def follow(self, run: RunRow, after: int, *, text: bool = False) -> AsyncGenerator[Event | RunRow, None]:
@@ -172,9 +173,9 @@ class Reader:
         owner = f"{scope.rpartition('/')[0]}/owner#0"
         checks = [f"{scope}/{name}#0" for name in redaction.CHECK_STEPS]
         found = await listings.events_at(self._sql, run, [*checks, scope, owner])
-        if {("scope.started", scope), ("note.done", owner)} <= found:
+        if {(SCOPE_STARTED, scope), (NOTE_DONE, owner)} <= found:
             return True
-        return any(("step.done", path) in found for path in checks)
+        return any((STEP_DONE, path) in found for path in checks)
 
     # Memory. With a scope, it is what their own runs stored about an entity.
 
@@ -239,6 +240,10 @@ class Reader:
     def _event(self, run: RunRow, event: Event) -> Event:
         return redaction.redact_event(event, self.service.flows.get(run.flow)) if self.redacts else event
 
+    async def _requests(self, rows: Sequence[RequestRow]) -> list[Request]:
+        requests = await requests_from(self._sql, rows)
+        return [await self._request(request, row.run) for request, row in zip(requests, rows, strict=True)]
+
     async def _request(self, request: Request, run: int) -> Request:
         if not self.redacts:
             return request
@@ -256,4 +261,4 @@ async def timeline_of(service: Service, run: RunRow) -> Timeline:
     except StoreError as error:
         if error.code not in ("damaged", "erased"):
             raise
-        raise Refusal(409, "damaged", error.reason) from None
+        raise Refusal(409, error.code, error.reason) from None

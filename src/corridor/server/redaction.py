@@ -9,12 +9,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from corridor import events
 from corridor.agent.agent import Agent
 from corridor.errors import Report
-from corridor.events import Event
+from corridor.events import Event, kind_of
 from corridor.flows.flow import Flow
 from corridor.runtime.requests import Request
-from corridor.server.bodies import RunDetail
+from corridor.views.details import RunDetail
 
 CHECK_STEPS = ("input_checks", "output_checks", "checks")
 # The notes that Corridor's own shapes make. They quote models, checks and errors.
@@ -37,18 +38,18 @@ WORKING_NOTES = frozenset(
 
 _ALWAYS = ("erased", "inherited", "ms", "spend", "usage")
 _DECISION = ("id", "verdict", "by", "at", "happened")
-_FIELDS = {
-    "run.started": ("flow", "input", "context"),
-    "run.resumed": ("reopen",),
-    "run.done": ("output",),
-    "read.done": ("args", "value"),
-    "read.failed": ("args",),
-    "write.started": ("args",),
-    "write.done": ("args", "value", "how"),
-    "write.failed": ("args",),
-    "sleep.started": ("until",),
-    "request.opened": ("id", "kind", "tool", "expires_at"),
-    "request.decided": _DECISION,
+_FIELDS: dict[str, tuple[str, ...]] = {
+    events.RUN_STARTED: ("flow", "input", "context"),
+    events.RUN_RESUMED: ("reopen",),
+    events.RUN_DONE: ("output",),
+    events.READ_DONE: ("args", "value"),
+    events.READ_FAILED: ("args",),
+    events.WRITE_STARTED: ("args",),
+    events.WRITE_DONE: ("args", "value", "how"),
+    events.WRITE_FAILED: ("args",),
+    events.SLEEP_STARTED: ("until",),
+    events.REQUEST_OPENED: ("id", "kind", "tool", "expires_at"),
+    events.REQUEST_DECIDED: _DECISION,
 }
 _REASONS = {
     "done": "its answer may be incomplete",
@@ -71,22 +72,22 @@ def redact_reason(status: str, reason: str) -> str:
 
 def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
     """Its number, type and path stay, so a stream has no gaps and resumes as the journal does."""
-    kind, _, phase = event.type.partition(".")
+    kind = kind_of(event)
     data = event.data
     names = [*_ALWAYS, *_FIELDS.get(event.type, ())]
     if kind == "model" and event.path.count("/") == 1 and speaks(flow):
         names.append("text")
-    elif kind == "note" and event.name not in WORKING_NOTES:
+    elif event.type == events.NOTE_DONE and event.name not in WORKING_NOTES:
         names.append("value")
-    elif event.type == "request.opened" and data.get("kind") == "question":
+    elif event.type == events.REQUEST_OPENED and data.get("kind") == "question":
         names += ["reason", "schema"]
-    elif event.type == "request.opened" and data.get("kind") == "approval" and "tool" in data:
+    elif event.type == events.REQUEST_OPENED and data.get("kind") == "approval" and "tool" in data:
         names += ["reason", "args"]
     shown = {name: data[name] for name in names if name in data}
     if "error" in data:
         shown["error"] = _redact_error(data["error"])
-    if kind == "run" and "report" in data:
-        shown["reason"] = redact_reason(phase, data["reason"])
+    if event.type in events.RUN_STOPS and "report" in data:
+        shown["reason"] = redact_reason(event.type.partition(".")[2], data["reason"])
         shown["report"] = {"done": data["report"]["done"]}
     return replace(event, data=shown)
 
@@ -104,7 +105,7 @@ def redact_request(request: Request, *, is_held: bool) -> Request:
     if is_held:
         return replace(request, args={}, reason="a person is reviewing this")
     if request.kind == "in_doubt":
-        return replace(request, reason="it is not known whether this happened")
+        return replace(request, reason="it is not known whether this happened", waiting=0)  # others' runs wait
     return request
 
 

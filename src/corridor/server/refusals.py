@@ -18,15 +18,17 @@ _CODES = {400: "malformed", 401: "unauthenticated", 403: "forbidden", 404: "not_
 
 class Refusal(CorridorError):
     def __init__(self, status: int, code: str, reason: str, *, retry_after: int | None = None) -> None:
-        super().__init__(reason)
+        super().__init__(reason, code=code)
         self.status = status
-        self.code = code
         self.headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
         if status == 401:
             self.headers["WWW-Authenticate"] = "Bearer"
 
+    def body(self) -> dict[str, Any]:
+        return {"error": {"code": self.code, "message": self.reason}}
+
     def as_json(self) -> Response:
-        return AsciiJson({"error": {"code": self.code, "message": self.reason}}, self.status, self.headers)
+        return AsciiJson(self.body(), self.status, self.headers)
 
 
 class AsciiJson(JSONResponse):
@@ -43,12 +45,14 @@ def refusal_for(error: Exception, run_id: str | None = None) -> Refusal:
         case Refusal():
             return error
         case NotFound():
-            return Refusal(404, "not_found", error.reason)
+            return Refusal(404, error.code, error.reason)
+        case StoreError(code="damaged" | "erased"):  # about one run, and trying again would not help
+            return Refusal(409, error.code, error.reason)
         case StoreError():  # its message names the store's path or host, which is not a tenant's business
             log.error("a request failed: %s", error, extra=about)
             return Refusal(503, "store_unavailable", "the store cannot be reached; try again", retry_after=5)
         case CorridorError():
-            return Refusal(422, "invalid", error.reason)
+            return Refusal(422, error.code, error.reason)
         case RequestValidationError():
             return Refusal(422, "invalid", _problems(error))
         case HTTPException():

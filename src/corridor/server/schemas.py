@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import PydanticUserError
@@ -21,3 +22,7 @@ def input_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
     if not getattr(flow, "takes_input", True):
         return {"type": "null"}
     return schema_of(codec_for(getattr(flow, "tool_input", flow.input.annotation)))
+
+
+def allows_null(schema: Mapping[str, Any]) -> bool:
+    return not schema or any(option.get("type") == "null" for option in schema.get("anyOf", [schema]))

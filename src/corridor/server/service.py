@@ -31,7 +31,7 @@ class Service:
         self, app: App, quota: Quota | Callable[[str], Quota], webhooks: Sequence[Webhook], drain: float
     ) -> None:
         self.app = app
-        self.clock = app.runtime.services.clock
+        self.clock = app.runtime.now
         # A flow that is only reached through another is not offered: calling it directly would skip that one's checks.
         self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in app.runtime.registry.roots if isinstance(f, Flow)}
         self.quotas = Quotas(quota, self.clock)

@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from corridor.app import App
 from corridor.errors import CorridorError, UsageError
 from corridor.server import agui, api
-from corridor.server.console import entrance, inbox, insights, memories, run_page, runs
+from corridor.server.console import inbox, insights, memories, run_page, runs, sign_in
 from corridor.server.console.pages import refusal_page
 from corridor.server.guard import MCP_PATH, Authenticate, Guard, is_api
 from corridor.server.mcp import McpEndpoint
@@ -53,16 +53,16 @@ class Server:
             raise UsageError(f"quota= takes a Quota, or a function of the tenant that returns one; got {quota!r}")
         if not (authenticate is None or callable(authenticate)):
             raise UsageError("authenticate= takes a function of the request, which returns a Principal or None")
-        self._service = Service(app, quota or Quota(), webhooks, seconds_in(drain, "drain"))
-        self._mcp = McpEndpoint(self._service.flows.values())
+        self.service = Service(app, quota or Quota(), webhooks, seconds_in(drain, "drain"))
+        self._mcp = McpEndpoint(self.service.flows.values())
         self._routes = self._build()
-        self._guard = Guard(self._routes, self._service, authenticate, _refuse)
+        self._guard = Guard(self._routes, self.service, authenticate, _refuse)
 
     @contextlib.asynccontextmanager
     async def lifespan(self, _app: object = None, /) -> AsyncIterator[None]:
         """Work runs and send webhooks; at the end, drain and close the app."""
-        async with self._service.running():
-            await self._mcp.start(self._service)
+        async with self.service.running():
+            await self._mcp.start(self.service)
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -85,7 +85,7 @@ class Server:
             site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
         site.include_router(api.open_router, prefix="/v1")
         site.router.add_route(MCP_PATH, self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
-        for pages in (entrance, inbox, runs, run_page, insights, memories):
+        for pages in (sign_in, inbox, runs, run_page, insights, memories):
             site.include_router(pages.router, include_in_schema=False)
 
         async def openapi(request: Request) -> Response:

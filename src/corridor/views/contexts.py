@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from corridor import events
 from corridor.store import starts
 from corridor.store.portable import Statement, slots
 from corridor.store.protocol import Dialect, Sql
@@ -25,7 +26,7 @@ _TABLES = (
 _INDEX = "CREATE TABLE run_contexts (digest TEXT NOT NULL, run BIGINT NOT NULL, PRIMARY KEY (digest, run))"
 _QUEUE = "CREATE TABLE unindexed_runs (tenant TEXT NOT NULL, run BIGINT NOT NULL, PRIMARY KEY (tenant, run))"
 _ENQUEUE = "INSERT INTO unindexed_runs VALUES (NEW.tenant, NEW.number);"
-_ERASED = "NEW.payload IS NULL AND NEW.type = 'run.started'"
+_ERASED = f"NEW.payload IS NULL AND NEW.type = '{events.RUN_STARTED}'"
 _FUNCTION = "RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS"
 _SCHEMA: dict[Dialect, tuple[str, ...]] = {
     "sqlite": (

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corridor.store.portable import as_bytes
+from corridor import events
+from corridor.events import name_in
 from corridor.store.protocol import NEWEST, Sql, matching
-from corridor.store.starts import event_position
+from corridor.store.starts import decode, event_position
 from corridor.views.contexts import RunSet
 from corridor.views.listings import between, payload_text, stretches
 
@@ -29,7 +29,7 @@ class Period:
 @dataclass(slots=True)
 class Trends:
     periods: list[Period]
-    denied: Counter[tuple[str, str]] = field(default_factory=Counter)  # by the last segment of the path, and the code
+    denied: Counter[tuple[str, str]] = field(default_factory=Counter)  # by tool and code
     unpriced: int = 0  # runs whose spend leaves out a model with no known price
 
 
@@ -50,12 +50,13 @@ async def trends(sql: Sql, runs: RunSet, since: float, seconds: int, count: int)
             period.usd += usd or 0.0
             period.tokens += int(tokens or 0)
             found.unpriced += unpriced
-        for at, path, payload in await sql.read(_denials(sql, runs, index, where), values):
-            event = json.loads(as_bytes(payload))
-            if event["error"]["type"] == "Denied" and not event.get("inherited"):
-                code = event["error"]["code"] if event["error"]["code"] in ("rejected", "expired") else "denied"
+        for at, path, payload in await sql.read(_denials(sql, runs, index, where), (*values, events.WRITE_FAILED)):
+            event = decode(payload)
+            error = event.get("error", {})
+            if error.get("type") == "Denied" and not event.get("inherited"):
+                code = error["code"] if error["code"] in ("rejected", "expired") else "denied"
                 found.periods[at].denials[code] += 1
-                found.denied[path.rpartition("/")[2].partition("#")[0], code] += 1
+                found.denied[name_in(path), code] += 1
     return found
 
 
@@ -71,4 +72,4 @@ def _totals(sql: Sql, runs: RunSet, index: str, where: str) -> str:
 def _denials(sql: Sql, runs: RunSet, index: str, where: str) -> str:
     return f"""SELECT {index}, e.path, e.payload FROM {runs.tables} CROSS JOIN events e WHERE {where}
         AND e.position > {event_position(sql, "0")} AND e.position < {event_position(sql, "4294967296")}
-        AND e.type = 'write.failed' AND {payload_text(sql)} LIKE '%"Denied"%'"""
+        AND e.type = ? AND {payload_text(sql)} LIKE '%"Denied"%'"""

@@ -7,12 +7,12 @@ them. It reads the journal itself: a search index would be one more copy of cust
 from __future__ import annotations
 
 import asyncio
-import json
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from corridor import events
 from corridor.store import starts
 from corridor.store.portable import as_bytes, slots
 from corridor.store.protocol import ENDED, NEWEST, RequestRow, RunRow, Sql, matching
@@ -86,8 +86,11 @@ async def _candidates(
     payload, join = "NULL, NULL", ""
     if wanted.text.strip():
         # Databases disagree on case beyond ASCII, and JSON escapes some of that. So this only narrows the search.
-        plain = max(re.split(r"[^a-z0-9 @.,:/-]", wanted.text.strip().lower()), key=len)
-        given[f"lower(r.id || ' ' || r.reason || ' ' || coalesce({payload_text(sql)}, r.flow)) LIKE ?"] = f"%{plain}%"
+        fragment = max(re.split(r"[^a-z0-9 @.,:/-]", wanted.text.strip().lower()), key=len)
+        searched = f"r.id || ' ' || r.reason || ' ' || coalesce({payload_text(sql)}, r.flow)"
+        given[f"lower({searched}) LIKE ?"] = (
+            f"%{fragment}%"
+        )
         payload, join = starts.SMALL_PAYLOAD, f"LEFT JOIN events e ON e.position = {event_position(sql, '1')}"
     where, values = matching(given)
     query = f"SELECT {_RUN}, {payload} FROM {runs.tables} {join} WHERE {where} ORDER BY {runs.number} DESC LIMIT ?"
@@ -154,15 +157,15 @@ async def events_at(sql: Sql, run: int, paths: Sequence[str]) -> set[tuple[str, 
 async def last_wait_for(sql: Sql, run: RunRow, requests: Sequence[str]) -> int:
     """The number of the last `run.waiting` before any of these requests was decided."""
     rows = await sql.read(
-        """SELECT position, type, CASE WHEN type = 'request.decided' THEN payload END FROM events
-           WHERE position > ? AND position < ? AND type IN ('run.waiting', 'request.decided') ORDER BY position""",
-        (run.number << 32, (run.number + 1) << 32),
+        """SELECT position, type, CASE WHEN type = ? THEN payload END FROM events
+           WHERE position > ? AND position < ? AND type IN (?, ?) ORDER BY position""",
+        (events.REQUEST_DECIDED, run.number << 32, (run.number + 1) << 32, events.RUN_WAITING, events.REQUEST_DECIDED),
     )
     seq = 0
     for position, type, payload in rows:
-        if type == "run.waiting":
+        if type == events.RUN_WAITING:
             seq = int(position) - (run.number << 32)
-        elif payload and json.loads(as_bytes(payload))["id"] in requests:
+        elif payload and starts.decode(payload).get("id") in requests:
             break
     return seq
 

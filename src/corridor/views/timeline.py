@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from corridor.errors import UsageError
-from corridor.events import Event, name_in
+from corridor.events import RUN_ENDS, Event, kind_of, name_in
 from corridor.flows.flow import reach
 from corridor.kernel.budget import Budget
 from corridor.kernel.history import Record
@@ -16,7 +16,7 @@ from corridor.kernel.origin import CHANGEABLE, history_of, is_outcome
 from corridor.runtime.results import Result
 from corridor.shapes.graph.engine import Graph
 from corridor.shapes.graph.state import DEFAULTS, GATE, GOTO, Replace
-from corridor.store.protocol import ENDED, RunRow
+from corridor.store.protocol import RunRow
 from corridor.store.reader import intact_events
 from corridor.tools.declare import Tool
 from corridor.values.codec import Codec, codec_for
@@ -142,7 +142,7 @@ class Timeline:
         ours, theirs = ({(p.path or p.kind): p for p in line.checkpoints} for line in (self, other))
         keys = sorted(dict.fromkeys([*ours, *theirs]), key=lambda key: key == "end")
         pairs = [(ours.get(key), theirs.get(key)) for key in keys]
-        before, after = (line._latest_fields() for line in (self, other))
+        before, after = map(Timeline._latest_fields, (self, other))
         fields = {name: (before.get(name), after.get(name)) for name in before | after}
         return Diff(
             [(a, b) for a, b in pairs if _substance(a) != _substance(b)],
@@ -150,6 +150,7 @@ class Timeline:
         )
 
     def _latest_fields(self) -> dict[str, Any]:
+        """The fields of its graph's latest state. A run that is no graph has none."""
         if not isinstance(self._flow, Graph):
             return {}
         state = state_of(self._flow, history_of(self._events).root, None)
@@ -162,7 +163,7 @@ class Timeline:
         points = [Checkpoint(1, first.at, "start", self._name, "", input, changeable=True, changed=changed)]
         records = history_of(self._events).records
         for event in filter(is_outcome, self._events):
-            kind, data = event.type.partition(".")[0], event.data
+            kind, data = kind_of(event), event.data
             if kind in _BOOKKEEPING:
                 continue
             is_node = event.path in records and self._flows.graph_over(records[event.path])
@@ -181,9 +182,9 @@ class Timeline:
                     "changed" in data,
                 )
             )
-        if (status := last.type.removeprefix("run.")) in ENDED:
+        if last.type in RUN_ENDS:
             output, reason = unpack(last.data.get("output")), last.data["reason"] or None
-            points.append(Checkpoint(last.seq, last.at, "end", status, "", output, error=reason))
+            points.append(Checkpoint(last.seq, last.at, "end", last.type.partition(".")[2], "", output, error=reason))
         return points
 
     def _is_retried(self, point: Checkpoint, until: int) -> bool:

@@ -9,22 +9,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from corridor.events import Event, name_in
+from corridor import events
+from corridor.events import Event, kind_of, name_in
 from corridor.kernel.budget import Spend, Usage
 from corridor.kernel.history import SCOPES
 from corridor.store.protocol import ENDED
 from corridor.values.packing import Json, as_json, unpack
+from corridor.views.remarks import remarks_on
 
 _BOOKKEEPING = ("clock", "spawn", "next")
-_HOW = {
-    "repeat": "already done before, so nothing was sent",
-    "recovered": "an interrupted attempt had landed",
-    "reconciled": "reconcile found that it had happened",
-    "resolved": "a person confirmed that it happened",
-}
+_STARTS = (events.FLOW_STARTED, events.WRITE_STARTED, events.WRITE_APPROVED)
 SpanStatus: TypeAlias = Literal[
     "done", "failed", "denied", "gave_up", "waiting", "running", "stopped", "unknown", "cancelled", "blocked"
 ]
+_RUN_STATUS: dict[str, SpanStatus] = {
+    events.RUN_DONE: "done",
+    events.RUN_GAVE_UP: "gave_up",
+    events.RUN_FAILED: "failed",
+    events.RUN_CANCELLED: "cancelled",
+    events.RUN_WAITING: "waiting",
+    events.RUN_BLOCKED: "blocked",
+}
+_ERROR_STATUS: dict[str, SpanStatus] = {"Denied": "denied", "GaveUp": "gave_up"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +90,10 @@ class Span:
             stack.extend(reversed(span.children))
 
 
-def build_trace(events: Iterable[Event]) -> Span:
-    """The root span of the run whose journal is `events`. An effect that was retried has a span for each try."""
+def build_trace(journal: Iterable[Event]) -> Span:
+    """The root span of the run whose events these are. An effect that was retried has a span for each try."""
     builder = TraceBuilder()
-    for event in events:
+    for event in journal:
         builder.add(event)
     return builder.finish()
 
@@ -101,22 +107,24 @@ class TraceBuilder:
 
     def add(self, event: Event) -> Span | None:
         """Returns the span that the event belongs to, if it belongs to one."""
-        kind, _, phase = event.type.partition(".")
+        kind = kind_of(event)
         if kind in _BOOKKEEPING or (not event.seq and kind != "request"):
             return None
         if kind == "run":
-            self._add_to_run(phase, event)
+            self._add_to_run(event)
             return self.root
         span = self._spans.get(event.path)
         if span is None or (kind == span.kind and kind not in SCOPES and span.seconds is not None):
             span = self._open(event.path, kind, event)
         if kind == "request":
-            _add_request(span, phase, event)
-        elif phase in ("done", "failed"):
+            _add_request(span, event)
+        elif event.type in events.OUTCOMES:
             span.kind = kind  # a watcher that joined late may have met it first by its request
-            _close(span, phase, event)
+            _close(span, event)
         else:
-            _mark(span, phase, event)
+            _mark(span, event)
+        if event.type != events.QUEUE_WAITING or span.kind == "write":
+            span.remarks += remarks_on(event)
         if "spend" in event.data:
             for spender in self._lineage(event.path):
                 Spend(*event.data["spend"]).add_to(spender.usage)
@@ -139,13 +147,13 @@ class TraceBuilder:
         parent.children.append(span)
         return span
 
-    def _add_to_run(self, phase: str, event: Event) -> None:
+    def _add_to_run(self, event: Event) -> None:
         root, data = self.root, event.data
-        if phase == "started":
+        if event.type == events.RUN_STARTED:
             root.name, root.started_at, root.input = data.get("flow", ""), event.at, _readable(data.get("input"))
             if fork := data.get("fork"):
                 root.remarks.append(f"forked from {fork['parent']} at event {fork['at']}")
-        elif phase == "resumed":
+        elif event.type == events.RUN_RESUMED:
             if data.get("recovered"):
                 root.remarks.append("recovered after its owner died or fell silent")
             if "reopen" in data:
@@ -153,10 +161,11 @@ class TraceBuilder:
             if budget := data.get("budget"):
                 root.remarks.append("budget raised to " + ", ".join(f"{n:g} {name}" for name, n in budget.items()))
             self._reopen(["", *data.get("reopen", [])])
-        elif phase in (*ENDED, "waiting", "blocked"):
-            root.status, root.reason = phase, data.get("reason", "")  # type: ignore[assignment]
-            root.output, root.usage.seconds = _readable(data.get("output")), data.get("usage", {}).get("seconds", 0.0)
-            root.seconds = event.at - root.started_at if phase in ENDED else None
+        elif event.type in _RUN_STATUS:
+            root.status, root.reason = _RUN_STATUS[event.type], data.get("reason", "")
+            root.output = _readable(data.get("output"))
+            root.usage.seconds = data.get("usage", {}).get("seconds", 0.0)
+            root.seconds = event.at - root.started_at if event.type in events.RUN_ENDS else None
 
     def _reopen(self, paths: list[str]) -> None:
         for span in filter(None, map(self._spans.get, paths)):
@@ -164,7 +173,7 @@ class TraceBuilder:
                 span.status, span.reason, span.seconds = "running", "", None
 
 
-def _close(span: Span, phase: str, event: Event) -> None:
+def _close(span: Span, event: Event) -> None:
     data = event.data
     span.status, span.reason, span.seconds = "done", "", data.get("ms", 0) / 1000
     if span.seq == event.seq:  # its start has no event of its own
@@ -174,54 +183,30 @@ def _close(span: Span, phase: str, event: Event) -> None:
     if span.kind == "model":
         calls = [{"name": call["name"], "args": _readable(call.get("args"))} for call in data.get("calls", ())]
         span.name, span.input = data.get("model") or span.name, data.get("user")
-        span.output = {"text": data.get("text", ""), "calls": calls} if phase == "done" else None
-    if phase == "failed":
+        span.output = {"text": data.get("text", ""), "calls": calls} if event.type == events.MODEL_DONE else None
+    if event.type in events.FAILED:
         error = data.get("error", {})
-        statuses: dict[str, SpanStatus] = {"Denied": "denied", "GaveUp": "gave_up"}
-        span.status, span.reason = statuses.get(error.get("type"), "failed"), error.get("reason", "")
+        span.status, span.reason = _ERROR_STATUS.get(error.get("type"), "failed"), error.get("reason", "")
         if "detail" in error:
             span.reason += f" ({error['detail']})"
-    if data.get("how") in _HOW:
-        span.remarks.append(_HOW[data["how"]])
-    span.remarks += [word for word in ("inherited", "changed", "erased") if data.get(word)]
 
 
-def _mark(span: Span, phase: str, event: Event) -> None:
-    data = event.data
-    if phase in ("started", "approved"):
-        span.input = _readable(data.get("args", data.get("input")))
-        span.output = data.get("until")
-    elif phase == "gates":
-        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in data.get("verdicts", ())]
-    elif phase in ("intent", "suspected"):
+def _mark(span: Span, event: Event) -> None:
+    if event.type in _STARTS:
+        span.input = _readable(event.data.get("args", event.data.get("input")))
+    elif sleep := events.SLEEP_STARTED.of(event):
+        span.output = sleep["until"]
+    elif gates := events.WRITE_GATES.of(event):
+        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates["verdicts"]]
+    elif event.type in events.ATTEMPTS:
         span.status = "unknown"
-    elif phase == "refused":
-        span.remarks.append("another call moved its key first, so this attempt was not made")
-    elif phase == "restored":
-        span.remarks.append("the store was restored from a backup")
-    elif phase == "waiting" and span.kind == "write" and data.get("for"):
-        span.remarks.append(f"waited for {data['for']}")
-    elif phase == "cleared":
-        happened = "happened" if data.get("happened") else "did not happen"
-        span.remarks.append(f"a person found that the write ahead, of the run {data.get('run')}, {happened}")
-    elif phase == "missed":
+    elif event.type == events.WRITE_MISSED:
         span.status = "running"
-        span.remarks.append(f"an attempt did not happen: {data.get('reason', '')}")
-    elif phase == "unknown":
-        span.remarks.append(f"an attempt's outcome was unknown: {data.get('reason', '')}")
-    elif phase == "retried":
-        span.remarks.append(f"retried after: {data.get('error', {}).get('reason', '')}")
-    elif phase == "cut":
-        span.remarks.append(f"stopped early: {', '.join(data.get('keys', ()))}")
-    elif phase == "drifted":
-        span.remarks.append("the code now asks for this with other input, and was given the recorded result")
-    elif phase == "interrupted":
-        span.remarks.append("a call was interrupted, and its cost is estimated")
 
 
-def _add_request(span: Span, phase: str, event: Event) -> None:
+def _add_request(span: Span, event: Event) -> None:
     data = event.data
-    if phase == "opened":
+    if event.type == events.REQUEST_OPENED:
         span.requests.append(Asked(data.get("id", ""), data.get("kind", ""), data.get("reason", ""), event.at))
         span.input = _readable(data["args"]) if "args" in data else span.input
         return

@@ -10,7 +10,7 @@ from fast_sugiyama import from_edges
 
 from corridor.flows.flow import Flow
 from corridor.flows.structure import END, START, Edge, Node
-from corridor.server.console.route_taken import Route
+from corridor.views.routes import Route
 
 WIDTH, HEIGHT = 172, 50
 _PILL = 64, 26

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from corridor.errors import InvalidValue
 from corridor.server.console import wording
+from corridor.server.schemas import allows_null
 from corridor.values.packing import as_json
 
 Schema = Mapping[str, Any]
@@ -50,7 +51,7 @@ def from_schema(prefix: str, schema: Schema, label: str) -> list[Field]:
     if top.get("type") == "null":
         return []
     if not top.get("properties"):
-        optional = not top or any(each.get("type") == "null" for each in schema.get("anyOf", ()))
+        optional = not top or allows_null(schema)
         return [_field(prefix, None, label, top, not optional)]
     return [
         _field(f"{prefix}.{key}", key, wording.label(key), _resolved(part, schema), key in top.get("required", ()))
@@ -69,9 +70,13 @@ def from_values(prefix: str, values: Mapping[str, Any]) -> list[Field]:
     fields = []
     for index, (key, value) in enumerate(values.items()):
         name, shown = f"{prefix}.{index}", wording.visible(wording.text(value))
-        plain = as_json(value)
-        kind: Any = "number" if type(plain) in (int, float) else "loose" if plain is None else "json"
-        if isinstance(plain, str):
+        data = as_json(value)
+        kind: Any = "json"
+        if type(data) in (int, float):
+            kind = "number"
+        elif data is None:
+            kind = "loose"
+        elif isinstance(data, str):
             shown = shown.replace("\r\n", "\n").replace("\r", "\n")  # as a browser will send it back
             kind = "text" if "\n" in shown or len(shown) > 60 else "line"
         fields.append(Field(name, key, wording.label(key), kind, shown))

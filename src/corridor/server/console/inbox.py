@@ -2,26 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from corridor.errors import InvalidValue
-from corridor.runtime import requests as desk
+from corridor.runtime.requests import Request as OpenRequest
 from corridor.server.api import Cursor, requests_page
 from corridor.server.caller import Caller
 from corridor.server.console import fields
 from corridor.server.console.pages import Form, go, page
-from corridor.server.needs import Approver, TheRequest, Viewer
+from corridor.server.dependencies import Approver, TheRequest, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import RunRow
 from corridor.values.packing import unpack
-from corridor.views.trace import Asked, GateVerdict, Span, build_trace
+from corridor.views.evidence import Evidence, evidence_for
+from corridor.views.trace import Asked
 
 PAGE = 30
 _RECENT_EVENTS = 300
-_EVIDENCE = 12
 
 router = APIRouter()
 
@@ -30,16 +30,11 @@ router = APIRouter()
 class Case:
     """One request, with all that a person needs to decide it. `asked.verdict` is None while it is open."""
 
-    request: desk.Request
+    request: OpenRequest
     asked: Asked
     run: RunRow
     description: str
-    input: Any
-    context: Any
-    gates: list[GateVerdict]
-    evidence: list[Span]
-    more_evidence: bool
-    words: str  # the last that a model said
+    evidence: Evidence
     fields: list[fields.Field]
 
 
@@ -82,7 +77,7 @@ async def decide(
 async def _show(
     caller: Caller,
     request: Request,
-    chosen: desk.Request | None,
+    chosen: OpenRequest | None,
     cursor: str | None,
     status: int = 200,
     form: Mapping[str, str] | None = None,
@@ -95,34 +90,19 @@ async def _show(
     return await page(request, "inbox.html", status, problem=problem, **values)
 
 
-async def _case_of(caller: Caller, request: desk.Request) -> Case:
+async def _case_of(caller: Caller, request: OpenRequest) -> Case:
     reader = caller.reader
     run = await reader.run(request.run_id)
     # Only the start and the latest events are read, so that a long run opens as quickly as a short one.
     skipped = max(run.seq - _RECENT_EVENTS, 1)
     events = [*await reader.events(run, 0, 1), *await reader.events(run, skipped, 10 * _RECENT_EVENTS)]
-    started, spans = events[0].data if events else {}, list(build_trace(events).walk())
-    held = next((span for span in reversed(spans) if span.path == request.path), None)
-    earlier = [span for span in spans if span is not held and span.started_at <= request.created_at]
-    evidence = [span for span in earlier if span.kind in ("read", "write", "step") and span.seconds is not None]
-    said = [span.output["text"] for span in earlier if span.kind == "model" and span.output]
     tool = caller.service.app.runtime.registry.tools.get(request.tool or "")
-    return Case(
-        request,
-        await _standing(caller, request),
-        run,
-        tool.description if tool else "",
-        unpack(started.get("input")),
-        unpack(started.get("context")),
-        [gate for gate in held.gates if gate.at == held.gates[0].at] if held else [],
-        evidence[-_EVIDENCE:],
-        skipped > 1 or len(evidence) > _EVIDENCE,
-        said[-1] if said and not said[-1].lstrip().startswith("{") else "",
-        _fields_of(request),
-    )
+    description = tool.description if tool else ""
+    asked = await _standing(caller, request)
+    return Case(request, asked, run, description, evidence_for(request, events), _fields_of(request))
 
 
-async def _standing(caller: Caller, request: desk.Request) -> Asked:
+async def _standing(caller: Caller, request: OpenRequest) -> Asked:
     asked = Asked(request.id, request.kind, request.reason, request.created_at)
     if decision := await caller.reader.decision(request):
         asked.verdict, asked.by = decision["verdict"], decision.get("by")
@@ -132,7 +112,9 @@ async def _standing(caller: Caller, request: desk.Request) -> Asked:
     return asked
 
 
-def _fields_of(request: desk.Request) -> list[fields.Field]:
+def _fields_of(request: OpenRequest) -> list[fields.Field]:
     if request.kind == "approval":
         return fields.from_values("args", request.args)
+    if request.kind == "in_doubt" and not request.tool:  # the run that would have used the result has ended
+        return []
     return fields.from_schema("value", request.schema or {}, "Answer" if request.kind == "question" else "Its result")

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from typing import Literal
-from urllib.parse import unquote
 
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from corridor.server.console import charts, wording
 from corridor.server.console.pages import page
-from corridor.server.needs import Viewer
+from corridor.server.dependencies import Viewer
 
 SPANS = {"24h": (3600, 24), "7d": (86400, 7), "30d": (86400, 30), "90d": (86400, 90)}
 _OUTCOMES = ("done", "waiting", "running", "cancelled", "gave_up", "blocked", "failed")
@@ -40,7 +39,7 @@ async def insights(caller: Viewer, request: Request, span: Literal["24h", "7d", 
         usd=sum(usd),
         tokens=sum(tokens),
         unpriced=found.unpriced,
-        denied=[(unquote(tool), code, count) for (tool, code), count in found.denied.most_common(6)],
+        denied=[(tool, code, count) for (tool, code), count in found.denied.most_common(6)],
         denial_count=found.denied.total(),
         outcome_chart=charts.bars(labels, outcomes, wording.number),
         denial_chart=charts.bars(labels, denials, wording.number),

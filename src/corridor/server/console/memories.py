@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
 from corridor.server.console.pages import Form, go, page
-from corridor.server.needs import Admin, Viewer
+from corridor.server.dependencies import Admin, Viewer
 
 PAGE = 50
 

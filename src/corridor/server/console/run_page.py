@@ -18,11 +18,11 @@ from corridor.server.caller import Caller
 from corridor.server.console import fields, waterfall
 from corridor.server.console.drawing import draw
 from corridor.server.console.pages import Form, go, page
-from corridor.server.console.route_taken import routes_of
-from corridor.server.needs import Runner, TheRun, Viewer
+from corridor.server.dependencies import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.packing import as_json, unpack
+from corridor.views.routes import routes_of
 from corridor.views.timeline import Checkpoint, Timeline
 from corridor.views.trace import TraceBuilder
 

@@ -14,7 +14,7 @@ from corridor.server.api import Cursor, runs_page
 from corridor.server.caller import Caller
 from corridor.server.console import fields
 from corridor.server.console.pages import Form, go, page
-from corridor.server.needs import Runner, Viewer
+from corridor.server.dependencies import Runner, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.server.schemas import input_schema, schema_of
 from corridor.values.codec import codec_for

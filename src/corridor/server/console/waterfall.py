@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corridor.events import Event
+from corridor.events import RUN_RESUMED, RUN_STOPS, Event
 from corridor.server.console import wording
 from corridor.views.trace import Span
 
@@ -19,8 +19,8 @@ class Axis:
     """Time, as a percentage. Waits are squeezed, or three days in an inbox would leave the work a sliver."""
 
     def __init__(self, events: Sequence[Event], first: float, last: float) -> None:
-        starts = [event.at for event in events if event.type.startswith("run.") and "usage" in event.data]
-        resumes = sorted([last, *(event.at for event in events if event.type == "run.resumed")])
+        starts = [event.at for event in events if event.type in RUN_STOPS]
+        resumes = sorted([last, *(event.at for event in events if event.type == RUN_RESUMED)])
         waits = [(at, resumes[bisect.bisect_left(resumes, at)]) for at in starts if at < last]
         active = max(last - first - sum(end - start for start, end in waits), 0.001)
         squeezed = active * _SHARE_OF_WAITS / max(len(waits), 1)

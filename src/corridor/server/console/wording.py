@@ -11,6 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from corridor.kernel.budget import Usage
+from corridor.runtime.requests import Request
 from corridor.values.packing import as_json
 
 # Controls, surrogates, and what reorders or hides text: with these, a ticket could show one amount and mean another.
@@ -65,6 +66,12 @@ def label(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def heading(request: Request) -> str:
+    if request.tool:
+        return label(request.tool)
+    return {"approval": "Review", "question": "Question", "in_doubt": "A write of an ended run"}[request.kind]
+
+
 def number(value: float) -> str:
     for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if value >= size * 10:
@@ -75,7 +82,9 @@ def number(value: float) -> str:
 def dollars(usd: float) -> str:
     if 0 < usd < 0.00005:
         return "<$0.0001"
-    return "$0" if not usd else f"${usd:,.2f}" if usd >= 0.1 else f"${usd:.4f}"
+    if not usd:
+        return "$0"
+    return f"${usd:,.2f}" if usd >= 0.1 else f"${usd:.4f}"
 
 
 def cost(usage: Usage) -> str:
@@ -107,5 +116,5 @@ def since(at: float, now: float) -> str:
 
 FILTERS = {
     function.__name__: function
-    for function in (text, line, gist, compact, clip, label, number, dollars, cost, duration, utc, since)
+    for function in (text, line, gist, compact, clip, label, heading, number, dollars, cost, duration, utc, since)
 }

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from corridor import events
 from corridor.store.protocol import Sql
 
 _TABLES = (
@@ -21,7 +22,7 @@ _TABLES = (
 )
 _STOPPED = "NEW.status IN ('done', 'gave_up', 'failed', 'cancelled', 'blocked') AND NEW.status <> OLD.status"
 _RUN = "'run.' || NEW.status, NEW.tenant, NEW.id, NULL, NEW.updated_at"
-_REQUEST = "'request.opened', NEW.tenant, NEW.run_id, NEW.id, NEW.created_at"
+_REQUEST = f"'{events.REQUEST_OPENED}', NEW.tenant, NEW.run_id, NEW.id, NEW.created_at"
 
 
 def _enqueue(random: str, news: str, at: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Request
 
-from corridor.runtime import requests as desk
+from corridor.runtime.requests import Request as OpenRequest
 from corridor.server.caller import Caller
 from corridor.server.refusals import Refusal
 from corridor.server.tables.access import Role
@@ -39,17 +39,17 @@ async def _run(caller: Viewer, request: Request, id: str) -> RunRow:
     return run
 
 
-async def _request(caller: Viewer, request: Request, id: str) -> desk.Request:
+async def _request(caller: Viewer, request: Request, id: str) -> OpenRequest:
     found = await caller.reader.request(unquote(id))
     request.state.run_id = found.run_id
     return found
 
 
 TheRun = Annotated[RunRow, Depends(_run)]
-TheRequest = Annotated[desk.Request, Depends(_request)]
+TheRequest = Annotated[OpenRequest, Depends(_request)]
 
 
-class Line:
+class Stream:
     """One open stream. It holds a place in its tenant's quota, and must not outlive its credential."""
 
     def __init__(self, request: Request) -> None:
@@ -64,9 +64,9 @@ class Line:
         return ": alive\n\n" if await state.guard.identify(self._request) == state.caller.principal else None
 
 
-async def _line(caller: Viewer, request: Request) -> AsyncIterator[Line]:
+async def _stream(caller: Viewer, request: Request) -> AsyncIterator[Stream]:
     with caller.service.quotas.stream(caller.tenant):
-        yield Line(request)
+        yield Stream(request)
 
 
-TheLine = Annotated[Line, Depends(_line)]
+TheStream = Annotated[Stream, Depends(_stream)]
