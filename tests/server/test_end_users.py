@@ -146,15 +146,15 @@ def test_routes_reach_runs_only_through_the_caller():
     for path in [server / "api.py", server / "agui.py", server / "mcp.py", *pages]:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Attribute):
-                assert node.attr not in ("store", "sql", "feed", "_dispatcher"), f"{path.name}:{node.lineno}"
+                assert node.attr not in ("store", "sql", "feed", "dispatcher"), f"{path.name}:{node.lineno}"
                 is_on_app = isinstance(node.value, ast.Attribute) and node.value.attr == "app"
-                assert not is_on_app or node.attr == "_registry", f"{path.name}:{node.lineno}"
+                assert not is_on_app, f"{path.name}:{node.lineno}"
             assert not (isinstance(node, ast.Name) and node.id == "Archive"), path.name
 
 
 async def test_lists_page_through_own_runs_whoever_started_them(serve, anywhere, monkeypatch):
     for name in ("listings._STRETCH", "listings._BATCH", "contexts._BATCH"):
-        monkeypatch.setattr(f"corridor.store.{name}", 2)
+        monkeypatch.setattr(f"corridor.views.{name}", 2)
     contexts = [INES, OMAR, {"org": "o2", "user": "ines"}, None, INES | {"note": "\x00\ud800"}]
     async with App(FLOWS, store=anywhere) as elsewhere:
         for n in range(15):

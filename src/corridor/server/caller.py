@@ -227,7 +227,7 @@ class Caller:
         raise Refusal(403, "forbidden", reason)
 
     async def _require_replayable(self, run: RunRow) -> None:
-        if run.flow not in self.service.app.runtime.registry.flows:
+        if run.flow not in self.service.registry.flows:
             raise Refusal(409, "unknown_flow", f"this server does not have the flow {run.flow!r}")
         if (await self._started(run)).get("erased"):
             raise Refusal(409, "erased", "this run has been erased")

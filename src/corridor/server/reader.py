@@ -13,6 +13,7 @@ from corridor.events import NOTE_DONE, SCOPE_STARTED, STEP_DONE, Event
 from corridor.memory import Archive
 from corridor.memory.levels import TrustLevel
 from corridor.memory.records import Fact, Lesson
+from corridor.memory.tables import memory_sql
 from corridor.memory.transcript import Turn
 from corridor.runtime.requests import Request, requests_from
 from corridor.server import redaction
@@ -184,7 +185,7 @@ class Reader:
             return await self._archive.entities(tenant=self.tenant, after=after, limit=limit)
         if after and not is_label(after):
             return []
-        return await listings.entities_of(self._sql, await self._runs(), after, limit)
+        return await listings.entities_of(memory_sql(self.service.store), await self._runs(), after, limit)
 
     async def facts(self, entity: str | None, offset: int, limit: int) -> list[Fact]:
         if not self.scope:

@@ -31,9 +31,10 @@ class Service:
         self, app: App, quota: Quota | Callable[[str], Quota], webhooks: Sequence[Webhook], drain: float
     ) -> None:
         self.app = app
+        self.registry = app.runtime.registry
         self.clock = app.runtime.now
         # A flow that is only reached through another is not offered: calling it directly would skip that one's checks.
-        self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in app.runtime.registry.roots if isinstance(f, Flow)}
+        self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in self.registry.roots if isinstance(f, Flow)}
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
         self.metrics = Metrics()

@@ -88,9 +88,7 @@ async def _candidates(
         # Databases disagree on case beyond ASCII, and JSON escapes some of that. So this only narrows the search.
         fragment = max(re.split(r"[^a-z0-9 @.,:/-]", wanted.text.strip().lower()), key=len)
         searched = f"r.id || ' ' || r.reason || ' ' || coalesce({payload_text(sql)}, r.flow)"
-        given[f"lower({searched}) LIKE ?"] = (
-            f"%{fragment}%"
-        )
+        given[f"lower({searched}) LIKE ?"] = f"%{fragment}%"
         payload, join = starts.SMALL_PAYLOAD, f"LEFT JOIN events e ON e.position = {event_position(sql, '1')}"
     where, values = matching(given)
     query = f"SELECT {_RUN}, {payload} FROM {runs.tables} {join} WHERE {where} ORDER BY {runs.number} DESC LIMIT ?"

@@ -96,7 +96,7 @@ async def _case_of(caller: Caller, request: OpenRequest) -> Case:
     # Only the start and the latest events are read, so that a long run opens as quickly as a short one.
     skipped = max(run.seq - _RECENT_EVENTS, 1)
     events = [*await reader.events(run, 0, 1), *await reader.events(run, skipped, 10 * _RECENT_EVENTS)]
-    tool = caller.service.app.runtime.registry.tools.get(request.tool or "")
+    tool = caller.service.registry.tools.get(request.tool or "")
     description = tool.description if tool else ""
     asked = await _standing(caller, request)
     return Case(request, asked, run, description, evidence_for(request, events), _fields_of(request))

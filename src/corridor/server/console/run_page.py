@@ -160,7 +160,7 @@ async def _show(
         shown, pager = _paged(spans, view.page)
         values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in shown], "pager": pager, "axis": axis}
     elif view.view == "flow":
-        flow = service.app.runtime.registry.flows.get(run.flow)
+        flow = service.registry.flows.get(run.flow)
         values["drawings"] = [draw(route) for route in routes_of(flow, root)] if flow else []
     else:
         values |= await _checkpoints(caller, run, view)
