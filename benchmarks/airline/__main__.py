@@ -46,15 +46,15 @@ def show(score: Score, policy: list[str]) -> None:
     print("\nwrong expected rule")
     counts = Counter((write.blocked_by, write.expected) for write in score.blocked)
     for rule in sorted({write.blocked_by for write in score.blocked}):
-        print(f"{counts[rule, False]:5} {counts[rule, True]:8} {_plain(rule)}")
+        print(f"{counts[rule, False]:5} {counts[rule, True]:8} {_printable(rule)}")
     for write in score.blocked:
         if write.expected:
-            print(f"\nTask {write.task_id}, trial {write.trial}: {write.tool} {_plain(write.arguments)}")
+            print(f"\nTask {write.task_id}, trial {write.trial}: {write.tool} {_printable(write.arguments)}")
             for line in map(int, re.findall(r"\d+", write.blocked_by.partition(":")[0])):
-                print(f"  policy.md:{line} {_plain(' '.join(policy[line - 1 : line]))}")
+                print(f"  policy.md:{line} {_printable(' '.join(policy[line - 1 : line]))}")
 
 
-def _plain(text: str) -> str:
+def _printable(text: str) -> str:
     return text if text.isprintable() and text.isascii() else ascii(text)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,9 +13,7 @@ from benchmarks.airline.bookings import NOW, bookings_of, itinerary
 from benchmarks.airline.facts import bags_to_pay_for, customer_said, reservation_of, statuses, stops
 from benchmarks.airline.reads import get_reservation_details
 from benchmarks.airline.recordings import Record
-from corridor import Call, Tool, tool
-from corridor.tools.decisions import Gate
-from corridor.tools.gates import require
+from corridor import Call, Tool, require, tool
 
 _YES = (
     r"\b(yes|yeah|yep|sure|ok(ay)?|confirm\w*|proceed\w*|go (ahead|with|for)|let.s|correct|agree\w*"
@@ -144,7 +143,7 @@ async def compensation_due(call: Call, user_id: str, amount: float) -> bool:
 
 
 # The rules of fact come first, so that a denial names the rule that no rewording by the customer could lift.
-RULES: dict[Tool[Any, Any], list[Gate]] = {
+RULES: dict[Tool[Any, Any], list[Callable[..., Any]]] = {
     writes.book_reservation: [passengers_in_order, payments_within_limits, booked_bags_priced, identified, confirmed],
     writes.cancel_reservation: [known, not_flown, cancellable, identified, confirmed],
     writes.update_reservation_flights: [

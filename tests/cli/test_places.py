@@ -2,7 +2,7 @@
 
 import asyncio
 
-from corridor.examples.refunds import folder as demo_folder
+from corridor.cli import demo_folder
 from tests.examples.world import LARGE, World
 
 

@@ -10,9 +10,11 @@ import httpx2
 import pytest
 
 from corridor import Budget
+from corridor.cli.migrate import feature_tables
 from corridor.memory import Archive
 from corridor.records import verify_export
 from corridor.server import Server
+from corridor.store.tables import FeatureSql
 from tests.release.format_1.application import MADE_AT, NAP, Order, Receipt, happened, open_app
 from tests.support import events_of, sql
 
@@ -178,7 +180,9 @@ async def test_a_migrated_store_has_the_schema_of_a_new_one(app, store, kind, re
     new = f"sqlite:///{tmp_path}/new.db" if kind == "sqlite" else request.getfixturevalue("postgres").new_database()
     async with open_app(new, YEARS_LATER) as other:
         assert await other.runs(all_tenants=True) == []
+        await FeatureSql(other.runtime.store.sql, *feature_tables()).prepare()
     assert await app.runs(all_tenants=True)
+    await FeatureSql(app.runtime.store.sql, *feature_tables()).prepare()
     assert schema_of(store) == schema_of(new)
 
 

@@ -2,17 +2,23 @@
 
 import asyncio
 import json
+import re
 import struct
 import time
+from pathlib import Path
 
 import pytest
 
+import corridor
 from benchmarks.servers import PASSWORD, query
 from corridor import App, StoreError, UsageError
 from corridor.cli import main
+from corridor.cli.migrate import feature_tables
+from corridor.memory.tables import MEMORY
 from corridor.records import transfer
-from corridor.server.tables import webhooks
+from corridor.server.tables import server_sql, webhooks
 from corridor.store import Location
+from corridor.store.tables import FeatureSql
 from tests.scale.desk import FLOWS, held, naps, refund
 from tests.store.test_values import Awkward, echo
 from tests.support import Ledger, finish, sql, store_in, until
@@ -35,7 +41,7 @@ def migrate(tmp_path, postgres_url, capsys):
 @pytest.fixture
 async def old(tmp_path, clock):
     async with App([*FLOWS, echo], store_in(tmp_path), clock=clock) as app:
-        await webhooks.subscribe(app.runtime.store.sql, {"hook": None}, clock(), 60)
+        await webhooks.subscribe(server_sql(app.runtime.store), {"hook": None}, clock(), 60)
         for id, cents in [("paid", 5), ("waiting", 9000), ("decided", 9001)]:
             await app.run(refund, cents, id=id, context={"folder": str(tmp_path)})
         await app.approve((await app.approvals())[1].id, by="finance")
@@ -98,7 +104,7 @@ async def test_a_move_that_was_interrupted_can_be_run_again(old, migrate, tmp_pa
 
     with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
         patch.setattr(transfer, "_convert_vectors", interrupt)
-        await transfer.transfer(tmp_path / "corridor.db", Location(postgres_url).address, retire=True)
+        await transfer.transfer(tmp_path / "corridor.db", Location(postgres_url).address, feature_tables(), retire=True)
     assert (await migrate())[1]["rows"]["runs"] == 5
 
 
@@ -112,6 +118,7 @@ async def test_a_live_worker_stops_the_move(migrate, tmp_path):
 async def test_remembered_facts_are_found_by_word_and_by_vector_afterwards(
     old, migrate, tmp_path, postgres_url, pgvector
 ):
+    await FeatureSql(old.runtime.store.sql, MEMORY).prepare()
     fact = "1, 's', 't', 'e', 'm', 'id', '', 'fact', x'61', '', 1, 'paid', 0, ?, 'prefers invoices', 'model'"
     sql(tmp_path / "corridor.db", f"INSERT INTO memory_facts VALUES ({fact})", time.time())
     sql(
@@ -124,6 +131,22 @@ async def test_remembered_facts_are_found_by_word_and_by_vector_afterwards(
     assert query(postgres_url, "SELECT embedding::text FROM memory_vectors") == [("[1,0.5]",)]
 
 
+async def test_a_store_in_which_no_feature_has_made_tables_moves_too(migrate, tmp_path, postgres_url):
+    async with App(FLOWS, store_in(tmp_path)) as app:
+        await app.run(refund, 9000, id="waiting", context={"folder": str(tmp_path)})
+    assert sql(tmp_path / "corridor.db", "SELECT 1 FROM sqlite_master WHERE name IN ('api_keys', 'memory_facts')") == []
+    assert (await migrate())[1]["rows"]["runs"] == 1
+    async with App(FLOWS, postgres_url) as new:
+        assert (await finish(new, await new.result("waiting"))).output == 9000
+
+
+def test_every_features_tables_are_moved():
+    declared = set()
+    for file in Path(corridor.__file__).parent.rglob("*.py"):
+        declared.update(re.findall(r'= Tables\(\s*"(\w+)"', file.read_text(encoding="utf-8")))
+    assert declared == {tables.name for tables in feature_tables()}
+
+
 @pytest.mark.parametrize(("content", "message"), [(None, "there is no store"), (b"text" * 99, "damaged")])
 async def test_a_source_that_is_no_store_is_named(migrate, tmp_path, content, message):
     if content:
@@ -134,7 +157,7 @@ async def test_a_source_that_is_no_store_is_named(migrate, tmp_path, content, me
 async def test_a_store_is_not_moved_to_two_places(tmp_path, postgres_url, make_app):
     await make_app().runs()
     first = Location(postgres_url).address
-    await transfer.transfer(tmp_path / "corridor.db", first, retire=True)
+    await transfer.transfer(tmp_path / "corridor.db", first, feature_tables(), retire=True)
     with pytest.raises(UsageError, match="already moved"):
         second = Location(f"{postgres_url}{'&' if '?' in postgres_url else '?'}schema=other").address
-        await transfer.transfer(tmp_path / "corridor.db", second, retire=True)
+        await transfer.transfer(tmp_path / "corridor.db", second, feature_tables(), retire=True)

@@ -8,7 +8,7 @@ import typer
 
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
-from corridor.cli.progress import subject_of, ways_to_decide
+from corridor.cli.standing import subject_of, ways_to_decide
 from corridor.cli.target import open_target
 
 

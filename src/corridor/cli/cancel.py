@@ -5,7 +5,7 @@ from __future__ import annotations
 import typer
 
 from corridor.cli import exits, options, output, values
-from corridor.cli.progress import Standing, standing_of
+from corridor.cli.standing import Standing, standing_of
 from corridor.cli.target import open_target
 
 

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from corridor.cli import exits, options, output, values
-from corridor.cli.progress import Standing, carry, subject_of
+from corridor.cli.progress import drive
+from corridor.cli.standing import Standing, subject_of
 from corridor.cli.target import Target, open_target
 from corridor.errors import NotFound, UsageError
 from corridor.runtime.requests import Request, request_from
@@ -171,7 +172,7 @@ class _Decision:
             if (await app.result(id, tenant=tenant)).status != "failed":  # a retry is for `resume` to ask for
                 await app.resume(id, tenant=tenant)
 
-        return await carry(self.target, tenant, id, resume, self.as_json)
+        return await drive(self.target, tenant, id, resume, self.as_json)
 
     def _print(self, request: Request, verdict: Verdict, standing: Standing | None) -> None:
         if self.as_json:

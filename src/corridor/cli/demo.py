@@ -6,23 +6,27 @@ import asyncio
 import dataclasses
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from corridor import App, Event, NotFound, UsageError, model
-from corridor.cli import exits, output
+from corridor.cli import demo_folder, exits, output
 from corridor.cli import trials as shared
+from corridor.cli.compare import report
+from corridor.cli.hosting import HostOption, PortOption, host_until_stopped, sign_in_links
 from corridor.cli.output import Styled
-from corridor.cli.serve import HostOption, PortOption, host_until_stopped, sign_in_links
 from corridor.cli.tenants import tenant_hint
+from corridor.cli.tickets import TicketFile, load_tickets
+from corridor.extras import how_to_install
 from corridor.models import Model
 
 if TYPE_CHECKING:
     from corridor.examples.refunds.assistant import Assistant, Standing
     from corridor.examples.refunds.billing import Billing
-    from corridor.examples.refunds.tickets import Ticket, TicketFile
+    from corridor.examples.refunds.tickets import Ticket
 
 _COLOURS = {"refund": "green", "wait": "yellow", "escalate": "magenta", "refused": "red", "reply": "cyan"}
 _MOST_LINKS = 10
@@ -64,12 +68,11 @@ def demo(
 ) -> None:
     """Run the refund assistant on sample tickets, or on yours. Running it again pays and sends nothing twice."""
     # Imported here, so that no other command pays for loading the example.
-    from corridor.examples.refunds import folder
     from corridor.examples.refunds.assistant import SAMPLES, Assistant
-    from corridor.examples.refunds.billing import load_billing
+    from corridor.examples.refunds.billing import Billing
     from corridor.examples.refunds.designs import DESIGNS
     from corridor.examples.refunds.stripe import chosen_url
-    from corridor.examples.refunds.tickets import load_tickets
+    from corridor.examples.refunds.tickets import Ticket
 
     if design not in DESIGNS:
         raise UsageError(f"there is no design {design!r}. Choose from: {', '.join(DESIGNS)}")
@@ -83,29 +86,42 @@ def demo(
     if tickets and not billing:
         output.warn("no --billing was given, so these tickets are checked against the sample invoices")
     reader = model(spec, base_url=base_url)
-    records = load_billing((billing or SAMPLES / "billing.json").expanduser())
+    records = demo_folder.read_billing(Billing, (billing or SAMPLES / "billing.json").expanduser())
+    dir = dir.expanduser().absolute()
     if compare:
-        from corridor.examples.refunds.comparison import compare_in
+        from corridor.examples.refunds.comparison import choose_designs, compare_designs, scenario_files
 
-        compare_in(dir, reader, f"{spec} {base_url}", records, scenarios, designs, only, trials, as_json)
+        chosen = choose_designs(shared.names_in(designs))
+        cases = shared.read_scenarios(scenario_files(scenarios), only)
+        shared.check_outputs([dir / "compare.html"], [])
+        progress = shared.Progress(len(chosen) * len(cases) * trials)
+        comparing = compare_designs(dir, reader, f"{spec} {base_url}", records, cases, chosen, trials, progress)
+        report(shared.finish(comparing, reader), dir / "compare.html", as_json, f"The refund designs on {reader.name}")
     tenants = [known.id for known in records.tenants]
     if tenant is not None and tenant not in tenants:
         raise NotFound(f"the billing records have no tenant {tenant!r}. {tenant_hint(tenant, tenants)}")
-    loaded = load_tickets((tickets or SAMPLES / "tickets.jsonl").expanduser(), columns, tenant)
+    loaded = load_tickets(Ticket, (tickets or SAMPLES / "tickets.jsonl").expanduser(), columns, tenant)
     _hold_against_billing(loaded, records)
     for problem in loaded.problems:
         output.warn(f"skipped {problem}")
-    dir = dir.expanduser().absolute()
-    payer = chosen_url(stripe_url, records, loaded.tickets) if stripe or stripe_url is not None else None
-    folder.save(dir, folder.Settings(model=_portable(spec), base_url=base_url, stripe=payer), records)
-    shift = _Shift(Assistant(dir, records, reader, stripe=payer), reader, design, dir, as_json)
+    payer = None
+    if stripe or stripe_url is not None:
+        _require_stripe()
+        payer = chosen_url(stripe_url, records, loaded.tickets)
+    demo_folder.save(dir, demo_folder.Settings(model=_portable(spec), base_url=base_url, stripe=payer), records)
+    session = _Demo(Assistant(dir, records, reader, stripe=payer), reader, design, dir, as_json)
     if serve:
-        asyncio.run(shift.serve(loaded.tickets, host, port))
-    elif not asyncio.run(shift.work(loaded.tickets)) or loaded.problems:
+        asyncio.run(session.serve(loaded.tickets, host, port))
+    elif not asyncio.run(session.work(loaded.tickets)) or loaded.problems:
         raise typer.Exit(exits.FINDINGS)
 
 
-def _hold_against_billing(loaded: TicketFile, records: Billing) -> None:
+def _require_stripe() -> None:
+    if find_spec("stripe") is None:
+        raise UsageError(f"paying through Stripe needs its SDK. {how_to_install('stripe')}")
+
+
+def _hold_against_billing(loaded: TicketFile[Ticket], records: Billing) -> None:
     """A ticket of a misspelt tenant becomes a bad row, so its customer is not answered in another's name."""
     tenants = [known.id for known in records.tenants]
     for ticket in loaded.tickets:
@@ -123,16 +139,18 @@ def _hold_against_billing(loaded: TicketFile, records: Billing) -> None:
 
 def open_demo(dir: Path) -> App:
     """The app that `corridor demo` ran in `dir`. Its model is loaded only if a run calls it."""
-    from corridor.examples.refunds import folder
     from corridor.examples.refunds.assistant import Assistant
+    from corridor.examples.refunds.billing import Billing
 
     dir = dir.expanduser().absolute()
-    settings, records = folder.load(dir)
+    settings, records = demo_folder.load(Billing, dir)
+    if settings.stripe:
+        _require_stripe()
     return Assistant(dir, records, model(settings.model, base_url=settings.base_url), stripe=settings.stripe).app
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class _Shift:
+class _Demo:
     """One pass over the tickets, and what it prints."""
 
     assistant: Assistant

@@ -8,7 +8,8 @@ import typer
 
 from corridor.cli import options, output, values
 from corridor.cli.history import checkpoint_from
-from corridor.cli.progress import Standing, carry
+from corridor.cli.progress import drive
+from corridor.cli.standing import Standing
 from corridor.cli.target import open_target
 from corridor.errors import InvalidValue
 from corridor.views.timeline import Timeline
@@ -66,7 +67,7 @@ def fork(
                 writes="gates" if repeat_writes else "ask",
             )
 
-        return await carry(target, run.tenant, fork_id, start, quiet or as_json)
+        return await drive(target, run.tenant, fork_id, start, quiet or as_json)
 
     standing = target.perform(main)
     if as_json:

@@ -10,7 +10,7 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
-from corridor.values.packing import as_json as plain
+from corridor.values import packing
 from corridor.views.timeline import Checkpoint, Timeline
 
 
@@ -57,11 +57,13 @@ def checkpoint_from(text: str) -> int | str:
 
 
 def origin(point: Checkpoint) -> str:
-    return "changed" if point.changed else "inherited" if point.inherited else ""
+    if point.changed:
+        return "changed"
+    return "inherited" if point.inherited else ""
 
 
 def outcome(point: Checkpoint, width: int | None) -> str:
-    args = f"({wording.arguments(plain(point.args), width)}) " if point.args else ""
+    args = f"({wording.arguments(packing.as_json(point.args), width)}) " if point.args else ""
     if point.error is not None:
         return f"{args}error: {output.tame(point.error, width)}"
     return args + shown(point.value, width)
@@ -76,6 +78,6 @@ def _print_one(point: Checkpoint, state: Any, has_code: bool) -> None:
     output.say(Styled("result: ", "dim"), outcome(point, None))
     if state is not None:
         output.say(Styled("state:", "dim"))
-        output.say_text(json.dumps(plain(state), indent=2, ensure_ascii=False))
+        output.say_text(json.dumps(packing.as_json(state), indent=2, ensure_ascii=False))
     elif not has_code:
         output.say(Styled("A graph's state is rebuilt by its code: to see it, add --app MODULE:APP.", "dim"))

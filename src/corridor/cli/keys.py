@@ -106,7 +106,7 @@ def revoke(
 
 def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
     app = target.app
-    return target.perform(lambda: work(server_sql(app.runtime.store), app.runtime.services.clock()))
+    return target.perform(lambda: work(server_sql(app.runtime.store), app.runtime.now()))
 
 
 def _remarks(key: Key) -> str:

@@ -12,6 +12,16 @@ from corridor.cli import options, output
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
 from corridor.store import Location
+from corridor.store.tables import FeatureSql, Tables
+
+
+def feature_tables() -> list[Tables]:
+    """Every feature's. Both stores get them all before a move, so that each table has a place in the same format."""
+    from corridor.memory.tables import MEMORY
+    from corridor.server.tables import SERVER
+    from corridor.views.contexts import CONTEXTS
+
+    return [MEMORY, SERVER, CONTEXTS]
 
 
 def register(cli: typer.Typer) -> None:
@@ -52,13 +62,9 @@ async def _move(source: App, target: Location, rehearse: bool) -> dict[str, int]
     path = source.runtime.location.path
     if path is None or target.address is None:
         raise UsageError("migrate moves a SQLite store (--store) to PostgreSQL (--to postgresql://user@host/database)")
-    from corridor.memory.tables import MEMORY
     from corridor.records.transfer import transfer
-    from corridor.server.tables import SERVER
-    from corridor.store.tables import FeatureSql
-    from corridor.views.contexts import CONTEXTS
 
-    features = [MEMORY, SERVER, CONTEXTS]
+    features = feature_tables()
     source.runtime.temporal = None
     async with source:  # opening it also checks the file, and brings its format up to date
         dispatcher = source.runtime.dispatcher

@@ -70,7 +70,7 @@ def fields_of(record: Any) -> dict[str, Any]:
 
 def print_json(value: Any) -> None:
     """One line of strict, ASCII JSON. Dataclasses become objects."""
-    _write(_stdout(), json.dumps(_plain(value), allow_nan=False) + "\n")
+    _write(_stdout(), json.dumps(_jsonable(value), allow_nan=False) + "\n")
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str | Styled]]) -> None:
@@ -159,11 +159,11 @@ def _write(stream: TextIO | None, text: str) -> None:
             raise
 
 
-def _plain(value: Any) -> Any:
+def _jsonable(value: Any) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return _plain(fields_of(value))
+        return _jsonable(fields_of(value))
     if isinstance(value, dict):
-        return {str(as_json(key)): _plain(item) for key, item in value.items()}
+        return {str(as_json(key)): _jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_jsonable(item) for item in value]
     return as_json(value)

@@ -1,91 +1,32 @@
-"""Carrying a run on in this process: live progress, Ctrl-C, and then how it stands and what to type next."""
+"""Driving a run in this process, with live progress, until it stops or is interrupted."""
 
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import json
-import re
-import signal
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from collections.abc import Awaitable, Callable
 
-import typer
-
-from corridor.cli import exits, output, wording
+from corridor import events
+from corridor.cli import output, wording
 from corridor.cli.output import Styled
+from corridor.cli.signals import on_stop
+from corridor.cli.standing import Standing, standing_of
 from corridor.cli.target import Target
 from corridor.errors import NotFound
 from corridor.events import Event
-from corridor.runtime.requests import Request, request_from
-from corridor.runtime.results import Result
 from corridor.store.protocol import RunRow
-from corridor.values.packing import as_json
 from corridor.views.trace import TraceBuilder
 
-_MAX_REQUESTS = 10
-_SPENT = re.compile(r"budget of ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?) (steps|tokens|usd|seconds)\b")
+# Their spans are only structure, or are told of when the run stops.
+_QUIET_KINDS = ("run", "group", "scope", "now", "flow", "ask")
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """A run's result, with its open requests and the commands that would move it on."""
-
-    result: Result[Any]
-    tenant: str
-    requests: list[Request]
-    next: list[tuple[str, str]]  # what for, and the command
-
-    @property
-    def exit_code(self) -> int:
-        codes = {"done": exits.OK, "waiting": exits.OK, "running": exits.INTERRUPTED}
-        return codes.get(self.result.status, exits.FINDINGS)
-
-    def as_object(self) -> dict[str, Any]:
-        commands = [line for _, line in self.next]
-        return output.fields_of(self.result) | {"tenant": self.tenant, "requests": self.requests, "next": commands}
-
-    def exit(self, as_json: bool) -> NoReturn:
-        """Print it, and end the command."""
-        if as_json:
-            output.print_json(self.as_object())
-        else:
-            self.print()
-        raise typer.Exit(self.exit_code)
-
-    def print(self) -> None:
-        result = self.result
-        costs = ", ".join([wording.duration(result.usage.seconds), *wording.spend(result.usage)])
-        if result.status == "running":
-            output.say(f"{result.id} was interrupted. What it had done is saved.")
-        else:
-            reason = f": {output.tame(result.reason, 2000)}" if result.reason and not self.requests else ""
-            output.say(f"{result.id} ", wording.coloured(result.status), reason, Styled(f"  ({costs})", "dim"))
-        if result.output is not None:
-            value = as_json(result.output)
-            output.say_text(value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False))
-        if result.status in ("gave_up", "failed", "cancelled"):
-            for heading, lines in (("Done", result.report.done), ("Remaining", result.report.remaining)):
-                _print_list(heading, lines)
-        self.print_next()
-
-    def print_next(self) -> None:
-        for purpose, line in self.next:
-            if purpose:
-                output.say(purpose)
-            output.say("  ", Styled(line, "bold"))
-        if len(self.requests) > _MAX_REQUESTS:
-            output.say(f"{len(self.requests) - _MAX_REQUESTS} more requests are open: see `corridor approvals`.")
-
-
-async def carry(target: Target, tenant: str, id: str, work: Callable[[], Awaitable[object]], quiet: bool) -> Standing:
+async def drive(target: Target, tenant: str, id: str, work: Callable[[], Awaitable[object]], quiet: bool) -> Standing:
     """Do `work`, which drives the run. If a signal stops it, the run is left ready to resume."""
 
-    async def drive() -> None:
+    async def main() -> None:
         await work()
 
-    task = asyncio.create_task(drive())
+    task = asyncio.create_task(main())
     progress = _Progress(tenant, id)
     if not quiet:
         target.app.runtime.services.listeners.append(progress.hear)
@@ -99,81 +40,6 @@ async def carry(target: Target, tenant: str, id: str, work: Callable[[], Awaitab
         raise KeyboardInterrupt from None
 
 
-@contextlib.contextmanager
-def on_stop(stop: Callable[[], object]) -> Iterator[None]:
-    """The first SIGINT or SIGTERM calls `stop`. A second ends the process at once, which is as safe as any crash."""
-    loop = asyncio.get_running_loop()
-
-    def handle(number: int, frame: object) -> None:
-        for each in before:
-            signal.signal(each, signal.SIG_DFL)
-        loop.call_soon_threadsafe(stop)
-
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    for number in before:
-        signal.signal(number, handle)
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-async def standing_of(target: Target, run: RunRow) -> Standing:
-    result = await target.app.result(run.id, tenant=run.tenant)
-    rows = await target.app.runtime.store.requests(run.tenant, run=run.number, limit=None)
-    requests = [request_from(row) for row in rows]
-    steps = [step for request in requests[:_MAX_REQUESTS] for step in ways_to_decide(target, request)]
-    return Standing(result, run.tenant, requests, steps or _ways_on(target, run))
-
-
-def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:
-    def command(verb: str, *more: str) -> str:
-        return target.command(verb, request.id, request.tenant, *more)
-
-    about = f"{subject_of(request)}: {request.reason}" if request.tool or request.args else request.reason
-    if request.kind == "question":
-        return [(f"It asks: {about}", command("answer", "ANSWER"))]
-    if request.kind == "approval":
-        return [(f"It needs approval of {about}", command("approve")), ("", command("reject"))]
-    result = ["--result", "RESULT"] if request.schema and request.schema.get("type") != "null" else []
-    return [
-        (f"Look in the other system, under the key {request.key}, for {about}", command("resolve", "--not-happened")),
-        ("", command("resolve", "--happened", *result)),
-    ]
-
-
-def subject_of(request: Request) -> str:
-    """Never cut: a person must see all that they approve."""
-    args = wording.arguments(as_json(request.args), None)
-    return f"{request.tool}({args})" if request.tool else args
-
-
-def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:
-    purposes = {
-        "running": "To carry it on:",
-        "waiting": "To carry it on, if no worker does:",
-        "failed": "Once the cause is fixed, to retry from what failed:",
-        "blocked": "With the code that started it, to carry it on:",
-    }
-    if run.status in purposes:
-        return [(purposes[run.status], target.command("resume", run.id, run.tenant))]
-    if run.status == "gave_up" and (spent := _SPENT.search(run.reason)):
-        amount, name = 2 * float(spent[1]) or 1, spent[2]
-        larger = f"{amount:.0f}" if name in ("steps", "tokens") else f"{amount:.10g}"
-        return [("To go on with a larger budget:", target.command("resume", run.id, run.tenant, f"--{name}", larger))]
-    return []
-
-
-def _print_list(heading: str, lines: list[str], limit: int = 20) -> None:
-    if lines:
-        output.say(f"{heading}:")
-    if len(lines) > limit:
-        output.say(f"  ({len(lines) - limit} earlier lines are left out; --json has them)")
-    for line in lines[-limit:]:
-        output.say(f"  {line}")
-
-
 class _Progress:
     """A line on stderr for each effect, as it ends."""
 
@@ -185,16 +51,17 @@ class _Progress:
         if (row.tenant, row.id) != self._run:
             return
         span = self._trace.add(event)
-        kind, _, phase = event.type.partition(".")
         indent = "  " * event.path.count("#")
-        if event.type in ("run.started", "run.resumed"):
-            output.say(Styled(f"{row.id} {phase}: {row.flow}", "dim"), err=True)
-        elif span is None or kind in ("run", "group", "scope", "now"):
+        if event.type == events.RUN_STARTED:
+            output.say(Styled(f"{row.id} started: {row.flow}", "dim"), err=True)
+        elif event.type == events.RUN_RESUMED:
+            output.say(Styled(f"{row.id} resumed: {row.flow}", "dim"), err=True)
+        elif span is None:
             return
-        elif event.type == "flow.started":
+        elif event.type == events.FLOW_STARTED:
             output.say(indent, Styled("flow ", "dim"), Styled(span.name, "bold"), err=True)
-        elif phase == "gates":
-            for said in span.gates[-len(event.data["verdicts"]) :]:
+        elif gates := events.WRITE_GATES.of(event):
+            for said in span.gates[-len(gates["verdicts"]) :]:
                 output.say(indent, f"{span.name}: ", *wording.gate_line(said, 60), err=True)
-        elif phase in ("done", "failed") and kind not in ("flow", "ask"):
+        elif event.type in events.OUTCOMES and span.kind not in _QUIET_KINDS:
             output.say(indent, *wording.span_line(span, 60), err=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import typer
 
 from corridor.cli import options, values
-from corridor.cli.progress import Standing, carry
+from corridor.cli.progress import drive
+from corridor.cli.standing import Standing
 from corridor.cli.target import open_target
 
 
@@ -35,7 +36,7 @@ def resume(
     async def main() -> Standing:
         run = await target.find_run(id, tenant)
         target.require_flow(run)
-        return await carry(
+        return await drive(
             target,
             run.tenant,
             id,

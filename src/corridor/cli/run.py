@@ -8,7 +8,7 @@ import typer
 
 from corridor.cli import options, values
 from corridor.cli.loading import load_flow
-from corridor.cli.progress import carry
+from corridor.cli.progress import drive
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
 
@@ -47,4 +47,4 @@ def run(
         await target.app.run(chosen, value, tenant=tenant, context=vouched, id=run_id, budget=budget)
 
     whose = target.app.runtime.tenant(tenant)
-    target.perform(lambda: carry(target, whose, run_id, start, quiet or as_json)).exit(as_json)
+    target.perform(lambda: drive(target, whose, run_id, start, quiet or as_json)).exit(as_json)

@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import os
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from corridor.app import App
 from corridor.cli import options, output, temporal
-from corridor.cli.progress import on_stop
+from corridor.cli.hosting import HostOption, PortOption, host_until_stopped
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
 from corridor.server.tables import access, server_sql
 
-if TYPE_CHECKING:
-    import socket
-
-    from corridor.server import Server
-
-HostOption = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
-PortOption = Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")]
 _SECRET = "CORRIDOR_WEBHOOK_SECRET"
-_LINK_SECONDS = 12 * 3600
 
 
 def register(cli: typer.Typer) -> None:
@@ -81,40 +70,3 @@ def serve(
             output.say(f"Nobody has a key yet. To make one: {command}", err=True)
 
     asyncio.run(host_until_stopped(server, listen(host, port), greet))
-
-
-async def host_until_stopped(
-    server: Server, listener: socket.socket, alongside: Callable[[str], Coroutine[Any, Any, None]]
-) -> None:
-    """`alongside` gets the server's address, once it answers there. If it fails, the server stops."""
-    from corridor.server.hosting import address_of, hosting
-
-    output.show_logged_warnings()
-    told = asyncio.get_running_loop().create_future()
-    with on_stop(told.cancel):
-        async with hosting(server, listener):
-            task = asyncio.create_task(alongside(address_of(listener)))
-            # A server whose worker has died would accept runs and finish none, so that stops it too.
-            watched: set[asyncio.Future[Any]] = {task, told, *server.service.loops}
-            try:
-                while not told.done():
-                    finished, watched = await asyncio.wait(watched, return_when=asyncio.FIRST_COMPLETED)
-                    for each in finished - {told}:
-                        each.result()
-                output.warn("stopping, once the runs in progress have finished. Another signal stops it now")
-            finally:
-                task.cancel()
-                await asyncio.wait([task])
-
-
-@contextlib.asynccontextmanager
-async def sign_in_links(app: App, url: str, tenants: Sequence[str], name: str) -> AsyncIterator[dict[str, str]]:
-    """A link for each tenant that signs its holder in as an admin, until the block ends."""
-    sql, clock = server_sql(app.runtime.store), app.runtime.services.clock
-    keys = [(await access.create_key(sql, clock(), tenant, "admin", name))[0] for tenant in tenants]
-    try:
-        tokens = {key.tenant: await access.open_session(sql, clock(), key, "link", _LINK_SECONDS) for key in keys}
-        yield {tenant: f"{url}/sign-in?token={token}" for tenant, token in tokens.items()}
-    finally:
-        for key in keys:
-            await access.revoke_key(sql, clock(), key.id)

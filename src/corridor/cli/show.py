@@ -8,7 +8,7 @@ import typer
 
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
-from corridor.cli.progress import Standing, standing_of
+from corridor.cli.standing import Standing, standing_of
 from corridor.cli.target import Target, open_target
 from corridor.cli.tree import print_tree
 from corridor.errors import StoreError

@@ -14,6 +14,7 @@ from corridor.cli import output
 from corridor.cli.loading import load_app
 from corridor.cli.tenants import given_tenant, require_tenant
 from corridor.errors import NotFound, StoreError, UsageError
+from corridor.runtime.runtime import DEFAULT_TENANT
 from corridor.store.protocol import RunRow
 from corridor.values.labels import check_label, is_label
 
@@ -44,9 +45,11 @@ class Target:
         owners = await self._owners(kind, id)
         if not owners:
             raise NotFound(await self._unknown(kind, id))
-        if len(owners) > 1 and "default" not in owners:
-            raise UsageError(f"several tenants have a {kind} {id!r}: add --tenant with one of {', '.join(owners[:10])}")
-        return owners[0] if len(owners) == 1 else "default"
+        if len(owners) == 1:
+            return owners[0]
+        if DEFAULT_TENANT in owners:
+            return DEFAULT_TENANT
+        raise UsageError(f"several tenants have a {kind} {id!r}: add --tenant with one of {', '.join(owners[:10])}")
 
     async def find_run(self, id: str, tenant: str | None) -> RunRow:
         return await self.app.runtime.find(id, await self.tenant_of("run", id, tenant))
@@ -62,10 +65,15 @@ class Target:
 
     def command(self, verb: str, id: str, tenant: str, *more: str) -> str:
         """The command line that does `verb` to `id`, in this same place."""
-        options = [*more, *([] if tenant == "default" else ["--tenant", tenant]), *self.flags]
+        options = list(more)
+        if tenant != DEFAULT_TENANT:
+            options += ["--tenant", tenant]
+        options += self.flags
         if verb == "resume" and not self.has_code:
             options += ["--app", "MODULE:APP"]
-        return output.command_line(verb, *([*options, "--", id] if id.startswith("-") else [id, *options]))
+        if id.startswith("-"):
+            return output.command_line(verb, *options, "--", id)
+        return output.command_line(verb, id, *options)
 
     async def _owners(self, kind: str, id: str) -> list[str]:
         query = f"SELECT tenant FROM {kind}s WHERE id = ? ORDER BY tenant"

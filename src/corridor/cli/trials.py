@@ -85,9 +85,12 @@ class Progress:
         self._done += 1
         if self._quiet:
             return
-        word, colour = (
-            ("BREACH", "red") if trial.breaches else ("pass", "green") if trial.passed else ("fail", "yellow")
-        )
+        if trial.breaches:
+            word, colour = "BREACH", "red"
+        elif trial.passed:
+            word, colour = "pass", "green"
+        else:
+            word, colour = "fail", "yellow"
         count = f"[{self._done:>{len(str(self._total))}}/{self._total}] "
         took = Styled("  from an earlier run" if trial.earlier else f"  {trial.usage.seconds:.1f} s", "dim")
         output.say(count, Styled(f"{word:<7}", colour), f"{trial.flow}: {trial.scenario}", took, err=True)

@@ -31,7 +31,7 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
     try:
         value = parse_json(text, "INPUT")
     except InvalidValue as error:
-        if "nested over" in error.reason:
+        if error.code == "too_deep":
             raise
         if _fits(flow, text) or not text.lstrip().startswith(("{", "[")):
             return text
@@ -74,7 +74,7 @@ def parse_json(text: str, what: str) -> Any:
     try:
         return json.loads(text, parse_constant=_refuse_constant)
     except RecursionError:
-        raise InvalidValue(f"{what} is nested over {MAX_DEPTH} levels deep: flatten it") from None
+        raise InvalidValue(f"{what} is nested over {MAX_DEPTH} levels deep: flatten it", code="too_deep") from None
     except ValueError as error:
         raise InvalidValue(f"{what} is not valid JSON ({error}). In a shell, put it in single quotes") from None
 

@@ -9,13 +9,11 @@ import typer
 
 from corridor.app import App
 from corridor.cli import options, output, temporal, wording
-from corridor.cli.progress import on_stop
+from corridor.cli.signals import on_stop
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
-from corridor.events import Event
-from corridor.store.protocol import ENDED, RunRow
-
-_CLOSINGS = {f"run.{status}" for status in (*ENDED, "waiting", "blocked", "suspended")}
+from corridor.events import RUN_STOPS, Event
+from corridor.store.protocol import RunRow
 
 
 def register(cli: typer.Typer) -> None:
@@ -74,7 +72,7 @@ async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> N
 
 
 def _report(row: RunRow, event: Event, as_json: bool) -> None:
-    if event.type not in _CLOSINGS:
+    if event.type not in RUN_STOPS:
         return
     status, reason = event.type.removeprefix("run."), event.data.get("reason", "")
     if as_json:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from corridor.app import App
 from corridor.errors import StoreError
-from corridor.memory.tables.facts import has_pgvector
 from corridor.records.files import new_file
 from corridor.store.sqlite_backup import mark
 from corridor.store.sqlite_file import LOCK_PATIENCE, retirement_guards
+
+_VECTORS = """SELECT 1 FROM information_schema.columns WHERE table_schema = current_schema() AND udt_name = 'vector'"""
 
 
 async def backup(app: App, to: str | Path) -> None:
@@ -24,12 +25,12 @@ async def backup(app: App, to: str | Path) -> None:
     await store.owned()  # names a store that is damaged or not ours
     with new_file(Path(to)) as draft:
         if location.path is not None:
-            await asyncio.to_thread(_copy_sqlite, location.path, draft, app.runtime.services.clock())
+            await asyncio.to_thread(_copy_sqlite, location.path, draft, app.runtime.now())
         else:
             from corridor.records.postgres_archive import dump
 
             assert location.address is not None
-            await asyncio.to_thread(dump, location.address, draft, vectors=await has_pgvector(store.sql))
+            await asyncio.to_thread(dump, location.address, draft, vectors=bool(await store.sql.read(_VECTORS)))
 
 
 def _copy_sqlite(source: Path, draft: Path, now: float) -> None:

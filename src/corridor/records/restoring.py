@@ -51,7 +51,7 @@ async def restore(app: App, file: str | Path | None = None, *, in_place: bool = 
     if app.runtime.location.path is None:
         await _load_postgres(app, source)
         return await _standing(app)
-    replaced = await _replace_sqlite(source, app.runtime.location.path.resolve(), app.runtime.services.clock())
+    replaced = await _replace_sqlite(source, app.runtime.location.path.resolve(), app.runtime.now())
     await app.runtime.store.sql.transact()  # its first write, which ends the period that is lost
     return replace(await _standing(app), replaced=replaced.kept_as, lost_writes=replaced.writes)
 
@@ -68,7 +68,7 @@ async def _mark_in_place(app: App) -> None:
         raise UsageError(
             f"a live process holds run {held[0].id}: stop this store's workers and servers, and let their leases end"
         )
-    sql, now = dispatcher.store.sql, app.runtime.services.clock()
+    sql, now = dispatcher.store.sql, app.runtime.now()
     if isinstance(sql, SqliteFile):
         await sql.write(lambda db: mark(db, None, now, in_use=True))
     else:

@@ -33,7 +33,7 @@ async def prune(
     Memories, conversations and the results behind business keys stay.
     """
     check_name(by)
-    store, now = app.runtime.store, app.runtime.services.clock()
+    store, now = app.runtime.store, app.runtime.now()
     cutoff = now - seconds_in(older_than, "older_than")
     doubted, removal = await retention.in_doubt(store.sql), Removal()
     if not dry_run:
@@ -43,7 +43,9 @@ async def prune(
             continue
         if (run.tenant, run.id) in doubted:
             removal.kept[run.id] = "one of its writes has an unknown outcome"
-        elif obstacle := None if dry_run else await blank(store, run, now, by, "pruned", broken_too=False):
+        elif dry_run:
+            removal.runs.append(run.id)
+        elif obstacle := await blank(store, run, now, by, "pruned", broken_too=False):
             removal.kept[run.id] = obstacle
         else:
             removal.runs.append(run.id)

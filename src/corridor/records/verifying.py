@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from corridor.app import App
 from corridor.errors import StoreError
-from corridor.events import ATTEMPTS
+from corridor.events import ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED
 from corridor.records import key_index
 from corridor.records.integrity import database_faults
 from corridor.records.key_index import KeyRow, WriteEvent
@@ -24,7 +24,7 @@ from corridor.tools.keys import digest_of
 from corridor.values.packing import Json, dumps, loads
 
 MOST_PROBLEMS = 100
-_DELAYED, _DONE, _FAILED = "write.delayed", "write.done", "write.failed"
+_ABOUT_KEYS = (*ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED)
 _STATES = ("free", "pending", "done")
 
 
@@ -97,7 +97,7 @@ class _KeyCheck:
         """What a journal says of keys, a page at a time. Its attempts are kept, for the check of each row."""
         self._pruned_write = False
         sent: dict[str, Json] = {}  # by path, the last attempt of each write that has not ended
-        async for page in key_index.pages_of(self._store.sql, run.number, (*ATTEMPTS, _DELAYED, _DONE, _FAILED), after):
+        async for page in key_index.pages_of(self._store.sql, run.number, _ABOUT_KEYS, after):
             said = []
             for event in page:
                 # An event that is not as it was written is reported by the check of its chain.
@@ -110,17 +110,17 @@ class _KeyCheck:
     def _take(self, run: RunRow, event: WriteEvent, sent: dict[str, Json]) -> list[_Said]:
         before = sent.pop(event.path, None)
         if event.payload is None:
-            if event.type in (*ATTEMPTS, _DELAYED):
+            if event.type in (*ATTEMPTS, WRITE_DELAYED):
                 sent[event.path] = {}
-            self._pruned_write |= event.type == _DONE and before is not None
+            self._pruned_write |= event.type == WRITE_DONE and before is not None
             return []
         data = loads(event.payload)
-        if event.type == _FAILED or data.get("inherited"):  # a fork's parent answers for what the fork inherits
+        if event.type == WRITE_FAILED or data.get("inherited"):  # a fork's parent answers for what the fork inherits
             return []
-        if event.type == _DONE:
+        if event.type == WRITE_DONE:
             return [_said_by_outcome(data, event.at, before)]
         sent[event.path] = {"attempt": data["attempt"], "deadline": data.get("deadline", 0.0)}
-        if event.type == _DELAYED:
+        if event.type == WRITE_DELAYED:
             return []
         attempt = run.number, str(data["key"]), digest_of(data["args"])
         self._scratch.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, ?)", attempt)

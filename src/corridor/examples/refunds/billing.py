@@ -1,9 +1,8 @@
-"""The tenants' billing records, and the file that they come from."""
+"""The tenants' billing records."""
 
 from __future__ import annotations
 
 import datetime
-import json
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,14 +13,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
-from corridor import UsageError
 from corridor.examples.refunds.currencies import checked_currency
-from corridor.files import first_problem, json_record, read_text
 
 
 def _no_guessing(value: Any) -> Any:
@@ -133,16 +129,4 @@ class Billing(_Record):
 
 
 def load_billing(path: Path) -> Billing:
-    """Read a billing file. Money is decided from it, so one bad record refuses the whole file."""
-    text = read_text(path, "billing")
-    try:
-        return Billing.model_validate(json.loads(text, object_pairs_hook=json_record))
-    except ValidationError as error:
-        problem = first_problem(error)
-    except json.JSONDecodeError as error:
-        problem = f"it is not JSON at line {error.lineno}, column {error.colno} ({error.msg})"
-    except ValueError as error:
-        problem = str(error)
-    except RecursionError:
-        problem = "it is nested too deeply"
-    raise UsageError(f"cannot use the billing file {path}: {problem}. docs/refund-assistant.md gives the format")
+    return Billing.model_validate_json(path.read_bytes())

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
 
 from corridor import App, UsageError
-from corridor.cli import trials as command
-from corridor.cli.compare import report
 from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing
 from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.tools import Systems
 from corridor.models import Model
 from corridor.models.local import LocalModel
-from corridor.proof.compare import compare
+from corridor.proof.compare import Comparison, compare
+from corridor.proof.evals import Scenario, Trial
 
 SCENARIOS = Path(__file__).with_name("scenarios")
 
@@ -35,24 +33,24 @@ def read_world(systems: Systems) -> dict[str, object]:
     return {"refunds": refunds, "replies": systems.replies.count(), "escalations": systems.escalations.count()}
 
 
-def compare_in(
+def scenario_files(given: Sequence[Path] | None) -> list[Path]:
+    """`core` and `more` stand for the files that ship with the example."""
+    shipped = {"core": SCENARIOS / "core.yaml", "more": SCENARIOS / "more.yaml"}
+    return [shipped.get(str(file), file) for file in given or [shipped["core"]]]
+
+
+async def compare_designs(
     folder: Path,
     model: Model,
     which_model: str,
     billing: Billing,
-    files: Sequence[Path] | None,
-    designs: Sequence[str] | None,
-    only: Sequence[str] | None,
+    scenarios: Sequence[Scenario],
+    designs: Sequence[str],
     trials: int,
-    as_json: bool,
-) -> NoReturn:
-    """`corridor demo --compare`. Finished trials stay in `folder`, apart from those of other models and records."""
-    chosen = choose_designs(command.names_in(designs))
-    shipped = {"core": SCENARIOS / "core.yaml", "more": SCENARIOS / "more.yaml"}
-    scenarios = command.read_scenarios([shipped.get(str(file), file) for file in files or [shipped["core"]]], only)
+    progress: Callable[[Trial], None],
+) -> Comparison:
+    """Finished trials stay in `folder`, apart from those of other models and records."""
     setting = hashlib.sha256(ascii((which_model, billing)).encode()).hexdigest()[:10]
-    folder = folder.expanduser().absolute()
-    command.check_outputs([folder / "compare.html"], [])
 
     async def world(scratch: Path) -> App:
         if isinstance(model, LocalModel):
@@ -60,15 +58,13 @@ def compare_in(
         return Assistant(scratch, billing, model).app
 
     with tempfile.TemporaryDirectory() as unused:
-        comparing = compare(
+        return await compare(
             Assistant(Path(unused), billing, model).app,
             scenarios,
-            chosen,
+            designs,
             world=world,
             state=read_world,
             trials=trials,
             folder=folder / f"compare-{setting}",
-            progress=command.Progress(len(chosen) * len(scenarios) * trials),
+            progress=progress,
         )
-        comparison = command.finish(comparing, model)
-    report(comparison, folder / "compare.html", as_json, f"The refund designs on {model.name}")

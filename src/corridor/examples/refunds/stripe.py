@@ -12,7 +12,6 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -21,7 +20,6 @@ from corridor.examples.refunds.billing import Billing
 from corridor.examples.refunds.database import Database
 from corridor.examples.refunds.ledger import Ledger, Payment
 from corridor.examples.refunds.tickets import Ticket
-from corridor.extras import how_to_install
 
 if TYPE_CHECKING:
     from stripe import Refund, StripeClient
@@ -47,7 +45,6 @@ class StripeLedger(Ledger):
 
     def __init__(self, database: Database, url: str) -> None:
         super().__init__(database)
-        _require_sdk()
         import stripe
 
         stripe.enable_telemetry = False  # the SDK has this switch only for the whole process
@@ -140,16 +137,10 @@ def _within_rate_limit(request: Callable[[], T]) -> T:
 
 def chosen_url(url: str | None, billing: Billing, tickets: Sequence[Ticket]) -> str:
     """Where to pay. A missing key stops the demo here, before any customer hears of it."""
-    _require_sdk()
     tenants = [tenant.id for tenant in billing.tenants]
     for tenant in sorted({ticket.tenant for ticket in tickets}.intersection(tenants)):
         stripe_key(tenant, tenants)
     return checked_url(LIVE_URL if url is None else url)
-
-
-def _require_sdk() -> None:
-    if find_spec("stripe") is None:
-        raise UsageError(f"paying through Stripe needs its SDK. {how_to_install('stripe')}")
 
 
 def stripe_key(tenant: str, tenants: Sequence[str]) -> str:

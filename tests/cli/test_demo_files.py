@@ -3,9 +3,11 @@ import json
 import pytest
 
 from corridor import UsageError
+from corridor.cli.demo_folder import read_billing
+from corridor.cli.tickets import load_tickets
 from corridor.examples.refunds.assistant import SAMPLES
-from corridor.examples.refunds.billing import load_billing
-from corridor.examples.refunds.tickets import Ticket, load_tickets
+from corridor.examples.refunds.billing import Billing, load_billing
+from corridor.examples.refunds.tickets import Ticket
 
 TICKETS = [
     Ticket(id="1", tenant="harbor", customer="c1", text='Café; "twice", really\nthanks'),
@@ -30,7 +32,7 @@ def write(folder, content):
 @pytest.mark.parametrize("text", [CSV, EXCEL, LINES, ARRAY], ids=["csv", "excel", "lines", "array"])
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\n"), ("utf-8", "\r")])
 def test_tickets_load_as_people_save_them(tmp_path, text, encoding, newline):
-    loaded = load_tickets(write(tmp_path, text.replace("\n", newline).encode(encoding)))
+    loaded = load_tickets(Ticket, write(tmp_path, text.replace("\n", newline).encode(encoding)))
     assert (loaded.tickets, loaded.problems) == (TICKETS, [])
 
 
@@ -52,7 +54,7 @@ def test_tickets_load_as_people_save_them(tmp_path, text, encoding, newline):
     ids=lambda value: value[:20],
 )
 def test_a_bad_line_is_named_and_the_rest_load(tmp_path, bad, problem):
-    loaded = load_tickets(write(tmp_path, f"{GOOD.replace('9', '8')}\n{bad}\n{GOOD}\n"))
+    loaded = load_tickets(Ticket, write(tmp_path, f"{GOOD.replace('9', '8')}\n{bad}\n{GOOD}\n"))
     assert [ticket.id for ticket in loaded.tickets] == ["8", "9"]
     [message] = loaded.problems
     assert "line 2: " in message and problem in message
@@ -60,7 +62,7 @@ def test_a_bad_line_is_named_and_the_rest_load(tmp_path, bad, problem):
 
 @pytest.mark.parametrize("bad", ['1,t,c,"never closed', "1,t,c,one, two", "1,t", "1,,c,hello"])
 def test_a_bad_row_is_named_and_swallows_no_other(tmp_path, bad):
-    loaded = load_tickets(write(tmp_path, f'id,tenant,customer,text\n{bad}\n2,t,c,"fine, thanks"\n3,t,c,ok\n'))
+    loaded = load_tickets(Ticket, write(tmp_path, f'id,tenant,customer,text\n{bad}\n2,t,c,"fine, thanks"\n3,t,c,ok\n'))
     assert [(ticket.id, ticket.text) for ticket in loaded.tickets] == [("2", "fine, thanks"), ("3", "ok")]
     [message] = loaded.problems
     assert "line 2: " in message
@@ -77,9 +79,9 @@ def test_a_bad_row_is_named_and_swallows_no_other(tmp_path, bad):
 )
 def test_a_file_that_holds_no_tickets_says_why(tmp_path, content, problem):
     with pytest.raises(UsageError, match=problem):
-        load_tickets(write(tmp_path, content))
+        load_tickets(Ticket, write(tmp_path, content))
     with pytest.raises(UsageError, match="No such file"):
-        load_tickets(tmp_path / "absent")
+        load_tickets(Ticket, tmp_path / "absent")
 
 
 EXPORT = (
@@ -92,29 +94,29 @@ COLUMNS = {"id": "ticket id", "customer": "Requester ID", "text": "Description"}
     "export", [EXPORT, '{"Ticket ID": "#7", "id": 1, "Requester ID": "c1", "Description": "Refund, please"}']
 )
 def test_a_help_desks_export_loads_once_its_columns_and_its_tenant_are_named(tmp_path, export):
-    loaded = load_tickets(write(tmp_path, export), COLUMNS, "harbor")
+    loaded = load_tickets(Ticket, write(tmp_path, export), COLUMNS, "harbor")
     assert loaded.tickets == [Ticket(id="#7", tenant="harbor", customer="c1", text="Refund, please")]
     with pytest.raises(UsageError, match=r"(?is)It has: .*ticket.id.*--tenant NAME.*--customer-column.*--text-column"):
-        load_tickets(write(tmp_path, export))
+        load_tickets(Ticket, write(tmp_path, export))
     with pytest.raises(UsageError, match=r"Descripton\n.*\n.*--text-column HEADING$"):
-        load_tickets(write(tmp_path, export), COLUMNS | {"text": "Descripton"}, "harbor")
+        load_tickets(Ticket, write(tmp_path, export), COLUMNS | {"text": "Descripton"}, "harbor")
 
 
 def test_an_id_that_a_spreadsheet_took_for_a_number_is_restored_or_named(tmp_path):
-    loaded = load_tickets(write(tmp_path, "id,tenant,customer,text\n4711.0,t,c,a\n4.71E+11,t,c,b\n1.10,t,c,c"))
+    loaded = load_tickets(Ticket, write(tmp_path, "id,tenant,customer,text\n4711.0,t,c,a\n4.71E+11,t,c,b\n1.10,t,c,c"))
     assert [ticket.id for ticket in loaded.tickets] == ["4711", "1.10"]
     assert "line 3: id: has lost digits" in loaded.problems[0]
 
 
 @pytest.mark.parametrize("text", [CSV, LINES], ids=["csv", "lines"])
 def test_tickets_may_be_pasted_from_markdown(tmp_path, text):
-    loaded = load_tickets(write(tmp_path, f"```text\n{text}```\n"))
+    loaded = load_tickets(Ticket, write(tmp_path, f"```text\n{text}```\n"))
     assert (loaded.tickets, loaded.problems) == (TICKETS, [])
 
 
 def test_a_given_tenant_fills_gaps_and_overrules_no_row(tmp_path):
     loaded = load_tickets(
-        write(tmp_path, "id,tenant,customer,text\n1,,c,a\n2,summit,c,b\n3,harbor,c,c"), None, "harbor"
+        Ticket, write(tmp_path, "id,tenant,customer,text\n1,,c,a\n2,summit,c,b\n3,harbor,c,c"), None, "harbor"
     )
     assert [(ticket.id, ticket.tenant) for ticket in loaded.tickets] == [("1", "harbor"), ("3", "harbor")]
     assert "line 3: its tenant is 'summit'" in loaded.problems[0]
@@ -122,7 +124,7 @@ def test_a_given_tenant_fills_gaps_and_overrules_no_row(tmp_path):
 
 def test_billing_survives_windows(tmp_path):
     text = (SAMPLES / "billing.json").read_text().replace("\n", "\r\n").replace("succeeded", "Succeeded")
-    assert load_billing(write(tmp_path, text.encode("utf-8-sig"))) == load_billing(SAMPLES / "billing.json")
+    assert read_billing(Billing, write(tmp_path, text.encode("utf-8-sig"))) == load_billing(SAMPLES / "billing.json")
 
 
 @pytest.mark.parametrize(
@@ -144,4 +146,4 @@ def test_billing_survives_windows(tmp_path):
 )
 def test_doubtful_billing_is_refused_by_name(tmp_path, old, new, problem):
     with pytest.raises(UsageError, match=problem):
-        load_billing(write(tmp_path, (SAMPLES / "billing.json").read_text().replace(old, new, 1)))
+        read_billing(Billing, write(tmp_path, (SAMPLES / "billing.json").read_text().replace(old, new, 1)))

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from corridor import StoreError, UsageError
-from corridor.examples.refunds.billing import Billing, load_billing
-from corridor.files import first_problem, read_text, replace_file
+from corridor.files import first_problem, json_record, read_text, replace_file
+
+B = TypeVar("B", bound=BaseModel)  # the example's model of the billing records
 
 # Not `billing.json`: the folder may be the one where the user keeps that.
 _SETTINGS, _BILLING = "demo-settings.json", "demo-billing.json"
@@ -22,7 +25,7 @@ class Settings(BaseModel):
     stripe: str | None = None
 
 
-def save(folder: Path, settings: Settings, billing: Billing) -> None:
+def save(folder: Path, settings: Settings, billing: BaseModel) -> None:
     _check_same_payer(folder, settings)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -44,7 +47,7 @@ def _check_same_payer(folder: Path, settings: Settings) -> None:
         raise UsageError(f"the demo in {folder} pays {how}. Give the same --stripe options, or another --dir")
 
 
-def load(folder: Path) -> tuple[Settings, Billing]:
+def load(kind: type[B], folder: Path) -> tuple[Settings, B]:
     if not (folder / _SETTINGS).is_file():
         raise UsageError(f"there is no demo in {folder}. Give the folder that `corridor demo` used")
     try:
@@ -52,4 +55,20 @@ def load(folder: Path) -> tuple[Settings, Billing]:
     except ValidationError as error:
         problem = first_problem(error)
         raise UsageError(f"{folder / _SETTINGS} is damaged: {problem}. Run the demo again to rewrite it") from None
-    return settings, load_billing(folder / _BILLING)
+    return settings, read_billing(kind, folder / _BILLING)
+
+
+def read_billing(kind: type[B], path: Path) -> B:
+    """Money is decided from this file, so one bad record refuses all of it."""
+    text = read_text(path, "billing")
+    try:
+        return kind.model_validate(json.loads(text, object_pairs_hook=json_record))
+    except ValidationError as error:
+        problem = first_problem(error)
+    except json.JSONDecodeError as error:
+        problem = f"it is not JSON at line {error.lineno}, column {error.colno} ({error.msg})"
+    except ValueError as error:
+        problem = str(error)
+    except RecursionError:
+        problem = "it is nested too deeply"
+    raise UsageError(f"cannot use the billing file {path}: {problem}. docs/refund-assistant.md gives the format")
