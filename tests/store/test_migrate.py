@@ -102,6 +102,7 @@ async def test_a_move_that_was_interrupted_can_be_run_again(old, migrate, tmp_pa
     async def interrupt(to):
         raise asyncio.CancelledError
 
+    await FeatureSql(old.runtime.store.sql, *feature_tables()).prepare()
     with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
         patch.setattr(transfer, "_convert_vectors", interrupt)
         await transfer.transfer(tmp_path / "corridor.db", Location(postgres_url).address, feature_tables(), retire=True)
