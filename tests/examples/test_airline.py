@@ -24,7 +24,7 @@ DAYS = {"2024-05-13": "cancelled", "2024-05-14": "landed", "2024-05-15": "delaye
 
 
 def command(*arguments):
-    folder = Path(__file__).parent.parent / "benchmarks" / "airline"
+    folder = Path(__file__).parents[2] / "benchmarks" / "airline"
     return subprocess.run([sys.executable, folder, *arguments], capture_output=True, text=True, check=False)
 
 
