@@ -12,7 +12,6 @@ import typer
 from corridor.app import App
 from corridor.cli import output
 from corridor.cli.signals import on_stop
-from corridor.server.tables import access, server_sql
 
 if TYPE_CHECKING:
     import socket
@@ -51,6 +50,8 @@ async def host_until_stopped(
 @contextlib.asynccontextmanager
 async def sign_in_links(app: App, url: str, tenants: Sequence[str], name: str) -> AsyncIterator[dict[str, str]]:
     """A link for each tenant that signs whoever opens it in as an admin, until the block ends."""
+    from corridor.server.tables import access, server_sql
+
     sql, clock = server_sql(app.runtime.store), app.runtime.now
     keys = [(await access.create_key(sql, clock(), tenant, "admin", name))[0] for tenant in tenants]
     try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
@@ -12,12 +12,15 @@ from corridor.cli import options, output, wording
 from corridor.cli.target import Target, open_target
 from corridor.cli.values import parse_object
 from corridor.errors import NotFound
-from corridor.server.tables import access, server_sql
-from corridor.server.tables.access import Key, Role
 from corridor.store.protocol import Sql
 from corridor.values.labels import check_label
 
+# The server's package is imported only by the command that needs it, so that `--help` does not load it.
+if TYPE_CHECKING:
+    from corridor.server.tables.access import Key
+
 T = TypeVar("T")
+Role = Literal["viewer", "runner", "approver", "admin"]
 
 
 def register(cli: typer.Typer) -> None:
@@ -48,6 +51,8 @@ def create(
     as_json: options.JsonOption = False,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    from corridor.server.tables import access
+
     check_label(tenant, "tenant")
     if name is not None:
         check_label(name, "key's name")
@@ -69,6 +74,8 @@ def list_keys(
     as_json: options.JsonOption = False,
 ) -> None:
     """List keys, without their secrets."""
+    from corridor.server.tables import access
+
     whose = None if tenant is None else check_label(tenant, "tenant")
     keys = _on(open_target(app, store, demo), lambda sql, _: access.list_keys(sql, whose))
     if as_json:
@@ -89,6 +96,8 @@ def revoke(
     as_json: options.JsonOption = False,
 ) -> None:
     """End a key and its console sessions, at once, on every server."""
+    from corridor.server.tables import access
+
     whose = None if tenant is None else check_label(tenant, "tenant")
     wanted = f"key_{id.split('_')[1]}" if id.startswith("cor_") else id  # a secret is never printed back
 
@@ -105,6 +114,8 @@ def revoke(
 
 
 def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
+    from corridor.server.tables import server_sql
+
     app = target.app
     return target.perform(lambda: work(server_sql(app.runtime.store), app.runtime.now()))
 

@@ -12,7 +12,6 @@ from corridor.cli import options, output, temporal
 from corridor.cli.hosting import HostOption, PortOption, host_until_stopped
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
-from corridor.server.tables import access, server_sql
 
 _SECRET = "CORRIDOR_WEBHOOK_SECRET"
 
@@ -52,6 +51,7 @@ def serve(
     from corridor.server import Quota, Server, Webhook
     from corridor.server.hosting import listen
     from corridor.server.settings import HOW_TO_MAKE_A_SECRET
+    from corridor.server.tables import access, server_sql
 
     if not (where or app or demo):
         raise UsageError("name the app to serve: corridor serve MODULE:APP")
