@@ -70,6 +70,22 @@ async def make_app(app_class, tmp_path):
 
 
 @pytest.fixture
+async def app_on(store_url):
+    """`make_app`, for a test that runs once on each kind of store."""
+    from corridor import App
+
+    apps = []
+
+    def make(*flows, **options):
+        apps.append(App(list(flows), store=store_url, **options))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        await app.aclose()
+
+
+@pytest.fixture
 def clock():
     """A wall clock that a test moves, for `make_app(clock=clock)`."""
 

@@ -27,9 +27,11 @@ from corridor.lazy import lister, loader
 from corridor.runtime.requests import Request
 from corridor.runtime.results import Result
 from corridor.tools.call import Call
+from corridor.tools.caps import cap
 from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declare import Tool, tool
-from corridor.tools.gates import after, allow_all, require, up_to
+from corridor.tools.gates import after, allow_all, require, shadow, up_to
+from corridor.values.money import Money
 
 __all__ = [
     "Agent",
@@ -52,6 +54,7 @@ __all__ = [
     "InvalidValue",
     "Limits",
     "ModelError",
+    "Money",
     "NotFound",
     "Outcome",
     "Planner",
@@ -74,11 +77,13 @@ __all__ = [
     "allow",
     "allow_all",
     "ask",
+    "cap",
     "deny",
     "flow",
     "majority",
     "model",
     "require",
+    "shadow",
     "tool",
     "up_to",
 ]

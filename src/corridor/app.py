@@ -22,6 +22,7 @@ from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
 from corridor.kernel.withheld import for_stream
 from corridor.runtime import requests, results
+from corridor.runtime.cap_use import CapUse, fullest
 from corridor.runtime.ownership import Order, ending_of
 from corridor.runtime.registry import Registry
 from corridor.runtime.requests import Request
@@ -30,9 +31,11 @@ from corridor.runtime.runtime import Runtime
 from corridor.runtime.starting import fork_of
 from corridor.runtime.temporal import settings_of
 from corridor.runtime.tracing import observer_for
-from corridor.store import Location
+from corridor.store import Location, pauses
+from corridor.store.pauses import Pause
 from corridor.store.protocol import NEWEST, Verdict
 from corridor.store.reader import read_events
+from corridor.tools.declare import Tool
 from corridor.values.counts import check_count
 from corridor.values.durations import seconds_in
 from corridor.values.packing import dumps
@@ -55,6 +58,7 @@ class RunOptions(TypedDict, total=False):
     context: Any
     id: str | None
     budget: Budget | None
+    by: str | None
 
 
 class App:
@@ -94,6 +98,7 @@ class App:
         services = Services(clock, deps, source, context, observe=partial(observer_for, registry.flows))
         services.key_forms |= registry.key_forms()
         services.renames |= registry.renames()
+        services.write_tools += registry.write_tools()
         self.runtime = Runtime(
             registry, location, services, seconds_in(lease, "lease"), multi_tenant, settings_of(temporal)
         )
@@ -141,12 +146,13 @@ class App:
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
+        by: str | None = None,
     ) -> Result[Any]:
         """Run a flow until it ends or waits. A known `id` with the same input attaches to that run.
 
-        If the caller is cancelled, the run is left for `resume` or a worker.
+        `by` is who starts it. If the caller is cancelled, the run is left for `resume` or a worker.
         """
-        return await self.runtime.run(self.runtime.prepare(flow, input, tenant, context, id, budget), None)
+        return await self.runtime.run(self.runtime.prepare(flow, input, tenant, context, id, budget, by))
 
     @overload
     def run_sync(self, flow: Flow[In, Out], input: In, **options: Unpack[RunOptions]) -> Result[Out]: ...
@@ -173,9 +179,10 @@ class App:
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
+        by: str | None = None,
     ) -> Result[Any]:
         """`run`, for code that cannot await. It works from any thread, and in a notebook."""
-        start = self.runtime.prepare(flow, input, tenant, context, id, budget)
+        start = self.runtime.prepare(flow, input, tenant, context, id, budget, by)
 
         async def once() -> Result[Any]:
             async with self:
@@ -211,9 +218,10 @@ class App:
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
+        by: str | None = None,
     ) -> str:
         """Start a run in the background, and return its id once it is on disk. `resume` waits for its result."""
-        start, dispatcher = self.runtime.prepare(flow, input, tenant, context, id, budget), self.runtime.dispatcher
+        start, dispatcher = self.runtime.prepare(flow, input, tenant, context, id, budget, by), self.runtime.dispatcher
         await start.check_tenant(dispatcher)
         if not await dispatcher.start(start.row, start.events):
             await start.check_same(dispatcher)
@@ -244,13 +252,14 @@ class App:
         context: Any = None,
         id: str | None = None,
         budget: Budget | None = None,
+        by: str | None = None,
     ) -> AsyncGenerator[Event, None]:
         """`run`, yielding the events of the flow and all within it, and the models' text as it arrives.
 
         The last event is `run.<status>`; `result` then gives the typed result. Closing the stream early leaves the
         run for `resume` or a worker.
         """
-        start = self.runtime.prepare(flow, input, tenant, context, id, budget)
+        start = self.runtime.prepare(flow, input, tenant, context, id, budget, by)
         queue: asyncio.Queue[Event | None] = asyncio.Queue()
         task = asyncio.create_task(self.runtime.run(start, lambda _, event: queue.put_nowait(event)))
         task.add_done_callback(lambda _: queue.put_nowait(None))
@@ -282,6 +291,7 @@ class App:
         new_id: str | None = None,
         budget: Budget | None = None,
         writes: Literal["ask", "gates"] = "ask",
+        by: str | None = None,
     ) -> Result[Any]:
         """Run a copy of a run from its event number `at`: by default from its start, or from the last change.
 
@@ -290,7 +300,7 @@ class App:
         """
         parent = await self.runtime.find(id, tenant)
         self.runtime.registry.flow(parent.flow)
-        start = await fork_of(self.runtime.dispatcher, parent, at, changes or {}, new_id, budget, writes)
+        start = await fork_of(self.runtime.dispatcher, parent, at, changes or {}, new_id, budget, writes, by)
         return await self.runtime.run(start)
 
     # Carrying them on
@@ -321,23 +331,43 @@ class App:
     # Deciding. A decision wakes its run; `resume` or a worker then carries it on.
 
     async def approvals(
-        self, *, tenant: str | None = None, all_tenants: bool = False, limit: int | None = None
+        self,
+        *,
+        tenant: str | None = None,
+        all_tenants: bool = False,
+        limit: int | None = None,
+        by: str | None = None,
+        groups: Sequence[str] = (),
     ) -> list[Request]:
-        """The open requests, oldest first."""
-        whose = self.runtime.whose(tenant, all_tenants)
+        """The open requests, oldest first. With `by`, only those that are that person's to decide."""
+        whose, store = self.runtime.whose(tenant, all_tenants), self.runtime.store
         limit = None if limit is None else _count(limit, "limit")
-        store = self.runtime.store
-        return await requests.requests_from(store.sql, await store.requests(whose, run=None, limit=limit))
+        rows = await store.requests(whose, run=None, limit=limit if by is None else None)
+        if by is not None:
+            rows = [row for row in rows if requests.request_from(row).is_for(by, requests.check_groups(groups))]
+        return await requests.requests_from(store.sql, rows[:limit])
 
     async def approve(
-        self, id: str, *, tenant: str | None = None, by: str, args: Mapping[str, Any] | None = None, note: str = ""
+        self,
+        id: str,
+        *,
+        tenant: str | None = None,
+        by: str,
+        args: Mapping[str, Any] | None = None,
+        note: str = "",
+        groups: Sequence[str] = (),
     ) -> Verdict:
-        """Approve a request, once. `args` edits some of its arguments; the gates then run on the edited ones."""
-        return await self.runtime.decide(id, tenant, by, verdict="approved", args=args, note=note)
+        """Approve a request, once. `args` edits some of its arguments; the gates then run on the edited ones.
 
-    async def reject(self, id: str, *, tenant: str | None = None, by: str, reason: str = "") -> Verdict:
+        `groups` are the approver's. It returns `counted` if more must approve, and `not_allowed` if this one cannot.
+        """
+        return await self.runtime.decide(id, tenant, by, verdict="approved", args=args, note=note, groups=groups)
+
+    async def reject(
+        self, id: str, *, tenant: str | None = None, by: str, reason: str = "", groups: Sequence[str] = ()
+    ) -> Verdict:
         """Turn down an approval or a question. The flow gets `Denied`, and a model is told `reason`."""
-        return await self.runtime.decide(id, tenant, by, verdict="rejected", note=reason)
+        return await self.runtime.decide(id, tenant, by, verdict="rejected", note=reason, groups=groups)
 
     async def answer(self, id: str, value: Any, *, tenant: str | None = None, by: str) -> Verdict:
         """Answer a question. If the answer does not fit the question's type, the run asks again and says why."""
@@ -350,6 +380,29 @@ class App:
         if not isinstance(happened, bool):
             raise UsageError(f"happened must be True or False; got {happened!r}")
         return await self.runtime.decide(id, tenant, by, verdict="resolved", happened=happened, value=result, note=note)
+
+    # Policy
+
+    async def pause(self, tool: Tool[Any, Any] | str, *, tenant: str | None = None, by: str, reason: str = "") -> None:
+        """Send no more calls to a write tool, for one tenant or by default for all. Their runs wait."""
+        await self.runtime.switch(tool, tenant, True, by, reason)
+
+    async def unpause(
+        self, tool: Tool[Any, Any] | str, *, tenant: str | None = None, by: str, reason: str = ""
+    ) -> None:
+        """End the pause that has this tool and tenant. A worker, or `resume`, then carries the runs on."""
+        await self.runtime.switch(tool, tenant, False, by, reason)
+
+    async def pauses(self, *, tenant: str | None = None, history: bool = False) -> list[Pause]:
+        """The pauses in force on a tenant, or on any; with `history`, every pause and unpause. Newest first."""
+        return await pauses.listed(self.runtime.store.sql, tenant, history=history)
+
+    async def caps(
+        self, *, tenant: str | None = None, all_tenants: bool = False, name: str | None = None, limit: int = 100
+    ) -> list[CapUse]:
+        """The totals of caps that have something in their window, fullest first."""
+        whose, sql = self.runtime.whose(tenant, all_tenants), self.runtime.store.sql
+        return await fullest(sql, whose, name, self.runtime.now(), _count(limit, "limit"))
 
     # Looking
 

@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, NotRequired, TypeAlias, TypedDict, Typ
 from urllib.parse import quote, unquote
 
 Json: TypeAlias = Any
+Units: TypeAlias = dict[str, list[Json]]  # the currency and the decimals of each amount, by its path
 D = TypeVar("D", covariant=True)
 
 
@@ -90,6 +91,7 @@ class RunStarted(Marks):
     input: Json
     context: Json
     budget: dict[str, float]
+    by: NotRequired[str]
     fork: NotRequired[dict[str, Json]]
 
 
@@ -231,8 +233,12 @@ QUEUE_DONE = _type("queue.done", Done, "Its turn came")
 class RequestOpened(Marks):
     id: str
     kind: Literal["approval", "question", "in_doubt"]
-    topic: str
+    topic: NotRequired[str]
+    replaces: NotRequired[str]  # the request whose arguments an approver edited into these
     reason: str
+    starters: NotRequired[list[str]]
+    needs: NotRequired[list[dict[str, Json]]]
+    money: NotRequired[Units]
     expires_at: float | None
     bound_to: str
     tool: NotRequired[str]
@@ -244,7 +250,9 @@ class RequestOpened(Marks):
 
 class RequestDecided(Marks):
     id: str
-    verdict: Literal["approved", "rejected", "answered", "resolved", "expired", "withdrawn", "stale"]
+    verdict: Literal["approved", "rejected", "answered", "resolved", "expired", "withdrawn", "stale", "revised"]
+    groups: NotRequired[list[str]]
+    votes: NotRequired[list[dict[str, Json]]]
     by: NotRequired[str]
     at: NotRequired[float]
     bound_to: NotRequired[str]
@@ -255,10 +263,19 @@ class RequestDecided(Marks):
     validated: NotRequired[bool]
 
 
+class RequestVoted(Marks):
+    id: str
+    by: str
+    groups: list[str]
+    at: float
+    note: str
+
+
 ASK_STARTED = _type("ask.started", Marks, "`run.ask` or `run.review` began")
 ASK_DONE = _type("ask.done", Done, "It has its answer")
 ASK_FAILED = _type("ask.failed", Failure, "It was rejected, or expired")
 REQUEST_OPENED = _type("request.opened", RequestOpened, "A person is asked. `bound_to` is a digest of what they see")
+REQUEST_VOTED = _type("request.voted", RequestVoted, "Someone approved, and more people must")
 REQUEST_DECIDED = _type("request.decided", RequestDecided, "The request is closed")
 
 # Models
@@ -301,6 +318,7 @@ MODEL_FAILED = _type("model.failed", ModelFailed, "It gave no reply")
 
 class Arguments(Marks):
     args: dict[str, Json]
+    money: NotRequired[Units]
 
 
 class ReadDone(Arguments, Done):
@@ -309,6 +327,7 @@ class ReadDone(Arguments, Done):
 
 class CallFailed(Failure):
     args: NotRequired[dict[str, Json]]  # unless they were not valid
+    money: NotRequired[Units]
 
 
 class WriteStarted(Arguments):
@@ -329,6 +348,7 @@ class GateVerdict(TypedDict):
 
 class Gates(Marks):
     verdicts: list[GateVerdict]
+    shadow: NotRequired[list[GateVerdict]]
 
 
 class WriteApproved(Arguments):
@@ -342,6 +362,7 @@ class Attempt(Marks):
     args: NotRequired[dict[str, Json]]
     key: NotRequired[str]
     fields: NotRequired[list[str]]
+    money: NotRequired[Units]
 
 
 class Intent(Arguments):
@@ -353,6 +374,11 @@ class Intent(Arguments):
 
 class Reason(Marks):
     reason: str
+
+
+class Paused(Reason):
+    by: str
+    since: float
 
 
 class Claimed(Marks):
@@ -392,6 +418,7 @@ WRITE_SUSPECTED = _type("write.suspected", Intent, "It may have been sent in the
 WRITE_DELAYED = _type("write.delayed", Attempt, "It could not start in time, and has a later deadline")
 WRITE_REFUSED = _type("write.refused", Attempt, "The store refused one of the last three, so nothing was sent")
 WRITE_OVERDUE = _type("write.overdue", Marks, "Its code is to be stopped, once it is settled")
+WRITE_PAUSED = _type("write.paused", Paused, "It waits, as its tool is paused")
 WRITE_UNKNOWN = _type("write.unknown", Reason, "An attempt ended with no outcome")
 WRITE_MISSED = _type("write.missed", Reason, "The last attempt is known not to have happened")
 WRITE_CLAIMED = _type("write.claimed", Claimed, "The tool reported success, which its check has yet to bear out")

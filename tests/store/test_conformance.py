@@ -17,6 +17,7 @@ from corridor.store.protocol import (
     Fenced,
     Release,
     RequestRow,
+    Ruling,
     RunRow,
     WriteRow,
     commit,
@@ -173,7 +174,7 @@ async def test_requests_are_listed_in_order_and_decided_once(store, open_store, 
     assert await store.requests(None, run=run.number, limit=2) == rows[:2]
     assert (await store.requests("other", run=None, limit=None), await store.request("other", "z")) == ([], None)
 
-    verdicts = await asyncio.gather(*(open_store().decide(rows[0], "decided", b"%d" % n) for n in range(3)))
+    verdicts = await asyncio.gather(*(open_store().decide(rows[0], Ruling.of("decided", n)) for n in range(3)))
     assert sorted(verdicts) == ["accepted", "already_decided", "already_decided"]
     [signal] = await store.inbox(run.number)
     assert signal.payload == (await store.request("acme", "z")).decision == b"%d" % verdicts.index("accepted")
@@ -181,9 +182,9 @@ async def test_requests_are_listed_in_order_and_decided_once(store, open_store, 
     clock.now += 10
     await commit(store, run, [], [CloseRequest("x"), CloseRequest("z")])
     assert await store.requests("acme", run=None, limit=None) == []
-    later = [await store.decide(row, "decided", b"{}") for row in (*rows, request_for(run, "unknown"))]
+    later = [await store.decide(row, Ruling.of("decided", {})) for row in (*rows, request_for(run, "unknown"))]
     assert later == ["already_decided", "expired", "stale", "stale"]
-    assert [await store.decide(rows[1], "expired", b"{}") for _ in range(2)] == ["accepted", "expired"]
+    assert [await store.decide(rows[1], Ruling.of("expired", {})) for _ in range(2)] == ["accepted", "expired"]
 
 
 async def test_a_write_key_changes_exactly_when_the_rule_says(store):

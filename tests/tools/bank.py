@@ -26,6 +26,12 @@ def calling(write, name="pay"):
     return pay
 
 
+async def asked(app, result):
+    """The one request that a run waits for."""
+    [request] = [request for request in await app.approvals(all_tenants=True) if request.run_id == result.id]
+    return request
+
+
 def at_most(paid, total):
     async def daily_total(cents: int):
         spent = sum(amount for _, amount in paid)

@@ -136,7 +136,7 @@ class Branches(Generic[T]):
             self._closing.close()
         stopping = isinstance(error, asyncio.CancelledError | GeneratorExit) or self._execution.halted.done()
         try:
-            if not stopping and (self._running or self._queued):
+            if not stopping and self._effect.outcome is None:
                 await self._let_writes_settle()
         finally:
             self._stop_all()
@@ -166,6 +166,7 @@ class Branches(Generic[T]):
                 await self._until(lambda: cut.made or not (self._running or self._queued))
             finally:
                 cut.close()
+        if self._closing or self._effect.marks("group.closing"):
             note_landed(self._execution, self._effect.path)
 
     def _stop_now(self) -> None:

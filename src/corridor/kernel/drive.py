@@ -130,7 +130,7 @@ def _awaited(execution: Execution) -> list[str]:
     awaited = []
     for opened in execution.history.requests.values():
         data = opened.data
-        about = describe_call(data["tool"], data["args"]) if "tool" in data else repr(data["reason"])
+        about = describe_call(data["tool"], data) if "tool" in data else repr(data["reason"])
         wording = {"approval": "approval of", "question": "an answer to", "in_doubt": "a person to check on"}
         awaited.append(f"{wording[data['kind']]} {about} [{data['id']}]")
     awaited += _queued_for(execution.history.root)

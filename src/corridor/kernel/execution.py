@@ -62,7 +62,8 @@ class Services:
     # Called when the app closes on that loop.
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
-    key_forms: set[KeyForm] = field(default_factory=set)  # of the write tools that the app has
+    write_tools: list[Any] = field(default_factory=list)  # those that the app has
+    key_forms: set[KeyForm] = field(default_factory=set)  # of those, and of its agents' servers
     renames: set[frozenset[str]] = field(default_factory=set)  # each pairs such a tool's name with a former one
 
 

@@ -80,6 +80,16 @@ class History:
         self._ticking = {"": started.at}
         self._last_at = started.at
 
+    @property
+    def context(self) -> Json:
+        return self.root.first.data["context"]
+
+    @property
+    def starters(self) -> list[str]:
+        """Who started the run, and the runs that it is a fork of."""
+        started = self.root.first.data
+        return [*started.get("fork", {}).get("starters", ()), *filter(None, [started.get("by")])]
+
     def apply(self, event: Event) -> None:
         kind, _, phase = event.type.partition(".")
         if event.type == "clock.stopped":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 
 from corridor.store.protocol import RunRow, Store
 
@@ -15,7 +15,8 @@ STARTING_AT_ONCE = 100
 class Peers:
     def __init__(self) -> None:
         self.starting = asyncio.Semaphore(STARTING_AT_ONCE)
-        self.reading_keys = asyncio.Lock()
+        self.catching_up = asyncio.Lock()  # with what a store has from before a deploy
+        self.caps_counted: set[Hashable] = set()
         self.expecting: dict[int, list[Callable[[], Awaitable[None]]]] = {}  # a signal soon, by the run's number
 
     @contextlib.contextmanager

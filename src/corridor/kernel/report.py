@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from corridor.errors import Report
 from corridor.events import WRITE_APPROVED, name_in
 from corridor.kernel.history import History, Record
+from corridor.values.money import units_from, with_money
 from corridor.values.packing import Json, as_text, unpack
 
 _MAX_LINES = 200
 _MAX_WIDTH = 300
 
 
-def describe_call(name: str, args: Json) -> str:
-    inside = ", ".join(f"{key}={as_text(value)}" for key, value in unpack(args).items())
+def describe_call(name: str, data: Mapping[str, Json]) -> str:
+    """The call in the data of an event, as a person reads it."""
+    args = with_money(unpack(data["args"]), units_from(data))
+    inside = ", ".join(f"{key}={as_text(value)}" for key, value in args.items())
     return f"{name}({inside if len(inside) <= _MAX_WIDTH else inside[:_MAX_WIDTH] + '…'})"
 
 
@@ -25,7 +28,7 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
     remaining = list(given.remaining)
     for record in history.records[path].walk():
         if record.kind == "write" and (attempt := record.open_attempt()):
-            call = describe_call(name_in(record.path), attempt.data["args"])
+            call = describe_call(name_in(record.path), attempt.data)
             remaining.append(f"check whether {call} happened: its outcome is unknown")
         elif record.outcome and record.outcome.type in ("write.done", "read.done", "step.done", "flow.done"):
             finished.append(record)
@@ -89,5 +92,5 @@ def _describe(record: Record) -> str:
 
 def _describe_call(record: Record) -> str:
     assert record.outcome is not None
-    args = record.outcome.data.get("args")
-    return name_in(record.path) if args is None else describe_call(name_in(record.path), args)
+    data = record.outcome.data
+    return describe_call(name_in(record.path), data) if "args" in data else name_in(record.path)

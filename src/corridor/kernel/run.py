@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, ParamSpec, Protocol, TypeVar, overload
 
@@ -14,11 +14,13 @@ from corridor.kernel.choices import Choice
 from corridor.kernel.nesting import run_child
 from corridor.kernel.report import writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
+from corridor.kernel.votes import Need
 from corridor.threads import call_off_loop
 from corridor.values.codec import UNTYPED, codec_for, result_codec
 from corridor.values.context import decode_context
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
+from corridor.values.money import Amounts, fields_of
 from corridor.values.packing import Json, unpack
 
 P = ParamSpec("P")
@@ -178,10 +180,20 @@ class Run:
 
         return codec.decode(await self._request("question", subject, accept, lambda _: True, expires), "the answer")
 
-    async def review(self, reason: str, subject: T, /, *, returns: Any = None, expires: Duration | None = None) -> T:
+    async def review(
+        self,
+        reason: str,
+        subject: T,
+        /,
+        *,
+        returns: Any = None,
+        expires: Duration | None = None,
+        needs: Sequence[Need] = (),
+    ) -> T:
         """Wait for a person to approve `subject`, and return it with their edits. Raises `Denied` otherwise.
 
-        The request's `args` are the subject's fields, or else `{"value": subject}`.
+        The request's `args` are the subject's fields, or else `{"value": subject}`. `needs` are those of a
+        decision, as in `ask("why", approvers=2).needs`.
         """
         codec = codec_for(returns or type(subject))
         data, _ = codec.encode(subject, "the subject of the review")
@@ -195,7 +207,11 @@ class Run:
         def same(asked: Json) -> bool:
             return codec.same(asked if has_fields else asked.get("value"), data)
 
-        approved = await self._request("approval", {"reason": reason, "args": args}, accept, same, expires)
+        shown: dict[str, Json] = {"reason": reason, "args": args}
+        fields = fields_of(codec.annotation) if has_fields else {"value": codec.annotation}
+        if units := Amounts.of(fields, "the subject of a review").units(args):
+            shown["money"] = {path: list(unit) for path, unit in units.items()}
+        approved = await self._request("approval", shown, accept, same, expires, needs)
         return codec.decode(approved, "the subject of the review")  # type: ignore[no-any-return]
 
     async def _request(
@@ -205,6 +221,7 @@ class Run:
         accept: Callable[[dict[str, Json]], Json],
         same: Callable[[Json], bool],
         expires: Duration | None,
+        needs: Sequence[Need] = (),
     ) -> Json:
         if not isinstance(subject["reason"], str):
             raise UsageError(f"what a person is asked must be a string; got {type(subject['reason']).__name__}")
@@ -216,6 +233,7 @@ class Run:
                 if opened.data["reason"] != subject["reason"] or not same(opened.data.get("args")):
                     self._scope.changed(effect.path, f"the {kind} is not the one that a person was asked")
             if effect.outcome is None:
+                subject = subject | waits.policy_of(effect, needs)
                 try:
                     answer = await waits.ask_person(effect, kind, subject, accept, expires=seconds)
                 except Denied as denial:

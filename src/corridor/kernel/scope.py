@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from hashlib import blake2b, sha256
 from types import TracebackType
@@ -17,7 +16,7 @@ from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_error, encode_error
 from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import BINDING, Record
-from corridor.store.protocol import Change, Conditional, Fenced, WriteRow
+from corridor.store.protocol import Change, Conditional, Fenced
 from corridor.values.codec import Codec
 from corridor.values.packing import Json, Packer, dumps
 
@@ -204,10 +203,10 @@ class Effect:
         self.record = self.execution.history.records[self.path]
         return event
 
-    async def offer(self, phase: str, data: dict[str, Json], write: WriteRow, unused: Sequence[str] = ()) -> bool:
-        """Commit an event that stands only if `write` takes its key. Returns whether it does."""
+    async def offer(self, phase: str, data: dict[str, Json], condition: Conditional) -> bool:
+        """Commit an event that stands only if the store can meet `condition`. Returns whether it does."""
         execution = self.execution
-        event = self.note(phase, data, Conditional(execution.journal.seq + 1, write, unused))
+        event = self.note(phase, data, condition._replace(seq=execution.journal.seq + 1))
         execution.offered[event.seq] = event
         await execution.journal.commit()
         del execution.offered[event.seq]

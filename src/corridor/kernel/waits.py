@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from hashlib import sha256
 from typing import Any, TypeVar
 
 from corridor.errors import Denied, InvalidValue
 from corridor.events import Event
 from corridor.kernel.scope import Effect
-from corridor.store.protocol import RequestRow
+from corridor.kernel.votes import Need, are_met, needs_from, votes_from
+from corridor.store.protocol import RequestRow, Ruling
 from corridor.values.packing import Json, dumps
 
 T = TypeVar("T")
@@ -49,19 +51,25 @@ async def ask_person(
     Raises `Denied` on rejection or expiry. `accept` turns any other decision into the result; if it raises
     `InvalidValue`, the person is asked again and told why. If `wakeable`, raises `Woken` when told to look again.
     """
-    opened = next((m for m in reversed(effect.marks("request.opened")) if m.data["topic"] == topic), None)
+    opened = latest_request(effect, topic)
     problem = ""
     while True:
         if opened is None:
             opened = _open(effect, kind, subject | {"reason": subject["reason"] + problem}, topic, expires)
         decision = await _decision(effect, opened, wakeable)
+        if decision["verdict"] == "revised":
+            opened = next((m for m in effect.marks("request.opened") if m.data.get("replaces") == decision["id"]), None)
+            continue
         if decision["verdict"] == "expired":
             raise Denied("nobody decided before the request expired", code="expired")
         if decision["verdict"] == "rejected":
             why = f": {decision['note']}" if decision.get("note") else ""
             raise Denied(f"rejected by {decision['by']}{why}", code="rejected")
         # A decision counts only for exactly what the journal says was asked.
-        if decision["verdict"] not in ("withdrawn", "stale") and decision.get("bound_to") == opened.data["bound_to"]:
+        is_bound = (
+            decision["verdict"] not in ("withdrawn", "stale") and decision.get("bound_to") == opened.data["bound_to"]
+        )
+        if is_bound and are_met(needs_from(opened.data), votes_from(decision), opened.data.get("starters", ())):
             try:
                 return accept(decision)
             except InvalidValue as error:
@@ -69,14 +77,42 @@ async def ask_person(
         opened = None
 
 
+def latest_request(effect: Effect, topic: str) -> Event | None:
+    """The last request on this topic, or the one that an edit has put in its place."""
+    latest = None
+    for opened in effect.marks("request.opened"):
+        if opened.data.get("topic") == topic or (latest and opened.data.get("replaces") == latest.data["id"]):
+            latest = opened
+    return latest
+
+
+def policy_of(effect: Effect, needs: Sequence[Need]) -> dict[str, Json]:
+    """The part of a request's subject that says who started its run, and who must approve."""
+    policy: dict[str, Json] = {}
+    if starters := effect.execution.history.starters:
+        policy["starters"] = starters
+    if needs:
+        policy["needs"] = [asdict(need) for need in needs]
+    return policy
+
+
+def new_request(like: RequestRow, subject: bytes) -> RequestRow:
+    row = replace(like, id=f"req_{uuid.uuid4().hex[:20]}", subject=subject)
+    row.digest = request_digest(row)
+    return row
+
+
+def opened_data(row: RequestRow, subject: dict[str, Json]) -> dict[str, Json]:
+    return {"id": row.id, "kind": row.kind, "expires_at": row.expires_at, "bound_to": row.digest, **subject}
+
+
 def _open(effect: Effect, kind: str, subject: dict[str, Json], topic: str, expires: float | None) -> Event:
     effect.scope.check_open()
     run, now = effect.execution.row, effect.execution.clock()
-    id, expires_at = f"req_{uuid.uuid4().hex[:20]}", None if expires is None else now + expires
-    row = RequestRow(id, run.number, run.tenant, run.id, effect.path, kind, dumps(subject), "", now, expires_at)
-    row.digest = request_digest(row)
-    data = {"id": id, "kind": kind, "topic": topic, "expires_at": expires_at, "bound_to": row.digest, **subject}
-    return effect.note("request.opened", data, row)
+    expires_at = None if expires is None else now + expires
+    blank = RequestRow("", run.number, run.tenant, run.id, effect.path, kind, b"", "", now, expires_at)
+    row = new_request(blank, dumps(subject))
+    return effect.note("request.opened", opened_data(row, subject) | {"topic": topic}, row)
 
 
 async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, Any]:
@@ -94,7 +130,7 @@ async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, 
         await execution.journal.commit()
         expiry = {"id": id, "verdict": "expired"}
         if row := await execution.store.request(execution.row.tenant, id):
-            await execution.store.decide(row, "expired", dumps(expiry))
+            await execution.store.decide(row, Ruling.of("expired", expiry))
         await execution.receive()
         effect.scope.check_open()
         if id in execution.history.requests:  # its row or its signal was removed from the store

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from corridor.errors import UsageError
+from corridor.errors import NotFound, UsageError
 from corridor.flows.flow import Flow, Part, reach
 from corridor.kernel.drive import Program
 from corridor.store.keys import KeyForm
-from corridor.tools.declare import Tool
+from corridor.tools.declare import Tool, check_name
 
 
 class Registry:
@@ -40,9 +40,23 @@ class Registry:
             forms |= getattr(source, "key_forms", set)()
         return forms
 
+    def write_tools(self) -> list[Tool[Any, Any]]:
+        return [tool for tool in self.tools.values() if tool.write]
+
     def renames(self) -> set[frozenset[str]]:
         writes = [(tool.name, tool.write) for tool in self.tools.values() if tool.write]
         return {frozenset([name, old]) for name, rules in writes for old in rules.formerly if old != name}
+
+    def write_named(self, tool: Tool[Any, Any] | str) -> str:
+        """The name of a write tool. An app with no code, or with servers whose tools it cannot list, takes any."""
+        name = check_name(tool.name if isinstance(tool, Tool) else tool, "tool")
+        found = tool if isinstance(tool, Tool) else self.tools.get(name)
+        writes = self.write_tools()
+        is_former = any(each.write and name in each.write.formerly for each in writes)
+        may_have_more = not self.roots or any(getattr(flow, "sources", ()) for flow in self.flows.values())
+        if (found.write is None) if found else not (is_former or may_have_more):
+            raise NotFound(f"this app has no write tool {name!r}. It has {sorted(each.name for each in writes)}")
+        return name
 
     def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
         name = flow if isinstance(flow, str) else getattr(flow, "name", repr(flow))

@@ -18,8 +18,9 @@ from corridor.runtime.registry import Registry
 from corridor.runtime.results import Result, result_from
 from corridor.runtime.starting import Start
 from corridor.runtime.temporal import dispatcher_for
-from corridor.store import Location
+from corridor.store import Location, pauses
 from corridor.store.protocol import RunRow, Store, Verdict
+from corridor.tools.declare import Tool
 from corridor.values.labels import check_label, is_label
 
 if TYPE_CHECKING:
@@ -96,9 +97,10 @@ class Runtime:
         context: Any,
         id: str | None,
         budget: Budget | None,
+        by: str | None = None,
     ) -> Start:
         """Check all that a new run is given. Nothing is stored yet."""
-        start = Start.new(self.services, self.registry.flow(flow), input, self.tenant(tenant), context, id, budget)
+        start = Start.new(self.services, self.registry.flow(flow), input, self.tenant(tenant), context, id, budget, by)
         return replace(start, tenant_given=False) if tenant is None else start
 
     async def run(self, start: Start, listener: Listener | None = None) -> Result[Any]:
@@ -114,6 +116,26 @@ class Runtime:
     def result(self, ending: Ending) -> Result[Any]:
         flow = self.registry.flows.get(ending.flow)
         return result_from(ending, flow.output if flow else None)
+
+    async def switch(self, tool: Tool[Any, Any] | str, tenant: str | None, paused: bool, by: str, reason: str) -> None:
+        """Throw the stop switch."""
+        name = self.registry.write_named(tool)
+        whose = None if tenant is None else check_label(tenant, "tenant")
+        if not isinstance(by, str) or not by.strip():
+            raise UsageError("by= must name who does this: it goes on the audit trail")
+        for each in [name] if paused else await self._paused_as(name, whose):
+            await pauses.switch(self.store.sql, pauses.Pause(each, whose, paused, by, str(reason), self.now()))
+        self.dispatcher.nudge.set()
+
+    async def _paused_as(self, tool: str, tenant: str | None) -> list[str]:
+        """The names of a tool that are paused for just this tenant. Raises if it is only held by other pauses."""
+        names = {tool}.union(*(pair for pair in self.registry.renames() if tool in pair))
+        holding = [pause for pause in await pauses.listed(self.store.sql, tenant, history=False) if pause.tool in names]
+        found = [pause.tool for pause in holding if pause.tenant == tenant]
+        if holding and not found:
+            whom = f"the tenant {holding[0].tenant!r}: name it" if tenant is None else "every tenant: name no tenant"
+            raise UsageError(f"{tool} is paused for {whom} to end that pause")
+        return found
 
     async def decide(self, id: str, tenant: str | None, by: str, **decision: Any) -> Verdict:
         if not is_label(id):

@@ -12,7 +12,7 @@ from corridor.errors import UsageError
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
-from corridor.kernel.origin import first_events, inherit, is_outcome
+from corridor.kernel.origin import first_events, history_of, inherit, is_outcome
 from corridor.runtime.dispatcher import LocalDispatcher
 from corridor.store.protocol import EventRow, RunRow
 from corridor.store.reader import event_from, intact_events
@@ -43,9 +43,12 @@ class Start:
         context: Any,
         id: str | None,
         budget: Budget | None,
+        by: str | None,
     ) -> Start:
         data, vouched = flow.encode_input(input)[0], encode_context(context, services.context_type)
         started = {"flow": flow.name, "input": data, "context": vouched, "budget": limits_of(budget)}
+        if by is not None:
+            started["by"] = check_label(by, "starter's name")
 
         def differs(known: dict[str, Json]) -> str | None:
             if known.get("flow") != flow.name:
@@ -100,6 +103,7 @@ async def fork_of(
     id: str | None,
     budget: Budget | None,
     writes: str,
+    by: str | None,
 ) -> Start:
     if writes not in ("ask", "gates"):
         raise UsageError(f"writes= must be 'ask' or 'gates'; got {writes!r}")
@@ -112,7 +116,12 @@ async def fork_of(
         raise UsageError(f"at= must be the number of one of the run's events, up to {len(events)}; got {at!r}")
     packed = {path: codec_for(type(value)).encode(value, f"the change at {path}")[0] for path, value in changes.items()}
     fork = {"parent": parent.id, "at": at, "writes": writes, "changes": packed}
-    started = events[0].data | {"fork": fork, "budget": events[0].data["budget"] | limits_of(budget)}
+    if starters := history_of(events[:1]).starters:
+        fork["starters"] = starters
+    inherited_start = {name: value for name, value in events[0].data.items() if name != "by"}
+    if by is not None:
+        inherited_start["by"] = check_label(by, "starter's name")
+    started = inherited_start | {"fork": fork, "budget": events[0].data["budget"] | limits_of(budget)}
     row = _row(parent.tenant, id, parent.flow, dispatcher.site.services.clock(), parent.id)
     if "" in packed:  # the run's own path stands for its input
         if at > 1:

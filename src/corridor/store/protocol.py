@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from corridor.errors import CorridorError, StoreError
+from corridor.events import REQUEST_DECIDED, STORE_RESTORED
+from corridor.values.packing import dumps
 
 Clock: TypeAlias = Callable[[], float]
 Dialect: TypeAlias = Literal["sqlite", "postgres"]
-Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale"]
+Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale", "counted", "not_allowed"]
 DIALECTS: tuple[Dialect, ...] = ("sqlite", "postgres")
 ENDED = ("done", "gave_up", "failed", "cancelled")
 NEWEST = 2**62  # above the number of any row
 WAKE = "wake"  # the type of a signal that only says to look again. It is not journaled
-RESTORED = "store.restored"  # the type of the signal that each open run finds in a backup
+RESTORED = STORE_RESTORED  # the type of the signal that each open run finds in a backup
 
 
 class Fenced(CorridorError):
@@ -76,6 +78,20 @@ class RequestRow:
     expires_at: float | None
     state: str = "open"  # then: decided, expired or stale
     decision: bytes | None = None
+    votes: bytes | None = None  # so far, if it needs more than any one person
+
+
+class Ruling(NamedTuple):
+    """What becomes of an open request: its next state, signals for its run, its votes, and a request in its place."""
+
+    state: str
+    signals: Sequence[tuple[str, bytes]]
+    votes: bytes | None = None
+    successor: RequestRow | None = None
+
+    @classmethod
+    def of(cls, state: str, decision: object, votes: bytes | None = None) -> Ruling:
+        return cls(state, [(REQUEST_DECIDED, dumps(decision))], votes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,16 +123,43 @@ class WriteRow:
         return self.state == "done" or (self.attempt == current.attempt and current.state == "pending")
 
 
-class Conditional(NamedTuple):
-    """The event numbered `seq` stands only if `write` replaces its key's row, and no key in `unused` is taken.
+class Reservation(NamedTuple):
+    """An amount in one total of a cap. Amounts are exact decimals, as text."""
 
-    Otherwise the row is left alone, and the event is stored with the type `<kind>.refused`. The rest of the append,
+    bucket: str
+    series: str
+    name: str
+    unit: str
+    label: str  # whose total it is
+    seconds: float | None
+    at: float
+    amount: str
+    at_most: str  # empty if it is not known
+    binds: bool  # whether the amount must fit
+
+
+class CountEarlier(NamedTuple):
+    """Add a write that was made with no reservation to a total, unless its key is free by now."""
+
+    tenant: str
+    key: str
+    run: int
+    reservation: Reservation
+
+
+class Conditional(NamedTuple):
+    """The event numbered `seq` stands only if `write` replaces its key's row, no key in `unused` is taken, no tool in
+    `unpaused` is paused, and every reservation has room.
+
+    Otherwise nothing of this is stored, and the event is stored with the type `<kind>.refused`. The rest of the append,
     and of the commit that it shares, goes ahead either way.
     """
 
     seq: int
     write: WriteRow
     unused: Sequence[str] = ()
+    reservations: Sequence[Reservation] = ()
+    unpaused: Sequence[str] = ()
 
 
 class TurnRequest(NamedTuple):
@@ -178,7 +221,7 @@ class Release(NamedTuple):
 
 
 # A RequestRow is inserted. A WriteRow is stored if `replaces` says so, and is otherwise dropped in silence.
-Change: TypeAlias = RequestRow | WriteRow | Conditional | LeaveTurn | CloseRequest | DropSignal | Release
+Change: TypeAlias = RequestRow | WriteRow | Conditional | CountEarlier | LeaveTurn | CloseRequest | DropSignal | Release
 # How an append ended: with an error and nothing written, or with the numbers of the events that were refused.
 Appended: TypeAlias = CorridorError | Sequence[int]
 
@@ -254,8 +297,8 @@ class Store(Protocol):
     async def requests(self, tenant: str | None, *, run: int | None, limit: int | None) -> list[RequestRow]:
         """Open requests that have not expired, oldest first."""
 
-    async def decide(self, request: RequestRow, state: str, decision: bytes) -> Verdict:
-        """Move an open request to `state`, and signal `request.decided` to its run.
+    async def decide(self, request: RequestRow, ruling: Ruling) -> Verdict | None:
+        """Carry out a ruling on an open request. None if it counts votes, and those in `request` are out of date.
 
         Past its deadline, a request can only move to "expired".
         """

@@ -9,6 +9,7 @@ from corridor.store.portable import Statement, slots
 from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
 
 REASON = "(its content was erased)"
+_NUMBERS = "SELECT number FROM runs WHERE tenant = ?"
 _STILL = "EXISTS (SELECT 1 FROM runs WHERE number = ? AND head = ?)"
 
 
@@ -65,12 +66,15 @@ async def blank(sql: Sql, run: RunRow, digests: Sequence[tuple[int, bytes]], rec
 
 
 async def forget_results(sql: Sql, tenant: str, run_ids: Sequence[str]) -> None:
-    """The keys stay taken. A pending row keeps its digest, which a later call needs in order to settle it.
+    """The keys stay taken, and caps' totals stand, with no word of whose they are.
+
+    A pending row keeps its digest, which a later call needs in order to settle it.
 
     One that holds a verified write's claim loses both: settled without that claim, the write could be sent again.
     """
     for start in range(0, len(run_ids), 500):
         ids = run_ids[start : start + 500]
-        update = f"""UPDATE writes SET result = NULL, digest = '' WHERE tenant = ?
+        update = f"""UPDATE writes SET result = NULL, digest = '', context = '' WHERE tenant = ?
                      AND (state <> 'pending' OR result IS NOT NULL) AND run_id IN ({slots(ids)})"""
-        await sql.transact((update, (tenant, *ids)))
+        unlabel = f"UPDATE cap_entries SET label = NULL WHERE run IN ({_NUMBERS} AND id IN ({slots(ids)}))"
+        await sql.transact((update, (tenant, *ids)), (unlabel, (tenant, *ids)))

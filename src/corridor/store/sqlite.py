@@ -20,12 +20,14 @@ from corridor.store.protocol import (
     Clock,
     CloseRequest,
     Conditional,
+    CountEarlier,
     DropSignal,
     EventRow,
     Fenced,
     LeaveTurn,
     Release,
     RequestRow,
+    Ruling,
     RunRow,
     Signal,
     TurnRequest,
@@ -40,7 +42,7 @@ _SEQ = 2**32 - 1
 _FEW = 8  # events that one statement appends
 _EVENT = "(?, ?, ?, ?, ?, ?, ?, ?)"
 _REQUEST = """SELECT id, run, tenant, run_id, path, kind, CAST(subject AS BLOB), digest, created_at, expires_at,
-    state, CAST(decision AS BLOB) FROM requests"""
+    state, CAST(decision AS BLOB), CAST(votes AS BLOB) FROM requests"""
 _CLOSED: dict[str, Verdict] = {"decided": "already_decided", "expired": "expired", "stale": "stale"}
 
 
@@ -103,6 +105,7 @@ class SqliteStore:
         sqlite_writes.release_turns(db, run, release.status)
         if release.status in ENDED:
             db.execute("DELETE FROM inbox WHERE run = ?", (run,))
+            db.execute("UPDATE requests SET state = 'stale' WHERE run = ? AND state = 'open'", (run,))
         elif release.status != "blocked" and db.execute("SELECT 1 FROM inbox WHERE run = ?", (run,)).fetchone():
             wake_at = now
         db.execute(
@@ -201,17 +204,23 @@ class SqliteStore:
         )
         return [RequestRow(*row) for row in rows]
 
-    async def decide(self, request: RequestRow, state: str, decision: bytes) -> Verdict:
-        def work(db: sqlite3.Connection) -> Verdict:
-            row = db.execute("SELECT state, expires_at FROM requests WHERE id = ?", (request.id,)).fetchone()
-            current, expires_at = row or ("stale", None)
+    async def decide(self, request: RequestRow, ruling: Ruling) -> Verdict | None:
+        def work(db: sqlite3.Connection) -> Verdict | None:
+            query = "SELECT state, expires_at, CAST(votes AS BLOB) FROM requests WHERE id = ?"
+            current, expires_at, votes = db.execute(query, (request.id,)).fetchone() or ("stale", None, None)
             if current != "open":
                 return _CLOSED[current]
-            if state != "expired" and expires_at is not None and expires_at <= self._clock():
+            if ruling.state != "expired" and expires_at is not None and expires_at <= self._clock():
                 return "expired"
-            sql = "UPDATE requests SET state = ?, decision = ? WHERE id = ?"
-            db.execute(sql, (state, readable(decision), request.id))
-            self._signal(db, request.run, "request.decided", request.path, decision)
+            if (ruling.votes or ruling.successor) and votes != request.votes:
+                return None
+            decision = None if ruling.state == "open" else readable(ruling.signals[0][1])
+            update = "UPDATE requests SET state = ?, decision = ?, votes = coalesce(?, votes) WHERE id = ?"
+            db.execute(update, (ruling.state, decision, ruling.votes, request.id))
+            if ruling.successor:
+                _apply(db, request.run, ruling.successor)
+            for type, payload in ruling.signals:
+                self._signal(db, request.run, type, request.path, payload)
             return "accepted"
 
         return await self.sql.write(work)
@@ -245,11 +254,13 @@ def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
         case WriteRow():
             sqlite_writes.put_write(db, run, change)
         case RequestRow():
-            db.execute(f"INSERT INTO requests VALUES ({'?, ' * 11} ?)", _values(change, "subject"))
+            db.execute(f"INSERT INTO requests VALUES ({'?, ' * 12} ?)", _values(change, "subject"))
         case CloseRequest(id):
             db.execute("UPDATE requests SET state = 'stale' WHERE id = ? AND state = 'open'", (id,))
         case DropSignal(number):
             db.execute("DELETE FROM inbox WHERE number = ?", (number,))
+        case CountEarlier():
+            sqlite_writes.count_earlier(db, change)
         case LeaveTurn(id):
             sqlite_writes.leave_turn(db, run, id)
 

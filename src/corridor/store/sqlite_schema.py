@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from corridor.errors import StoreError
-from corridor.store import restoring
+from corridor.store import pauses, restoring, sqlite_caps
 
 APPLICATION_ID = 0x43524452  # "CRDR"
 
@@ -71,10 +71,16 @@ _TURNS = (
             run, path, tenant, key
         FROM (SELECT *, substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS last FROM intents)""",
     "DROP TABLE intents",
+    "UPDATE writes SET since = deadline WHERE since = 0 AND state = 'done'",
+    "CREATE INDEX writes_by_age ON writes (tenant, since)",
+    "ALTER TABLE requests ADD COLUMN votes BLOB",
 )
 
 _FEATURES = "CREATE TABLE features (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
-MIGRATIONS: Sequence[Sequence[str]] = (_JOURNAL, (*_TURNS, *restoring.FORMAT_2["sqlite"], _FEATURES))
+MIGRATIONS: Sequence[Sequence[str]] = (
+    _JOURNAL,
+    (*_TURNS, *sqlite_caps.SCHEMA, *pauses.SCHEMA["sqlite"], *restoring.FORMAT_2["sqlite"], _FEATURES),
+)
 
 
 def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:

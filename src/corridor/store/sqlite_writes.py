@@ -5,13 +5,16 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
+from decimal import Decimal
 
-from corridor.store.protocol import ENDED, WAKE, Ahead, Conditional, TurnRequest, WriteRow
+from corridor.store import sqlite_caps
+from corridor.store.protocol import ENDED, WAKE, Ahead, Conditional, CountEarlier, TurnRequest, WriteRow
 from corridor.store.sqlite_file import readable
 
 WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB),
     context, since, turn FROM writes WHERE tenant = ? AND key = ?"""
 
+_TAKEN = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state <> 'free'"
 _PENDING = """EXISTS (SELECT 1 FROM writes w
     WHERE w.tenant = turns.tenant AND w.key = turns.key AND w.state = 'pending' AND w.turn = turns.id)"""
 _HOLDER = "SELECT number FROM turns WHERE lane = ?1 AND state = 'held' AND id <> ?2"
@@ -21,7 +24,7 @@ _WAITING = "SELECT min(number) FROM turns WHERE lane = ?1 AND state = 'waiting'"
 
 
 def put_write(db: sqlite3.Connection, run: int | None, row: WriteRow) -> bool:
-    """Store `row` if it replaces what is there. A write that is settled gives up its turn."""
+    """Store `row` if it replaces what is there. A write that is settled gives up its turn; a free one, its room."""
     found = db.execute(WRITE, (row.tenant, row.key)).fetchone()
     current = WriteRow(*found) if found else None
     if not row.replaces(current):
@@ -32,15 +35,32 @@ def put_write(db: sqlite3.Connection, run: int | None, row: WriteRow) -> bool:
     db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 13} ?)", identity + attempt)
     if current and current.turn and current.state == "pending" and row.state != "pending":
         _drop(db, run, "id = ?", current.turn)
+    if row.state == "free":
+        sqlite_caps.free(db, row.key)
     return True
 
 
 def put_conditionally(db: sqlite3.Connection, run: int, conditional: Conditional) -> bool:
-    used = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state <> 'free'"
     row = conditional.write
-    if any(db.execute(used, (row.tenant, key)).fetchone() for key in conditional.unused):
+    if any(db.execute(_TAKEN, (row.tenant, key)).fetchone() for key in conditional.unused):
         return False
-    return put_write(db, run, row)
+    paused = "SELECT 1 FROM pauses WHERE tool = ? AND tenant IN ('', ?)"
+    if any(db.execute(paused, (tool, row.tenant)).fetchone() for tool in conditional.unpaused):
+        return False
+    totals = [(wanted, sqlite_caps.used_now(db, wanted)) for wanted in conditional.reservations]
+    if any(wanted.binds and total + Decimal(wanted.amount) > Decimal(wanted.at_most) for wanted, total in totals):
+        return False
+    if not put_write(db, run, row):
+        return False
+    for wanted, total in totals:
+        sqlite_caps.reserve(db, run, row.tenant, row.key, wanted, total)
+    return True
+
+
+def count_earlier(db: sqlite3.Connection, write: CountEarlier) -> None:
+    if db.execute(_TAKEN, (write.tenant, write.key)).fetchone():
+        used = sqlite_caps.used_now(db, write.reservation)
+        sqlite_caps.reserve(db, write.run, write.tenant, write.key, write.reservation, used)
 
 
 def end_attempt(db: sqlite3.Connection, attempt: WriteRow, result: bytes | None) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from corridor.errors import StoreError, ToolError
 from corridor.kernel.fibers import WRITE_GRACE
-from corridor.store.protocol import WAKE, WriteRow
+from corridor.store.protocol import WAKE, Conditional, Reservation, WriteRow
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.claim import Claim
 from corridor.tools.deadline import Bounded
@@ -71,13 +71,14 @@ class Attempt:
         self.row = replace(next_row(write, before, turn), result=claim.encode() if claim else None)
         self.value: Json = None
 
-    async def make(self, unused: Sequence[str]) -> Step:
+    async def make(self, unused: Sequence[str], reservations: Sequence[Reservation]) -> Step:
         window, phase = START_WINDOW, "intent"
+        condition = Conditional(0, self.row, unused, reservations, self._write.names)
         while True:
             await self._execution.peers.starting.acquire()
             self._starting = True
             try:
-                if not await self._announce(phase, window, unused):
+                if not await self._announce(phase, window, condition):
                     return Step.NOT_SENT
                 if step := await self._call():
                     return step
@@ -85,14 +86,15 @@ class Attempt:
                 self._started()
             self.row = replace(self.row, version=self.row.version + 1)
             window, phase = window * 2, "delayed"
+            condition = condition._replace(reservations=())  # it has them
 
     def _started(self) -> None:
         if self._starting:
             self._starting = False
             self._execution.peers.starting.release()
 
-    async def _announce(self, phase: str, window: float, unused: Sequence[str]) -> bool:
-        """False if it may not go ahead: another call has moved the key meanwhile, or its time limit has run out."""
+    async def _announce(self, phase: str, window: float, condition: Conditional) -> bool:
+        """False if it may not go ahead: the store has refused it, or its time limit has run out."""
         write, effect, execution = self._write, self._effect, self._execution
         if phase == "intent":
             effect.scope.check_open()
@@ -102,15 +104,15 @@ class Attempt:
         row = self.row = replace(self.row, deadline=self._start_by + write.tool.timeout)
         data: dict[str, Json] = {"attempt": row.attempt, "deadline": row.deadline}
         if phase == "intent":
-            data |= {"args": write.args, "key": row.key, "fields": list(write.rules.key or ())}
+            data |= {**write.shown(), "key": row.key, "fields": list(write.rules.key or ())}
         try:
-            accepted = await effect.offer(phase, data, row, unused)
+            accepted = await effect.offer(phase, data, condition._replace(write=row))
             effect.scope.check_open()
         except asyncio.CancelledError:
             self._not_made("the run was stopped")
             raise
         if not accepted and phase != "intent":
-            self._not_made("another call took its key first")
+            self._not_made("the store refused it more time")
         return accepted
 
     def _not_made(self, why: str) -> None:

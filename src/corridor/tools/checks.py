@@ -15,6 +15,7 @@ from corridor.tools.binding import name_of
 from corridor.tools.call import Call
 from corridor.tools.consulting import stop_for
 from corridor.tools.decisions import Decision
+from corridor.tools.gates import Shadow
 from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot, Verdict
 
 Check: TypeAlias = Callable[..., Decision | Awaitable[Decision]]
@@ -44,7 +45,9 @@ class Checks:
                 raise Denied(refusal + decision.reason)
             if decision.verdict == "allow":
                 break
-            reviewed = await run.review(decision.reason, value, returns=annotation, expires=decision.expires)
+            reviewed = await run.review(
+                decision.reason, value, returns=annotation, expires=decision.expires, needs=decision.needs
+            )
             edited, value = reviewed != value, reviewed
             approved = verdict.topics if edited else approved | verdict.topics
             if not (edited or self._afresh):
@@ -54,6 +57,10 @@ class Checks:
     async def _judge(self, run: Run, value: Any, approved: set[str]) -> Verdict:
         opinions = []
         for check in self.checks:
+            if isinstance(check, Shadow):
+                question = Question(name_of(check.gate), functools.partial(call_check, check.gate, run, value))
+                await run.step(f"{self._role} (shadow)", policy.overhear, question, returns=Decision)
+                continue
             decision = await run.step(self._role, consult_check, check, run, value, returns=Decision)
             opinions.append(Opinion(name_of(check), decision))
             if decision.verdict == "deny":

@@ -2,38 +2,57 @@
 
 from __future__ import annotations
 
-import functools
-from typing import NoReturn
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
 
+from corridor.errors import StoreError
 from corridor.events import name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
+from corridor.store.protocol import Reservation
 from corridor.tools import policy
 from corridor.tools.binding import Bound
+from corridor.tools.caps import Cap
 from corridor.tools.decisions import Decision, ask
-from corridor.tools.gates import After, allow_all, is_built_in
+from corridor.tools.gates import After, UpTo, allow_all, is_built_in
 from corridor.tools.keys import Lookup
 from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
+from corridor.tools.room import Room
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
 
-async def consult(write: Proposed, found: Lookup) -> Decision:
-    gates = write.rules.gates
-    questions = [Question(gate.name, functools.partial(_put, gate, write), _may_hang(gate)) for gate in gates]
-    unchecked = all(gate.function is allow_all for gate in gates)
-    snapshot = Snapshot(questions, _doubts(write, found), _approved(write.record), unchecked or is_finite(write.args))
+class Hearing(NamedTuple):
+    decision: Decision
+    reservations: Sequence[Reservation]  # that its intent must make
+
+
+async def consult(write: Proposed, found: Lookup) -> Hearing:
+    rules, room, approved = write.rules, Room(write), _approved(write.record)
+    is_new = found.row is None or found.row.state == "free"
+    snapshot = Snapshot(
+        questions=[_question(gate, write, room, enforced=True, is_new=is_new) for gate in rules.gates],
+        doubts=_doubts(write, found),
+        approved=approved,
+        finite=all(gate.function is allow_all for gate in rules.gates) or is_finite(write.args),
+        shadows=[_question(gate, write, room, enforced=False, is_new=is_new) for gate in rules.shadows],
+    )
     try:
         verdict = await policy.judge(snapshot)
     except NoVerdict as failure:
+        if isinstance(failure.__cause__, StoreError):
+            raise failure.__cause__ from None
         stop_for(failure, write.effect.execution, f"{write.tool.name} was not sent")
     write.effect.scope.check_open()
-    write.effect.note("gates", {"verdicts": [_as_data(opinion) for opinion in verdict.opinions]})
-    return verdict.decision
+    said = {"verdicts": [_as_data(opinion) for opinion in verdict.opinions]}
+    if verdict.shadows:
+        said["shadow"] = [_as_data(opinion) for opinion in verdict.shadows]
+    write.effect.note("gates", said)
+    return Hearing(verdict.decision, room.reservations(approved))
 
 
 def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoReturn:
@@ -42,12 +61,18 @@ def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoRe
     execution.fail(f"{consequence}, as {failure}{cause}. Fix that, then resume the run")
 
 
-async def _put(gate: Bound, write: Proposed) -> object:
-    return await gate(write.call({}), write.arguments())
+def _question(gate: Bound, write: Proposed, room: Room, *, enforced: bool, is_new: bool) -> Question:
+    function = gate.function
 
+    async def put() -> object:
+        if isinstance(function, Cap):
+            return await room.judge(function, enforced=enforced, is_new=is_new)
+        if isinstance(function, UpTo):
+            return function.judge(write.arguments(), write.tool.parameters.amounts.units(write.args))
+        return await gate(write.call({}), write.arguments())
 
-def _may_hang(gate: Bound) -> bool:
-    return not is_built_in(gate.function) or (isinstance(gate.function, After) and gate.function.where is not None)
+    may_hang = not is_built_in(function) or (isinstance(function, After) and function.where is not None)
+    return Question(gate.name, put, may_hang)
 
 
 def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
@@ -105,4 +130,4 @@ def _approved(record: Record) -> set[str]:
 def _as_data(opinion: Opinion) -> dict[str, Json]:
     said = opinion.decision
     data = {"gate": opinion.gate, "verdict": said.verdict, "reason": said.reason}
-    return data | {"topic": said.topic} if said.topic else data
+    return data | {"topic": policy.topic_of(said)} if said.topic or said.needs else data

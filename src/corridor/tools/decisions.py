@@ -6,7 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from corridor.errors import UsageError
+from corridor.kernel.votes import Need
+from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
+from corridor.values.labels import check_label
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,7 @@ class Decision:
     reason: str = ""
     expires: float | None = None
     topic: str = ""
+    needs: tuple[Need, ...] = ()  # with none, any one person can approve
 
 
 Gate: TypeAlias = Callable[..., Decision | Awaitable[Decision]]
@@ -32,9 +37,27 @@ def deny(why: str) -> Decision:
     return Decision("deny", str(why))
 
 
-def ask(why: str, *, expires: Duration | None = None, topic: str = "") -> Decision:
-    """A person decides, and is told `why`. With no decision within `expires`, the write is denied.
+def ask(
+    why: str,
+    approvers: int = 1,
+    group: str | None = None,
+    not_starter: bool = False,
+    *,
+    expires: Duration | None = None,
+    topic: str = "",
+) -> Decision:
+    """People decide, and are told `why`. With no decision within `expires`, the write is denied.
 
-    An approval covers that reason only. If its wording changes from day to day, `topic` says what stays the same.
+    Args:
+        approvers: How many different people must approve. One rejection ends it, and an edit starts the count again.
+        group: The group that they must be in.
+        not_starter: Whoever started the run does not count.
+        topic: An approval covers its reason only. If the wording changes from day to day, this is what stays the same.
     """
-    return Decision("ask", str(why), None if expires is None else seconds_in(expires, "expires"), str(topic))
+    if not isinstance(not_starter, bool):
+        raise UsageError(f"not_starter= must be True or False; got {not_starter!r}")
+    need = Need(
+        check_count(approvers, 1, "approvers="), None if group is None else check_label(group, "group"), not_starter
+    )
+    seconds = None if expires is None else seconds_in(expires, "expires")
+    return Decision("ask", str(why), seconds, str(topic), () if need == Need() else (need,))

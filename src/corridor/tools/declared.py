@@ -32,6 +32,7 @@ class WriteRules:
     """What guards a write, and how it recovers when its outcome is unknown."""
 
     gates: tuple[Bound, ...]
+    shadows: tuple[Bound, ...]
     key: tuple[str, ...] | None
     reconcile: Bound | None
     idempotent: float  # for how many seconds the other system drops repeats of a key; 0 if it does not

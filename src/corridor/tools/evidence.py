@@ -39,7 +39,7 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
         over=bool(row.over) or life == "dead" or (life == "elsewhere" and now > deadline),
         key=row.state,
         own=any(mark.type in ATTEMPTS and mark.data["attempt"] == row.attempt for mark in marks),
-        asked=any(mark.type == "request.opened" and mark.data["topic"] == row.attempt for mark in marks),
+        asked=any(mark.type == "request.opened" and mark.data.get("topic") == row.attempt for mark in marks),
         claimed=bool(claim and claim.made),
         failures=_failures(write),
         resend_until=row.since + window if rules.idempotent and restored is None else None,

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from corridor.errors import UsageError
 from corridor.threads import call_off_loop
@@ -19,6 +19,7 @@ from corridor.tools.binding import Bound, check_parameters, code_of, require_nam
 from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, Gate, allow, ask, deny
 from corridor.tools.earlier import Recorded
+from corridor.values.money import Unit, with_money
 
 G = TypeVar("G", bound=Callable[..., Any])
 Number = int | float | Decimal
@@ -73,16 +74,15 @@ class UpTo(BuiltIn):
     async def __call__(self, call: Call, /, **arguments: Any) -> Decision:
         return self.judge(arguments)
 
-    def judge(self, arguments: Mapping[str, Any]) -> Decision:
+    def judge(self, arguments: Mapping[str, Any], units: Mapping[str, Unit] | None = None) -> Decision:
         for name in self.bounds:
-            if not _is_number(arguments.get(name)) or arguments[name] <= 0:
+            if not is_number(arguments.get(name)) or arguments[name] <= 0:
                 return deny(f"{name} must be a number above 0")
-        over = [
-            f"{name} is above the automatic limit of {bound}"
-            for name, bound in self.bounds.items()
-            if _as_typed(arguments[name]) > _as_typed(bound)
-        ]
-        return ask("; ".join(over)) if over else allow()
+        over = [name for name, bound in self.bounds.items() if _as_typed(arguments[name]) > _as_typed(bound)]
+        if not over:
+            return allow()
+        shown = with_money(dict(self.bounds), units or {})
+        return ask("; ".join(f"{name} is above the automatic limit of {shown[name]}" for name in over))
 
 
 def up_to(**bounds: Number) -> UpTo:
@@ -90,7 +90,7 @@ def up_to(**bounds: Number) -> UpTo:
     if not bounds:
         raise UsageError("up_to takes an argument's name and its bound, as in up_to(cents=5000)")
     for name, bound in bounds.items():
-        if not _is_number(bound) or bound < 0:
+        if not is_number(bound) or bound < 0:
             raise UsageError(f"up_to({name}={bound!r}) needs a number of 0 or more as its bound")
     return UpTo(bounds)
 
@@ -100,7 +100,7 @@ def _as_typed(number: Number) -> int | Decimal:
     return Decimal(str(number)) if isinstance(number, float) else number
 
 
-def _is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[Number]:
     if isinstance(value, Decimal):
         return value.is_finite()
     return (isinstance(value, int) and not isinstance(value, bool)) or (
@@ -165,6 +165,23 @@ def after(
     return After(tool, pairs, where)
 
 
+@dataclass(frozen=True)
+class Shadow:
+    """What `shadow` makes. Whoever holds a list of gates takes the gate out of it."""
+
+    gate: Gate
+
+    async def __call__(self, *arguments: Any, **named: Any) -> Decision:
+        raise UsageError("shadow(gate) goes straight into a list of gates or checks, and is not called")
+
+
+def shadow(gate: Gate) -> Shadow:
+    """Try a gate out: its verdict is journaled, and not enforced."""
+    if not callable(gate):
+        raise UsageError(f"shadow takes a gate, as in shadow(up_to(cents=5000)); got {gate!r}")
+    return gate if isinstance(gate, Shadow) else Shadow(gate)
+
+
 def require(why: str) -> Callable[[Callable[..., bool | Awaitable[bool]]], Gate]:
     """Make a gate of a function that returns True or False. On False, it denies with the words `why`."""
     if not isinstance(why, str) or not why.strip():
@@ -203,7 +220,7 @@ def _uses_globals(code: CodeType, names: Mapping[str, Any]) -> bool:
 
 def bind_gate(gate: Gate, tool: str, arguments: Sequence[str]) -> Bound:
     role = f"a gate of {tool!r}"
-    if any(gate is maker for maker in (allow, deny, ask, after, require, up_to)):
+    if any(gate is maker for maker in (allow, deny, ask, after, require, up_to, shadow)):
         raise UsageError(f"{role} must be a function of the tool's arguments; got {gate!r}")
     if isinstance(gate, BuiltIn):
         gate.fit(tool, arguments)

@@ -30,7 +30,7 @@ async def forms_in_store(execution: Execution, own: KeyForm | None) -> set[KeyFo
     forms = await key_forms(sql)
     if UNLISTED not in forms and (own is None or own in forms):
         return forms
-    async with execution.peers.reading_keys:
+    async with execution.peers.catching_up:
         forms = await key_forms(sql)
         if UNLISTED in forms:
             await add_key_forms(sql, await forms_in_journals(execution.store), complete=True)

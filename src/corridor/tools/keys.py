@@ -122,7 +122,7 @@ def _is_declared(form: KeyForm, renamed: Mapping[str, str], name: str, rules: Wr
 
 
 def context_of(execution: Execution) -> str:
-    return digest_of([execution.row.tenant, execution.history.root.first.data["context"]])[:32]
+    return digest_of([execution.row.tenant, execution.history.context])[:32]
 
 
 async def is_own_context(execution: Execution, row: WriteRow) -> bool:
@@ -136,4 +136,4 @@ async def is_own_context(execution: Execution, row: WriteRow) -> bool:
     run = await execution.store.run(row.tenant, row.run_id)
     for started in await execution.store.events(run.number, 0, 1) if run else ():
         theirs = loads(started.payload or b"{}").get("context", {})
-    return bool(canonical(theirs) == canonical(execution.history.root.first.data["context"]))
+    return bool(canonical(theirs) == canonical(execution.history.context))

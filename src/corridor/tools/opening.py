@@ -13,7 +13,7 @@ from corridor.values.packing import Json
 
 def start(write: Proposed) -> None:
     effect, execution = write.effect, write.effect.execution
-    started: dict[str, Json] = {"args": write.args, "version": write.rules.version}
+    started: dict[str, Json] = {**write.shown(), "version": write.rules.version}
     if retry := execution.history.retries[effect.path]:
         started["retry"] = retry
     if write.rules.notice:

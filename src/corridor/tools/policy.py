@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from corridor.tools.decisions import Decision, allow, deny
@@ -36,6 +36,7 @@ class Snapshot:
     doubts: Sequence[Opinion] = ()
     approved: Collection[str] = ()  # the topics of the reasons that approvers were shown
     finite: bool = True  # whether every number in the call is
+    shadows: Sequence[Question] = ()  # heard, and not heeded
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,11 @@ class Verdict:
 
     decision: Decision
     opinions: Sequence[Opinion]
+    shadows: Sequence[Opinion] = ()
 
     @property
     def topics(self) -> set[str]:
-        return {said.topic or said.reason for _, said in self.opinions if said.verdict == "ask"}
+        return {topic_of(said) for _, said in self.opinions if said.verdict == "ask"}
 
 
 class NoVerdict(Exception):
@@ -64,7 +66,19 @@ async def judge(snapshot: Snapshot) -> Verdict:
         opinions.append(Opinion(question.gate, await hear(question)))
         if opinions[-1].decision.verdict == "deny":
             break
-    return weigh(opinions, snapshot)
+    verdict = weigh(opinions, snapshot)
+    if not snapshot.shadows:
+        return verdict
+    return replace(verdict, shadows=[Opinion(each.gate, await overhear(each)) for each in snapshot.shadows])
+
+
+async def overhear(question: Question) -> Decision:
+    """A shadow gate that fails stops nothing. Enforced, it would have let nothing through."""
+    try:
+        return await hear(question)
+    except NoVerdict as failure:
+        cause = f" ({type(failure.__cause__).__name__})" if failure.__cause__ else ""
+        return deny(f"no verdict, as {failure}{cause}")
 
 
 async def hear(question: Question) -> Decision:
@@ -95,8 +109,18 @@ def weigh(heard: Sequence[Opinion], snapshot: Snapshot) -> Verdict:
         if said.verdict == "deny":
             return Verdict(said, opinions)
     asks = [said for _, said in opinions if said.verdict == "ask"]
-    if all(said.reason in snapshot.approved or (said.topic and said.topic in snapshot.approved) for said in asks):
+    if all(_is_approved(said, snapshot.approved) for said in asks):
         return Verdict(allow(), opinions)
     reasons = "; ".join(said.reason for said in asks)
     expires = min((said.expires for said in asks if said.expires is not None), default=None)
-    return Verdict(Decision("ask", reasons, expires), opinions)
+    needs = tuple(dict.fromkeys(need for said in asks for need in said.needs))
+    return Verdict(Decision("ask", reasons, expires, needs=needs), opinions)
+
+
+def topic_of(said: Decision) -> str:
+    """What an approval of this is an approval of. One given under a laxer policy is not."""
+    return "\n".join([said.topic or said.reason, *map(str, said.needs)])
+
+
+def _is_approved(said: Decision, approved: Collection[str]) -> bool:
+    return topic_of(said) in approved or (not said.needs and said.reason in approved)

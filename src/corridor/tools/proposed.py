@@ -45,6 +45,12 @@ class Proposed:
         path: str | None = self.record.first.data.get("repeats")
         return path if self.args == self.record.first.data["args"] else None
 
+    def shown(self, args: dict[str, Json] | None = None) -> dict[str, Json]:
+        """Its arguments for an event or a request, with the units that let any reader show their amounts."""
+        args = self.args if args is None else args
+        units = self.tool.parameters.amounts.units(args)
+        return {"args": args, "money": {path: list(unit) for path, unit in units.items()}} if units else {"args": args}
+
     def call(self, secrets: Mapping[str, str]) -> Call:
         return Call(self.run, self.key, secrets, self.effect.path)
 
@@ -63,18 +69,18 @@ class Proposed:
             )
             self.fail(ToolError(reason, code="already_done"), landed)
             return
-        data = {"args": self.args, "value": value, "how": how, "key": row.key, "run": row.run_id}
+        data = {**self.shown(), "value": value, "how": how, "key": row.key, "run": row.run_id}
         if how == "repeat" and self.repeats:
             data["repeats"] = self.repeats
             first = self.effect.execution.history.records.get(self.repeats)
             if first and first.outcome and first.outcome.data.get("key") == row.key:
-                data["args"] = first.outcome.data["args"]  # which an approver may have edited
+                data |= self.shown(first.outcome.data["args"])  # which an approver may have edited
         self.effect.execution.withdraw_requests(self.effect.path)
         self.effect.finish("done", data, landed)
 
     def fail(self, error: Exception, *changes: Change) -> None:
         self.effect.execution.withdraw_requests(self.effect.path)
-        self.effect.finish("failed", {"args": self.args, "error": encode_error(error)}, *changes)
+        self.effect.finish("failed", {**self.shown(), "error": encode_error(error)}, *changes)
 
     def conflict(self, row: WriteRow) -> None:
         state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"

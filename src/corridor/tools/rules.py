@@ -10,7 +10,8 @@ from corridor.errors import UsageError
 from corridor.tools.binding import Bound, identity_of, require_names
 from corridor.tools.decisions import Gate
 from corridor.tools.declared import Declared, Turns, WriteRules
-from corridor.tools.gates import ask_always, bind_gate, code_that_may_read
+from corridor.tools.fields import CONTEXT
+from corridor.tools.gates import Shadow, ask_always, bind_gate, code_that_may_read
 from corridor.values.durations import Duration, seconds_in
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Formerly: TypeAlias = str | Sequence[str] | Mapping[str, str]
 
 KEYS_KEPT = timedelta(hours=24)  # by a system that drops repeats, unless the tool says otherwise
-CONTEXT = "context."
 
 
 def write_rules(
@@ -45,6 +45,8 @@ def write_rules(
             f"gates= of {name!r} must be a list of one gate or more; got {gates!r}. Leave it out to have a person "
             "approve each call, or write gates=[allow_all] to run it unchecked"
         )
+    shadows = [gate.gate for gate in gates if isinstance(gate, Shadow)]
+    gates = [gate for gate in gates if not isinstance(gate, Shadow)] or [ask_always]  # a shadow opens no way
     if key is not None:
         if not names_in(key, f"key= of {name!r}"):
             raise UsageError(f"key= of {name!r} is empty: name the arguments that identify the write, or leave it out")
@@ -59,6 +61,7 @@ def write_rules(
         reconcile = reconcile.function
     return WriteRules(
         gates=tuple(bind_gate(gate, name, arguments) for gate in gates),
+        shadows=tuple(bind_gate(gate, name, arguments) for gate in shadows),
         key=None if key is None else tuple(sorted(key)),
         reconcile=None if reconcile is None else Bound(reconcile, arguments, f"reconcile= of {name!r}"),
         idempotent=_seconds_kept(idempotent, name),

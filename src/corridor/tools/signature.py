@@ -19,6 +19,7 @@ from typing_extensions import TypedDict
 from corridor.errors import InvalidValue, UsageError
 from corridor.tools.call import Call
 from corridor.values.codec import UNTYPED, Codec, behind, is_simple, resolve
+from corridor.values.money import Amounts
 from corridor.values.packing import Json, unpack
 from corridor.values.readings import without_marks
 
@@ -76,6 +77,7 @@ class Parameters:
         self, name: str, fields: Mapping[str, Any], docstring: str = "", described: Mapping[str, str] | None = None
     ) -> None:
         self.names = tuple(fields)
+        self.amounts = Amounts.of(fields, name)
         self._docstring = docstring
         self._described = dict(described or {})
         shape = TypedDict(name, dict(fields))  # type: ignore[misc]  # noqa: UP013 - its fields are known only now
@@ -115,6 +117,10 @@ class Parameters:
             field.pop("title", None)
             if name in described:
                 field.setdefault("description", described[name])
+            if (money := self.amounts.places.get((name,))) and money.for_a_model() not in field.get("description", ""):
+                field["description"] = f"{field.get('description', '')} {money.for_a_model()}".strip()
+            elif money and described.get(name, "") not in field["description"]:
+                field["description"] = f"{described[name]} {field['description']}"
         return schema
 
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +11,10 @@ from corridor.kernel.scope import Effect
 from corridor.kernel.waits import Woken, ask_person
 from corridor.store.protocol import Ahead, LeaveTurn, TurnRequest
 from corridor.tools.declared import Declared, WriteRules
+from corridor.tools.fields import value_of
 from corridor.tools.keys import digest_of
-from corridor.tools.pausing import park
-from corridor.tools.rules import CONTEXT
+from corridor.tools.waiting import LOOK_AGAIN, park
 from corridor.values.packing import Json
-
-LOOK_AGAIN = 60.0  # at the least, for an unloaded run. It is woken when the turn is free; this is in case it is not
 
 
 class Turn:
@@ -124,8 +121,7 @@ class Turn:
         by = self._rules.turns.by if self._rules.turns else ()
         if not by:
             return ""
-        context = self._execution.history.root.first.data["context"]
-        values = [_in_context(context, name) if name.startswith(CONTEXT) else args.get(name) for name in by]
+        values = [value_of(name, args, self._execution.history.context) for name in by]
         if None in values:  # it could be about anything, so it waits for all
             return ""
         return digest_of(sorted(map(digest_of, values)))[:32]
@@ -145,8 +141,3 @@ def _lanes(name: str, rules: WriteRules, effect: Effect) -> list[str]:
         return [f"{run.tenant}\n{lane}" for lane in [*tools, *(f"gate {gate}" for gate in rules.turns.gates)]]
     # One of a run's verified writes would change the evidence that another is judged by.
     return [f"{run.tenant}\nrun {run.number} {name}"] if rules.verify else []
-
-
-def _in_context(context: Json, name: str) -> Json:
-    fields = name.removeprefix(CONTEXT).split(".")
-    return functools.reduce(lambda value, field: value.get(field) if isinstance(value, dict) else None, fields, context)

@@ -6,26 +6,29 @@ anywhere only means that the write goes on from its journal and that row.
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import cast
 
 from corridor.errors import Denied, ToolError
 from corridor.events import Event
 from corridor.kernel.failures import describe
-from corridor.kernel.waits import Woken, ask_person
-from corridor.store.protocol import WriteRow
+from corridor.kernel.votes import needs_from
+from corridor.kernel.waits import Woken, ask_person, latest_request, policy_of
+from corridor.store.protocol import Conditional, Reservation, WriteRow
 from corridor.tools import evidence, keys, machine, opening
 from corridor.tools.attempt import Attempt, next_row
 from corridor.tools.claim import Claim
-from corridor.tools.consulting import consult
-from corridor.tools.decisions import Decision, ask
+from corridor.tools.consulting import Hearing, consult
+from corridor.tools.decisions import Decision
 from corridor.tools.machine import State, Step, rule_for
-from corridor.tools.pausing import Pauses, stop_waiting
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
+from corridor.tools.room import regardless
 from corridor.tools.secrets import resolve_secrets, what_went_wrong
+from corridor.tools.stop_switch import wait_while_paused
 from corridor.tools.turns import Turn, said_happened
+from corridor.tools.waiting import Waits, stop_waiting
 from corridor.values.packing import Json, loads, unpack
 
 
@@ -42,7 +45,7 @@ async def carry_out(write: Proposed) -> None:
 class Write:
     # What one state leaves for the next.
     _found: keys.Lookup
-    _question: Decision
+    _hearing: Hearing
     _row: WriteRow
     _facts: machine.Attempt
 
@@ -51,7 +54,7 @@ class Write:
         self._effect = write.effect
         self._execution = write.effect.execution
         self._turn = Turn(write.tool, write.rules, write.effect)
-        self._pauses = Pauses(write.effect)
+        self._waits = Waits(write.effect)
         self._reported: tuple[Json, str] = None, ""  # a result that awaits its check, and how it came
         self._errors: list[str] = []  # of reconcile, in a row
         self._doubt = ""
@@ -94,12 +97,12 @@ class Write:
         return machine.first_state(may_have_happened=bool(write.record.open_attempt()), approval_open=bool(asked))
 
     def _open_approval(self) -> Event | None:
-        topic = self._approval_topic()
-        return next((m for m in reversed(self._effect.marks("request.opened")) if m.data["topic"] == topic), None)
+        return latest_request(self._effect, self._approval_topic())
 
     async def _propose(self) -> Step:
         write, execution = self._write, self._execution
         await execution.wait_while_cut(self._effect.scope.fiber, self._effect.path)
+        await wait_while_paused(write, self._turn.pass_on)
         opening.set_key(write)
         if write.rules.key and all(write.args.get(name) is None for name in write.rules.key):
             reason = f"{write.tool.name} was not called, as it needs a value for {' or '.join(write.rules.key)}"
@@ -110,7 +113,8 @@ class Write:
         has_turn = await self._turn.take(write.key, write.args)
         found = self._found = await keys.look_up(execution, write.tool, write.rules, write.key, write.args)
         write.key, write.digest, row = found.key, found.digest, found.row
-        decision = self._question = await consult(write, found)
+        self._hearing = await consult(write, found)
+        decision = self._hearing.decision
         restored = evidence.restored_at(write) is not None
         state, asked = row.state if row else "free", bool(self._open_approval())
         facts = machine.Proposal(decision.verdict, state, self._is_same(row), has_turn, restored, asked)
@@ -129,9 +133,11 @@ class Write:
         """Treat the time that a backup has lost as an attempt whose outcome is unknown."""
         write = self._write
         row = replace(next_row(write, before, self._turn.id), over=True, since=0.0)
-        data = {"args": write.args, "key": row.key, "attempt": row.attempt, "fields": list(write.rules.key or ())}
+        data = {**write.shown(), "key": row.key, "attempt": row.attempt, "fields": list(write.rules.key or ())}
         deadline = (evidence.restored_at(write) or 0.0) + write.tool.timeout
-        return await self._effect.offer("suspected", data, replace(row, deadline=deadline))
+        return await self._effect.offer(
+            "suspected", data, Conditional(0, replace(row, deadline=deadline), (), regardless(write))
+        )
 
     async def _hold(self) -> Step:
         write, parameters = self._write, self._write.tool.parameters
@@ -143,13 +149,15 @@ class Write:
                 parameters.decode(args)  # the tool may have changed since
             else:
                 args = parameters.edit(write.args, edits) if edits else write.args
-            return {"args": args, "by": given["by"], "edited": args != write.args}
+            return {**write.shown(args), "by": given["by"], "edited": args != write.args}
 
         await self._turn.pass_on()
         asked, topic = self._open_approval(), self._approval_topic()
-        question = ask(asked.data["reason"]) if asked else self._question
-        subject = {"tool": write.tool.name, "version": write.rules.version, "args": write.args}
-        subject["reason"] = question.reason
+        question = (
+            Decision("ask", asked.data["reason"], needs=needs_from(asked.data)) if asked else self._hearing.decision
+        )
+        subject = {"tool": write.tool.name, "version": write.rules.version, "reason": question.reason}
+        subject |= write.shown() | policy_of(self._effect, question.needs)
         expires = write.rules.expires if question.expires is None else question.expires
         stop_waiting(self._effect)
         try:
@@ -180,18 +188,24 @@ class Write:
                 return Step.DECLINED
             self._effect.note("expected", {"expected": claim.expected})
         write.withheld = False
-        return await self._attempt(self._found.row, claim, self._found.unused)
+        return await self._attempt(self._found.row, claim, self._found.unused, self._hearing.reservations)
 
     async def _resend(self) -> Step:
+        if await wait_while_paused(self._write, self._turn.pass_on):
+            return Step.NOT_SENT
         if self._facts.failures:
             await self._execution.linger(self._effect.scope.fiber, self._effect.path, 0.1 * 2**self._facts.failures)
         # It keeps the first expectation. Worked out again, that might count the first attempt's effect twice.
         first = Claim.of(self._row) if self._write.rules.verify else None
-        return await self._attempt(self._row, first and Claim(first.expected), ())
+        return await self._attempt(
+            self._row, first and Claim(first.expected), (), () if self._write.withheld else regardless(self._write)
+        )
 
-    async def _attempt(self, before: WriteRow | None, claim: Claim | None, unused: tuple[str, ...]) -> Step:
+    async def _attempt(
+        self, before: WriteRow | None, claim: Claim | None, unused: Sequence[str], reservations: Sequence[Reservation]
+    ) -> Step:
         attempt = Attempt(self._write, before, self._turn.id, claim)
-        step = await attempt.make(unused)
+        step = await attempt.make(unused, reservations)
         self._row, self._reported = attempt.row, (attempt.value, "called")
         return step
 
@@ -211,7 +225,7 @@ class Write:
         elif rule.step is Step.CONFLICT:
             write.conflict(row)
         elif rule.step is Step.TOO_EARLY:
-            await self._pauses.before(row.deadline, f"another call to {write.tool.name}, which has the same key")
+            await self._waits.before(row.deadline, f"another call to {write.tool.name}, which has the same key")
         else:
             await self._prepare_to_settle(row)
             if rule.step is Step.CLAIMED:
@@ -252,7 +266,7 @@ class Write:
 
     async def _outwait(self, attempt: machine.Attempt) -> None:
         until = attempt.deadline if attempt.now < attempt.deadline else attempt.deadline + machine.PATIENCE
-        await self._pauses.before(until, f"the timeout of {self._write.tool.name} to pass, as its outcome is unknown")
+        await self._waits.before(until, f"the timeout of {self._write.tool.name} to pass, as its outcome is unknown")
 
     async def _verify(self) -> Step:
         write, row = self._write, self._row
@@ -280,7 +294,7 @@ class Write:
             return evidence.Found(result.encode(unpack(decision["value"]), label)[0])
 
         why = "; ".join(filter(None, [evidence.why_unknown(write), self._doubt, evidence.may_still_land(self._facts)]))
-        subject = {"tool": write.tool.name, "args": write.args, "key": row.key}
+        subject = {"tool": write.tool.name, "key": row.key, **write.shown()}
         subject["reason"] = f"it is not known whether this happened: {why}"
         subject["schema"] = write.tool.result.adapter.json_schema()
         stop_waiting(self._effect)

@@ -13,7 +13,7 @@ from typing import Any
 from psycopg import AsyncConnection, errors
 
 from corridor.errors import StoreError
-from corridor.store import restoring
+from corridor.store import pauses, restoring
 from corridor.store.postgres.address import Address
 
 MIGRATION_LOCK = 0x43524452  # "CRDR"
@@ -28,7 +28,14 @@ def _script(name: str) -> str:
 
 MIGRATIONS: Sequence[Sequence[str]] = (
     (_script("tables.sql"), _script("operations.sql"), _script("outbox.sql")),
-    (_script("writes.sql"), *restoring.FORMAT_2["postgres"], _FEATURES, _script("restoring.sql")),
+    (
+        _script("writes.sql"),
+        _script("caps.sql"),
+        *pauses.SCHEMA["postgres"],
+        *restoring.FORMAT_2["postgres"],
+        _FEATURES,
+        _script("restoring.sql"),
+    ),
 )
 
 

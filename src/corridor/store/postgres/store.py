@@ -18,11 +18,13 @@ from corridor.store.protocol import (
     Clock,
     CloseRequest,
     Conditional,
+    CountEarlier,
     DropSignal,
     EventRow,
     LeaveTurn,
     Release,
     RequestRow,
+    Ruling,
     RunRow,
     Signal,
     TurnRequest,
@@ -68,7 +70,8 @@ class PostgresStore:
             done(fenced(run) if refused is False else refused)
 
         encoded = [self._encode(change) for change in changes]
-        self.writer.submit(answered, "append", run=run.number, epoch=run.epoch, events=_links(events), changes=encoded)
+        fields = {"run": run.number, "epoch": run.epoch, "events": _links(events), "changes": encoded}
+        self.writer.submit(answered, "append", **fields, lanes=_buckets_in(changes))
 
     def _encode(self, change: Change) -> dict[str, Any]:
         match change:
@@ -80,8 +83,15 @@ class PostgresStore:
                 return {"change": "drop_signal", "number": number}
             case WriteRow():
                 return {"change": "write", **_write(change)}
-            case Conditional(seq, write, unused):
-                return {"change": "conditional", "seq": seq, "unused": unused, **_write(write)}
+            case Conditional(seq, write, unused, reservations, unpaused):
+                conditions = {
+                    "unused": unused,
+                    "unpaused": unpaused,
+                    "reservations": [r._asdict() for r in reservations],
+                }
+                return {"change": "conditional", "seq": seq, **conditions, **_write(write)}
+            case CountEarlier():
+                return {"change": "count_earlier", **change._asdict(), "reservation": change.reservation._asdict()}
             case LeaveTurn(id):
                 return {"change": "leave_turn", "id": id}
             case Release():
@@ -167,9 +177,11 @@ class PostgresStore:
         )
         return [RequestRow(*row) for row in rows]
 
-    async def decide(self, request: RequestRow, state: str, decision: bytes) -> Verdict:
-        signal = {"type": "request.decided", "path": request.path, "payload": decision, "now": self._clock()}
-        return cast(Verdict, await self.writer.apply("decide", run=request.run, id=request.id, state=state, **signal))
+    async def decide(self, request: RequestRow, ruling: Ruling) -> Verdict | None:
+        about = {"run": request.run, "id": request.id, "path": request.path, "seen": request.votes}
+        successor = ruling.successor and _named(ruling.successor)
+        ruled = ruling._asdict() | {"successor": successor, "now": self._clock()}
+        return cast(Verdict | None, await self.writer.apply("decide", **about, **ruled))
 
     async def write(self, tenant: str, key: str) -> WriteRow | None:
         rows = [WriteRow(*row) for row in await self.sql.read(_WRITE, (tenant, key))]
@@ -187,6 +199,15 @@ class PostgresStore:
     async def close(self) -> None:
         await self.writer.drain()
         self.pool.close()
+
+
+def _buckets_in(changes: Sequence[Change]) -> list[str]:
+    """The batch locks these as it does the lanes of turns, before anything else."""
+    buckets = [change.reservation.bucket for change in changes if isinstance(change, CountEarlier)]
+    for change in changes:
+        if isinstance(change, Conditional):
+            buckets += [wanted.bucket for wanted in change.reservations]
+    return buckets
 
 
 def _time_left(moment: float) -> float:

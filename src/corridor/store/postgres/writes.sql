@@ -26,6 +26,9 @@ WITH intents AS (
 INSERT INTO turns (id, lane, part, state, run, path, tenant, key)
     SELECT attempt, tenant || E'\ntool ' || substring(path FROM '([^/]*)#[0-9]+$'), '', 'held', run, path, tenant, key
     FROM intents;
+UPDATE writes SET since = deadline WHERE since = 0 AND state = 'done';
+CREATE INDEX writes_by_age ON writes (tenant, since);
+ALTER TABLE requests ADD COLUMN votes bytea;
 
 CREATE OR REPLACE FUNCTION apply_batch(my_lane text, batch bigint, operations jsonb) RETURNS jsonb
 LANGUAGE plpgsql AS $$
@@ -91,10 +94,13 @@ BEGIN
                 IF NOT put_conditionally(the_run, change) THEN
                     refused := refused || (change->>'seq')::bigint;
                 END IF;
+            WHEN 'count_earlier' THEN
+                PERFORM count_earlier(change);
             WHEN 'leave_turn' THEN
                 PERFORM drop_tickets(the_run, ARRAY(
                     SELECT number FROM turns t WHERE id = change->>'id' AND NOT is_pending(t)));
             WHEN 'release' THEN
+                UPDATE requests SET state = 'stale' WHERE run = the_run AND state = 'open' AND has_ended(change->>'status');
                 PERFORM release_turns(the_run, change->>'status');
                 PERFORM release_run(the_run, jsonb_populate_record(NULL::runs, change));
         END CASE;
@@ -150,12 +156,16 @@ BEGIN
     IF w.state <> 'pending' AND its_turn <> '' THEN
         PERFORM drop_tickets(the_run, ARRAY(SELECT number FROM turns WHERE id = its_turn));
     END IF;
+    IF w.state = 'free' THEN
+        PERFORM free_room(w.key);
+    END IF;
     RETURN true;
 END $$;
 
 CREATE FUNCTION put_conditionally(the_run bigint, change jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     unused text[] := ARRAY(SELECT jsonb_array_elements_text(change->'unused'));
+    wanted jsonb;
 BEGIN
     IF cardinality(unused) > 0 THEN  -- a row that is not there cannot be locked
         PERFORM pg_advisory_xact_lock(lane_lock(change->>'tenant'));
@@ -164,7 +174,54 @@ BEGIN
             RETURN false;
         END IF;
     END IF;
-    RETURN put_write(the_run, change);
+    PERFORM FROM pauses WHERE tenant IN ('', change->>'tenant') AND change->'unpaused' ? tool;
+    IF FOUND THEN
+        RETURN false;
+    END IF;
+    FOR wanted IN SELECT jsonb_array_elements(change->'reservations') LOOP
+        IF used_now(wanted) + (wanted->>'amount')::numeric > nullif(wanted->>'at_most', '')::numeric
+            AND (wanted->>'binds')::boolean THEN
+            RETURN false;
+        END IF;
+    END LOOP;
+    IF NOT put_write(the_run, change) THEN
+        RETURN false;
+    END IF;
+    FOR wanted IN SELECT jsonb_array_elements(change->'reservations') LOOP
+        PERFORM reserve(the_run, change->>'tenant', change->>'key', wanted);
+    END LOOP;
+    RETURN true;
+END $$;
+
+-- Returns NULL if the ruling counts votes, and others have been cast since.
+CREATE OR REPLACE FUNCTION decide_request(the_run bigint, op jsonb) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    asked record;
+    signal jsonb;
+BEGIN
+    SELECT state, expires_at, votes INTO asked FROM requests WHERE id = op->>'id' FOR UPDATE;
+    IF NOT FOUND THEN
+        RETURN 'stale';
+    ELSIF asked.state = 'decided' THEN
+        RETURN 'already_decided';
+    ELSIF asked.state <> 'open' THEN
+        RETURN asked.state;
+    ELSIF op->>'state' <> 'expired' AND asked.expires_at <= (op->>'now')::float8 THEN
+        RETURN 'expired';
+    ELSIF coalesce(op->>'votes', op->>'successor') IS NOT NULL AND asked.votes IS DISTINCT FROM (op->>'seen')::bytea THEN
+        RETURN NULL;
+    END IF;
+    UPDATE requests SET state = op->>'state', votes = coalesce((op->>'votes')::bytea, votes),
+        decision = CASE WHEN op->>'state' <> 'open' THEN (op->'signals'->0->>1)::bytea END WHERE id = op->>'id';
+    IF op->>'successor' IS NOT NULL THEN
+        INSERT INTO requests (id, run, tenant, run_id, path, kind, subject, digest, created_at, expires_at, state, votes)
+            SELECT id, run, tenant, run_id, path, kind, subject, digest, created_at, expires_at, state, votes
+            FROM jsonb_populate_record(NULL::requests, op->'successor');
+    END IF;
+    FOR signal IN SELECT jsonb_array_elements(op->'signals') LOOP
+        PERFORM signal_run(the_run, op || jsonb_build_object('type', signal->0, 'payload', signal->1));
+    END LOOP;
+    RETURN 'accepted';
 END $$;
 
 CREATE OR REPLACE FUNCTION end_attempt(op jsonb) RETURNS boolean LANGUAGE plpgsql AS $$

@@ -10,6 +10,7 @@ from corridor.tools.mcp.readings import read_as
 from corridor.tools.signature import Parameters, Unclear, refuse_unclear
 from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.comparing import check_size
+from corridor.values.money import Amounts
 from corridor.values.packing import Json, unpack
 from corridor.values.readings import without_marks
 
@@ -22,6 +23,7 @@ class RemoteParameters(Parameters):
         fields = schema.get("properties", {})
         # An argument that the schema does not name would reach the server unseen by any gate.
         self.schema = {"type": "object", "properties": fields, "additionalProperties": False} | schema
+        self.amounts = Amounts({})
         self.names = tuple(fields)
         self.codec = codec_for(UNTYPED)
         self._defaults = {name: f["default"] for name, f in fields.items() if isinstance(f, dict) and "default" in f}

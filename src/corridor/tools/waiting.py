@@ -7,10 +7,11 @@ import asyncio
 from corridor.kernel.execution import CALLERS_PATIENCE
 from corridor.kernel.scope import Effect
 
+LOOK_AGAIN = 60.0  # at the least, for an unloaded run. It is woken in time; this is in case it is not
 FIRST_LOOKS = 3.0  # seconds for which a long wait stays loaded, as news most often comes early
 
 
-class Pauses:
+class Waits:
     """One write's waits for a time to pass. It looks again after each."""
 
     def __init__(self, effect: Effect) -> None:

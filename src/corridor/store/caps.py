@@ -1,0 +1,77 @@
+"""Reading caps' totals, in every dialect. They change only in an append: see `protocol.Conditional`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import AsyncIterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from corridor.store.protocol import Sql
+
+_PAGE = 500
+
+
+class Total(NamedTuple):
+    bucket: str
+    tenant: str
+    name: str
+    unit: str
+    seconds: float | None
+    at_most: str
+
+
+def window_start(now: float, seconds: float | None) -> float:
+    return -math.inf if seconds is None else now - seconds
+
+
+async def used(sql: Sql, bucket: str, since: float) -> Decimal:
+    """What is in the bucket from after `since`. It is one statement, so it sees one moment."""
+    rows = await sql.read(
+        """SELECT 1, used FROM cap_totals WHERE bucket = ?1
+           UNION ALL SELECT -1, amount FROM cap_entries WHERE bucket = ?1 AND at <= ?2""",
+        (bucket, since),
+    )
+    return sum((sign * Decimal(amount) for sign, amount in rows), Decimal(0))
+
+
+async def oldest(sql: Sql, bucket: str, since: float, limit: int) -> list[tuple[float, Decimal]]:
+    """The times and amounts of the entries that will leave the window first."""
+    query = "SELECT at, amount FROM cap_entries WHERE bucket = ? AND at > ? ORDER BY at LIMIT ?"
+    return [(at, Decimal(amount)) for at, amount in await sql.read(query, (bucket, since, limit))]
+
+
+async def label_of(sql: Sql, bucket: str) -> str | None:
+    """Whose total it is. None once that has been erased."""
+    rows = await sql.read("SELECT label FROM cap_entries WHERE bucket = ? ORDER BY at DESC LIMIT 1", (bucket,))
+    return rows[0][0] if rows else None
+
+
+async def totals(sql: Sql, tenant: str | None, name: str | None, now: float) -> AsyncIterator[Total]:
+    """Those that may have something in their window."""
+    after = ""
+    query = f"""SELECT {", ".join(Total._fields)} FROM cap_totals WHERE bucket > ?1 AND (?2 = '' OR tenant = ?2)
+        AND (?3 = '' OR name = ?3) AND (seconds IS NULL OR touched > ?4 - seconds) ORDER BY bucket LIMIT {_PAGE}"""
+    while page := await sql.read(query, (after, tenant or "", name or "", now)):
+        after = page[-1][0]
+        for row in page:
+            yield Total(*row)
+
+
+async def counted_until(sql: Sql, source: str, series: str) -> float | None:
+    """When a write was last counted in the series. None if this source's earlier writes never have been."""
+    if not await sql.read("SELECT 1 FROM cap_sources WHERE source = ?", (source,)):
+        return None
+    [(touched,)] = await sql.read("SELECT max(touched) FROM cap_totals WHERE series = ?", (series,))
+    return None if touched is None else float(touched)
+
+
+async def add_source(sql: Sql, source: str) -> None:
+    await sql.transact(("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
+
+
+async def runs_that_wrote(sql: Sql, tenant: str, since: float) -> list[str]:
+    rows = await sql.read(
+        "SELECT DISTINCT run_id FROM writes WHERE tenant = ? AND since > ? AND state <> 'free'", (tenant, since)
+    )
+    return [run_id for (run_id,) in rows]

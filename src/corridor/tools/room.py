@@ -1,0 +1,144 @@
+"""A write's room in its caps: reading their totals for the gates, and saying what its intent must reserve."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from typing import Any
+
+from corridor import events
+from corridor.errors import InvalidValue
+from corridor.events import Event
+from corridor.kernel.execution import Execution
+from corridor.store import caps as totals
+from corridor.store.protocol import CountEarlier, Reservation, RunRow
+from corridor.store.reader import read_events
+from corridor.tools.caps import Cap, Claim, label_of
+from corridor.tools.decisions import Decision, allow, deny
+from corridor.tools.declared import Declared
+from corridor.tools.keys import digest_of
+from corridor.tools.proposed import Proposed
+
+_ENTRIES_READ = 2000  # to say when there is room again
+_OVERLAP = 60.0  # with what was counted already, for writes that were on their way
+
+
+class Room:
+    """For one pass through a write's gates."""
+
+    def __init__(self, write: Proposed) -> None:
+        self._write = write
+        self._execution = write.effect.execution
+        self._wanted: list[tuple[Cap, Claim, Decimal, bool]] = []
+
+    async def judge(self, cap: Cap, *, enforced: bool, is_new: bool) -> Decision:
+        """A call whose key is taken adds nothing, so no cap stands in the way of its first result."""
+        write, execution = self._write, self._execution
+        try:
+            claim = cap.claim(write.tool, execution.row.tenant, execution.history.context, write.args)
+        except InvalidValue as error:
+            if error.code != "not_money":
+                raise
+            return deny(error.reason)
+        limit = await cap.limit(write.call({}), claim)
+        self._wanted.append((cap, claim, limit, enforced))
+        if not is_new:
+            return allow()
+        await self._count_earlier_writes(cap, limit)
+        sql, since = execution.store.sql, totals.window_start(execution.clock(), cap.window)
+        used = await totals.used(sql, claim.bucket, since)
+        is_over = claim.amount and used + claim.amount > limit
+        oldest = await totals.oldest(sql, claim.bucket, since, _ENTRIES_READ) if is_over else []
+        return cap.judge(claim, limit, used, oldest)
+
+    def reservations(self, approved: Collection[str]) -> list[Reservation]:
+        """One for each total. It must fit under the lowest limit that is enforced, and that nobody has lifted."""
+        found: dict[str, Reservation] = {}
+        for cap, claim, limit, enforced in self._wanted:
+            binds = enforced and not (cap.over == "ask" and cap.topic in approved)
+            wanted = _reservation(cap, claim, limit, self._execution.clock(), binds=binds)
+            other = found.setdefault(claim.bucket, wanted)
+            if binds and (not other.binds or limit < Decimal(other.at_most)):
+                found[claim.bucket] = wanted
+        return [wanted for wanted in found.values() if Decimal(wanted.amount)]
+
+    async def _count_earlier_writes(self, cap: Cap, limit: Decimal) -> None:
+        """Once in each process: those from before the cap was declared, by each tool that shares it."""
+        execution, own = self._execution, self._write.tool
+        tenant, peers = execution.row.tenant, execution.peers
+        if (tenant, own.name, cap) in peers.caps_counted:
+            return
+        async with peers.catching_up:
+            for tool in (*execution.services.write_tools, own):
+                for shared in caps_of(tool):
+                    key = tenant, tool.name, shared
+                    if shared.series(tenant) == cap.series(tenant) and key not in peers.caps_counted:
+                        await _count_writes_of(execution, tool, shared, limit)
+                        peers.caps_counted.add(key)
+
+
+def caps_of(tool: Declared[Any]) -> list[Cap]:
+    """Enforced, or in shadow."""
+    gates = (*tool.write.gates, *tool.write.shadows) if tool.write else ()
+    return [gate.function for gate in gates if isinstance(gate.function, Cap)]
+
+
+async def _count_writes_of(execution: Execution, tool: Declared[Any], cap: Cap, limit: Decimal) -> None:
+    """Those in the window that the cap's totals lack, as it was not declared when they were made."""
+    assert tool.write is not None
+    sql, tenant = execution.store.sql, execution.row.tenant
+    series, names = cap.series(tenant), [tool.name, *tool.write.formerly]
+    source = digest_of([series, tool.name, cap.sum, list(cap.per)])[:32]
+    since = totals.window_start(execution.clock(), cap.window)
+    if (counted := await totals.counted_until(sql, source, series)) is not None:
+        since = max(since, counted - _OVERLAP)
+    # An attempt may be sent again for as long as the other system keeps its key.
+    for number, id in enumerate(await totals.runs_that_wrote(sql, tenant, since - tool.write.idempotent)):
+        if run := await execution.store.run(tenant, id):
+            journal = [event async for event in read_events(execution.store, run)]
+            execution.journal.change(*_uncounted(cap, tool, names, run, journal, since, limit))
+        if number % 200 == 199:
+            await execution.journal.commit()
+    await execution.journal.commit()
+    await totals.add_source(sql, source)
+
+
+def regardless(write: Proposed) -> list[Reservation]:
+    """For an attempt that no gate can stop any more, as an earlier one may have landed."""
+    execution, found = write.effect.execution, {}
+    for cap in caps_of(write.tool):
+        with contextlib.suppress(InvalidValue):
+            claim = cap.claim(write.tool, execution.row.tenant, execution.history.context, write.args)
+            found[claim.bucket] = _reservation(cap, claim, None, execution.clock(), binds=False)
+    return [wanted for wanted in found.values() if Decimal(wanted.amount)]
+
+
+def _uncounted(
+    cap: Cap, tool: Declared[Any], names: list[str], run: RunRow, journal: list[Event], since: float, limit: Decimal
+) -> Iterator[CountEarlier]:
+    started = events.RUN_STARTED.of(journal[0]) if journal else None
+    if started is None:  # it was pruned
+        return
+    last: dict[str, Event] = {}
+    for event in journal:
+        if event.type in events.ATTEMPTS and event.name in names:
+            last[event.data["key"]] = event
+        elif event.type in (events.WRITE_MISSED, events.WRITE_FAILED):
+            last = {key: attempt for key, attempt in last.items() if attempt.path != event.path}
+    for key, attempt in last.items():
+        with contextlib.suppress(InvalidValue):  # it lacks what the cap is per, so it is in no total
+            claim = cap.claim(tool, run.tenant, started["context"], attempt.data["args"])
+            if claim.amount and attempt.at > since:
+                known = None if callable(cap.at_most) or not isinstance(cap.at_most, int) else limit
+                yield CountEarlier(
+                    run.tenant, key, run.number, _reservation(cap, claim, known, attempt.at, binds=False)
+                )
+
+
+def _reservation(cap: Cap, claim: Claim, limit: Decimal | None, at: float, *, binds: bool) -> Reservation:
+    unit = json.dumps([claim.currency, claim.unit.digits if claim.unit else None, cap.sum is None])
+    label, at_most = json.dumps(label_of(claim)), "" if limit is None else f"{limit:f}"
+    amount = f"{claim.amount or Decimal(0):f}"
+    return Reservation(claim.bucket, claim.series, cap.name, unit, label, cap.window, at, amount, at_most, binds)
