@@ -23,8 +23,8 @@ from recall_facts import corpus
 from corridor import App, Run, flow
 from corridor.memory import Archive, Embedder, Memory, embedder
 from corridor.memory.place import Place
-from corridor.memory.shelves import Draft
-from corridor.memory.tables import facts
+from corridor.memory.repository import Draft
+from corridor.memory.tables import facts, memory_sql
 from corridor.store.protocol import RunRow
 
 CHUNK = 1000
@@ -49,12 +49,12 @@ class Cached(Embedder):
 
 
 async def load(app, memory, tenant, texts):
-    shelves, sql = memory._shelves, app.runtime.store.sql
+    repository, sql = memory._repository, memory_sql(app.runtime.store)
     place = Place(sql, RunRow(tenant, "load", "load", 0, 0), "", "one", time.time())
     for start in range(0, len(texts), CHUNK):
-        rows = [shelves.row(place, Draft(text, "fact", None, "benchmark")) for text in texts[start : start + CHUNK]]
+        rows = [repository.row(place, Draft(text, "fact", None, "benchmark")) for text in texts[start : start + CHUNK]]
         await facts.change(
-            sql, shelves.shelf(place), (0, f"{tenant}{start}"), [], await shelves.search.additions(sql, rows)
+            sql, repository.namespace(place), (0, f"{tenant}{start}"), [], await repository.search.additions(sql, rows)
         )
     if sql.dialect == "postgres":
         await sql.transact(("ANALYZE", ()))

@@ -9,8 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from corridor.models.attachments import is_text
-from corridor.models.messages import File, User
+from corridor.models.messages import File, User, is_text
 from corridor.values.packing import Json, as_json, as_text
 
 _STAND_IN = "application/x-corridor-attachment"

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from corridor.events import MODEL_TEXT
 from corridor.kernel.run import Run, scope_of
 from corridor.values.packing import as_text
 
@@ -47,4 +48,4 @@ def _release(run: Run, answer: Any, entered: int) -> None:
     if not any(record.kind == "model" for effect in effects for record in effect.walk()):
         return
     calls = [effect.path for effect in effects if effect.kind == "model"]
-    execution.announce("model.text", calls[-1] if calls else scope.path, {"text": as_text(answer)})
+    execution.announce(MODEL_TEXT, calls[-1] if calls else scope.path, {"text": as_text(answer)})

@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Mapping
+from typing import Any, Generic, Protocol
+
+from typing_extensions import TypeVar
 
 from corridor.errors import InvalidValue, ToolError
 from corridor.kernel.run import Run
 from corridor.tools.declare import check_name
 from corridor.tools.signature import Parameters
-from corridor.values.codec import UNTYPED
+from corridor.values.codec import UNTYPED, Codec
+from corridor.values.packing import Json, as_json
 from corridor.values.readings import without_marks
 
-if TYPE_CHECKING:
-    from corridor.flows.flow import Flow
+
+class Offered(Protocol):
+    """What is needed of a `Flow` to offer it."""
+
+    input: Codec[Any]
+
+    def encode_input(self, input: Any) -> tuple[Json, Any]: ...
+
+    def invoke(self, run: Run, input: Any, /) -> Awaitable[Any]: ...
 
 
-class FlowTool:
+F = TypeVar("F", bound=Offered, default=Any)
+
+
+class FlowTool(Generic[F]):
     """The arguments are the fields of the flow's input; or, if that has none, the one argument `input`.
 
     `fields` narrows them to these, with their types. The model can then set no other field of the input; nor can it
     ever set one outside a flow's own `tool_fields`.
     """
 
-    def __init__(
-        self, flow: Flow[Any, Any], name: str, description: str, fields: Mapping[str, Any] | None = None
-    ) -> None:
+    def __init__(self, flow: F, name: str, description: str, fields: Mapping[str, Any] | None = None) -> None:
         self.flow = flow
         self.name = check_name(name, "tool")
         self.description = description
@@ -39,15 +50,28 @@ class FlowTool:
             own["properties"] = settable(flow, own["properties"])
         self.schema: dict[str, Any] = own if self._spread else self._wrapper.schema
 
+    @property
+    def codec(self) -> Codec[Any]:
+        """Of its arguments."""
+        return self.flow.input if self._spread else self._wrapper.codec
+
+    def normalise(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Validated arguments, in one spelling and with their defaults. Raises `InvalidValue`."""
+        given = self.input_from(arguments)
+        value = as_json(self.flow.encode_input(given)[1])
+        if self._narrowed:
+            return dict(given)
+        return value if self._spread else dict.fromkeys(self.schema["properties"], value)
+
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
         try:
-            given = self._input_from(arguments)
+            given = self.input_from(arguments)
             self.flow.encode_input(given)
         except InvalidValue as error:
             raise ToolError(f"{self.name} was not called, as {error.reason}", code="invalid_arguments") from None
         return await run.call(self.flow, given)  # as given, so that a replay can tell that it is the same
 
-    def _input_from(self, arguments: dict[str, Any]) -> Any:
+    def input_from(self, arguments: dict[str, Any]) -> Any:
         """What to call the flow with. Its own validation is still to come."""
         if self._narrowed:
             return self._checked(self._wrapper.mend(arguments))
@@ -67,7 +91,7 @@ class FlowTool:
         return arguments if self._wrapper.codec.converts(values) else values
 
 
-def settable(flow: Flow[Any, Any], given: Any) -> Any:
+def settable(flow: Offered, given: Any) -> Any:
     """`given` without the fields that untrusted text may not set, such as a verdict in a graph's state."""
     fields = getattr(flow, "tool_fields", None)
     if fields is None or not isinstance(given, dict):

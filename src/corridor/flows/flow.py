@@ -10,10 +10,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import CodeType
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, Generic, NoReturn, Protocol, TypeAlias, TypeVar, overload
 
 from corridor.errors import InvalidValue, UsageError
 from corridor.flows.as_tool import FlowTool
+from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
 from corridor.kernel.nesting import run_child
 from corridor.kernel.run import Run, scope_of
@@ -21,9 +22,6 @@ from corridor.kernel.scope import as_given, fingerprint
 from corridor.tools.declare import MethodTool, Tool
 from corridor.values.codec import UNTYPED, codec_for, resolve
 from corridor.values.packing import Json
-
-if TYPE_CHECKING:
-    from corridor.flows.structure import Structure
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -62,10 +60,8 @@ class Flow(ABC, Generic[In, Out]):
         """The flows and tools that this one calls."""
         return ()
 
-    def describe(self) -> Structure:
+    def describe(self) -> Structure[Part]:
         """Its declared structure. By default, that it may call each of its parts at any time."""
-        from corridor.flows.structure import END, START, Edge, Node, Structure  # a run has no use for these
-
         nodes = tuple(Node(part.name, part) for part in self.parts())
         calls = tuple(Edge(self.name, node.name, "call") for node in nodes)
         return Structure((Node(self.name), *nodes), (Edge(START, self.name), *calls, Edge(self.name, END)))
@@ -161,7 +157,7 @@ class FunctionFlow(Flow[In, Out]):
         """Those listed in `uses=`, and those that the function names itself."""
         return list(dict.fromkeys([*self._uses, *parts_named_in(self.function)]))
 
-    def describe(self) -> Structure:
+    def describe(self) -> Structure[Part]:
         return replace(super().describe(), opaque=True)
 
 

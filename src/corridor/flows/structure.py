@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Generic, Literal
 
-if TYPE_CHECKING:
-    from corridor.flows.flow import Part
+from typing_extensions import TypeVar
+
+P = TypeVar("P", covariant=True, default=Any)  # a flow or a tool
 
 START = "(start)"
 END = "(end)"
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class Node(Generic[P]):
     """A place in a flow. It runs a flow or a tool (`part`), or plain code (`function`), which `calls` what it names.
 
     Its `name` is the one that its effects have in the journal's paths.
     """
 
     name: str
-    part: Part | None = None
+    part: P | None = None
     function: Callable[..., Any] | None = None
-    calls: tuple[Part, ...] = ()
+    calls: tuple[P, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,9 @@ class Edge:
 
 
 @dataclass(frozen=True, slots=True)
-class Structure:
+class Structure(Generic[P]):
     """`opaque` means that plain code decides what is called and in what order, so there may be more than is listed."""
 
-    nodes: tuple[Node, ...] = ()
+    nodes: tuple[Node[P], ...] = ()
     edges: tuple[Edge, ...] = ()
     opaque: bool = False

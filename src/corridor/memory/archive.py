@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
+from corridor.app import App
 from corridor.errors import NotFound, UsageError
 from corridor.memory import evidence, levels
 from corridor.memory.erasure import Erased, Eraser, check_ended, check_name
@@ -25,8 +25,8 @@ class Archive:
     An `entity` of None means what the whole tenant shares. Lists come newest first.
     """
 
-    def __init__(self, app: Any) -> None:
-        if not hasattr(app, "runtime"):
+    def __init__(self, app: App) -> None:
+        if not isinstance(app, App):
             raise UsageError(f"Archive takes an App; got {type(app).__name__}")
         self._app = app
 
@@ -158,10 +158,10 @@ class Archive:
 
     @property
     def _now(self) -> float:
-        return float(self._app.runtime.services.clock())
+        return self._app.runtime.now()
 
     def _tenant(self, tenant: str | None) -> str:
-        return str(self._app.runtime.tenant(tenant))
+        return self._app.runtime.tenant(tenant)
 
 
 def _entity(entity: str | None) -> str:

@@ -8,15 +8,16 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from corridor.app import App
 from corridor.errors import StoreError, UsageError
+from corridor.events import RUN_ERASED
 from corridor.memory import levels
 from corridor.memory.naming import runs_naming
 from corridor.memory.redaction import removals_of
 from corridor.memory.tables import entities, facts, memory, memory_sql, removals, trust
 from corridor.store import retention
-from corridor.store.chain import ERASED, digest_of, first_fault, link
+from corridor.store.chain import digest_of, first_fault, link
 from corridor.store.portable import Statement
 from corridor.store.protocol import ENDED, RunRow, Store
 from corridor.values.packing import dumps
@@ -43,10 +44,10 @@ class Erased:
 class Eraser:
     """Removes one tenant's content from an app's store."""
 
-    def __init__(self, app: Any, tenant: str) -> None:
+    def __init__(self, app: App, tenant: str) -> None:
         self._app = app
-        self._store: Store = app.runtime.store
-        self._sql = self._store.sql
+        self._store = app.runtime.store
+        self._sql = memory_sql(self._store)
         self._tenant = tenant
 
     async def with_forks(self, numbers: Sequence[int]) -> list[RunRow]:
@@ -84,9 +85,8 @@ class Eraser:
         removal = Removal()
         for row in rows:
             now = await self._store.run(self._tenant, row.id) or row
-            if obstacle := await blank(
-                self._store, now, self._app.runtime.services.clock(), by, "erased", broken_too=True
-            ):
+            obstacle = await blank(self._store, now, self._app.runtime.now(), by, "erased", broken_too=True)
+            if obstacle:
                 removal.kept[row.id] = obstacle
             else:
                 removal.runs.append(row.id)
@@ -102,8 +102,9 @@ class Eraser:
         return Erased(*await memory.erase(self._sql, "tenant = ?", (self._tenant,), *also))
 
     async def scrub(self) -> None:
-        if self._app.runtime.location.path is not None:
-            await asyncio.to_thread(_scrub_file, self._app.runtime.location.path)
+        path = self._app.runtime.location.path
+        if path is not None:
+            await asyncio.to_thread(_scrub_file, path)
 
     async def _memory(self, where: str, values: tuple[str | int, ...], *also: Statement) -> Erased:
         """Turns that stay may have repeated the facts that go."""
@@ -134,17 +135,17 @@ def check_name(by: str) -> None:
 async def blank(store: Store, run: RunRow, now: float, by: str, why: str, *, broken_too: bool) -> str | None:
     """Returns why it could not be done, if it could not."""
     events = await store.events(run.number)
-    if not events or events[-1].type == ERASED:
+    if not events or events[-1].type == RUN_ERASED:
         return None
     if not broken_too and (fault := first_fault(run, events)):
         return f"its journal is evidence of tampering: {fault}"
     at = int(now * 1e6)
     payload = dumps({"by": by if by.isprintable() else ascii(by)[1:-1], "why": why})
-    record = link(events[-1].hash, events[-1].seq + 1, at, ERASED, "", payload)
+    record = link(events[-1].hash, events[-1].seq + 1, at, RUN_ERASED, "", payload)
     digests = [(event.seq, digest_of(event)) for event in events]
-    return (
-        None if await retention.blank(memory_sql(store), run, digests, record) else "it has not ended, or was resumed"
-    )
+    if await retention.blank(memory_sql(store), run, digests, record):
+        return None
+    return "it has not ended, or was resumed"
 
 
 def _scrub_file(path: Path) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from corridor.events import name_in
+from corridor.events import REQUEST_DECIDED, REQUEST_OPENED, name_in
 from corridor.kernel.history import Record
 from corridor.kernel.report import describe_call
 from corridor.memory.records import Lesson, LessonKind
@@ -36,16 +36,18 @@ def observe(root: Record) -> Iterator[Observation]:
                 yield Observation("failure", re.sub(r"\S*\d\S*", "#", text), text)
 
 
-def edits_in(subject: dict[str, Json], decision: dict[str, Json]) -> dict[str, tuple[Json, Json]]:
+def edits_in(subject: Mapping[str, Json], decision: Mapping[str, Json]) -> dict[str, tuple[Json, Json]]:
     """The arguments that a reviewer changed, each as it was asked and as it was approved."""
     asked, given = unpack(subject.get("args") or {}), unpack(decision.get("args") or {})
     return {name: (asked.get(name), value) for name, value in given.items() if asked.get(name) != value}
 
 
 def _corrections(record: Record) -> Iterator[Observation]:
-    asked = {mark.data["id"]: mark.data for mark in record.marked("request.opened") if mark.data["kind"] == "approval"}
-    for mark in record.marked("request.decided"):
-        decision, subject = mark.data, asked.get(mark.data["id"])
+    opened = [REQUEST_OPENED.data(mark) for mark in record.marked(REQUEST_OPENED)]
+    asked = {request["id"]: request for request in opened if request["kind"] == "approval"}
+    for mark in record.marked(REQUEST_DECIDED):
+        decision = REQUEST_DECIDED.data(mark)
+        subject = asked.get(decision["id"])
         if subject is None:
             continue
         what = describe_call(subject.get("tool", "answer"), subject["args"])

@@ -13,8 +13,8 @@ from corridor.memory import evidence
 from corridor.memory.embedding import Embedder
 from corridor.memory.place import Place, label, visit
 from corridor.memory.records import Evidence, Fact, FactKind, Lesson, day_of
+from corridor.memory.repository import Draft, Repository, tokens_of, within
 from corridor.memory.search import Search
-from corridor.memory.shelves import Draft, Shelves, tokens_of, within
 from corridor.memory.tools import RECALLED, tools_for
 from corridor.models.estimate import text_tokens
 from corridor.store.portable import to_text
@@ -59,8 +59,8 @@ class Memory:
         if not isinstance(gates, list | tuple):
             raise UsageError(f"gates= must be a list of gates; got {gates!r}")
         lasting = seconds_in(lessons_last, "lessons_last")
-        self._shelves = Shelves(self.name, Search(embeddings), check_count(repeats, 1, "repeats"), lasting)
-        self.tools = tools_for(self._shelves, self.entity, f"{name}_" if name else "", gates, tokens)
+        self._repository = Repository(self.name, Search(embeddings), check_count(repeats, 1, "repeats"), lasting)
+        self.tools = tools_for(self._repository, self.entity, f"{name}_" if name else "", gates, tokens)
 
     # Facts
 
@@ -80,21 +80,21 @@ class Memory:
             run,
             "remember",
             Fact,
-            lambda at: self._shelves.remember(at, Draft(text, kind, key, source, at.now + seconds)),
+            lambda at: self._repository.remember(at, Draft(text, kind, key, source, at.now + seconds)),
         )
 
     async def update(self, run: Run, id: str, text: str, *, source: str = "code") -> Fact:
         """Change a fact's text. Raises `NotFound`."""
-        return await self._visit(run, "update", Fact, lambda at: self._shelves.update(at, id, text, source))
+        return await self._visit(run, "update", Fact, lambda at: self._repository.update(at, id, text, source))
 
     async def forget(self, run: Run, id: str) -> None:
         """Delete a fact. Raises `NotFound`."""
-        await self._visit(run, "forget", None, lambda at: self._shelves.forget(at, id))
+        await self._visit(run, "forget", None, lambda at: self._repository.forget(at, id))
 
     async def recall(self, run: Run, query: str, *, limit: int = 5, tokens: int | None = None) -> list[Fact]:
         """The facts closest to `query` in words and in meaning, best first."""
         query, limit, room = _text(query), min(check_count(limit, 1, "limit"), MAX_RECALLED), self._room(tokens)
-        return await self._visit(run, "recall", list[Fact], lambda at: self._shelves.recall(at, query, limit, room))
+        return await self._visit(run, "recall", list[Fact], lambda at: self._repository.recall(at, query, limit, room))
 
     # Evidence
 
@@ -114,12 +114,12 @@ class Memory:
     async def learn(self, run: Run) -> None:
         """Draw lessons from this run so far: its tools' failures and denials, and reviewers' rejections and edits."""
         root = scope_of(run).execution.history.root
-        await self._visit(run, "learn", int, lambda at: self._shelves.learn(at, root))
+        await self._visit(run, "learn", int, lambda at: self._repository.learn(at, root))
 
     async def lessons(self, run: Run, query: str = "", *, tokens: int | None = None) -> list[Lesson]:
         """The lessons of earlier runs, those that bear on `query` first."""
         query, room = _text(query), self._room(tokens)
-        return await self._visit(run, "lessons", list[Lesson], lambda at: self._shelves.lessons(at, query, room))
+        return await self._visit(run, "lessons", list[Lesson], lambda at: self._repository.lessons(at, query, room))
 
     # All of it, for a prompt
 
@@ -129,11 +129,11 @@ class Memory:
         return await self._visit(run, "briefing", str, lambda at: self._briefing(at, query, room))
 
     async def _briefing(self, place: Place, query: str, room: int) -> str:
-        preferences = await self._shelves.preferences(place, room // 3)
-        lessons = await self._shelves.lessons(place, query, room // 3)
+        preferences = await self._repository.preferences(place, room // 3)
+        lessons = await self._repository.lessons(place, query, room // 3)
         room -= sum(map(tokens_of, preferences)) + sum(map(tokens_of, lessons))
         shown = {fact.id for fact in preferences}
-        recalled = await self._shelves.recall(place, query, RECALLED + len(shown), room)
+        recalled = await self._repository.recall(place, query, RECALLED + len(shown), room)
         others = within(room, [fact for fact in recalled if fact.id not in shown][:RECALLED])
         lines = [_line(fact) for fact in preferences + others]
         lines += [f"lesson: {_quoted(lesson.text)}" for lesson in lessons]

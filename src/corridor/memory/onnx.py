@@ -25,7 +25,7 @@ class OnnxEmbedder(Embedder):
         self.name = f"local:{source}"
         self._source = source
         self._loaded: tuple[Any, Any] | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     async def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         return await in_thread(lambda: self._embed(texts))  # type: ignore[no-any-return]
@@ -33,7 +33,7 @@ class OnnxEmbedder(Embedder):
     def _embed(self, texts: Sequence[str]) -> list[Any]:
         import numpy as np
 
-        with self._turn:
+        with self._lock:
             session, tokenizer = self._loaded = self._loaded or self._load()
             ids = [tokenizer.encode(whole_text(text)).ids for text in texts]
             wanted = [given.name for given in session.get_inputs()]

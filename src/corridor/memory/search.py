@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from corridor.errors import ModelError
-from corridor.memory.embedding import MINILM, Embedder, embedder, has_local, require
+from corridor.memory.embedding import Embedder
+from corridor.memory.embedding_spec import MINILM, embedder, has_local, require
 from corridor.memory.tables import facts
-from corridor.memory.tables.facts import Addition, FactRow, Shelf, Vector
+from corridor.memory.tables.facts import Addition, FactRow, Namespace, Vector
 from corridor.memory.words import is_latin, query_words, stems_of, words_of
 from corridor.models.log import name_the_caller
 from corridor.store.portable import to_text
@@ -54,15 +55,15 @@ class Search:
         words = [" ".join(words_of(f"{row.key} {to_text(row.text)}")) for row in rows]
         return list(map(Addition, rows, words, vectors))
 
-    async def find(self, sql: Sql, shelf: Shelf, query: str, limit: int) -> list[tuple[FactRow, float]]:
+    async def find(self, sql: Sql, namespace: Namespace, query: str, limit: int) -> list[tuple[FactRow, float]]:
         """The best facts first, with their scores."""
         wide = max(CANDIDATES, limit)
         if len(query) > MAX_QUERY:
             query = f"{query[: MAX_QUERY // 2]} {query[-MAX_QUERY // 2 :]}"
         if not query.strip():
             return []
-        by_words = await _by_words(sql, shelf, query, wide)
-        cosines = await self._by_meaning(sql, shelf, query, wide) if self._can_read(query) else {}
+        by_words = await _by_words(sql, namespace, query, wide)
+        cosines = await self._by_meaning(sql, namespace, query, wide) if self._can_read(query) else {}
         floor = self._embedder.floor if self._embedder and cosines else 0.0
         scores = {number: cosine for number, cosine in cosines.items() if cosine >= floor}
         # A fact found only by its words is no closer in meaning than the furthest one that was measured.
@@ -70,31 +71,31 @@ class Search:
         for number, score in by_words.items():
             scores[number] = cosines.get(number, furthest) + (WORD_WEIGHT if cosines else 1.0) * score / best
         ranked = sorted(scores, key=lambda number: (-scores[number], -number))[:limit]
-        rows = {row.number: row for row in await facts.by_number(sql, shelf, ranked)}
+        rows = {row.number: row for row in await facts.by_number(sql, namespace, ranked)}
         return [(rows[number], scores[number]) for number in ranked if number in rows]
 
     def _can_read(self, query: str) -> bool:
         """MiniLM finds all text in another script alike, which would drown the match by words."""
         return self._embedder is not None and (self._embedder.name != f"local:{MINILM}" or is_latin(query))
 
-    async def _by_meaning(self, sql: Sql, shelf: Shelf, query: str, limit: int) -> dict[int, float]:
+    async def _by_meaning(self, sql: Sql, namespace: Namespace, query: str, limit: int) -> dict[int, float]:
         """Each fact's cosine with the passage of the query that it is closest to."""
         embedded = await self._embed(_passages(query))
         if embedded is None or self._embedder is None:
             return {}
         index = await self._index(sql)
-        behind = await facts.unembedded(sql, shelf, index.stored(self._embedder, embedded[0]).model, BACKFILL)
+        behind = await facts.unembedded(sql, namespace, index.stored(self._embedder, embedded[0]).model, BACKFILL)
         if vectors := await self._vectors(sql, behind):
-            await facts.put_vectors(sql, shelf, {row.number: v for row, v in zip(behind, vectors, strict=True)})
+            await facts.put_vectors(sql, namespace, {row.number: v for row, v in zip(behind, vectors, strict=True)})
         while True:
             cosines: dict[int, float] = {}
             for passage in embedded:
-                for number, cosine in (await index.nearest(sql, shelf, self._embedder, passage, limit)).items():
+                for number, cosine in (await index.nearest(sql, namespace, self._embedder, passage, limit)).items():
                     cosines[number] = max(cosine, cosines.get(number, cosine))
-            gone = cosines.keys() - {row.number for row in await facts.by_number(sql, shelf, list(cosines))}
+            gone = cosines.keys() - {row.number for row in await facts.by_number(sql, namespace, list(cosines))}
             if not gone:
                 return cosines
-            index.drop(shelf, gone)
+            index.drop(namespace, gone)
 
     async def _vectors(self, sql: Sql, rows: Sequence[FactRow]) -> list[Vector]:
         embedded = await self._embed([to_text(row.text) for row in rows])
@@ -125,24 +126,26 @@ class Search:
         return self._indexes[sql]
 
 
-async def _by_words(sql: Sql, shelf: Shelf, query: str, limit: int) -> dict[int, float]:
+async def _by_words(sql: Sql, namespace: Namespace, query: str, limit: int) -> dict[int, float]:
     """Whole words count first. While those find few facts, the starts of words find their inflected forms."""
     words = query_words(query)
-    scores = await _match(sql, shelf, words, limit, as_prefixes=False)
+    scores = await _match(sql, namespace, words, limit, as_prefixes=False)
     if len(scores) >= limit:
         return scores
-    by_stems = await _match(sql, shelf, stems_of(words), limit, as_prefixes=True)
+    by_stems = await _match(sql, namespace, stems_of(words), limit, as_prefixes=True)
     scale = STEM_WEIGHT * max(scores.values(), default=1.0) / max(by_stems.values(), default=1.0)
     for number, score in by_stems.items():
         scores[number] = scores.get(number, 0.0) + scale * score
     return scores
 
 
-async def _match(sql: Sql, shelf: Shelf, words: list[str], limit: int, *, as_prefixes: bool) -> dict[int, float]:
+async def _match(
+    sql: Sql, namespace: Namespace, words: list[str], limit: int, *, as_prefixes: bool
+) -> dict[int, float]:
     scores: dict[int, float] = {}
     for start in range(0, len(words), WORDS_AT_ONCE):
         some = words[start : start + WORDS_AT_ONCE]
-        for number, score in (await facts.match_words(sql, shelf, some, limit, as_prefixes=as_prefixes)).items():
+        for number, score in (await facts.match_words(sql, namespace, some, limit, as_prefixes=as_prefixes)).items():
             scores[number] = scores.get(number, 0.0) + score
     return scores
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from corridor.errors import ModelError, NotFound, ToolError, UsageError
 from corridor.memory.place import Place, place_of
 from corridor.memory.records import FactKind, day_of
-from corridor.memory.shelves import Draft, Shelves
+from corridor.memory.repository import Draft, Repository
 from corridor.tools.call import Call, run_of
 from corridor.tools.decisions import Decision, Gate, allow, deny
 from corridor.tools.declare import Tool, tool
@@ -20,7 +20,7 @@ RECALLED = 8
 
 
 def tools_for(
-    shelves: Shelves, field: str | None, prefix: str, gates: Sequence[Gate], tokens: int
+    repository: Repository, field: str | None, prefix: str, gates: Sequence[Gate], tokens: int
 ) -> list[Tool[Any, Any]]:
     async def place(call: Call) -> Place:
         return await place_of(run_of(call), field, call.key)
@@ -32,7 +32,7 @@ def tools_for(
     @tool.read(name=f"{prefix}recall")
     async def recall(call: Call, query: str) -> list[dict[str, str]]:
         """Search what was remembered in earlier conversations. Ask in plain words."""
-        found = await shelves.recall(await place(call), query, RECALLED, tokens)
+        found = await repository.recall(await place(call), query, RECALLED, tokens)
         return [{"id": fact.id, "text": fact.text, "source": fact.source, "date": day_of(fact)} for fact in found]
 
     # What a model stored for a whole tenant would carry one customer's words to all the others.
@@ -51,15 +51,15 @@ def tools_for(
 
         async def store() -> str:
             if replaces:
-                return (await shelves.update(await place(call), replaces, text, "model")).id
-            return (await shelves.remember(await place(call), Draft(text, kind, None, "model"))).id
+                return (await repository.update(await place(call), replaces, text, "model")).id
+            return (await repository.remember(await place(call), Draft(text, kind, None, "model"))).id
 
         return await _refusing(store())
 
     @tool.write(name=f"{prefix}forget", gates=[not_in_a_fork, *gates], idempotent=True, repeatable=True)
     async def forget(call: Call, id: str) -> str:
         """Delete a remembered fact, by its id, when it is no longer true or the user asks."""
-        await _refusing(shelves.forget(await place(call), id))
+        await _refusing(repository.forget(await place(call), id))
         return "forgotten"
 
     return [recall, remember, forget]

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from corridor.errors import ModelError
 from corridor.memory.embedding import Embedder
 from corridor.memory.tables import facts
-from corridor.memory.tables.facts import Shelf, Vector
+from corridor.memory.tables.facts import Namespace, Vector
 from corridor.store.protocol import Sql
 
 Floats: TypeAlias = NDArray[np.float32]
 
 CACHE_BYTES = 512 * 2**20
-CACHE_SHELVES = 10_000
+CACHE_NAMESPACES = 10_000
 _PAGE = 2000  # vectors read between two turns of the event loop
 
 
@@ -36,7 +36,7 @@ async def embed(embedder: Embedder, texts: Sequence[str]) -> Floats:
 
 
 class _Matrix:
-    """One shelf's vectors. It doubles as it fills, so adding a fact does not copy the rest."""
+    """One namespace's vectors. It doubles as it fills, so adding a fact does not copy the rest."""
 
     def __init__(self, width: int) -> None:
         self.rows: Floats = np.zeros((0, width), np.float32)
@@ -62,22 +62,24 @@ class VectorIndex:
 
     def __init__(self, in_database: bool) -> None:
         self._in_database = in_database
-        self._matrices: dict[tuple[Shelf, str], _Matrix] = {}  # the least recently used first
+        self._matrices: dict[tuple[Namespace, str], _Matrix] = {}  # the least recently used first
 
     def stored(self, embedder: Embedder, vector: Floats) -> Vector:
         """The name holds the width, so that a model which changed under its name cannot mix two kinds of vector."""
         model = f"{embedder.name}/{len(vector)}"
         return Vector(model, str(vector.tolist()) if self._in_database else vector.astype("<f4").tobytes())
 
-    async def nearest(self, sql: Sql, shelf: Shelf, embedder: Embedder, query: Floats, limit: int) -> dict[int, float]:
+    async def nearest(
+        self, sql: Sql, namespace: Namespace, embedder: Embedder, query: Floats, limit: int
+    ) -> dict[int, float]:
         """The closest facts by number, with their cosines. Some may have been deleted since: see `drop`."""
         if self._in_database:
-            return await facts.nearest(sql, shelf, self.stored(embedder, query), limit)
+            return await facts.nearest(sql, namespace, self.stored(embedder, query), limit)
         model = self.stored(embedder, query).model
-        matrix = self._matrices.pop((shelf, model), _Matrix(len(query)))
-        self._matrices[shelf, model] = matrix
+        matrix = self._matrices.pop((namespace, model), _Matrix(len(query)))
+        self._matrices[namespace, model] = matrix
         async with matrix.turn:
-            while page := await facts.vectors(sql, shelf, model, matrix.last, _PAGE):
+            while page := await facts.vectors(sql, namespace, model, matrix.last, _PAGE):
                 matrix.extend(page)
                 await asyncio.sleep(0)
                 self._evict()
@@ -86,15 +88,15 @@ class VectorIndex:
         best = np.argpartition(-cosines, limit)[:limit] if matrix.size > limit else np.arange(matrix.size)
         return {int(matrix.facts[i]): float(cosines[i]) for i in best if matrix.facts[i]}
 
-    def drop(self, shelf: Shelf, gone: Collection[int]) -> None:
+    def drop(self, namespace: Namespace, gone: Collection[int]) -> None:
         """Forget facts that turned out to be deleted, so that they do not crowd out the living."""
         for (key, _), matrix in self._matrices.items():
-            if key == shelf:
+            if key == namespace:
                 kept = ~np.isin(matrix.facts[: matrix.size], list(gone))
                 matrix.rows[: matrix.size][~kept] = 0
                 matrix.facts[: matrix.size][~kept] = 0
 
     def _evict(self) -> None:
         held = sum(matrix.rows.nbytes for matrix in self._matrices.values())
-        while len(self._matrices) > CACHE_SHELVES or (held > CACHE_BYTES and len(self._matrices) > 1):
+        while len(self._matrices) > CACHE_NAMESPACES or (held > CACHE_BYTES and len(self._matrices) > 1):
             held -= self._matrices.pop(next(iter(self._matrices))).rows.nbytes

@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Price": "prices",
+    "Price": ".providers.prices",
     "RecordedModel": ".providers.recording",
     "model": ".providers.spec",
     "read_json": "parsing",
@@ -32,7 +32,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from corridor.models.parsing import read_json
-    from corridor.models.prices import Price
+    from corridor.providers.prices import Price
     from corridor.providers.recording import RecordedModel
     from corridor.providers.spec import model
 else:

@@ -9,7 +9,7 @@ from typing import Any
 
 from corridor.errors import UsageError
 from corridor.models.messages import File, Message, Prompt, Reply, ToolResult, User
-from corridor.providers.reading import read_call
+from corridor.models.parsing import read_call
 
 _DATA_URL = re.compile(r"data:([^;,]+);base64,(.*)", re.DOTALL)
 

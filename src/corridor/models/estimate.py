@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from corridor.models.attachments import is_text
-from corridor.models.messages import File, Message, Prompt, Reply, Tokens
+from corridor.models.messages import File, Message, Prompt, Reply, Tokens, is_text
 
 _FRAMING = 4  # role markers around a message
 _FILE = 1500  # about one image or one page

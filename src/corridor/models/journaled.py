@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 from zlib import crc32
 
 from corridor.errors import InvalidValue, ModelError, UsageError
+from corridor.events import MODEL_STARTED, MODEL_TEXT
 from corridor.kernel.budget import Amount, Meter, Spend
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
@@ -16,15 +18,23 @@ from corridor.models.log import caller
 from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, ToolResult, User
 from corridor.values.packing import Json, Packer, pack, unpack
 
-if TYPE_CHECKING:
-    from corridor.models.base import Model
-
 MAX_OUTPUT = 8192  # asked for under a budget of tokens or money, when neither prompt nor model sets a cap
 MIN_OUTPUT = 16  # a call with less room than this is not worth making
 _ONE_STEP = Amount(1, 0, 0)
 
 
-async def call_model(model: Model, run: Run, prompt: Prompt) -> Reply:
+class Billable(Protocol):
+    """What a journaled call needs of a `Model`."""
+
+    name: str
+    writes_cache: bool
+
+    async def generate(self, prompt: Prompt, on_text: Callable[[str], None] | None = None) -> Reply: ...
+
+    def cost(self, usage: Tokens) -> float | None: ...
+
+
+async def call_model(model: Billable, run: Run, prompt: Prompt) -> Reply:
     scope = scope_of(run)
     if stand_in := scope.execution.services.stand_in:
         model = stand_in(model)
@@ -41,13 +51,13 @@ async def call_model(model: Model, run: Run, prompt: Prompt) -> Reply:
         return _decode(effect.replay())
 
 
-async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, asked: dict[str, Json]) -> None:
+async def _generate(model: Billable, effect: Effect, prompt: Prompt, held: Amount, asked: dict[str, Json]) -> None:
     execution = effect.execution
     streamed: list[str] = []
 
     def on_text(text: str) -> None:
         streamed.append(text)
-        execution.announce("model.text", effect.path, {"text": text})
+        execution.announce(MODEL_TEXT, effect.path, {"text": text})
 
     def begun(steps: int) -> Spend:
         """The provider bills for what it had begun."""
@@ -60,7 +70,7 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
         return list(spend)
 
     if execution.listeners:
-        execution.announce("model.started", effect.path, {"model": model.name})
+        execution.announce(MODEL_STARTED, effect.path, {"model": model.name})
     calling = caller.set((execution.row.id, execution.row.tenant))
     try:
         reply = fill_usage(prompt, await model.generate(prompt, on_text if execution.listeners else None))
@@ -77,11 +87,11 @@ async def _generate(model: Model, effect: Effect, prompt: Prompt, held: Amount, 
     await effect.done(data | asked | {"spend": settle(spend)})
 
 
-def _spend(model: Model, steps: int, used: Tokens) -> Spend:
+def _spend(model: Billable, steps: int, used: Tokens) -> Spend:
     return Spend(steps, used.input_tokens, used.output_tokens, model.cost(used), used.estimated)
 
 
-async def _reserve(model: Model, effect: Effect, prompt: Prompt) -> tuple[Amount, Prompt]:
+async def _reserve(model: Billable, effect: Effect, prompt: Prompt) -> tuple[Amount, Prompt]:
     meter = effect.scope.meter
     while True:
         amount, capped = _worst_case(model, meter, prompt) if meter.caps_spend else (_ONE_STEP, prompt)
@@ -91,7 +101,7 @@ async def _reserve(model: Model, effect: Effect, prompt: Prompt) -> tuple[Amount
         await effect.execution.settled.wait()
 
 
-def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt]:
+def _worst_case(model: Billable, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt]:
     """The most that the call can cost, with its output capped to what the budget has left."""
     reading = prompt_tokens(prompt)
     wanted = prompt.max_tokens or getattr(model, "max_tokens", None) or MAX_OUTPUT
@@ -111,12 +121,12 @@ def _worst_case(model: Model, meter: Meter, prompt: Prompt) -> tuple[Amount, Pro
     return Amount(1, reading + cap, base + each * cap), replace(prompt, max_tokens=cap)
 
 
-def _dearest(model: Model, reading: int, writing: int) -> float | None:
+def _dearest(model: Billable, reading: int, writing: int) -> float | None:
     """Input that is written to the cache can cost more than other input, and any of it may be."""
-    plain = model.cost(Tokens(reading, writing))
-    if plain is None or not model.writes_cache:
-        return plain
-    return max(plain, model.cost(Tokens(reading, writing, cache_write_tokens=reading)) or 0.0)
+    uncached = model.cost(Tokens(reading, writing))
+    if uncached is None or not model.writes_cache:
+        return uncached
+    return max(uncached, model.cost(Tokens(reading, writing, cache_write_tokens=reading)) or 0.0)
 
 
 def _since_last_reply(prompt: Prompt) -> list[Message]:

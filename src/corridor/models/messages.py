@@ -102,3 +102,13 @@ class Prompt:
     output: dict[str, Any] | None = None
     max_tokens: int | None = None
     temperature: float | None = None
+
+
+def kind_of(file: File) -> str:
+    """Its media type, without parameters."""
+    return file.media_type.partition(";")[0].strip().lower()
+
+
+def is_text(file: File) -> bool:
+    kind = kind_of(file)
+    return kind.startswith("text/") or kind in ("application/json", "application/xml", "application/yaml")

@@ -8,6 +8,8 @@ import math
 import re
 from typing import Any
 
+from corridor.models.messages import ToolCall
+
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 64
 
@@ -180,3 +182,22 @@ def _finite(text: str) -> float:
     if not math.isfinite(number):
         raise ValueError(f"{text[:40]} is not a finite number, as JSON requires")
     return number
+
+
+def read_call(name: Any, arguments: Any, call_id: Any, *, cut: bool = False) -> ToolCall:
+    """`cut` says that the token cap fell on this call. Only text that closes its own object is then known to be whole:
+    blank arguments may not have begun, and ones that the server parsed may have been closed by the server.
+    """
+    call = ToolCall(str(name or ""), id=str(call_id or ""))
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    try:
+        value = read_json(text) if text.strip() else None
+    except ValueError:
+        value = text
+    if isinstance(value, dict) and (isinstance(arguments, str) or not cut):
+        call.arguments = value
+    elif cut:
+        call.malformed = text.removesuffix("}") if value else "{"
+    elif value is not None and value != "":
+        call.malformed = text
+    return call

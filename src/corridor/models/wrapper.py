@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from corridor.models.base import Model, OnText, discard
+from corridor.models.base import Model, OnText
 from corridor.models.messages import Prompt, Reply, Tokens
-from corridor.models.prices import Price
 
 
 class Wrapper(Model):
@@ -29,31 +26,3 @@ class Wrapper(Model):
 
     async def aclose(self) -> None:
         await self.inner.aclose()
-
-
-class Priced(Wrapper):
-    """The user's price, in place of the listed or billed one."""
-
-    def __init__(self, inner: Model, price: Price) -> None:
-        super().__init__(inner)
-        self._price = price
-
-    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
-        reply = await self.inner.generate(prompt, on_text)
-        return replace(reply, usage=replace(reply.usage, usd=None))
-
-    def cost(self, usage: Tokens) -> float:
-        return self._price.of(usage)
-
-
-class Shown:
-    """Notes whether text has reached the caller. After that, a second attempt would show two replies as one."""
-
-    def __init__(self, on_text: OnText | None) -> None:
-        self.anything = False
-        self._target = on_text or discard
-        self.on_text = on_text if self._target is discard else self._pass_on
-
-    def _pass_on(self, text: str) -> None:
-        self.anything = True
-        self._target(text)

@@ -11,11 +11,12 @@ from typing import Any, ClassVar
 from corridor.errors import ModelError
 from corridor.files import decode_text
 from corridor.models.messages import File, Prompt, Reply, Stop, User
+from corridor.models.parsing import read_call
 from corridor.providers.endpoint import Endpoint, Provider
 from corridor.providers.failures import cut_off, reported
-from corridor.providers.history import BLANK, Exchange, Turn, arrange
+from corridor.providers.history import BLANK, AssistantMessage, Exchange, arrange
 from corridor.providers.hosted import HostedModel, Settings
-from corridor.providers.reading import count, present, read_call, read_tokens
+from corridor.providers.reading import count, present, read_tokens
 from corridor.providers.schemas import ANTHROPIC, strict_form, with_schema
 from corridor.providers.wire import Json, encoded, read_events
 
@@ -198,7 +199,7 @@ class AnthropicReader:
         return delta.get("text") or ""
 
 
-def _messages(history: list[User | Turn]) -> list[Json]:
+def _messages(history: list[User | AssistantMessage]) -> list[Json]:
     """Roles must alternate, and a turn's results must lead the user message that follows it."""
     messages: list[Json] = []
     for item in history:
@@ -214,7 +215,7 @@ def _messages(history: list[User | Turn]) -> list[Json]:
     return messages
 
 
-def _assistant(turn: Turn) -> list[Json]:
+def _assistant(turn: AssistantMessage) -> list[Json]:
     calls = [{"type": "tool_use", "id": e.id, "name": e.call.name, "input": e.call.arguments} for e in turn.exchanges]
     # A thought that the token cap cut off has no signature, and would be refused.
     blocks = [b for b in turn.native.get("blocks", []) if b.get("type") != "thinking" or b.get("signature")]

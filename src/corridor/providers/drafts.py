@@ -11,8 +11,8 @@ import re
 from dataclasses import dataclass, replace
 
 from corridor.errors import ModelError
-from corridor.models.attachments import has_files, keep_only
 from corridor.models.messages import Prompt
+from corridor.providers.attachments import has_files, keep_only
 from corridor.providers.history import without_reasoning
 from corridor.providers.schemas import with_schema
 

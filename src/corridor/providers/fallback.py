@@ -10,7 +10,8 @@ from corridor.models.base import Model, OnText
 from corridor.models.estimate import fill_usage
 from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply, Tokens
-from corridor.models.wrapper import Shown, Wrapper
+from corridor.models.wrapper import Wrapper
+from corridor.providers.streaming import Shown
 
 
 class Fallback(Wrapper):

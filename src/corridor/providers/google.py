@@ -11,13 +11,14 @@ from types import ModuleType
 from typing import Any
 
 from corridor.errors import ModelError
-from corridor.models.attachments import as_user_message
 from corridor.models.messages import File, Prompt, Reply, Stop, User
+from corridor.models.parsing import read_call
+from corridor.providers.attachments import as_user_message
 from corridor.providers.endpoint import Endpoint, Provider
 from corridor.providers.failures import cut_off, reported
-from corridor.providers.history import BLANK, Turn, arrange
+from corridor.providers.history import BLANK, AssistantMessage, arrange
 from corridor.providers.hosted import HostedModel
-from corridor.providers.reading import count, present, read_call, read_tokens
+from corridor.providers.reading import count, present, read_tokens
 from corridor.providers.schemas import with_schema
 from corridor.providers.wire import Json, encoded
 
@@ -175,7 +176,7 @@ def _file(file: File) -> Json:
     return {"inlineData": {"mimeType": file.media_type, "data": encoded(file)}}
 
 
-def _turn(turn: Turn, older: bool) -> list[Json]:
+def _turn(turn: AssistantMessage, older: bool) -> list[Json]:
     """The model's content, then one content with all the results. Calls carry an id only if Gemini gave them one."""
     parts: list[Json] = turn.native.get("parts", [])
     if _visible(parts) != turn.text or sum("functionCall" in part for part in parts) != len(turn.exchanges):

@@ -23,7 +23,7 @@ class Exchange:
 
 
 @dataclass(slots=True)
-class Turn:
+class AssistantMessage:
     """A model's reply with the results of its calls. `native` is empty unless it came from the provider in hand."""
 
     text: str
@@ -31,9 +31,9 @@ class Turn:
     native: dict[str, Any] = field(default_factory=dict)
 
 
-def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str]) -> list[User | Turn]:
+def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str]) -> list[User | AssistantMessage]:
     """Ids depend only on what came before, so a longer history keeps the prefix that the provider has cached."""
-    arranged: list[User | Turn] = []
+    arranged: list[User | AssistantMessage] = []
     used: set[str] = set()
     unanswered: list[Exchange] = []
     for message in messages:
@@ -41,7 +41,9 @@ def arrange(messages: Sequence[Message], provider: str, valid_id: re.Pattern[str
             native = message.native if message.native and message.native.get("provider") == provider else {}
             if native.get(AFRESH):
                 _forget_reasoning(arranged)
-            turn = Turn(message.text, [_exchange(call, used, valid_id) for call in message.tool_calls], native)
+            turn = AssistantMessage(
+                message.text, [_exchange(call, used, valid_id) for call in message.tool_calls], native
+            )
             unanswered = list(turn.exchanges)
             arranged.append(turn)
         elif isinstance(message, User):
@@ -57,10 +59,10 @@ def without_reasoning(messages: Sequence[Message]) -> list[Message]:
     return [replace(message, native=None) if isinstance(message, Reply) else message for message in messages]
 
 
-def _forget_reasoning(arranged: list[User | Turn]) -> None:
+def _forget_reasoning(arranged: list[User | AssistantMessage]) -> None:
     """Back to the last fresh start, before which it has been forgotten already."""
     for item in reversed(arranged):
-        if isinstance(item, Turn):
+        if isinstance(item, AssistantMessage):
             forgotten, item.native = item.native, {}
             if forgotten.get(AFRESH):
                 return

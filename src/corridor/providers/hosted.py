@@ -16,21 +16,21 @@ from urllib.parse import urlsplit
 
 from corridor.errors import ModelError
 from corridor.extras import how_to_install
-from corridor.models.attachments import IMAGES_AND_PDF, keep_only
 from corridor.models.base import Model, OnText
 from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply, Tokens
-from corridor.models.prices import list_price
-from corridor.models.wrapper import Shown
 from corridor.providers import caps
+from corridor.providers.attachments import IMAGES_AND_PDF, keep_only
 from corridor.providers.credentials import without_credentials
 from corridor.providers.drafts import Draft, afresh, schemas_digest, unenforced, without_files
 from corridor.providers.endpoint import Endpoint, Provider, check_ready, locate
 from corridor.providers.failures import explain
 from corridor.providers.history import AFRESH
 from corridor.providers.pool import ClientPool
+from corridor.providers.prices import list_price
 from corridor.providers.reading import Reader
+from corridor.providers.streaming import Shown
 from corridor.providers.truncation import check_read_whole
 from corridor.providers.wire import Json, merged, sendable, whole_text
 
@@ -144,8 +144,8 @@ class HostedModel(Model):
                 if lower := self._lower_cap(cap, error):
                     draft = replace(draft, prompt=replace(draft.prompt, max_tokens=lower))
                     over_its_limit = not caps.blames_the_prompt(error)
-                elif plainer := self._redraft(draft, body, stream, error):
-                    draft = plainer
+                elif simpler := self._redraft(draft, body, stream, error):
+                    draft = simpler
                 else:
                     raise
             else:
@@ -166,15 +166,15 @@ class HostedModel(Model):
     def _redraft(self, draft: Draft, body: Json, stream: bool, error: ModelError) -> Draft | None:
         """What to send after a refusal, or None if no change would help."""
         for remedy in (unenforced, afresh):
-            plainer = remedy(draft, error)
-            if plainer and self._body(plainer, stream) != body:
+            simpler = remedy(draft, error)
+            if simpler and self._body(simpler, stream) != body:
                 log.warning("%s It is asked again without what it refused.", error.reason)
-                return plainer
+                return simpler
         if self._concede(body, error):
             return draft
-        if plainer := without_files(draft, error):
+        if simpler := without_files(draft, error):
             log.warning("%s It is asked again without the files that tools returned.", error.reason)
-        return plainer
+        return simpler
 
     def _lower_cap(self, cap: int | None, error: ModelError) -> int | None:
         """A cap to ask again with, if the server found this one too high. One that was given to `model()` stands."""

@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import ClassVar
 from urllib.parse import urlsplit
 
-from corridor.models.attachments import IMAGES, as_user_message
 from corridor.models.messages import File, Prompt, Tokens, User
+from corridor.providers.attachments import IMAGES, as_user_message
 from corridor.providers.endpoint import Endpoint, Provider, locate
-from corridor.providers.history import Turn, arrange
+from corridor.providers.history import AssistantMessage, arrange
 from corridor.providers.openai_base import OpenAIModel, output_format
 from corridor.providers.openai_chat_reader import ChatReader
 from corridor.providers.schemas import with_schema
@@ -111,7 +111,7 @@ def _file(file: File) -> Json:
     return {"type": "file", "file": {"filename": file.name or "document.pdf", "file_data": data_url(file)}}
 
 
-def _assistant(turn: Turn) -> Json:
+def _assistant(turn: AssistantMessage) -> Json:
     message: Json = {"role": "assistant", "content": turn.text or (None if turn.exchanges else "")}
     message.update(turn.native.get("fields", {}))
     if thinking := turn.native.get("thinking"):

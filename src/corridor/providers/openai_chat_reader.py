@@ -10,8 +10,9 @@ from typing import Any
 
 from corridor.errors import ModelError
 from corridor.models.messages import Reply, Stop, Tokens
+from corridor.models.parsing import read_call
 from corridor.providers.failures import cut_off, reported
-from corridor.providers.reading import count, present, read_call, read_tokens
+from corridor.providers.reading import count, present, read_tokens
 from corridor.providers.wire import DONE, Json
 
 _STOPS: dict[str, Stop] = {

@@ -9,10 +9,11 @@ from typing import ClassVar
 
 from corridor.errors import ModelError
 from corridor.models.messages import File, Prompt, Reply, Stop, ToolResult, User
+from corridor.models.parsing import read_call
 from corridor.providers.failures import cut_off, reported
-from corridor.providers.history import Exchange, Turn, arrange
+from corridor.providers.history import AssistantMessage, Exchange, arrange
 from corridor.providers.openai_base import OpenAIModel, output_format
-from corridor.providers.reading import present, read_call, read_tokens
+from corridor.providers.reading import present, read_tokens
 from corridor.providers.schemas import with_schema
 from corridor.providers.wire import Json, data_url
 
@@ -49,7 +50,7 @@ class ResponsesModel(OpenAIModel):
     def reader(self) -> ResponsesReader:
         return ResponsesReader()
 
-    def _turn(self, turn: Turn) -> list[Json]:
+    def _turn(self, turn: AssistantMessage) -> list[Json]:
         items: list[Json] = turn.native.get("items", [])
         calls = [_call(exchange) for exchange in turn.exchanges]
         if "".join(map(_text, items)) != turn.text or sum(map(_is_call, items)) != len(calls):

@@ -1,12 +1,10 @@
-"""What the providers' readers have in common: their interface, tool arguments and token counts."""
+"""What the providers' readers have in common: their interface, and token counts."""
 
 from __future__ import annotations
 
-import json
 from typing import Any, Protocol
 
-from corridor.models.messages import Reply, Tokens, ToolCall
-from corridor.models.parsing import read_json
+from corridor.models.messages import Reply, Tokens
 from corridor.providers.wire import Json
 
 
@@ -18,25 +16,6 @@ class Reader(Protocol):
 
     def reply(self) -> Reply:
         """The whole reply, or a `ModelError` if the events stopped short of one."""
-
-
-def read_call(name: Any, arguments: Any, call_id: Any, *, cut: bool = False) -> ToolCall:
-    """`cut` says that the token cap fell on this call. Only text that closes its own object is then known to be whole:
-    blank arguments may not have begun, and ones that the server parsed may have been closed by the server.
-    """
-    call = ToolCall(str(name or ""), id=str(call_id or ""))
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    try:
-        value = read_json(text) if text.strip() else None
-    except ValueError:
-        value = text
-    if isinstance(value, dict) and (isinstance(arguments, str) or not cut):
-        call.arguments = value
-    elif cut:
-        call.malformed = text.removesuffix("}") if value else "{"
-    elif value is not None and value != "":
-        call.malformed = text
-    return call
 
 
 def read_tokens(input_tokens: Any, output_tokens: Any, cache_read: Any = None, cache_write: Any = None) -> Tokens:

@@ -10,7 +10,8 @@ from corridor.errors import ModelError
 from corridor.models.base import Model, OnText
 from corridor.models.log import log
 from corridor.models.messages import Prompt, Reply
-from corridor.models.wrapper import Shown, Wrapper
+from corridor.models.wrapper import Wrapper
+from corridor.providers.streaming import Shown
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0

@@ -11,12 +11,11 @@ from typing import Any
 
 from corridor.errors import UsageError
 from corridor.models.base import Model
-from corridor.models.prices import Price
-from corridor.models.wrapper import Priced
 from corridor.providers.endpoint import check_url
 from corridor.providers.fallback import Fallback
 from corridor.providers.hosted import Settings
 from corridor.providers.limits import Breaker, Limited
+from corridor.providers.prices import Price, Priced
 from corridor.providers.retry import Retrying
 
 RETRIES = 2

@@ -166,13 +166,13 @@ def _result_of(merge: Callable[[Any], Any] | AnyFlow, each: Any) -> Any:
         return declared
     if merge in (list, sorted):
         return list[each]
-    return Any if isinstance(merge, Flow) or _is_plain(each) else each
+    return Any if isinstance(merge, Flow) or _is_json(each) else each
 
 
-def _is_plain(kind: Any) -> bool:
+def _is_json(kind: Any) -> bool:
     """Whether its values come back from the journal as they are, with no type to go by."""
     if get_origin(kind) is Literal:
-        return all(_is_plain(type(value)) for value in get_args(kind))
+        return all(_is_json(type(value)) for value in get_args(kind))
     if get_origin(kind) in (list, dict, Union, UnionType):
-        return all(map(_is_plain, get_args(kind)))
+        return all(map(_is_json, get_args(kind)))
     return kind in (str, int, float, bool, NoneType, list, dict, Any)

@@ -15,7 +15,7 @@ __all__ = ["draw"]
 
 _ARROWS = {"fan_out": "==>", "call": "-.->", "fallback": "-.->", "error": "-.->"}
 _NAMED_KINDS = ("fallback", "error", "handoff")
-_PLAIN = " _.,?'/-"
+_UNESCAPED = " _.,?'/-"
 
 
 def draw(flow: Flow[Any, Any], *, depth: int | None = None) -> str:
@@ -87,7 +87,7 @@ class _Drawing:
 def _escape(text: str) -> str:
     """Mermaid reads quotes, HTML, Markdown, icons, maths and directives inside labels: all become entity codes."""
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    safe = "".join(char if char.isalnum() or char in _PLAIN else f"#{ord(char)};" for char in shown)
+    safe = "".join(char if char.isalnum() or char in _UNESCAPED else f"#{ord(char)};" for char in shown)
     if safe[:1] in " _-" or safe[-1:] == "_" or safe.split(".")[0].isdecimal():  # emphasis, or a list item
         safe = "".join(f"#{ord(char)};" if char in "_-." else char for char in safe)
     # The parser looks for its `direction` statement even between quotes.

@@ -14,7 +14,7 @@ from corridor.agent.attaching import as_message
 from corridor.agent.long_results import reference_to
 from corridor.agent.streaming import withholding
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
-from corridor.events import Event
+from corridor.events import FLOW_DONE, NOTE_DONE, Event
 from corridor.flows.flow import Part
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
@@ -100,9 +100,9 @@ class Sequential(Team[Any]):
         owners: dict[str, str] = {}  # by the path of each call of this flow
         async for event in events:
             within, value = event.path.rpartition("/")[0], event.data.get("value")
-            if (event.type, event.name) == ("note.done", "owner") and value and value.get("team") == self.name:
+            if (event.type, event.name) == (NOTE_DONE, "owner") and value and value.get("team") == self.name:
                 owners[within] = value["owner"]
-            elif event.type == "flow.done" and owners.get(within) in self._stages and "value" in event.data:
+            elif event.type == FLOW_DONE and owners.get(within) in self._stages and "value" in event.data:
                 label = owners[within]
                 outputs[label] = self._stages[label].output.decode(value, f"the output of {label!r}")
         return outputs

@@ -54,7 +54,7 @@ def tool_name(member: AnyFlow) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn(Generic[T]):
+class LegOutcome(Generic[T]):
     """How a member's time with the task ended: with a transfer to `target`, a failure in `leg`, or else an `answer`."""
 
     leg: Leg
@@ -96,14 +96,14 @@ async def take_turn(
     transfers: Sequence[Transfer],
     setting: Setting,
     context_filter: Filter | None,
-) -> Turn[Any]:
+) -> LegOutcome[Any]:
     """Give `member` the task, in a scope of its own: with its own conversation, tools, checks and budget."""
     brief = filtered(brief, context_filter)
     brief = replace(brief, task=as_input_of(member, brief.task))
     if isinstance(member, Agent):
-        returns = Turn[member.output.annotation]  # type: ignore[name-defined]
+        returns = LegOutcome[member.output.annotation]  # type: ignore[name-defined]
 
-        async def converse(inner: Run) -> Turn[Any]:
+        async def converse(inner: Run) -> LegOutcome[Any]:
             agent, messages = await setting.open(inner, member, brief, context_filter)
             return await next_turn(inner, agent, messages, transfers)
 
@@ -119,7 +119,7 @@ async def take_turn(
             text = "\n\n".join(part.text for part in parts if part.text)
             given = User(text, tuple(file for part in parts for file in part.files))
     with Choosing(run, "model"):
-        return Turn(Leg(member.name), answer=await call_member(run, member, given))
+        return LegOutcome(Leg(member.name), answer=await call_member(run, member, given))
 
 
 def as_input_of(member: AnyFlow, task: Any) -> Any:
@@ -133,7 +133,7 @@ def as_input_of(member: AnyFlow, task: Any) -> Any:
     return task
 
 
-async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: Sequence[LentTool]) -> Turn[Any]:
+async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: Sequence[LentTool]) -> LegOutcome[Any]:
     targets = {tool.name: tool.target.name for tool in lent if isinstance(tool, Transfer)}
     start = len(messages)
     try:
@@ -141,8 +141,8 @@ async def next_turn(run: Run, agent: Agent[Any], messages: list[Message], lent: 
     except Left as left:
         arguments = left.call.arguments
         reason = as_text(arguments["reason"] if list(arguments) == ["reason"] else arguments or "")
-        return Turn(leg_of(agent.name, messages[start:], reason, targets), targets[left.call.name])
-    return Turn(leg_of(agent.name, messages[start:-1], "", targets), answer=answer)
+        return LegOutcome(leg_of(agent.name, messages[start:], reason, targets), targets[left.call.name])
+    return LegOutcome(leg_of(agent.name, messages[start:-1], "", targets), answer=answer)
 
 
 def record_handoff(run: Run, team: str, source: str, target: str, reason: str) -> None:
@@ -172,7 +172,7 @@ class Relay:
         self._setting = setting
         run.note("owner", owner=first, team=team)
 
-    async def turn(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
+    async def turn(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> LegOutcome[Any]:
         """The owner's turn. If it meets a limit of its own, that is in the turn's leg, and the fallback can go on."""
         try:
             turn = await self._take(owner, transfers)
@@ -180,11 +180,11 @@ class Relay:
             # A fallback with the same write could make it again, where the owner's may have landed.
             if spent_from_above(self._run, owner, limit) or writes_of(owner) & writes_of(self._fallback):
                 raise
-            turn = Turn(failed_leg(owner.name, limit))
+            turn = LegOutcome(failed_leg(owner.name, limit))
         self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
         return turn
 
-    async def finish(self, turn: Turn[Any]) -> Any:
+    async def finish(self, turn: LegOutcome[Any]) -> Any:
         """`turn`, the last that was taken, gave the team's answer."""
         await self._setting.close(self._run, self.brief.legs, turn.answer)
         return turn.answer
@@ -207,7 +207,7 @@ class Relay:
         self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
         return await self.finish(turn)
 
-    async def _take(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> Turn[Any]:
+    async def _take(self, owner: AnyFlow, transfers: Sequence[Transfer]) -> LegOutcome[Any]:
         return await take_turn(self._run, owner, self.brief, transfers, self._setting, self._filters.get(owner.name))
 
 

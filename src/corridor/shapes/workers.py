@@ -14,7 +14,7 @@ from corridor.flows.as_tool import FlowTool
 from corridor.kernel.run import Run
 from corridor.shapes.briefs import Brief, Filter, Leg, failed_leg
 from corridor.shapes.team import AnyFlow, a_flow, spent_from_above, writes_of
-from corridor.shapes.transfers import ALONE, Setting, Transfer, Turn, take_turn, tool_name
+from corridor.shapes.transfers import ALONE, LegOutcome, Setting, Transfer, take_turn, tool_name
 from corridor.values.counts import check_count
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ class Delegations:
 
     async def give(
         self, run: Run, worker: Worker, brief: Brief, back: Sequence[Transfer] = (), setting: Setting = ALONE
-    ) -> Turn[Any]:
+    ) -> LegOutcome[Any]:
         """Run `worker`. Its failure is in the turn's leg, for the supervisor to deal with."""
         place = len(self._made)  # taken at the start, as the order of finishing may differ in a replay
         self._made.append(None)
@@ -114,7 +114,7 @@ class Delegations:
         except Exception as error:
             if isinstance(error, UsageError) or spent_from_above(run, member, error):
                 raise
-            turn = Turn(failed_leg(member.name, error))
+            turn = LegOutcome(failed_leg(member.name, error))
             # Asked again, it or any worker with the same write would start afresh, and make it under a new key.
             if error.done if isinstance(error, ToolError | Denied) else writes_of(member):
                 self._cut_short[member.name] = writes_of(member)
@@ -138,7 +138,7 @@ class _Delegate(FlowTool, LentTool):
         return self._delegations.admit(self._worker)
 
     def _task(self, arguments: dict[str, Any]) -> Any:
-        return self.flow.encode_input(self._input_from(arguments))[1]
+        return self.flow.encode_input(self.input_from(arguments))[1]
 
     async def invoke(self, run: Run, /, **arguments: Any) -> Any:
         turn = await self._delegations.give(run, self._worker, Brief(self._task(arguments)))

@@ -9,10 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from corridor.events import QUEUE_WOKEN
 from corridor.store.portable import Statement, in_dialect, key_of, lock, slots, to_bytes, to_text
 from corridor.store.protocol import ENDED, RunRow, Sql
-
-WOKEN = "queue.woken"
 
 _TABLES = (
     """CREATE TABLE entity_runs (
@@ -38,7 +37,7 @@ _SQLITE = (
     f"""CREATE TRIGGER entity_run_ended AFTER UPDATE OF status ON runs WHEN NEW.status IN {ENDED} BEGIN
         DELETE FROM entity_tickets WHERE run = NEW.number; END""",
     f"""CREATE TRIGGER entity_ticket_gone AFTER DELETE ON entity_tickets BEGIN
-        INSERT INTO inbox (run, type, path, payload) SELECT run, '{WOKEN}', path, '{{}}' {_NEXT};
+        INSERT INTO inbox (run, type, path, payload) SELECT run, '{QUEUE_WOKEN}', path, '{{}}' {_NEXT};
         UPDATE runs SET wake_at = updated_at WHERE number = (SELECT run {_NEXT}); END""",
 )
 _POSTGRES = (
@@ -49,7 +48,7 @@ _POSTGRES = (
     f"""CREATE FUNCTION entity_ticket_gone() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         PERFORM pg_advisory_xact_lock(hashtextextended(OLD.thread, 0));
         UPDATE runs SET wake_at = updated_at WHERE number = (SELECT run {_NEXT});
-        INSERT INTO inbox (run, type, path, payload) SELECT run, '{WOKEN}', path, '{{}}' {_NEXT};
+        INSERT INTO inbox (run, type, path, payload) SELECT run, '{QUEUE_WOKEN}', path, '{{}}' {_NEXT};
         RETURN NULL; END $$""",
     """CREATE TRIGGER entity_ticket_gone AFTER DELETE ON entity_tickets FOR EACH ROW
         EXECUTE FUNCTION entity_ticket_gone()""",

@@ -1,6 +1,7 @@
 """Facts, their words and their vectors.
 
-A shelf is one memory's facts about one entity of one tenant. Every query here names a single shelf.
+A namespace is one memory's facts about one entity of one tenant. Every query here names a single one, by the column
+`shelf`.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ _TABLES = (
     "CREATE INDEX memory_facts_by_kind ON memory_facts (shelf, kind, number)",
     "CREATE INDEX memory_facts_by_entity ON memory_facts (tenant, entity, number)",
     "CREATE INDEX memory_facts_by_run ON memory_facts (run)",
-    # A shelf's vectors are added under its lock, so their numbers rise in the order of their commits.
+    # A namespace's vectors are added under its lock, so their numbers rise in the order of their commits.
     """CREATE TABLE memory_vectors (
         number <serial>, fact BIGINT NOT NULL UNIQUE, shelf TEXT NOT NULL, model TEXT NOT NULL, vector <bytes>)""",
     "CREATE INDEX memory_vectors_by_shelf ON memory_vectors (shelf, model, number)",
@@ -58,7 +59,7 @@ SCHEMA = {
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class Namespace:
     """`entity` is empty for what a whole tenant shares."""
 
     tenant: str
@@ -103,23 +104,30 @@ _FRESH = "NOT EXISTS (SELECT 1 FROM memory_changes WHERE run = ? AND path = ?)"
 
 
 async def change(
-    sql: Sql, shelf: Shelf, effect: tuple[int, str], remove: Sequence[str], add: Sequence[Addition], *also: Statement
+    sql: Sql,
+    namespace: Namespace,
+    effect: tuple[int, str],
+    remove: Sequence[str],
+    add: Sequence[Addition],
+    *also: Statement,
 ) -> None:
     """Remove facts by id and add others, once for `effect`: a run's number and a path in it."""
-    statements = [lock(sql, shelf.key)]
+    statements = [lock(sql, namespace.key)]
     for id in [*remove, *(new.row.id for new in add)]:
         statements.append(
-            (f"DELETE FROM memory_facts WHERE shelf = ? AND id = ? AND {_FRESH}", (shelf.key, id, *effect))
+            (f"DELETE FROM memory_facts WHERE shelf = ? AND id = ? AND {_FRESH}", (namespace.key, id, *effect))
         )
     for row, words, vector in add:
-        values = (shelf.key, shelf.tenant, words, vector.model if vector else "", *row[1:])
+        values = (namespace.key, namespace.tenant, words, vector.model if vector else "", *row[1:])
         columns = f"shelf, tenant, words, model, {', '.join(FactRow._fields[1:])}"
         insert = f"INSERT INTO memory_facts ({columns}) SELECT {slots(values)} WHERE {_FRESH}"
         statements.append((insert, (*values, *effect)))
         if vector:
-            statements.append(_add_vector(vector, f"shelf = ? AND id = ? AND {_FRESH}", (shelf.key, row.id, *effect)))
+            statements.append(
+                _add_vector(vector, f"shelf = ? AND id = ? AND {_FRESH}", (namespace.key, row.id, *effect))
+            )
     done = "INSERT INTO memory_changes VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
-    await sql.transact(*statements, *also, (done, (*effect, shelf.tenant, shelf.entity)))
+    await sql.transact(*statements, *also, (done, (*effect, namespace.tenant, namespace.entity)))
 
 
 async def changed_by(sql: Sql, effect: tuple[int, str]) -> bool:
@@ -132,28 +140,28 @@ def _add_vector(vector: Vector, where: str, values: Sequence[object]) -> Stateme
     return f"INSERT INTO memory_vectors (fact, shelf, model, {column}) {select}", (*vector, *values)
 
 
-async def drop_expired(sql: Sql, shelf: Shelf, now: float) -> None:
+async def drop_expired(sql: Sql, namespace: Namespace, now: float) -> None:
     where = "FROM memory_facts WHERE shelf = ? AND until <= ?"
-    if await sql.read(f"SELECT 1 {where} LIMIT 1", (shelf.key, now)):
-        await sql.transact(lock(sql, shelf.key), (f"DELETE {where}", (shelf.key, now)))
+    if await sql.read(f"SELECT 1 {where} LIMIT 1", (namespace.key, now)):
+        await sql.transact(lock(sql, namespace.key), (f"DELETE {where}", (namespace.key, now)))
 
 
-async def by_id(sql: Sql, shelf: Shelf, id: str) -> FactRow | None:
-    rows = await sql.read(f"SELECT {_COLUMNS} FROM memory_facts WHERE shelf = ? AND id = ?", (shelf.key, id))
+async def by_id(sql: Sql, namespace: Namespace, id: str) -> FactRow | None:
+    rows = await sql.read(f"SELECT {_COLUMNS} FROM memory_facts WHERE shelf = ? AND id = ?", (namespace.key, id))
     return FactRow(*rows[0]) if rows else None
 
 
-async def by_number(sql: Sql, shelf: Shelf, numbers: Sequence[int]) -> list[FactRow]:
+async def by_number(sql: Sql, namespace: Namespace, numbers: Sequence[int]) -> list[FactRow]:
     if not numbers:
         return []
-    # The shelf is compared as an expression, so that the rows are found by number and not by walking the shelf.
+    # The namespace is compared as an expression, so that the rows are found by number and not by walking it.
     query = f"SELECT {_COLUMNS} FROM memory_facts WHERE number IN ({slots(numbers)}) AND shelf || '' = ?"
-    return [FactRow(*row) for row in await sql.read(query, (*numbers, shelf.key))]
+    return [FactRow(*row) for row in await sql.read(query, (*numbers, namespace.key))]
 
 
-async def preferences(sql: Sql, shelf: Shelf, limit: int) -> list[FactRow]:
+async def preferences(sql: Sql, namespace: Namespace, limit: int) -> list[FactRow]:
     query = f"SELECT {_COLUMNS} FROM memory_facts WHERE shelf = ? AND kind = 'preference' ORDER BY number DESC LIMIT ?"
-    return [FactRow(*row) for row in await sql.read(query, (shelf.key, limit))]
+    return [FactRow(*row) for row in await sql.read(query, (namespace.key, limit))]
 
 
 async def listing(sql: Sql, tenant: str, entity: str, now: float, offset: int, limit: int) -> list[FactRow]:
@@ -187,7 +195,7 @@ def purge_words(sql: Sql) -> list[Statement]:
 
 
 async def match_words(
-    sql: Sql, shelf: Shelf, words: Sequence[str], limit: int, *, as_prefixes: bool = False
+    sql: Sql, namespace: Namespace, words: Sequence[str], limit: int, *, as_prefixes: bool = False
 ) -> dict[int, float]:
     """The facts that have any of `words`, by number, with a score above 0 in which rare words count for more."""
     if not words:
@@ -198,7 +206,7 @@ async def match_words(
         rows = await sql.read(
             """SELECT rowid, -bm25(memory_words, 0, 1) AS score FROM memory_words WHERE memory_words MATCH ?
                ORDER BY score DESC, rowid DESC LIMIT ?""",
-            (f'shelf: "{shelf.key}" AND words: ({quoted})', limit),
+            (f'shelf: "{namespace.key}" AND words: ({quoted})', limit),
         )
     else:
         query = "to_tsquery('english', word || ':*')" if as_prefixes else "plainto_tsquery('english', word)"
@@ -209,7 +217,7 @@ async def match_words(
                    JOIN memory_facts ON search @@ {query} WHERE shelf = ?)
                SELECT number, sum(ln(1 + total::float8 / having_it)) AS score FROM hits
                GROUP BY number ORDER BY score DESC, number DESC LIMIT ?""",
-            (" ".join(words), shelf.key, limit),
+            (" ".join(words), namespace.key, limit),
         )
     return dict(rows)
 
@@ -219,34 +227,34 @@ async def has_pgvector(sql: Sql) -> bool:
     return sql.dialect == "postgres" and bool(await sql.read(query))
 
 
-async def nearest(sql: Sql, shelf: Shelf, vector: Vector, limit: int) -> dict[int, float]:
+async def nearest(sql: Sql, namespace: Namespace, vector: Vector, limit: int) -> dict[int, float]:
     """With pgvector: the closest facts by number, with their cosines. The search is exact."""
     rows = await sql.read(
         """SELECT fact, -(embedding <#> CAST(? AS vector)) AS score FROM memory_vectors
            WHERE shelf = ? AND model = ? ORDER BY score DESC LIMIT ?""",
-        (vector.data, shelf.key, vector.model, limit),
+        (vector.data, namespace.key, vector.model, limit),
     )
     return dict(rows)
 
 
-async def vectors(sql: Sql, shelf: Shelf, model: str, after: int, limit: int) -> list[tuple[int, int, bytes]]:
+async def vectors(sql: Sql, namespace: Namespace, model: str, after: int, limit: int) -> list[tuple[int, int, bytes]]:
     """Without pgvector: each vector's own number, its fact's number, and its bytes."""
     return await sql.read(
         """SELECT number, fact, vector FROM memory_vectors WHERE shelf = ? AND model = ? AND number > ?
            ORDER BY number LIMIT ?""",
-        (shelf.key, model, after, limit),
+        (namespace.key, model, after, limit),
     )
 
 
-async def unembedded(sql: Sql, shelf: Shelf, model: str, limit: int) -> list[FactRow]:
-    """Facts stored with no model, or with another. Two ranges use the index, where `<>` would walk the shelf."""
+async def unembedded(sql: Sql, namespace: Namespace, model: str, limit: int) -> list[FactRow]:
+    """Facts stored with no model, or with another. Two ranges use the index, where `<>` would walk them all."""
     select = f"SELECT {_COLUMNS} FROM memory_facts WHERE shelf = ? AND model"
     query = f"{select} < ? UNION ALL {select} > ? LIMIT ?"
-    return [FactRow(*row) for row in await sql.read(query, (shelf.key, model, shelf.key, model, limit))]
+    return [FactRow(*row) for row in await sql.read(query, (namespace.key, model, namespace.key, model, limit))]
 
 
-async def put_vectors(sql: Sql, shelf: Shelf, by_fact: dict[int, Vector]) -> None:
-    statements = [lock(sql, shelf.key)]
+async def put_vectors(sql: Sql, namespace: Namespace, by_fact: dict[int, Vector]) -> None:
+    statements = [lock(sql, namespace.key)]
     for number, vector in by_fact.items():
         statements += [
             ("DELETE FROM memory_vectors WHERE fact = ?", (number,)),

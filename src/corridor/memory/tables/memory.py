@@ -75,10 +75,10 @@ async def evidence(sql: Sql, tenant: str, entity: str, id: str) -> EvidenceRow |
     return EvidenceRow(*rows[0]) if rows else None
 
 
-async def put_sightings(sql: Sql, shelf: facts.Shelf, now: float, rows: Sequence[Sighting]) -> None:
+async def put_sightings(sql: Sql, namespace: facts.Namespace, now: float, rows: Sequence[Sighting]) -> None:
     expired = "DELETE FROM memory_sightings WHERE tenant = ? AND entity = ? AND until <= ?"
     added = [(f"INSERT INTO memory_sightings VALUES ({slots(row)}) ON CONFLICT DO NOTHING", row) for row in rows]
-    await sql.transact((expired, (shelf.tenant, shelf.entity, now)), *added)
+    await sql.transact((expired, (namespace.tenant, namespace.entity, now)), *added)
 
 
 async def lessons(

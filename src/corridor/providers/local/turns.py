@@ -13,8 +13,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from corridor.errors import ModelError
-from corridor.models.attachments import keep_only
 from corridor.models.messages import Message, Prompt, Reply, ToolCall, ToolResult, User
+from corridor.providers.attachments import keep_only
 
 _MAX_TOKENS = 1024  # a small model that starts to repeat itself would otherwise fill the whole context
 _CONTROL_TOKEN = re.compile(r"<(?=\||/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])")

@@ -13,17 +13,14 @@ from corridor.errors import UsageError
 from corridor.flows.flow import Flow, Part
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run, scope_of
+from corridor.kernel.run import Run
 from corridor.memory import Memory
-from corridor.memory.place import entity_in, label
-from corridor.memory.tables.entities import Thread
+from corridor.memory.conversations import reader, take_turn
+from corridor.memory.place import label
 from corridor.models.base import Model
 from corridor.models.messages import User
 from corridor.providers.spec import model
-from corridor.shapes.conversation.evidence import reader
 from corridor.shapes.conversation.exchange import Equipment, Exchange
-from corridor.shapes.conversation.history import History
-from corridor.shapes.conversation.queue import holding
 from corridor.shapes.handoff import Handoff
 from corridor.shapes.supervisor import Supervisor
 from corridor.shapes.swarm import Swarm
@@ -108,16 +105,14 @@ class Conversation(Flow[Any, Out]):
         return self.agent.encode_input(input)
 
     async def run(self, run: Run, input: Any, /) -> Out:
-        thread = Thread(run.tenant, self.name, entity_in(run.context, self.entity))
-        history = History(thread, self.entity, scope_of(run).path, self._window, self._summariser)
-        async with holding(run, thread, self.entity):
+        async with take_turn(run, self.name, self.entity, self._window, self._summariser) as history:
             input = await self._checked(run, input)
             message = as_message(input)
             past = await history.open(run, message)
             briefings = [await memory.briefing(run, message.text) for memory in self._memories]
             # A briefing is what users once said, so it has their role and not that of the instructions.
             notes = [User(briefing) for briefing in briefings if briefing]
-            exchange = Exchange(run, self._equipment, history, past, message, notes)
+            exchange = Exchange(self._equipment, history, past, message, notes)
             if isinstance(self.agent, Agent):
                 answer = functools.partial(exchange.converse, self.agent)
             else:

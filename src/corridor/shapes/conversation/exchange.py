@@ -13,12 +13,11 @@ from corridor.agent.toolbox import Toolbox
 from corridor.errors import Denied
 from corridor.kernel.run import Run
 from corridor.memory import Memory
+from corridor.memory.conversations import History, Past
 from corridor.models.messages import Message, Reply, ToolResult, User
 from corridor.shapes.briefs import Brief, Filter, Leg, briefing
-from corridor.shapes.conversation.calls import calls_of
-from corridor.shapes.conversation.evidence import Shelving
-from corridor.shapes.conversation.history import History, Past
 from corridor.shapes.conversation.members import checked_by, messages_of, past_for, recap_for
+from corridor.shapes.conversation.offloading import Offloading
 from corridor.shapes.team import AnyFlow
 from corridor.shapes.transfers import Setting
 from corridor.values.packing import as_text
@@ -36,13 +35,8 @@ class Equipment:
 
 
 class Exchange(Setting):
-    """`turn` is the conversation's own `Run`, under which all the calls for this message are made."""
-
-    def __init__(
-        self, turn: Run, equipment: Equipment, history: History, past: Past, message: User, notes: list[User]
-    ) -> None:
+    def __init__(self, equipment: Equipment, history: History, past: Past, message: User, notes: list[User]) -> None:
         self.owner = past.agent
-        self._turn = turn
         self._equipment = equipment
         self._history = history
         self._past = past
@@ -82,7 +76,7 @@ class Exchange(Setting):
         return recap_for(run, self._equipment.answerer, member.name, self._past, context_filter)
 
     async def close(self, run: Run, legs: Sequence[Leg], answer: Any) -> None:
-        worked = messages_of(legs, answer, f"{run.id}{self._history.scope}")
+        worked = messages_of(legs, answer, self._history.call_id)
         await self._keep(run, [self._message, *worked], legs[-1].agent)
 
     # For both
@@ -94,12 +88,12 @@ class Exchange(Setting):
         equipped.toolbox = self._equipment.toolboxes[agent]
         equipped.shortens_results = False
         large = self._equipment.large_result
-        equipped.model = Shelving(agent.model, history.field, messages, first, large, history.window)
+        equipped.model = Offloading(agent.model, history.field, messages, first, large, history.window)
         return equipped
 
     async def _keep(self, run: Run, messages: Sequence[Message], agent: str) -> None:
         await self.learn(run)
-        await self._history.answer(run, messages, self._past, agent, calls_of(self._turn))
+        await self._history.answer(run, messages, self._past, agent)
 
     async def learn(self, run: Run) -> None:
         """A lesson quotes its run, so it goes into no memory that other entities share."""

@@ -18,7 +18,7 @@ from corridor.kernel.budget import Budget
 from corridor.kernel.run import Choosing, Run
 from corridor.shapes.graph.node import Node, Runner, Work, pick
 from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
-from corridor.shapes.graph.traversal import Traversal, Turn, Visit
+from corridor.shapes.graph.traversal import Transition, Traversal, Visit
 from corridor.shapes.graph.wiring import Edges, Wiring
 from corridor.values.codec import result_codec, validated
 from corridor.values.counts import check_count
@@ -235,6 +235,6 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
         return validated(self.state.fields[self.output_field])
 
 
-def _note(run: Run, turns: list[Turn]) -> None:
-    for turn in turns:
-        run.note("transition", source=turn.source, target=turn.target, reason=turn.reason)
+def _note(run: Run, transitions: list[Transition]) -> None:
+    for transition in transitions:
+        run.note("transition", source=transition.source, target=transition.target, reason=transition.reason)

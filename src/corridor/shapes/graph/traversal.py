@@ -38,7 +38,7 @@ class Visit:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class Transition:
     """An edge that was chosen, for the audit trail."""
 
     source: str
@@ -65,7 +65,7 @@ class Traversal:
         self._due: list[tuple[str, Branch]] = []
         self._meetings: dict[str, _Meeting] = {}
 
-    def start(self) -> list[Turn]:
+    def start(self) -> list[Transition]:
         return self._leave(START, Branch(self.latest), {})
 
     @property
@@ -111,7 +111,7 @@ class Traversal:
         reason = tell_model(result) if self._wiring.has_a_model else describe(result)
         return {into: [reason] if isinstance(getattr(visit.branch.state, into), list) else reason}
 
-    def finish(self, visit: Visit, result: Update | Exception) -> list[Turn]:
+    def finish(self, visit: Visit, result: Update | Exception) -> list[Transition]:
         """Move a branch on from a node that gave an update, or an error that it `handles`."""
         branch, update = visit.branch, self.update_of(visit, result)
         self.latest = branch.state = self._type.apply(branch.state, update)
@@ -123,7 +123,7 @@ class Traversal:
         if isinstance(result, Exception):
             target = str(self._wiring.runners[visit.node].node.on_error)
             self._send(visit.node, (target,), branch)
-            return [Turn(visit.node, target, "error")]
+            return [Transition(visit.node, target, "error")]
         self.finished[visit.node] = None
         return self._leave(visit.node, branch, update)
 
@@ -131,7 +131,7 @@ class Traversal:
         """The final state, once nothing is due."""
         return self._merge(self._meetings[END].branches, END).state
 
-    def _leave(self, source: str, branch: Branch, update: Update) -> list[Turn]:
+    def _leave(self, source: str, branch: Branch, update: Update) -> list[Transition]:
         if source in self._wiring.fixed:
             self._send(source, self._wiring.fixed[source], branch)
             return []
@@ -141,7 +141,7 @@ class Traversal:
         else:
             targets, reason = self._wiring.follow(source, branch.state)
         self._send(source, targets, branch)
-        return [Turn(source, target, reason) for target in targets]
+        return [Transition(source, target, reason) for target in targets]
 
     def _send(self, source: str, targets: tuple[str, ...], branch: Branch) -> None:
         for index, target in enumerate(targets):

@@ -61,11 +61,7 @@ class Action:
     def normalise(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """Validated arguments, in one spelling and with their defaults. Raises `InvalidValue`."""
         if isinstance(self.tool, FlowTool):
-            given = self.tool._input_from(dict(args))
-            value = as_json(self.tool.flow.encode_input(given)[1])
-            if self.tool._narrowed:
-                return dict(given)
-            return value if self.tool._spread else dict.fromkeys(self.schema["properties"], value)
+            return self.tool.normalise(dict(args))
         parameters = self.tool.parameters
         return parameters.decode(parameters.encode(parameters.mend(dict(args))))
 
@@ -80,10 +76,7 @@ class Action:
             raise InvalidValue(f"the arguments {missing} are missing")
         if not self.schema.get("additionalProperties") and (unknown := [name for name in args if name not in fields]):
             raise InvalidValue(f"there are no arguments {unknown}. It takes {list(fields)}")
-        if isinstance(self.tool, FlowTool):
-            codec = self.tool.flow.input if self.tool._spread else self.tool._wrapper.codec
-        else:
-            codec = self.tool.parameters.codec
+        codec = self.tool.codec if isinstance(self.tool, FlowTool) else self.tool.parameters.codec
         known = fill({name: args[name] for name in args if name not in pending}, {})
         if problem := codec.unclear(known):
             raise InvalidValue(problem)

@@ -1,4 +1,4 @@
-"""Carrying out a valid plan. Each step starts as soon as those that it needs have finished."""
+"""Running a valid plan. Each step starts as soon as those that it needs have finished."""
 
 from __future__ import annotations
 

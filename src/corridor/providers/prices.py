@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corridor.errors import UsageError
-from corridor.models.messages import Tokens
+from corridor.models.base import Model, OnText
+from corridor.models.messages import Prompt, Reply, Tokens
+from corridor.models.wrapper import Wrapper
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,21 @@ class Price:
         total += read * (self.input if self.cache_read is None else self.cache_read)
         total += written * (self.input if self.cache_write is None else self.cache_write)
         return total / 1_000_000
+
+
+class Priced(Wrapper):
+    """The user's price, in place of the listed or billed one."""
+
+    def __init__(self, inner: Model, price: Price) -> None:
+        super().__init__(inner)
+        self._price = price
+
+    async def generate(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        reply = await self.inner.generate(prompt, on_text)
+        return replace(reply, usage=replace(reply.usage, usd=None))
+
+    def cost(self, usage: Tokens) -> float:
+        return self._price.of(usage)
 
 
 def list_price(usage: Tokens, model_id: str, url: str, maker: str, options: Mapping[str, Any]) -> float | None:

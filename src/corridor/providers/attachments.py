@@ -6,16 +6,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from corridor.models.messages import File, Message, ToolResult, User
+from corridor.models.messages import File, Message, ToolResult, User, is_text, kind_of
 
 IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
 IMAGES_AND_PDF = IMAGES | {"application/pdf"}
-_TEXT = ("application/json", "application/xml", "application/yaml")
-
-
-def is_text(file: File) -> bool:
-    kind = _kind(file)
-    return kind.startswith("text/") or kind in _TEXT
 
 
 def has_files(message: Message) -> bool:
@@ -39,8 +33,8 @@ def _keep_only(media_types: Collection[str], message: Message) -> Message:
     kept = []
     lines = [message.text] if message.text.strip() else []
     for file in message.files:
-        if _kind(file) in media_types:
-            kept.append(replace(file, media_type=_kind(file)))
+        if kind_of(file) in media_types:
+            kept.append(replace(file, media_type=kind_of(file)))
         else:
             lines.append(_in_words(file))
     text = "\n".join(lines or [f"[{_label(file)}]" for file in kept])
@@ -52,10 +46,6 @@ def _in_words(file: File) -> str:
         with suppress(UnicodeDecodeError):
             return f"[{_label(file)}]\n{file.data.decode('utf-8-sig')}"
     return f"[{_label(file)}, {len(file.data):,} bytes, cannot be shown to you. Do not guess at it.]"
-
-
-def _kind(file: File) -> str:
-    return file.media_type.partition(";")[0].strip().lower()
 
 
 def _label(file: File) -> str:

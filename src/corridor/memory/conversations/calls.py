@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from corridor.agent import long_results
 from corridor.kernel.execution import Execution, Services
 from corridor.kernel.nesting import open_scope
 from corridor.kernel.run import Run, scope_of
+from corridor.memory.conversations.results import READERS
 from corridor.memory.tables import entities, memory_sql
 from corridor.memory.tables.entities import Thread
-from corridor.shapes.conversation import evidence as shelving
 from corridor.store.protocol import EventRow, RunRow
 from corridor.tools.earlier import calls_in, carry_in
 from corridor.values.packing import dumps, loads
 
-_READERS = (shelving.READER, long_results.READER)  # they only repeat what another call returned
-
 
 def calls_of(run: Run) -> bytes | None:
-    calls = [call for call in calls_in(run) if call.get("tool") not in _READERS]
+    calls = [call for call in calls_in(run) if call.get("tool") not in READERS]
     return dumps(calls) if calls else None
 
 

@@ -6,7 +6,8 @@ not their text: that is stored once, and a turn costs the same however many came
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 
 from corridor.agent.long_results import clip
@@ -15,8 +16,10 @@ from corridor.errors import ModelError
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.run import Run, scope_of
+from corridor.memory.conversations.calls import calls_left_by, calls_of, show_to_gates
+from corridor.memory.conversations.queue import queued, stopping_on_faults
 from corridor.memory.naming import entities_around
-from corridor.memory.place import Place, visit
+from corridor.memory.place import Place, entity_in, visit
 from corridor.memory.redaction import Redactor
 from corridor.memory.tables import entities, memory_sql, removals
 from corridor.memory.tables.entities import Summary, Thread, TurnRow, TurnSize
@@ -24,8 +27,7 @@ from corridor.memory.transcript import decode_messages, encode_messages
 from corridor.models.base import Model
 from corridor.models.estimate import message_tokens, text_tokens
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
-from corridor.shapes.conversation.calls import calls_left_by, show_to_gates
-from corridor.shapes.conversation.queue import stopping_on_faults
+from corridor.store.portable import key_of
 from corridor.store.protocol import NEWEST
 from corridor.store.reader import event_from
 
@@ -77,13 +79,21 @@ class Past:
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """One turn's view of its thread. `scope` is the turn's path in its run."""
+    """One turn's view of its thread. `turn` is the `Run` under which all of the turn's calls are made."""
 
+    turn: Run
     thread: Thread
     field: str
-    scope: str
     window: int
     summariser: Model | None
+
+    @property
+    def scope(self) -> str:
+        return scope_of(self.turn).path
+
+    def call_id(self, position: int) -> str:
+        """An id for a call among this turn's messages, which no other turn's has."""
+        return key_of(f"{self.turn.id}{self.scope}", position)[:9]
 
     async def open(self, run: Run, message: User) -> Past:
         """Store the message, so that it outlasts a run that ends badly, and return what came before it."""
@@ -110,7 +120,10 @@ class History:
                 await self._trim(run, Summary(through, summary, reading.removals))
         return Past(summary, turns, reading.agent, reading.removals)
 
-    async def answer(self, run: Run, messages: Sequence[Message], past: Past, agent: str, calls: bytes | None) -> None:
+    async def answer(self, run: Run, messages: Sequence[Message], past: Past, agent: str) -> None:
+        """Store the turn, with its calls for the gates of later ones. This lets the next message go."""
+        calls = calls_of(self.turn)
+
         async def store(place: Place) -> None:
             row = self._row(place, "answered", messages, past.removals)
             await self._put(place, row._replace(agent=agent, calls=calls))
@@ -221,6 +234,14 @@ class History:
                 await entities.put_summary(place.sql, self.thread, summary)
 
         await visit(run, self.field, "trim", None, store)
+
+
+@contextlib.asynccontextmanager
+async def take_turn(run: Run, name: str, field: str, window: int, summariser: Model | None) -> AsyncIterator[History]:
+    """Wait until the entity in the context's `field` has no earlier message to be answered in this conversation."""
+    thread = Thread(run.tenant, name, entity_in(run.context, field))
+    async with queued(run, thread, field):
+        yield History(run, thread, field, window, summariser)
 
 
 def _line(message: Message) -> str:

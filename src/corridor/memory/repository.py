@@ -49,26 +49,26 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
-class Shelves:
+class Repository:
     name: str
     search: Search
     repeats: int
     lesson_seconds: float
 
-    def shelf(self, place: Place) -> facts.Shelf:
-        return facts.Shelf(place.run.tenant, self.name, place.entity)
+    def namespace(self, place: Place) -> facts.Namespace:
+        return facts.Namespace(place.run.tenant, self.name, place.entity)
 
     def row(self, place: Place, draft: Draft) -> facts.FactRow:
         """The id follows from the key, or else from the text, so that saying a thing again replaces it."""
-        identity = key_of(self.shelf(place).key, draft.key, None if draft.key else " ".join(draft.text.split()))
+        identity = key_of(self.namespace(place).key, draft.key, None if draft.key else " ".join(draft.text.split()))
         content = (draft.key or "", draft.kind, to_bytes(draft.text), draft.source)
         origin = (place.run.number, place.run.id, place.now, draft.until)
         return facts.FactRow(0, place.entity, self.name, f"fact_{identity[:16]}", *content, *origin)
 
     async def remember(self, place: Place, draft: Draft) -> Fact:
-        row, shelf = self.row(place, draft), self.shelf(place)
+        row, namespace = self.row(place, draft), self.namespace(place)
         # An updated fact keeps the id that its first text gave it. Saying that text again must not overwrite it.
-        while not draft.key and (held := await facts.by_id(place.sql, shelf, row.id)):
+        while not draft.key and (held := await facts.by_id(place.sql, namespace, row.id)):
             if to_text(held.text).split() == draft.text.split():
                 break
             row = row._replace(id=f"fact_{key_of(row.id)[:16]}")
@@ -85,12 +85,12 @@ class Shelves:
             with calling(place.run.id, place.run.tenant):
                 added = await self.search.additions(place.sql, [row])
             effect = place.run.number, place.path
-            old = await facts.by_id(place.sql, self.shelf(place), row.id)
+            old = await facts.by_id(place.sql, self.namespace(place), row.id)
             traces = removals_of([old] if old else [], to_text(row.text))
             if traces and await facts.changed_by(place.sql, effect):  # a repeat after a crash replaces nothing
                 traces = []
             also = removals.additions(place.sql, place.run.tenant, traces)
-            await facts.change(place.sql, self.shelf(place), effect, [], added, *also)
+            await facts.change(place.sql, self.namespace(place), effect, [], added, *also)
         return fact_from(row)
 
     async def forget(self, place: Place, id: str) -> None:
@@ -99,33 +99,33 @@ class Shelves:
             old = await self._existing(place, id)
             if not place.forked:
                 also = removals.additions(place.sql, place.run.tenant, removals_of([old]))
-                await facts.change(place.sql, self.shelf(place), effect, [id], [], *also)
+                await facts.change(place.sql, self.namespace(place), effect, [id], [], *also)
 
     async def _existing(self, place: Place, id: str) -> facts.FactRow:
-        row = await facts.by_id(place.sql, self.shelf(place), id) if is_label(id) else None
+        row = await facts.by_id(place.sql, self.namespace(place), id) if is_label(id) else None
         if row is None or row.until <= place.now:
             raise NotFound(f"there is no fact {repr(id)[:80]}: recall it first, to get its id")
         return row
 
     async def recall(self, place: Place, query: str, limit: int, tokens: int) -> list[Fact]:
-        await facts.drop_expired(place.sql, self.shelf(place), place.now)
+        await facts.drop_expired(place.sql, self.namespace(place), place.now)
         with calling(place.run.id, place.run.tenant):
-            found = await self.search.find(place.sql, self.shelf(place), query, limit)
+            found = await self.search.find(place.sql, self.namespace(place), query, limit)
         return within(tokens, (fact_from(row, round(score, 4)) for row, score in found))
 
     async def preferences(self, place: Place, tokens: int) -> list[Fact]:
-        rows = await facts.preferences(place.sql, self.shelf(place), MAX_PREFERENCES)
+        rows = await facts.preferences(place.sql, self.namespace(place), MAX_PREFERENCES)
         return within(tokens, (fact_from(row) for row in rows if row.until > place.now))
 
     async def learn(self, place: Place, root: Record) -> int:
-        shelf, run = self.shelf(place), place.run
+        namespace, run = self.namespace(place), place.run
         origin = (run.number, run.id, place.now, place.now + self.lesson_seconds)
         rows: dict[str, memory.Sighting] = {}
         for kind, pattern, text in lessons.observe(root):
-            id, needs = f"lesson_{key_of(shelf.key, pattern)[:16]}", self.repeats if kind == "failure" else 1
+            id, needs = f"lesson_{key_of(namespace.key, pattern)[:16]}", self.repeats if kind == "failure" else 1
             rows[id] = memory.Sighting(run.tenant, place.entity, self.name, id, kind, to_bytes(text), *origin, needs)
         if rows and not place.forked:
-            await memory.put_sightings(place.sql, shelf, place.now, list(rows.values()))
+            await memory.put_sightings(place.sql, namespace, place.now, list(rows.values()))
         return len(rows)
 
     async def lessons(self, place: Place, query: str, tokens: int) -> list[Lesson]:

@@ -7,14 +7,15 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator
 
 from corridor.errors import CorridorError, StoreError, UsageError
+from corridor.events import QUEUE_WAITING, QUEUE_WOKEN
 from corridor.kernel.execution import Execution
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.memory.place import entity_in
 from corridor.memory.tables import entities, memory_sql
-from corridor.memory.tables.entities import WOKEN, Thread, Ticket
+from corridor.memory.tables.entities import Thread, Ticket
+from corridor.store.reader import event_from
 from corridor.values.context import decode_context
-from corridor.values.packing import loads
 
 
 @contextlib.contextmanager
@@ -28,7 +29,7 @@ def stopping_on_faults(execution: Execution) -> Iterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def holding(run: Run, thread: Thread, field: str) -> AsyncIterator[None]:
+async def queued(run: Run, thread: Thread, field: str) -> AsyncIterator[None]:
     """Hold the thread until the turn's answer is stored, which lets go of it, or until the turn ends without one."""
     scope = scope_of(run)
     execution = scope.execution
@@ -65,7 +66,7 @@ async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
     if not ticket.scope:
         await _line_up_earlier_runs(execution, thread, field, ticket)
     while True:
-        wakings = len(effect.marks(WOKEN))
+        wakings = len(effect.marks(QUEUE_WOKEN))
         ahead = await entities.take(sql, thread, ticket)
         effect.scope.check_open()
         if ahead is None:
@@ -81,15 +82,15 @@ async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
             )
         other = await entities.id_of(sql, ahead.run)
         effect.scope.check_open()
-        if len(effect.marks(WOKEN)) == wakings:  # or else a wake-up came while the store was being asked
+        if len(effect.marks(QUEUE_WOKEN)) == wakings:  # or else a wake-up came while the store was being asked
             _say_what_it_awaits(effect, f"its turn in the conversation {thread.name!r}, behind the run {other!r}")
             await execution.wait(effect.scope.fiber, effect.path, None)
 
 
 def _say_what_it_awaits(effect: Effect, what: str | None) -> None:
     """The last of these marks is what a waiting run reports. None says that the wait is over."""
-    said = effect.marks("queue.waiting")
-    if what != (said[-1].data["for"] if said else None):
+    said = effect.marks(QUEUE_WAITING)
+    if what != (QUEUE_WAITING.data(said[-1])["for"] if said else None):
         effect.note("waiting", {"for": what})
 
 
@@ -97,12 +98,10 @@ async def _line_up_earlier_runs(execution: Execution, thread: Thread, field: str
     """A message that was accepted first goes first, even if its process died before it could line up."""
     store = execution.store
     for number in await entities.not_lined_up(memory_sql(store), execution.row):
-        for started in await store.events(number, 0, 1):
+        for row in await store.events(number, 0, 1):
             try:
-                context = decode_context(
-                    loads(started.payload or b"{}").get("context"), execution.services.context_type
-                )
-                theirs = entity_in(context, field)
+                context = event_from("", row).data.get("context")
+                theirs = entity_in(decode_context(context, execution.services.context_type), field)
             except CorridorError:  # that run will fail by itself
                 continue
             if theirs == thread.entity:
