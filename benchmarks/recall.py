@@ -1,4 +1,4 @@
-"""Recall@5 and latency of `Memory.recall`, with every fact on one entity's shelf.
+"""Recall@5 and latency of `Memory.recall`, with every fact about one entity.
 
 python benchmarks/recall.py [--facts 10000 100000] [--cache DIR] [--store URL] [--json]
 

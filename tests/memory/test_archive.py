@@ -2,7 +2,7 @@
 
 import pytest
 
-from corridor import NotFound, ToolError, UsageError, tool
+from corridor import NotFound, ToolError, UsageError, flow, tool
 from corridor.memory import Archive, Memory
 from corridor.memory.erasure import Erased
 from corridor.models.messages import User
@@ -106,6 +106,17 @@ async def test_erasing_a_run_an_entity_and_a_tenant_takes_theirs_and_no_others(o
     assert await holdings(archive, "other", "ana") == [2, 2, 1, 2]
     assert await said(archive, "ana", "other") == ["secretotherana"] * 2
     assert len(await do(lambda run: memory.recall(run, "secretotherana"), tenant="other")) == 2
+
+
+async def test_a_person_is_erased_from_a_store_in_which_memory_was_never_used(open_app):
+    @flow
+    async def greet(run, name: str) -> str:
+        return f"Hello, {name}"
+
+    app = open_app(greet)
+    result = await app.run(greet, "Ana Ruiz", context={"customer": "ana"})
+    assert await Archive(app).erase_entity("ana") == Erased(turns=0, facts=0, evidence=0, lessons=0)
+    assert "Ruiz" not in str([event.data async for event in app.events(result.id)])
 
 
 async def test_erased_words_leave_the_text_index(make_app):

@@ -6,11 +6,11 @@ import sys
 
 PROGRAM = """
 from dataclasses import dataclass
-from typing import assert_type
+from typing import Annotated, Literal, assert_type
 
 from pydantic import BaseModel
 
-from corridor import Agent, App, Call, Run, flow, tool
+from corridor import Agent, App, Call, ControlLoop, Graph, Planner, Run, StateMachine, flow, tool
 
 class Order(BaseModel):
     cents: int
@@ -71,6 +71,43 @@ async def main(app: App, run: Run, agent: Agent[Order]) -> None:
     app.stream(refund, 5)  # wrong
     assert_type(await run.call(Bank().balance, "A-1"), int)
     assert_type(await run.call(Bank().pay, cents=1), str)
+
+def cents_in(order: Order) -> int:
+    return order.cents
+
+async def patterns(app: App) -> None:
+    clerk = Agent("clerk", model="", input=Order, output=Line)
+    known_by_its_output: Agent[Line] = clerk
+    assert_type((await app.run(clerk, Order(cents=1))).output, Line)
+    assert_type((await app.run(clerk, {"cents": 1})).output, Line)
+    assert_type((await app.run(Agent("any", model=""), Line(1))).output, str)
+    await app.run(Agent("maybe", model="", input=Order | None), None)
+    either = Agent("either", model="", input=Order | Line)
+    await app.run(either, Line(1))
+    await app.run(Agent("one", model="", input=Literal["a"]), "a")
+    await app.run(Agent("noted", model="", input=Annotated[int, "cents"]), 1)
+    await app.run(Agent("many", model="", input=list[Order]), [Order(cents=1)])
+    await app.run(clerk, "five")  # wrong
+
+    planner = Planner("planner", model="", tools=[], input=Order)
+    assert_type((await app.run(planner, Order(cents=1))).output, str)
+    await app.run(Planner("text", model="", tools=[]), "Hello")
+    await app.run(planner, Line(1))  # wrong
+    loop = ControlLoop("loop", model="", tools=[], input=Order)
+    await app.run(loop, Order(cents=1))
+    await app.run(loop, 5)  # wrong
+
+    graph = Graph("graph", Order, [])
+    known_by_its_state: Graph[Order, Order] = graph
+    assert_type((await app.run(graph, {"cents": 1})).output, Order)
+    assert_type((await app.run(Graph("field", Order, [], input="cents"), 5)).output, Order)
+    await app.run(graph, 5)  # wrong
+    picked = Graph("picked", Order, [], output=cents_in)
+    assert_type((await app.run(picked, Order(cents=1))).output, int)
+    await app.run(picked, Line(1))  # wrong
+    machine = StateMachine("machine", Order, [], {})
+    assert_type((await app.run(machine, Order(cents=1))).output, Order)
+    await app.run(machine, 5)  # wrong
 """
 
 

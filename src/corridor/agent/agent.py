@@ -19,6 +19,7 @@ from corridor.agent.toolbox import AnyTool, LentTool, Toolbox, ToolSource, liste
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow, Part
+from corridor.flows.input_type import InputType
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
 from corridor.models.base import Model
@@ -29,12 +30,13 @@ from corridor.values.counts import check_count
 from corridor.values.packing import Json
 
 Out = TypeVar("Out", default=str)
+In = TypeVar("In", default=Any)
 
 DEFAULT_STEPS = 25  # when no budget, of the agent or above it, limits steps
 _TEXT_OR_FILES: Any = str | User
 
 
-class Agent(Flow[Any, Out], Generic[Out]):
+class Agent(Flow[In, Out], Generic[Out, In]):
     """A model that calls tools until it can answer, or until it meets a limit.
 
     Args:
@@ -57,7 +59,7 @@ class Agent(Flow[Any, Out], Generic[Out]):
         tools: Sequence[AnyTool | Flow[Any, Any] | ToolSource] = (),
         output: type[Out] = str,  # type: ignore[assignment]
         budget: Budget | None = None,
-        input: Any = None,
+        input: InputType[In] = None,
         description: str = "",
         input_checks: Sequence[Check] = (),
         output_checks: Sequence[Check] = (),

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, overload
+from typing import Any, Unpack, overload
 
 from corridor.errors import UsageError
 from corridor.flows.structure import END, START
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
-from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, Out, S
+from corridor.shapes.graph.engine import MAX_TRANSITIONS, Graph, GraphOptions, In, Out, S
 from corridor.shapes.graph.node import Node, Runner, Work
 from corridor.shapes.graph.state import GATE, GOTO, StateType
 from corridor.shapes.graph.wiring import Edges, Route
@@ -40,7 +40,7 @@ class Stage(Node):
     gates: Sequence[Gate] = ()
 
 
-class StateMachine(Graph[S, Out]):
+class StateMachine(Graph[S, Out, In]):
     """A graph that is in one stage at a time. Its other options are those of `Graph`.
 
     Args:
@@ -53,30 +53,49 @@ class StateMachine(Graph[S, Out]):
 
     @overload
     def __init__(
+        self: StateMachine[S, Out, S],
+        name: str,
+        state: type[S],
+        stages: Sequence[Node | Work],
+        transitions: Edges,
+        *,
+        input: None = ...,
+        output: str | Callable[[S], Out] | None,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: StateMachine[S, Out],
+        name: str,
+        state: type[S],
+        stages: Sequence[Node | Work],
+        transitions: Edges,
+        *,
+        input: str | Sequence[str] | None,
+        output: str | Callable[[S], Out] | None,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: StateMachine[S, S, S],
+        name: str,
+        state: type[S],
+        stages: Sequence[Node | Work],
+        transitions: Edges,
+        *,
+        input: None = ...,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
         self: StateMachine[S, S],
         name: str,
         state: type[S],
         stages: Sequence[Node | Work],
         transitions: Edges,
         *,
-        input: str | Sequence[str] | None = ...,
-        max_transitions: int = ...,
-        description: str = ...,
-        budget: Budget | None = ...,
-    ) -> None: ...
-    @overload
-    def __init__(
-        self,
-        name: str,
-        state: type[S],
-        stages: Sequence[Node | Work],
-        transitions: Edges,
-        *,
-        input: str | Sequence[str] | None = ...,
-        output: str | Callable[[S], Out] | None,
-        max_transitions: int = ...,
-        description: str = ...,
-        budget: Budget | None = ...,
+        input: str | Sequence[str] | None,
+        **options: Unpack[GraphOptions],
     ) -> None: ...
     def __init__(
         self,

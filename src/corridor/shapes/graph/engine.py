@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Generic, NotRequired, overload
+from typing import Annotated, Any, ClassVar, Generic, NotRequired, TypedDict, Unpack, overload
 
 from pydantic import Field
 from typing_extensions import TypeVar
@@ -25,12 +25,19 @@ from corridor.values.counts import check_count
 
 S = TypeVar("S")
 Out = TypeVar("Out", default=Any)
+In = TypeVar("In", default=Any)
 
 MAX_TRANSITIONS = 1000
 PARALLEL = "parallel"  # the group that holds the nodes which run side by side
 
 
-class Graph(Flow[Any, Out], Generic[S, Out]):
+class GraphOptions(TypedDict, total=False):
+    max_transitions: int
+    description: str
+    budget: Budget | None
+
+
+class Graph(Flow[In, Out], Generic[S, Out, In]):
     """Nodes that update a typed state, and edges that say which runs next.
 
     Args:
@@ -47,30 +54,49 @@ class Graph(Flow[Any, Out], Generic[S, Out]):
 
     @overload
     def __init__(
+        self: Graph[S, Out, S],
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = ...,
+        *,
+        input: None = ...,
+        output: str | Callable[[S], Out] | None,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Graph[S, Out],
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = ...,
+        *,
+        input: str | Sequence[str] | None,
+        output: str | Callable[[S], Out] | None,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Graph[S, S, S],
+        name: str,
+        state: type[S],
+        nodes: Sequence[Node | Work],
+        edges: Edges | None = ...,
+        *,
+        input: None = ...,
+        **options: Unpack[GraphOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
         self: Graph[S, S],
         name: str,
         state: type[S],
         nodes: Sequence[Node | Work],
         edges: Edges | None = ...,
         *,
-        input: str | Sequence[str] | None = ...,
-        max_transitions: int = ...,
-        description: str = ...,
-        budget: Budget | None = ...,
-    ) -> None: ...
-    @overload
-    def __init__(
-        self,
-        name: str,
-        state: type[S],
-        nodes: Sequence[Node | Work],
-        edges: Edges | None = ...,
-        *,
-        input: str | Sequence[str] | None = ...,
-        output: str | Callable[[S], Out] | None,
-        max_transitions: int = ...,
-        description: str = ...,
-        budget: Budget | None = ...,
+        input: str | Sequence[str] | None,
+        **options: Unpack[GraphOptions],
     ) -> None: ...
     def __init__(
         self,
