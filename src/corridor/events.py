@@ -154,6 +154,10 @@ class Done(Marks):
     value: NotRequired[Json]
 
 
+class StepDone(Done):
+    working: NotRequired[str]  # the name of the working value that it set
+
+
 class ErrorData(TypedDict):
     type: str
     reason: str
@@ -209,7 +213,7 @@ SCOPE_STARTED = _type("scope.started", Marks, "`run.scope`, or a node of a graph
 SCOPE_RETRIED = _type("scope.retried", Retried, "It failed, and tries again")
 SCOPE_DONE = _type("scope.done", Done, "It returned")
 SCOPE_FAILED = _type("scope.failed", Failure, "It raised")
-STEP_DONE = _type("step.done", Done, "`run.step` returned")
+STEP_DONE = _type("step.done", StepDone, "`run.step` returned")
 STEP_FAILED = _type("step.failed", Failure, "It raised")
 NOTE_DONE = _type("note.done", Done, "`run.note`")
 NOW_DONE = _type("now.done", Done, "`run.now`")

@@ -1,6 +1,7 @@
 """Messages to one entity: in order, none lost, and none stuck."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -226,6 +227,9 @@ async def two_messages(folder):
         await app.run(chat, "one", context=ANA, id="one")
         await app.run(chat, "two", context=ANA, id="two")
         await approve_all(app)
+        await app.work(until_idle=True)
+    # After a kill, "not found" is believed only once the write's timeout has passed.
+    async with App([chat], store_in(folder), clock=lambda: time.time() + 3600) as app:
         await app.work(until_idle=True)
         return (await app.result("two")).output, await said(Archive(app)), ledger.lines
 

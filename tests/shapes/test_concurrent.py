@@ -27,7 +27,7 @@ async def test_one_of_five_throws_and_four_results_are_kept(make_app):
         *[(True, 3), (True, None)],
     ]
     failure = result.output[2].failure
-    assert (failure.kind, failure.reason) == ("error", "RuntimeError: the index is down")
+    assert (failure.kind, failure.reason) == ("error", "an unexpected error (RuntimeError)")
 
 
 async def test_one_of_five_hangs_and_the_merge_says_that_it_is_partial(make_app):
@@ -112,9 +112,11 @@ async def test_a_typed_merge_flow_gets_the_list_of_answers(make_app):
 @pytest.mark.parametrize(("members", "quorum"), [([throws, throws], 1), ([throws, says("a", 1)], 2)])
 async def test_without_a_quorum_it_gives_up(make_app, members, quorum):
     team = Concurrent("team", members, merge=majority, quorum=quorum)
-    result = await make_app(team).run(team, "x")
+    app = make_app(team)
+    result = await app.run(team, "x")
     assert result.status == "gave_up"
-    assert "the index is down" in result.reason and len(result.report.partial) == 2
+    assert "an unexpected error (RuntimeError)" in result.reason and len(result.report.partial) == 2
+    assert "the index is down" in str([event.data async for event in app.events(result.id)])
 
 
 async def test_a_larger_budget_takes_up_only_the_branches_that_ran_out(make_app):

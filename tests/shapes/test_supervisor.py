@@ -144,7 +144,8 @@ async def test_a_failed_worker_is_reported_and_may_be_tried_again_if_it_cannot_w
     lead = agent("lead", use("throws", input="a"), use("throws", input="b"), "sorry")
     team = Supervisor("desk", [worker(throws)], lead=lead)
     assert (await make_app(team).run(team, "x")).output == "sorry"
-    assert seen(lead).count("the index is down") == 2
+    assert seen(lead).count("an unexpected error (RuntimeError)") == 2
+    assert "the index is down" not in seen(lead)
 
 
 async def test_a_worker_that_only_read_before_giving_up_is_not_said_to_have_written(make_app):
