@@ -50,7 +50,7 @@ def _corrections(record: Record) -> Iterator[Observation]:
         subject = asked.get(decision["id"])
         if subject is None:
             continue
-        what = describe_call(subject.get("tool", "answer"), subject["args"])
+        what = describe_call(subject.get("tool", "answer"), subject)
         why = f" They said: {decision['note'][:_MAX_QUOTE]}" if decision.get("note") else ""
         if decision["verdict"] == "rejected":
             text = f"A reviewer rejected {what}.{why}"
