@@ -255,6 +255,7 @@ class RequestOpened(Marks):
 class RequestDecided(Marks):
     id: str
     verdict: Literal["approved", "rejected", "answered", "resolved", "expired", "withdrawn", "stale", "revised"]
+    money: NotRequired[Units]  # of the edited arguments, if the edit changed a currency
     groups: NotRequired[list[str]]
     votes: NotRequired[list[dict[str, Json]]]
     by: NotRequired[str]

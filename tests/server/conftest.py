@@ -64,6 +64,11 @@ def store(tmp_path):
     return tmp_path / "corridor.db"
 
 
+@pytest.fixture(params=["sqlite", "postgres"])
+def anywhere(request, store):
+    return store if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
 @pytest.fixture
 def serve(tmp_path, store):
     @contextlib.asynccontextmanager

@@ -22,6 +22,10 @@ NEEDS = {
     "GET /v1/runs/{id}": "viewer",
     "GET /v1/runs/{id}/events": "viewer",
     "GET /v1/approvals": "viewer",
+    "GET /v1/caps": "viewer",
+    "GET /v1/pauses": "viewer",
+    "POST /v1/tools/{tool}/pause": "admin",
+    "POST /v1/tools/{tool}/unpause": "admin",
     "POST /v1/runs": "runner",
     "POST /v1/runs/{id}/cancel": "runner",
     "POST /v1/runs/{id}/retry": "runner",
@@ -48,7 +52,8 @@ async def test_every_route_with_no_key_each_role_and_another_tenant(site, admin)
     for route, needed in (NEEDS | UNLISTED).items():
         method, path = route.split()
         request = await admin.waiting("quiz", "How many?")
-        url = path.format(id=request["id" if "approvals" in path else "run_id"], flow="whoami") + "?follow=false"
+        id = request["id" if "approvals" in path else "run_id"]
+        url = path.format(id=id, flow="whoami", tool="refund") + "?follow=false"
         body = {"json": BODIES.get(path, {})} if method == "POST" else {}
         for headers in ({}, {"Authorization": "Bearer cor_0_wrong"}, {"Authorization": b"Bearer \xff"}):
             assert (await stranger.request(method, url, headers=headers, **body)).status_code == 401, route

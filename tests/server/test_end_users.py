@@ -33,11 +33,6 @@ async def confide(run: Run, secret: str) -> int:
     return await run.ask(secret, returns=int)
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def anywhere(request, store):
-    return store if request.param == "sqlite" else request.getfixturevalue("postgres_url")
-
-
 async def end_user(site, context, role="admin"):
     """One client for the API and the console."""
     person = await sign_in(site, role, context=context)
@@ -59,9 +54,9 @@ async def ids_at(client, url, **params):
 # Every route, with what is sent to it. In these, RUN, REQUEST and FACT stand for the ids of another user's.
 LISTS = {
     "GET /v1/runs": ["", "?q=birch", "?status=waiting", "?flow=confide"],
-    "GET /v1/approvals": [""],
+    "GET /v1/approvals": ["", "?mine=true"],
     "GET /v1/flows": [""],
-    "GET /": [""],
+    "GET /": ["", "?mine=1"],
     "GET /runs": ["", "?q=birch", "?status=waiting"],
     "GET /start": [""],
     "GET /insights": [""],
@@ -83,7 +78,10 @@ BY_ID = {
         for verb in ("approve", "reject", "answer", "resolve")
     },
 }
-FOR_OPERATORS = {"GET /v1/metrics", "GET /metrics"}
+FOR_OPERATORS = {
+    *(f"GET {path}" for path in ("/v1/metrics", "/metrics", "/v1/caps", "/v1/pauses", "/policy")),
+    *(f"POST {path}" for path in ("/v1/tools/{tool}/pause", "/v1/tools/{tool}/unpause", "/policy/{verb}")),
+}
 TRIED_APART = {"POST /v1/runs", "POST /start", "ANY /v1/mcp"}
 READ_NO_RUN = {"/health", "/v1/health", "/openapi.json", "/v1/openapi.json", "/static/{name}", "/sign-in", "/sign-out"}
 
@@ -124,7 +122,8 @@ async def test_no_route_shows_or_touches_another_users_run(serve, anywhere):
                 if route.startswith("GET"):
                     assert (await send(ines, "GET", url, theirs)).is_success, url
         for route in FOR_OPERATORS:
-            assert (await omar.get(route.split()[1])).status_code == 403
+            method, url = route.format(tool="refund", verb="pause").split()
+            assert (await send(omar, method, url, theirs)).status_code == 403, route
         async with mcp_client(site, omar) as client:
             assert "there is no run" in (await client.call_tool("get_run", {"id": theirs["RUN"]})).content[0].text
 

@@ -171,7 +171,7 @@ class Run:
     async def ask(self, question: str, /, *, returns: Any = UNTYPED, expires: Duration | None = None) -> Any:
         """Wait for a person to answer. Raises `Denied` if they decline, or if the question expires."""
         codec = codec_for(returns)
-        subject = {"reason": question, "schema": codec.adapter.json_schema()}
+        subject = {"reason": question, "schema": Amounts.within(returns).mark(codec.adapter.json_schema())}
 
         def accept(decision: dict[str, Json]) -> Json:
             if decision.get("validated"):  # it was given as an instance

@@ -17,7 +17,7 @@ from corridor.tools.declare import Tool
 from corridor.values.codec import codec_for
 from corridor.values.comparing import is_record
 from corridor.values.labels import check_label
-from corridor.values.money import Unit, from_people, units_from, with_money
+from corridor.values.money import Amounts, Unit, from_people, read_amounts, units_from, with_money
 from corridor.values.packing import Json, as_json, loads, pack, unpack
 
 _HOW = {"approval": "approve or reject", "question": "answer or reject", "in_doubt": "resolve"}
@@ -131,9 +131,11 @@ async def decide(
     data = {"id": id, "by": by, "at": at, "bound_to": row.digest, **_encode(request, tool, decision)}
     if groups:
         data["groups"] = list(groups)
+    units = _units_after(request, tool, decision.get("args") or {})
+    money = {path: list(unit) for path, unit in units.items()}
+    if "args" in data and units != request.money:
+        data["money"] = money
     if request.needs and data["verdict"] == "approved" and row.state == "open":
-        units = _units_after(request, tool, decision.get("args") or {})
-        money = {path: list(unit) for path, unit in units.items()}
         verdict = await _vote(store, row, Vote(by, groups, at, data["note"]), data, money)
     else:
         verdict = await store.decide(row, Ruling.of("decided", data))
@@ -180,7 +182,7 @@ def _encode(request: Request, tool: Tool[Any, Any] | None, decision: dict[str, A
         if tool and tool.parameters.codec.has_validators:
             data["validated"] = True  # so that the run does not convert them again
     if "value" in data:
-        value = data["value"]
+        value = read_amounts(data["value"], Amounts.in_schema(request.schema or {}))
         if data.get("happened") and value is None and _needs_value(request.schema or {}):
             raise UsageError(f"the run goes on with what {request.tool} returned: give its result, as {request.schema}")
         if tool and data.get("happened"):

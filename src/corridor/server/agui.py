@@ -25,6 +25,7 @@ from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.packing import as_text, unpack
+from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail
 
 router = APIRouter()
@@ -99,7 +100,9 @@ async def _resume(caller: Caller, flow: Flow[Any, Any], entries: list[ui.ResumeE
     if undecided:
         caller.require("approver")
     for request, entry in undecided:
-        _choice(request, entry)  # one bad payload leaves all of them open
+        # One bad payload, or one approval that is not theirs to give, leaves all of them open.
+        if isinstance(_choice(request, entry), Approval) and (why := caller.why_not_allowed(request)):
+            raise Refusal(403, "not_allowed", why)
     accepted = [request.id for request, entry in undecided if await _decide(caller, request, entry)]
     overruled = {}
     for request, entry in pairs:
@@ -233,7 +236,7 @@ class _Translator:
                 yield ui.TextMessageEndEvent(message_id=id)
 
 
-def _interrupt(request: Request) -> ui.Interrupt:
+def _interrupt(request: RequestDetail) -> ui.Interrupt:
     if request.kind == "question":
         schema = request.schema
     else:
@@ -244,15 +247,24 @@ def _interrupt(request: Request) -> ui.Interrupt:
     reason = "tool_call" if request.tool else "confirmation"
     if request.kind == "question":
         reason = "input_required"
+    metadata = {"kind": request.kind, "args": jsonable(request.args)}
+    for name in ("shown", "votes", "still_needed") if request.money or request.needs else ():
+        metadata[name] = jsonable(getattr(request, name))
     return ui.Interrupt(
         id=request.id,
         reason=reason,
-        message=request.reason,
+        message=_message(request),
         tool_call_id=request.run_id + request.path if request.tool else None,
         response_schema=schema,
         expires_at=expiry or None,
-        metadata={"kind": request.kind, "args": jsonable(request.args)},
+        metadata=metadata,
     )
+
+
+def _message(request: RequestDetail) -> str:
+    if not request.still_needed:
+        return request.reason
+    return f"{request.reason}. It still needs {'; and '.join(map(str, request.still_needed))}"
 
 
 def _encode(event: ui.BaseEvent) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Depends, Header, Query, Request
 from fastapi.security import HTTPBearer
@@ -12,17 +12,18 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response, StreamingResponse
 
 from corridor.events import Event
-from corridor.runtime.requests import Request as OpenRequest
 from corridor.runtime.results import Status
 from corridor.server import bodies
 from corridor.server.bodies import Decided, FlowInfo, Page, Refused, respond
 from corridor.server.caller import Caller
-from corridor.server.dependencies import Approver, Runner, TheRequest, TheRun, TheStream, Viewer
+from corridor.server.dependencies import Admin, Approver, Runner, TheRequest, TheRun, TheStream, Viewer
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema, schema_of
+from corridor.store.pauses import Pause
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.labels import is_label
 from corridor.views import listings
+from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail, RunSummary, summary_of
 
 STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
@@ -37,6 +38,7 @@ open_router = APIRouter()
 
 Limit = Annotated[int, Query(ge=1, le=500)]
 Cursor = Annotated[str | None, Query(max_length=300, description="The `next` of the page before.")]
+Mine = Annotated[bool, Query(description="Only those on which your decision would count.")]
 IdempotencyKey = Annotated[
     str | None, Header(min_length=1, max_length=500, description="A repeat of this request gets the same run.")
 ]
@@ -154,16 +156,21 @@ async def fork_run(
     return await _accepted(caller, request, fork)
 
 
-@router.get("/approvals", response_model=Page[OpenRequest])
-async def list_approvals(caller: Viewer, cursor: Cursor = None, limit: Limit = 50) -> Response:
+@router.get("/approvals", response_model=Page[RequestDetail])
+async def list_approvals(caller: Viewer, cursor: Cursor = None, limit: Limit = 50, mine: Mine = False) -> Response:
     """Approvals, questions and writes in doubt that wait for a person, oldest first."""
-    return respond(await requests_page(caller, cursor, limit))
+    return respond(await requests_page(caller, cursor, limit, mine))
 
 
 @router.post("/approvals/{id}/approve", response_model=Decided)
 async def approve(caller: Approver, request: TheRequest, body: bodies.Approval | None = None) -> Response:
-    """Like every decision, it answers 200 if it was accepted and 409 if it was not."""
-    await caller.approve(request, body.args if body else None, body.note if body else "")
+    """Like every decision, it answers 200 if it was accepted and 409 if it was not.
+
+    The verdict `counted` means that more people must approve. It is 403 if the request's policy rules you out.
+    """
+    verdict = await caller.approve(request, body.args if body else None, body.note if body else "")
+    if verdict == "counted":
+        return respond(Decided(request.id, request.run_id, verdict, await caller.reader.open_in_place_of(request)))
     return respond(Decided(request.id, request.run_id))
 
 
@@ -187,6 +194,32 @@ async def resolve(caller: Approver, request: TheRequest, body: bodies.Resolution
     return respond(Decided(request.id, request.run_id))
 
 
+@router.get("/caps", response_model=Page[bodies.CapTotal])
+async def list_caps(caller: Viewer, name: str | None = None, limit: Limit = 100) -> Response:
+    """The use and room of the tenant's caps, fullest first. Not for a credential that has a context."""
+    return respond(Page([bodies.CapTotal.of(use) for use in await caller.reader.caps(name, limit)], None))
+
+
+@router.get("/pauses", response_model=Page[Pause])
+async def list_pauses(caller: Viewer, history: bool = False) -> Response:
+    """The pauses in force on the tenant; with `history`, every pause and unpause. Newest first."""
+    return respond(Page(await caller.reader.pauses(history=history), None))
+
+
+@router.post("/tools/{tool}/pause", response_model=bodies.ToolState)
+async def pause_tool(caller: Admin, tool: str, body: bodies.Switch | None = None) -> Response:
+    """Send a write tool none of the tenant's calls. Their runs wait."""
+    pauses = await caller.pause(unquote(tool), body.reason if body else "")
+    return respond(bodies.ToolState(unquote(tool), bool(pauses), pauses))
+
+
+@router.post("/tools/{tool}/unpause", response_model=bodies.ToolState)
+async def unpause_tool(caller: Admin, tool: str, body: bodies.Switch | None = None) -> Response:
+    """End the tenant's own pause. A pause for every tenant stays, and is 409 if it is the only one."""
+    pauses = await caller.unpause(unquote(tool), body.reason if body else "")
+    return respond(bodies.ToolState(unquote(tool), bool(pauses), pauses))
+
+
 async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | None, limit: int) -> Page[RunRow]:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
         raise _bad_cursor()
@@ -197,7 +230,7 @@ async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | No
     return Page(rows[:limit], str(rows[limit - 1].number) if rows[limit:] else None)
 
 
-async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[OpenRequest]:
+async def requests_page(caller: Caller, cursor: str | None, limit: int, mine: bool) -> Page[RequestDetail]:
     at, _, id = (cursor or "0~_").partition("~")
     try:
         after = float(at), id
@@ -205,7 +238,10 @@ async def requests_page(caller: Caller, cursor: str | None, limit: int) -> Page[
         raise _bad_cursor() from None
     if not (math.isfinite(after[0]) and is_label(id)):
         raise _bad_cursor()
-    rows = await caller.reader.open_requests(after, limit + 1)
+    if mine:
+        rows = await caller.reader.requests_for(caller.principal, after, limit + 1)
+    else:
+        rows = await caller.reader.open_requests(after, limit + 1)
     last = f"{rows[limit - 1].created_at!r}~{rows[limit - 1].id}" if rows[limit:] else None
     return Page(rows[:limit], last)
 

@@ -10,8 +10,11 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from corridor.events import Event
 from corridor.kernel.budget import Budget
+from corridor.runtime.cap_use import CapUse
 from corridor.server.refusals import AsciiJson
+from corridor.store.pauses import Pause
 from corridor.values.packing import Json, as_json, unpack
+from corridor.views.details import Request as RequestDetail
 
 T = TypeVar("T")
 
@@ -69,6 +72,10 @@ class Rejection(_Body):
     reason: str = Field("", validation_alias=AliasChoices("reason", "note"))
 
 
+class Switch(_Body):
+    reason: str = Field("", max_length=2000, description="For the audit trail.")
+
+
 class Answer(_Body):
     value: Any = None
 
@@ -97,9 +104,34 @@ class FlowInfo:
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Decided:
+    """If the verdict is `counted`, more people must approve `request`. After an edit, that has a new id."""
+
     id: str
     run_id: str
-    verdict: Literal["accepted"] = "accepted"
+    verdict: Literal["accepted", "counted"] = "accepted"
+    request: RequestDetail | None = None
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class ToolState:
+    """`pauses` are those in force: the tenant's own, and one for every tenant."""
+
+    tool: str
+    paused: bool
+    pauses: list[Pause]
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class CapTotal(CapUse):
+    """`shown` has `used`, `at_most` and `left` as people read them. A total with a fraction is a string."""
+
+    shown: dict[str, str]
+
+    @classmethod
+    def of(cls, use: CapUse) -> CapTotal:
+        own = {field.name: getattr(use, field.name) for field in dataclasses.fields(use)}
+        shown = {name: use.show(own[name]) for name in ("used", "at_most", "left") if own[name] is not None}
+        return cls(**own, shown=shown)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -117,7 +149,7 @@ def jsonable(value: Any) -> Json:
     """As ordinary JSON. Pydantic's own serialiser stops at a lone surrogate, which any ticket may hold."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: jsonable(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    return [jsonable(item) for item in value] if isinstance(value, list) else as_json(value)
+    return [jsonable(item) for item in value] if isinstance(value, list | tuple) else as_json(value)
 
 
 def respond(value: Any, status: int = 200) -> AsciiJson:

@@ -14,26 +14,30 @@ from typing import Any, Literal
 from corridor.errors import InvalidValue, NotFound, UsageError
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
+from corridor.kernel.votes import Vote, is_same_name
 from corridor.memory import Archive
 from corridor.runtime.requests import Request
 from corridor.server.reader import Reader, timeline_of
 from corridor.server.refusals import Refusal
-from corridor.server.schemas import allows_null, input_schema
+from corridor.server.schemas import allows_null, input_schema, input_type
 from corridor.server.scoping import scope_of
 from corridor.server.service import Service
 from corridor.server.settings import Principal
 from corridor.server.tables import server_sql
 from corridor.server.tables.access import Role
+from corridor.store.pauses import Pause
 from corridor.store.portable import key_of
 from corridor.store.protocol import ENDED, NEWEST, RunRow, Verdict
 from corridor.store.reader import first_event
 from corridor.values.context import encode_context
+from corridor.values.money import read_amounts
 from corridor.values.packing import as_json
+from corridor.views.amounts import amounts_in
 
 NOT_ACCEPTED = {
     "already_decided": "this request has been decided already",
     "expired": "this request has expired",
-    "stale": "this request no longer stands: its run has ended, or has asked again",
+    "stale": "this request no longer stands: it was edited, or its run has ended or has asked again",
 }
 
 
@@ -82,10 +86,11 @@ class Caller:
         """`key` makes it safe to repeat. With `live`, its models stream their text to the feed."""
         self.require("runner")
         flow, app, id = self.flow(name), self.service.app, await self._run_id("start", key)
-        value = _from_json(flow, input)
+        value = _from_json(flow, read_amounts(input, amounts_in(input_type(flow))))
         context = self._context(context)
         self._require_visible(context)
         options: dict[str, Any] = {"tenant": self.tenant, "context": context, "budget": budget, "id": id}
+        options["by"] = self.principal.name
 
         async def stream() -> None:
             async for _ in app.stream(flow, value, **options):
@@ -147,17 +152,33 @@ class Caller:
             # Another result for a check's step would let out the answer that it denied.
             self.reader.require_whole_tenant("a fork that changes more than the input")
         async with self._opening(id, key) as is_new:
-            fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes)
+            fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes, by=self.principal.name)
             await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
         return await self.reader.run(id)
 
-    # Deciding. Each returns if the decision was accepted, and refuses with 409 if it was not.
+    # Deciding. Each returns if the decision was accepted or counted, and refuses if it was not.
 
-    async def approve(self, request: Request, args: Mapping[str, Any] | None = None, note: str = "") -> None:
-        await _accepted(self.service.app.approve(request.id, args=args, note=note, **await self._decider(request)))
+    async def approve(self, request: Request, args: Mapping[str, Any] | None = None, note: str = "") -> Verdict:
+        """`accepted`, or `counted` if more people must approve."""
+        decider, groups = await self._decider(request), self.principal.groups
+        verdict = await _accepted(self.service.app.approve(request.id, args=args, note=note, groups=groups, **decider))
+        if verdict == "not_allowed":
+            raise Refusal(403, verdict, self.why_not_allowed(request))
+        return verdict
+
+    def has_voted(self, request: Request) -> bool:
+        return any(is_same_name(vote.by, self.principal.name) for vote in request.votes)
+
+    def why_not_allowed(self, request: Request) -> str:
+        """Empty if the request's policy lets this principal approve it."""
+        vote = Vote(self.principal.name, tuple(self.principal.groups))
+        if not request.needs or any(need.admits(vote, request.starters) for need in request.needs):
+            return ""
+        return f"{vote.by} may not approve this: it needs {'; and '.join(map(str, request.needs))}"
 
     async def reject(self, request: Request, reason: str = "") -> None:
-        await _accepted(self.service.app.reject(request.id, reason=reason, **await self._decider(request)))
+        decider = await self._decider(request)
+        await _accepted(self.service.app.reject(request.id, reason=reason, groups=self.principal.groups, **decider))
 
     async def answer(self, request: Request, value: Any) -> None:
         decider = await self._decider(request)
@@ -170,6 +191,29 @@ class Caller:
         if happened is None:  # either guess could pay twice, or not at all
             raise Refusal(409, "invalid", "say whether the write happened: give `happened` as true or false")
         await _accepted(self.service.app.resolve(request.id, happened=happened, result=result, note=note, **decider))
+
+    # The stop switch, for their own tenant. Each returns the pauses that are then in force on the tool.
+
+    async def pause(self, tool: str, reason: str) -> list[Pause]:
+        self._require_operator("pausing a tool")
+        await self.service.app.pause(tool, tenant=self.tenant, by=self.principal.name, reason=reason)
+        return await self._pauses_on(tool)
+
+    async def unpause(self, tool: str, reason: str) -> list[Pause]:
+        self._require_operator("unpausing a tool")
+        pauses = await self._pauses_on(tool)
+        if pauses and all(pause.tenant is None for pause in pauses):
+            why = f"{tool} is paused for every tenant: whoever runs the server can end that, with `corridor unpause`"
+            raise Refusal(409, "paused_for_all", why)
+        await self.service.app.unpause(tool, tenant=self.tenant, by=self.principal.name, reason=reason)
+        return await self._pauses_on(tool)
+
+    async def _pauses_on(self, tool: str) -> list[Pause]:
+        return [pause for pause in await self.reader.pauses() if pause.tool == tool]
+
+    def _require_operator(self, what: str) -> None:
+        self.require("admin", what)
+        self.reader.require_whole_tenant(what)
 
     async def forget(self, kind: Literal["facts", "lessons"], entity: str | None, id: str) -> None:
         self.require("admin")
@@ -273,10 +317,11 @@ def _from_json(flow: Flow[Any, Any], input: Any) -> Any:
     return input
 
 
-async def _accepted(decision: Awaitable[Verdict]) -> None:
+async def _accepted(decision: Awaitable[Verdict]) -> Verdict:
     try:
         verdict = await decision
     except UsageError as error:
         raise Refusal(409, "invalid", error.reason) from None
-    if verdict != "accepted":
+    if verdict in NOT_ACCEPTED:
         raise Refusal(409, verdict, NOT_ACCEPTED[verdict])
+    return verdict

@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Request
 
-from corridor.runtime.requests import Request as OpenRequest
 from corridor.server.caller import Caller
 from corridor.server.refusals import Refusal
 from corridor.server.tables.access import Role
 from corridor.store.protocol import RunRow
+from corridor.views.details import Request as RequestDetail
 
 HEARTBEAT = 5.0
 
@@ -39,14 +39,14 @@ async def _run(caller: Viewer, request: Request, id: str) -> RunRow:
     return run
 
 
-async def _request(caller: Viewer, request: Request, id: str) -> OpenRequest:
+async def _request(caller: Viewer, request: Request, id: str) -> RequestDetail:
     found = await caller.reader.request(unquote(id))
     request.state.run_id = found.run_id
     return found
 
 
 TheRun = Annotated[RunRow, Depends(_run)]
-TheRequest = Annotated[OpenRequest, Depends(_request)]
+TheRequest = Annotated[RequestDetail, Depends(_request)]
 
 
 class Stream:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
@@ -15,13 +16,16 @@ from corridor.memory.levels import TrustLevel
 from corridor.memory.records import Fact, Lesson
 from corridor.memory.tables import memory_sql
 from corridor.memory.transcript import Turn
-from corridor.runtime.requests import Request, requests_from
+from corridor.runtime.cap_use import CapUse
+from corridor.runtime.requests import Request, request_from
 from corridor.server import redaction
 from corridor.server.refusals import Refusal
 from corridor.server.scoping import digests_in
 from corridor.server.service import Service
+from corridor.server.settings import Principal
 from corridor.server.tables import server_sql
 from corridor.store import starts
+from corridor.store.pauses import Pause
 from corridor.store.portable import as_bytes
 from corridor.store.protocol import RequestRow, RunRow, Sql
 from corridor.store.reader import event_from, read_events
@@ -29,12 +33,14 @@ from corridor.values.labels import is_label
 from corridor.values.packing import loads
 from corridor.views import listings
 from corridor.views.contexts import RunSet
-from corridor.views.details import RunDetail, detail_of
+from corridor.views.details import Request as RequestDetail
+from corridor.views.details import RunDetail, detail_of, request_details
 from corridor.views.insights import Trends, trends
 from corridor.views.timeline import Timeline
 
 _REST = 100  # totals are kept this many times as long as they took, so charts use a hundredth of the server at most
 _FACTS = 500
+_REQUESTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +78,7 @@ class Reader:
             return row
         raise NotFound(f"there is no run {id[:200]!r}")
 
-    async def request(self, id: str) -> Request:
+    async def request(self, id: str) -> RequestDetail:
         row = await self.service.store.request(self.tenant, id) if is_label(id) else None
         if row is None or not await self._owns(row.run):
             raise NotFound(f"there is no request {id[:200]!r}")
@@ -97,9 +103,22 @@ class Reader:
         """A fork has its parent's context, unless it has been erased."""
         return [self._row(row) for row in await listings.forks_of(self._sql, run) if await self._owns(row.number)]
 
-    async def open_requests(self, after: tuple[float, str], limit: int) -> list[Request]:
+    async def open_requests(self, after: tuple[float, str], limit: int) -> list[RequestDetail]:
         rows = await listings.open_requests(self._sql, await self._runs(), self.service.clock(), after, limit)
         return await self._requests(rows)
+
+    async def requests_for(self, person: Principal, after: tuple[float, str], limit: int) -> list[RequestDetail]:
+        """The open requests on which this person's decision would count."""
+        runs, now = await self._runs(), self.service.clock()
+        found: list[RequestRow] = []
+        while self.decides and len(found) < limit:
+            rows = await listings.open_requests(self._sql, runs, now, after, _REQUESTS)
+            if not rows:
+                break
+            found += [row for row in rows if await self._is_for(person, row)]
+            after = rows[-1].created_at, rows[-1].id
+            await asyncio.sleep(0)
+        return await self._requests(found[:limit])
 
     async def count_open_requests(self, limit: int) -> int:
         count, _ = await listings.count_open_requests(self._sql, await self._runs(), self.service.clock(), limit)
@@ -116,6 +135,16 @@ class Reader:
             found = await trends(self._sql, await self._runs(), since, seconds, count)
             self.service.trends[key] = began + min((time.monotonic() - began) * _REST, 300), found
         return found
+
+    async def caps(self, name: str | None, limit: int) -> list[CapUse]:
+        self.require_whole_tenant("reading caps")
+        if name is not None and not is_label(name):
+            return []
+        return await self.service.app.caps(tenant=self.tenant, name=name, limit=limit)
+
+    async def pauses(self, *, history: bool = False) -> list[Pause]:
+        self.require_whole_tenant("reading pauses")
+        return await self.service.app.pauses(tenant=self.tenant, history=history)
 
     async def metrics(self) -> bytes:
         self.require_whole_tenant("reading metrics")
@@ -161,6 +190,12 @@ class Reader:
             return {"verdict": "expired"} if has_expired else None
         decision = {"verdict": "withdrawn"} | (loads(as_bytes(row.decision)) if row and row.decision else {})
         return redaction.redact_decision(decision) if self.redacts else decision
+
+    async def open_in_place_of(self, request: Request) -> RequestDetail | None:
+        """The request as it stands now; or the one that an edit has replaced it with; or None, if neither is open."""
+        run = await self.run(request.run_id)
+        rows = await self.service.store.requests(self.tenant, run=run.number, limit=None)
+        return next(iter(await self._requests([row for row in rows if row.path == request.path])), None)
 
     async def is_for_a_check(self, request: Request, run: int) -> bool:
         """Whether it holds a value that a check has not passed.
@@ -235,17 +270,23 @@ class Reader:
     async def _owns(self, run: int) -> bool:
         return not self.scope or self.admits(await starts.started_of(self._sql, run))
 
+    async def _is_for(self, person: Principal, row: RequestRow) -> bool:
+        request = request_from(row)
+        if self.scope and await self.is_for_a_check(request, row.run):
+            return False
+        return request.is_for(person.name, person.groups)
+
     def _row(self, row: RunRow) -> RunRow:
         return replace(row, reason=redaction.redact_reason(row.status, row.reason)) if self.redacts else row
 
     def _event(self, run: RunRow, event: Event) -> Event:
         return redaction.redact_event(event, self.service.flows.get(run.flow)) if self.redacts else event
 
-    async def _requests(self, rows: Sequence[RequestRow]) -> list[Request]:
-        requests = await requests_from(self._sql, rows)
+    async def _requests(self, rows: Sequence[RequestRow]) -> list[RequestDetail]:
+        requests = await request_details(self._sql, rows)
         return [await self._request(request, row.run) for request, row in zip(requests, rows, strict=True)]
 
-    async def _request(self, request: Request, run: int) -> Request:
+    async def _request(self, request: RequestDetail, run: int) -> RequestDetail:
         if not self.redacts:
             return request
         is_held = _is_review(request) and (not self.decides or await self.is_for_a_check(request, run))

@@ -14,7 +14,7 @@ from corridor.agent.agent import Agent
 from corridor.errors import Report
 from corridor.events import Event, kind_of
 from corridor.flows.flow import Flow
-from corridor.runtime.requests import Request
+from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail
 
 CHECK_STEPS = ("input_checks", "output_checks", "checks")
@@ -42,13 +42,14 @@ _FIELDS: dict[str, tuple[str, ...]] = {
     events.RUN_STARTED: ("flow", "input", "context"),
     events.RUN_RESUMED: ("reopen",),
     events.RUN_DONE: ("output",),
-    events.READ_DONE: ("args", "value"),
-    events.READ_FAILED: ("args",),
-    events.WRITE_STARTED: ("args",),
-    events.WRITE_DONE: ("args", "value", "how"),
-    events.WRITE_FAILED: ("args",),
+    events.READ_DONE: ("args", "money", "value"),
+    events.READ_FAILED: ("args", "money"),
+    events.WRITE_STARTED: ("args", "money"),
+    events.WRITE_DONE: ("args", "money", "value", "how"),
+    events.WRITE_FAILED: ("args", "money"),
     events.SLEEP_STARTED: ("until",),
     events.REQUEST_OPENED: ("id", "kind", "tool", "expires_at"),
+    events.REQUEST_VOTED: ("id", "by", "groups", "at"),
     events.REQUEST_DECIDED: _DECISION,
 }
 _REASONS = {
@@ -82,7 +83,7 @@ def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
     elif event.type == events.REQUEST_OPENED and data.get("kind") == "question":
         names += ["reason", "schema"]
     elif event.type == events.REQUEST_OPENED and data.get("kind") == "approval" and "tool" in data:
-        names += ["reason", "args"]
+        names += ["reason", "args", "money"]
     shown = {name: data[name] for name in names if name in data}
     if "error" in data:
         shown["error"] = _redact_error(data["error"])
@@ -100,10 +101,11 @@ def _redact_error(error: dict[str, Any]) -> dict[str, Any]:
     return {"type": "Failed", "code": None, "reason": _REASONS["failed"]}
 
 
-def redact_request(request: Request, *, is_held: bool) -> Request:
+def redact_request(request: RequestDetail, *, is_held: bool) -> RequestDetail:
     """With `is_held`, it is a review of something that must reach them only once it is approved."""
+    request = replace(request, votes=[replace(vote, note="") for vote in request.votes])  # as in a decision
     if is_held:
-        return replace(request, args={}, reason="a person is reviewing this")
+        return replace(request, args={}, shown={}, money={}, reason="a person is reviewing this")
     if request.kind == "in_doubt":
         return replace(request, reason="it is not known whether this happened", waiting=0)  # others' runs wait
     return request
@@ -114,7 +116,7 @@ def redact_decision(decision: dict[str, Any]) -> dict[str, Any]:
     return {name: decision[name] for name in _DECISION if name in decision}
 
 
-def redact_detail(detail: RunDetail, requests: list[Request]) -> RunDetail:
+def redact_detail(detail: RunDetail, requests: list[RequestDetail]) -> RunDetail:
     """`requests` are its open ones, already redacted."""
     remaining = [f"a person's decision on {request.tool or request.kind} [{request.id}]" for request in requests]
     if detail.report.remaining and not remaining:

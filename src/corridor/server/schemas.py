@@ -21,7 +21,11 @@ def schema_of(codec: Codec[Any], mode: Literal["validation", "serialization"] = 
 def input_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
     if not getattr(flow, "takes_input", True):
         return {"type": "null"}
-    return schema_of(codec_for(getattr(flow, "tool_input", flow.input.annotation)))
+    return schema_of(codec_for(input_type(flow)))
+
+
+def input_type(flow: Flow[Any, Any]) -> Any:
+    return getattr(flow, "tool_input", flow.input.annotation)
 
 
 def allows_null(schema: Mapping[str, Any]) -> bool:

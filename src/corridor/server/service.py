@@ -21,6 +21,7 @@ from corridor.server.settings import Quota, Webhook
 from corridor.server.tables import server_sql
 from corridor.server.webhook_sender import WebhookSender
 from corridor.store.protocol import RunRow, Store
+from corridor.views.amounts import AppAmounts
 from corridor.views.insights import Trends
 
 log = logging.getLogger("corridor")
@@ -32,6 +33,7 @@ class Service:
     ) -> None:
         self.app = app
         self.registry = app.runtime.registry
+        self.amounts = AppAmounts(self.registry)
         self.clock = app.runtime.now
         # A flow that is only reached through another is not offered: calling it directly would skip that one's checks.
         self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in self.registry.roots if isinstance(f, Flow)}

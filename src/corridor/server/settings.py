@@ -10,7 +10,8 @@ from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from corridor.errors import UsageError
-from corridor.server.tables.access import Role, check_groups
+from corridor.runtime.requests import check_groups
+from corridor.server.tables.access import Role
 from corridor.values.counts import check_count
 from corridor.values.labels import check_label
 

@@ -29,6 +29,7 @@ from corridor.tools.secrets import resolve_secrets, what_went_wrong
 from corridor.tools.stop_switch import wait_while_paused
 from corridor.tools.turns import Turn, said_happened
 from corridor.tools.waiting import Waits, stop_waiting
+from corridor.values.money import Amounts
 from corridor.values.packing import Json, loads, unpack
 
 
@@ -296,7 +297,8 @@ class Write:
         why = "; ".join(filter(None, [evidence.why_unknown(write), self._doubt, evidence.may_still_land(self._facts)]))
         subject = {"tool": write.tool.name, "key": row.key, **write.shown()}
         subject["reason"] = f"it is not known whether this happened: {why}"
-        subject["schema"] = write.tool.result.adapter.json_schema()
+        result = write.tool.result
+        subject["schema"] = Amounts.within(result.annotation).mark(result.adapter.json_schema())
         stop_waiting(self._effect)
         try:
             found = await ask_person(self._effect, "in_doubt", subject, accept, topic=row.attempt, wakeable=True)

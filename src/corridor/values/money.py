@@ -15,6 +15,7 @@ from corridor.values.packing import Json
 
 # Babel's English has only these currencies' codes.
 _SYMBOLS = {"BHD": "BD", "JOD": "JD", "KWD": "KD", "OMR": "RO", "TND": "DT"}
+_SCHEMA_KEYWORD = "x-money"
 _TYPED = re.compile(
     r"(?P<sign>-?)\s*(?P<before>[^\d.,\s-]*)\s*(?P<sign2>-?)(?P<number>[0-9.,]{1,40})\s*(?P<after>[^\d\s]*)"
 )
@@ -111,6 +112,22 @@ class Amounts:
     def of(cls, fields: Mapping[str, Any], owner: str) -> Amounts:
         return cls(dict(_places(fields, (), owner)))
 
+    @classmethod
+    def within(cls, kind: Any) -> Amounts:
+        """In a value of any type, which may itself be an amount. It is taken to be the field `value`."""
+        return cls.of({"value": kind}, getattr(kind, "__name__", "this type"))
+
+    @classmethod
+    def in_schema(cls, schema: Mapping[str, Json]) -> Amounts:
+        """What `mark` recorded."""
+        marks = schema.get(_SCHEMA_KEYWORD, ())
+        return cls({tuple(mark["place"]): Money(**mark["money"]) for mark in marks})
+
+    def mark(self, schema: dict[str, Json]) -> dict[str, Json]:
+        """A JSON Schema that says where these are, so that a form can be made without the type."""
+        marks = [{"place": list(place), "money": dataclasses.asdict(money)} for place, money in self.places.items()]
+        return schema | {_SCHEMA_KEYWORD: marks} if marks else schema
+
     def units(self, data: Json) -> dict[str, Unit]:
         """The unit of each amount in packed data, by its dotted path, such as `lines.0.cents`."""
         found = {}
@@ -152,6 +169,13 @@ def from_people(value: Any, units: Mapping[str, Unit], path: str = "") -> Any:
     if isinstance(value, list):
         return [from_people(item, units, f"{path}.{index}") for index, item in enumerate(value)]
     return value
+
+
+def read_amounts(value: Any, amounts: Amounts) -> Any:
+    """`from_people`, for a value whose type gave `Amounts.within`."""
+    if not amounts.places:
+        return value
+    return from_people({"value": value}, amounts.units({"value": value}))["value"]
 
 
 def fields_of(kind: Any) -> dict[str, Any]:

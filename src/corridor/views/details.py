@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corridor.errors import Report
 from corridor.kernel.budget import Usage
 from corridor.kernel.failures import decode_report
+from corridor.kernel.votes import Need
+from corridor.runtime import requests
 from corridor.runtime.ownership import ending_of
-from corridor.runtime.requests import Request, requests_from
 from corridor.runtime.results import Status, info_from
-from corridor.store.protocol import RunRow, Store
+from corridor.store.protocol import RequestRow, RunRow, Sql, Store
 from corridor.store.reader import first_event
 from corridor.values.packing import unpack
 
 _MOST_REQUESTS = 100
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request(requests.Request):
+    """`shown` is `args` with amounts as people read them. `still_needed` is `needs`, less the votes so far."""
+
+    # OpenAPI takes its name from this class, and generated clients depend on that.
+
+    shown: dict[str, Any]
+    still_needed: list[Need]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +70,18 @@ async def detail_of(store: Store, run: RunRow) -> RunDetail:
         input=unpack(started.get("input")),
         output=unpack(ending.get("output")),
         report=decode_report(ending["report"]) if "report" in ending else Report(),
-        requests=await requests_from(store.sql, rows),
+        requests=await request_details(store.sql, rows),
     )
+
+
+async def request_details(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:
+    details = []
+    for request in await requests.requests_from(sql, rows):
+        left = [replace(need, approvers=need.missing(request.votes, request.starters)) for need in request.needs]
+        own = {field.name: getattr(request, field.name) for field in fields(request)}
+        still_needed = [need for need in left if need.approvers]
+        details.append(Request(**own, shown=request.shown_args, still_needed=still_needed))
+    return details
 
 
 def _summary_fields(run: RunRow) -> dict[str, Any]:

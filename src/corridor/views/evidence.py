@@ -9,6 +9,7 @@ from typing import Any
 from corridor.events import Event
 from corridor.runtime.requests import Request
 from corridor.values.packing import unpack
+from corridor.views.amounts import AppAmounts
 from corridor.views.trace import GateVerdict, Span, build_trace
 
 _MOST_FINDINGS = 12
@@ -21,34 +22,38 @@ class Evidence:
     input: Any
     context: Any
     gates: list[GateVerdict]
+    shadows: list[GateVerdict]
     findings: list[Span]
     is_partial: bool
     words: str
 
 
-def evidence_for(request: Request, journal: Sequence[Event]) -> Evidence:
+def evidence_for(request: Request, journal: Sequence[Event], amounts: AppAmounts) -> Evidence:
     """`journal` is the run's first event, and then its latest ones."""
     started = journal[0].data if journal else {}
-    spans = list(build_trace(journal).walk())
+    root = build_trace(journal)
+    amounts.show_in(root)
+    spans = list(root.walk())
     held = next((span for span in reversed(spans) if span.path == request.path), None)
     earlier = [span for span in spans if span is not held and span.started_at <= request.created_at]
     findings = [span for span in earlier if span.kind in ("read", "write", "step") and span.seconds is not None]
     has_gap = len(journal) > 1 and journal[1].seq > 2
     return Evidence(
-        unpack(started.get("input")),
+        root.input,
         unpack(started.get("context")),
-        _gates_of(held, request) if held else [],
+        _round_for(request, held, held.gates) if held else [],
+        _round_for(request, held, held.shadows) if held else [],
         findings[-_MOST_FINDINGS:],
         has_gap or len(findings) > _MOST_FINDINGS,
         _last_words(earlier),
     )
 
 
-def _gates_of(write: Span, request: Request) -> list[GateVerdict]:
+def _round_for(request: Request, write: Span, verdicts: list[GateVerdict]) -> list[GateVerdict]:
     """The round of verdicts that led to this request. An edit or an approval makes the gates run again."""
     asked_at = next((asked.at for asked in write.requests if asked.id == request.id), request.created_at)
-    latest = max((gate.at for gate in write.gates if gate.at <= asked_at), default=None)
-    return [gate for gate in write.gates if gate.at == latest]
+    latest = max((gate.at for gate in verdicts if gate.at <= asked_at), default=None)
+    return [gate for gate in verdicts if gate.at == latest]
 
 
 def _last_words(spans: Sequence[Span]) -> str:

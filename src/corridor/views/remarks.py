@@ -12,7 +12,7 @@ _HOW = {
     "resolved": "a person confirmed that it happened",
 }
 _FIXED: dict[str, str] = {
-    events.WRITE_REFUSED: "another call moved its key first, so this attempt was not made",
+    events.WRITE_REFUSED: "an attempt was held back by its key, a cap or a pause, and nothing was sent",
     events.STORE_RESTORED: "the store was restored from a backup",
     events.CODE_DRIFTED: "the code now asks for this with other input, and was given the recorded result",
     events.MODEL_INTERRUPTED: "a call was interrupted, and its cost is estimated",
@@ -24,20 +24,29 @@ def remarks_on(event: Event) -> list[str]:
         return [_FIXED[event.type]]
     if event.type in events.OUTCOMES:
         return _on_outcome(event)
-    if (waiting := events.QUEUE_WAITING.of(event)) and waiting["for"]:
-        return [f"waited for {waiting['for']}"]
-    if cleared := events.TURN_CLEARED.of(event):
-        happened = "happened" if cleared["happened"] else "did not happen"
-        return [f"a person found that the write ahead, of the run {cleared['run']}, {happened}"]
-    if missed := events.WRITE_MISSED.of(event):
-        return [f"an attempt did not happen: {missed['reason']}"]
-    if unknown := events.WRITE_UNKNOWN.of(event):
-        return [f"an attempt's outcome was unknown: {unknown['reason']}"]
-    if retried := events.SCOPE_RETRIED.of(event):
-        return [f"retried after: {retried['error']['reason']}"]
-    if cut := events.GROUP_CUT.of(event):
-        return [f"stopped early: {', '.join(cut['keys'])}"]
+    data = event.data  # a field may have been erased, or withheld from an end user
+    match event.type:
+        case events.QUEUE_WAITING if data.get("for"):
+            return [f"waited for {data['for']}"]
+        case events.WRITE_PAUSED:
+            who = f" by {data['by']}" if "by" in data else ""
+            return [_because(f"its tool was paused{who}", data.get("reason"))]
+        case events.TURN_CLEARED if "happened" in data:
+            happened = "happened" if data["happened"] else "did not happen"
+            return [f"a person found that the write ahead, of the run {data['run']}, {happened}"]
+        case events.WRITE_MISSED:
+            return [_because("an attempt did not happen", data.get("reason"))]
+        case events.WRITE_UNKNOWN:
+            return [_because("an attempt's outcome was unknown", data.get("reason"))]
+        case events.SCOPE_RETRIED:
+            return [_because("retried after", data.get("error", {}).get("reason"))]
+        case events.GROUP_CUT:
+            return [_because("stopped early", ", ".join(data.get("keys", ())))]
     return []
+
+
+def _because(remark: str, reason: str | None) -> str:
+    return f"{remark}: {reason}" if reason else remark
 
 
 def _on_outcome(event: Event) -> list[str]:

@@ -114,11 +114,13 @@ class Timeline:
         new_id: str | None = None,
         budget: Budget | None = None,
         writes: Literal["ask", "gates"] = "ask",
+        by: str | None = None,
     ) -> Result[Any]:
         """Run a copy from a checkpoint: by default from the last change, or else from the start.
 
         `state` sets fields there, without their reducers. `changes` gives other results for checkpoints up to there;
-        that of "start" is the input. Both are checked against their types before the fork exists.
+        that of "start" is the input. Both are checked against their types before the fork exists. `by` is who
+        forks it.
         """
         self._app.runtime.registry.flow(self._name)
         points = [(self.checkpoint(where), value) for where, value in (changes or {}).items()]
@@ -134,7 +136,14 @@ class Timeline:
         if state is not None:
             values[origin.path] = self._checked(origin, self._with_state(origin, state, values))
         return await self._app.fork(
-            self.id, tenant=self.tenant, at=origin.at, changes=values, new_id=new_id, budget=budget, writes=writes
+            self.id,
+            tenant=self.tenant,
+            at=origin.at,
+            changes=values,
+            new_id=new_id,
+            budget=budget,
+            writes=writes,
+            by=by,
         )
 
     def diff(self, other: Timeline) -> Diff:

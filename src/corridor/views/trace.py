@@ -5,7 +5,7 @@ It reads events alone, so it needs none of the run's code. Any payload may have 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -13,7 +13,9 @@ from corridor import events
 from corridor.events import Event, kind_of, name_in
 from corridor.kernel.budget import Spend, Usage
 from corridor.kernel.history import SCOPES
+from corridor.kernel.votes import Need, Vote, is_same_name, needs_from, votes_from
 from corridor.store.protocol import ENDED
+from corridor.values.money import Unit, units_from, with_money
 from corridor.values.packing import Json, as_json, unpack
 from corridor.views.remarks import remarks_on
 
@@ -43,7 +45,10 @@ class GateVerdict:
 
 @dataclass(slots=True)
 class Asked:
-    """A request to a person. `verdict` is None while it is open."""
+    """A request to a person. `verdict` is None while it is open. `edits` has amounts as people read them.
+
+    `votes` are the approvals so far, if it `needs` more than any one person.
+    """
 
     id: str
     kind: str
@@ -55,6 +60,8 @@ class Asked:
     decided_at: float | None = None
     edits: dict[str, Any] = field(default_factory=dict)
     happened: bool | None = None
+    needs: Sequence[Need] = ()
+    votes: Sequence[Vote] = ()
 
 
 @dataclass(slots=True)
@@ -80,6 +87,13 @@ class Span:
     requests: list[Asked] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     children: list[Span] = field(default_factory=list)
+    shadows: list[GateVerdict] = field(default_factory=list)  # what gates said that are not enforced
+    money: dict[str, Unit] = field(default_factory=dict)  # the unit of each amount in `input`, by its dotted path
+
+    @property
+    def shown_input(self) -> Any:
+        """`input`, with amounts as people read them."""
+        return with_money(self.input, self.money)
 
     def walk(self) -> Iterator[Span]:
         """This span and all below it, parents first."""
@@ -116,6 +130,8 @@ class TraceBuilder:
         span = self._spans.get(event.path)
         if span is None or (kind == span.kind and kind not in SCOPES and span.seconds is not None):
             span = self._open(event.path, kind, event)
+        if "money" in event.data and event.type != events.REQUEST_DECIDED:
+            span.money = units_from(event.data)
         if kind == "request":
             _add_request(span, event)
         elif event.type in events.OUTCOMES:
@@ -151,6 +167,8 @@ class TraceBuilder:
         root, data = self.root, event.data
         if event.type == events.RUN_STARTED:
             root.name, root.started_at, root.input = data.get("flow", ""), event.at, _readable(data.get("input"))
+            if starter := data.get("by"):
+                root.remarks.append(f"started by {starter}")
             if fork := data.get("fork"):
                 root.remarks.append(f"forked from {fork['parent']} at event {fork['at']}")
         elif event.type == events.RUN_RESUMED:
@@ -195,9 +213,12 @@ def _mark(span: Span, event: Event) -> None:
     if event.type in _STARTS:
         span.input = _readable(event.data.get("args", event.data.get("input")))
     elif sleep := events.SLEEP_STARTED.of(event):
-        span.output = sleep["until"]
+        span.output = sleep.get("until")
     elif gates := events.WRITE_GATES.of(event):
-        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates["verdicts"]]
+        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("verdicts", ())]
+        span.shadows += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("shadow", ())]
+    elif event.type == events.WRITE_PAUSED:
+        span.status = "waiting"
     elif event.type in events.ATTEMPTS:
         span.status = "unknown"
     elif event.type == events.WRITE_MISSED:
@@ -205,18 +226,33 @@ def _mark(span: Span, event: Event) -> None:
 
 
 def _add_request(span: Span, event: Event) -> None:
-    data = event.data
+    data, id = event.data, event.data.get("id", "")
     if event.type == events.REQUEST_OPENED:
-        span.requests.append(Asked(data.get("id", ""), data.get("kind", ""), data.get("reason", ""), event.at))
+        span.requests.append(Asked(id, data.get("kind", ""), data.get("reason", ""), event.at, needs=needs_from(data)))
         span.input = _readable(data["args"]) if "args" in data else span.input
         return
-    for asked in span.requests:
-        if asked.id == data.get("id", "") and asked.verdict is None:
-            asked.verdict, asked.by, asked.note = data.get("verdict", "decided"), data.get("by"), data.get("note", "")
-            asked.decided_at, asked.happened = data.get("at", event.at), data.get("happened")
-            before = span.input if isinstance(span.input, dict) else {}
-            edits = _readable(data.get("args") or {})
-            asked.edits = {name: value for name, value in edits.items() if (name, value) not in before.items()}
+    asked = next((each for each in span.requests if each.id == id and each.verdict is None), None)
+    if asked is None:
+        return
+    if voted := events.REQUEST_VOTED.of(event):
+        others = [vote for vote in asked.votes if not is_same_name(vote.by, voted["by"])]
+        asked.votes = (*others, Vote(voted["by"], tuple(voted["groups"]), voted["at"], voted.get("note", "")))
+    elif event.type == events.REQUEST_DECIDED:
+        note_decision(asked, {"at": event.at} | data, span.input if isinstance(span.input, dict) else {}, span.money)
+
+
+def note_decision(asked: Asked, decision: Mapping[str, Json], args: dict[str, Any], money: Mapping[str, Unit]) -> None:
+    """`args` and `money` are those that the request showed."""
+    asked.verdict, asked.by, asked.note = (
+        decision.get("verdict", "decided"),
+        decision.get("by"),
+        decision.get("note", ""),
+    )
+    asked.decided_at, asked.happened = decision.get("at"), decision.get("happened")
+    asked.votes = votes_from(decision) or asked.votes
+    given = _readable(decision.get("args") or {})
+    edits = {name: value for name, value in given.items() if (name, value) not in args.items()}
+    asked.edits = with_money(edits, units_from(decision) or money)
 
 
 def _settle(span: Span, stopped: bool) -> None:

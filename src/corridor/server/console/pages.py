@@ -56,17 +56,18 @@ def go(request: Request, *segments: object, **query: object) -> Response:
 async def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     caller: Caller | None = request.state.caller
     waiting = ""
+    pauses = await caller.reader.pauses() if caller and not caller.reader.scope else []
     if caller:
         count = await caller.reader.count_open_requests(_MOST_COUNTED)
         waiting = f"{count - 1}+" if count == _MOST_COUNTED else str(count or "")
-    return _render(request, template, status, waiting=waiting, **values)
+    return _render(request, template, status, waiting=waiting, pauses=pauses, **values)
 
 
 def refusal_page(request: Request, refusal: Refusal) -> Response:
     if refusal.status == 401 and request.state.uses_keys and request.method == "GET":
         wanted = local_path(request)
         return go(request, "sign-in", then=None if wanted == "/" else wanted)
-    response = _render(request, "refused.html", refusal.status, waiting="", refusal=refusal)
+    response = _render(request, "refused.html", refusal.status, waiting="", pauses=[], refusal=refusal)
     response.headers.update(refusal.headers)
     return response
 

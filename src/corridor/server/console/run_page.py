@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import secrets
 from collections.abc import AsyncIterator, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -21,7 +22,9 @@ from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import ENDED, RunRow
+from corridor.values.money import Amounts
 from corridor.values.packing import as_json, unpack
+from corridor.views.amounts import NO_AMOUNTS, AppAmounts, amounts_in, units_of_fields
 from corridor.views.routes import routes_of
 from corridor.views.timeline import Checkpoint, Timeline
 from corridor.views.trace import TraceBuilder
@@ -89,39 +92,44 @@ async def _fork(caller: Caller, run: RunRow, form: Mapping[str, str]) -> RunRow:
     key = repr(sorted(form.items()))
     if caller.reader.scope:  # they are shown no checkpoint to depart from
         return await caller.fork(run, key=key)
-    moment = _moment(await caller.reader.timeline(run), form.get("at", "1"))
-    edited = fields.edits(moment.result_fields, form)
-    changes = {moment.point.at: edited.popitem()[1]} if edited else None
-    state = fields.edits(moment.state_fields, form) or None
-    return await caller.fork(run, moment.point.at, changes, state, key=key)
+    timeline = await caller.reader.timeline(run)
+    moment = _moment(timeline, form.get("at", "1"), caller.service.amounts)
+    edited = fields.edits(moment.result_fields, form, {"value": moment.point.value}, moment.result_amounts.units)
+    changes = {moment.point.at: edited["value"]} if edited else None
+    state = fields.edits(moment.state_fields, form, moment.state or {}, partial(units_of_fields, moment.state_amounts))
+    return await caller.fork(run, moment.point.at, changes, state or None, key=key)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Moment:
-    """One checkpoint, with the fields in which a fork may depart from it."""
+    """One checkpoint, with the fields in which a fork may depart from it, and where the amounts are in each part."""
 
     point: Checkpoint
     state: dict[str, Any] | None
     result_fields: list[fields.Field]
     state_fields: list[fields.Field]
+    args_amounts: Amounts
+    result_amounts: Amounts
+    state_amounts: Amounts
 
 
-def _moment(timeline: Timeline, at: str) -> Moment:
+def _moment(timeline: Timeline, at: str, amounts: AppAmounts) -> Moment:
     point = timeline.checkpoint(int(at) if at.isascii() and at.isdecimal() and len(at) < 10 else at)
-    state = None
+    state, in_state = None, NO_AMOUNTS
     with contextlib.suppress(CorridorError):  # the code has changed since, and the checkpoint is still worth seeing
-        state = as_json(timeline.state_at(point.at))
-    sets_state = state is not None and point.kind == "node" and point.error is None
-    changes_result = (
-        point.changeable and not sets_state and not (point.kind == "model" and isinstance(point.value, dict))
-    )
-    result = {"input" if point.kind == "start" else "result": point.value} if changes_result else {}
-    return Moment(
-        point,
-        state,
-        fields.from_values("result", result),
-        fields.from_values("state", state if sets_state and state else {}),
-    )
+        typed = timeline.state_at(point.at)
+        state, in_state = as_json(typed), amounts_in(type(typed))
+    flow = timeline.checkpoints[0].name
+    of_kind = {"start": amounts.of_input("flow", flow), "end": amounts.of_output("flow", flow), "node": in_state}
+    in_result = of_kind.get(point.kind, amounts.of_output(point.kind, point.name))
+    result_fields, state_fields = [], []
+    if state is not None and point.kind == "node" and point.error is None:
+        state_fields = fields.from_values("state", state, partial(units_of_fields, in_state))
+    elif point.changeable and not (point.kind == "model" and isinstance(point.value, dict)):
+        [field] = fields.from_values("result", {"value": point.value}, in_result.units)
+        result_fields = [dataclasses.replace(field, label="Input" if point.kind == "start" else "Result")]
+    in_args = amounts.of_input(point.kind, point.name)
+    return Moment(point, state, result_fields, state_fields, in_args, in_result, in_state)
 
 
 async def _show(
@@ -140,9 +148,12 @@ async def _show(
         if len(events) % 500 == 0:
             await asyncio.sleep(0)  # a long journal must not hold up other tenants
     root, started = builder.finish(), events[0].data if events else {"erased": True}
+    service.amounts.show_in(root)
     values: dict[str, Any] = {
         "run": await caller.reader.detail(run),
         "root": root,
+        "taken": service.amounts.of_input("flow", run.flow),
+        "given": service.amounts.of_output("flow", run.flow),
         "context": unpack(started.get("context")),
         "erased": "erased" in started,
         "forks": await caller.reader.forks(run),
@@ -157,8 +168,8 @@ async def _show(
         spans = waterfall.spans_of(root, view.show)
         first = min((span.started_at for span in root.walk()), default=0)
         axis = waterfall.Axis(events, first, events[-1].at if events and run.status in ENDED else service.clock())
-        shown, pager = _paged(spans, view.page)
-        values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in shown], "pager": pager, "axis": axis}
+        spans, pager = _paged(spans, view.page)
+        values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in spans], "pager": pager, "axis": axis}
     elif view.view == "flow":
         flow = service.registry.flows.get(run.flow)
         values["drawings"] = [draw(route) for route in routes_of(flow, root)] if flow else []
@@ -173,9 +184,9 @@ async def _checkpoints(caller: Caller, run: RunRow, view: View) -> dict[str, Any
     except Refusal as refusal:
         return {"moment": None, "why_not": refusal.reason}
     try:
-        moment = _moment(timeline, view.at)
+        moment = _moment(timeline, view.at, caller.service.amounts)
     except UsageError:
-        moment = _moment(timeline, "1")
+        moment = _moment(timeline, "1", caller.service.amounts)
     number = view.page if view.page > 1 else timeline.checkpoints.index(moment.point) // ROWS + 1
     points, pager = _paged(timeline.checkpoints, number)
     return {"moment": moment, "points": points, "pager": pager}

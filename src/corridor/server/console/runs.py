@@ -16,10 +16,11 @@ from corridor.server.console import fields
 from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Runner, Viewer
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.server.schemas import input_schema, schema_of
+from corridor.server.schemas import input_schema, input_type, schema_of
 from corridor.values.codec import codec_for
 from corridor.values.packing import unpack
 from corridor.views import listings
+from corridor.views.amounts import amounts_in, shown
 
 PAGE = 50
 
@@ -38,7 +39,7 @@ async def run_list(
     wanted = listings.RunFilter(status if status in listings.STATUSES else None, flow or None, q)
     listed = await runs_page(caller, wanted, cursor, PAGE)
     starts = await caller.reader.first_events(listed.items)
-    rows = [(info_from(row), _input_in(starts.get(row.number, {}))) for row in listed.items]
+    rows = [(info_from(row), _input_in(caller, starts.get(row.number, {}))) for row in listed.items]
     values = {"rows": rows, "next": listed.next, "cursor": cursor, "wanted": wanted, "statuses": listings.STATUSES}
     return await page(request, "runs.html", 200, **values)
 
@@ -53,7 +54,8 @@ async def start(caller: Runner, request: Request, form: Form) -> Response:
     flow = caller.flow(form.get("flow", ""))
     inputs, contexts = _fields(caller, flow)
     try:
-        input, context = fields.read(inputs, form), fields.read(contexts, form)
+        input = fields.read(inputs, form, _input_schema(flow))
+        context = fields.read(contexts, form, _context_schema(caller))
         if not isinstance(context, dict | None):
             raise UsageError('the context must be a JSON object, as in {"customer": "cus_9"}')
         # The form holds a nonce, so a double click starts one run.
@@ -63,15 +65,24 @@ async def start(caller: Runner, request: Request, form: Form) -> Response:
     return go(request, "runs", run.id)
 
 
-def _input_in(started: dict[str, Any]) -> Any:
-    return "Erased" if started.get("erased") else unpack(started.get("input"))
+def _input_in(caller: Caller, started: dict[str, Any]) -> Any:
+    if started.get("erased"):
+        return "Erased"
+    return shown(unpack(started.get("input")), caller.service.amounts.of_input("flow", started.get("flow", "")))
+
+
+def _input_schema(flow: Flow[Any, Any]) -> dict[str, Any]:
+    return amounts_in(input_type(flow)).mark(input_schema(flow))
+
+
+def _context_schema(caller: Caller) -> dict[str, Any]:
+    kind = caller.service.context_type or dict[str, Any] | None
+    return amounts_in(kind).mark(schema_of(codec_for(kind)))
 
 
 def _fields(caller: Caller, flow: Flow[Any, Any]) -> tuple[list[fields.Field], list[fields.Field]]:
-    declared = caller.service.context_type
-    schema = schema_of(codec_for(declared or dict[str, Any] | None))
-    contexts = fields.from_schema("context", schema, "Context") if caller.vouches else []
-    inputs = fields.from_schema("input", input_schema(flow), "Input")
+    contexts = fields.from_schema("context", _context_schema(caller), "Context") if caller.vouches else []
+    inputs = fields.from_schema("input", _input_schema(flow), "Input")
     return inputs, [field for field in contexts if field.key not in caller.principal.context]
 
 

@@ -58,7 +58,7 @@ async def _enter(request: Request, key: access.Key | None, then: str, problem: s
     service = request.state.service
     token = await access.open_session(server_sql(service.store), service.clock(), key, "cookie", SESSION_SECONDS)
     # Only ever one of our own pages, so that a crafted link cannot lead elsewhere after a real sign-in.
-    ours = re.fullmatch(r"/(approvals|runs|insights|memory|start)(/[^/\\]+)?", then)
+    ours = re.fullmatch(r"/(approvals|runs|insights|policy|memory|start)(/[^/\\]+)?", then)
     response = RedirectResponse(link(request) + (quote(then[1:], safe="/%", errors="replace") if ours else ""), 303)
     set_cookie(request, response, SESSION_COOKIE, token, SESSION_SECONDS)
     return response

@@ -82,7 +82,7 @@ def _matches(span: Span, wanted: str) -> bool:
         "all": True,
         "models": span.kind == "model",
         "tools": span.kind in ("read", "write"),
-        "decisions": span.kind == "note" or bool(span.gates or span.requests),
+        "decisions": span.kind == "note" or bool(span.gates or span.shadows or span.requests),
         "problems": span.status not in ("done", "running", "waiting"),
     }[wanted]
 

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from corridor.kernel.budget import Usage
 from corridor.runtime.requests import Request
 from corridor.values.packing import as_json
+from corridor.views.amounts import amounts_at, shown
 
 # Controls, surrogates, and what reorders or hides text: with these, a ticket could show one amount and mean another.
 _UNSEEN = re.compile(
@@ -44,11 +45,26 @@ def line(value: Any, width: int = 160) -> str:
     return "" if value is None else clip(" ".join(text(value, None)[: width * 2].split()), width)
 
 
-def gist(args: dict[str, Any]) -> str:
-    """Arguments in a narrow column: numbers come first, as one of them is likely to be the amount."""
+def amounts(request: Request) -> list[str]:
+    """Its own amounts; or else those within its lists and records, which its own would usually add up."""
+    found = amounts_at(request.args, request.money)
+    return [amount for path, amount in found.items() if "." not in path] or list(found.values())
+
+
+def approval(request: Request) -> str:
+    """The words on its button."""
+    found = amounts(request)
+    if len(found) > 3:
+        return f"Approve {len(found)} amounts"
+    return f"Approve {' and '.join(found)}".strip()
+
+
+def gist(request: Request) -> str:
+    """Its arguments in a narrow column: money first, and then numbers, as one of them may be an amount."""
+    args = {name: value for name, value in request.shown_args.items() if name not in request.money}
     numbers = [f"{value} {name}" for name, value in args.items() if type(value) in (int, float, Decimal)]
     rest = [line(value, 60) for value in args.values() if type(value) not in (int, float, Decimal)]
-    return clip(" · ".join(filter(None, numbers + rest)), 160)
+    return clip(" · ".join(filter(None, amounts(request)[:3] + numbers + rest)), 160)
 
 
 def compact(value: Any) -> str:
@@ -116,5 +132,21 @@ def since(at: float, now: float) -> str:
 
 FILTERS = {
     function.__name__: function
-    for function in (text, line, gist, compact, clip, label, heading, number, dollars, cost, duration, utc, since)
+    for function in (
+        text,
+        line,
+        gist,
+        approval,
+        shown,
+        compact,
+        clip,
+        label,
+        heading,
+        number,
+        dollars,
+        cost,
+        duration,
+        utc,
+        since,
+    )
 }

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
-from corridor.errors import UsageError
+from corridor.runtime.requests import check_groups
 from corridor.store.protocol import Dialect, Sql, matching
-from corridor.values.labels import check_label
 
 Role: TypeAlias = Literal["viewer", "runner", "approver", "admin"]
 
@@ -48,13 +47,6 @@ class Key:
     groups: tuple[str, ...] = ()
 
 
-def check_groups(groups: Iterable[str]) -> tuple[str, ...]:
-    """Each name once, in order."""
-    if isinstance(groups, str | bytes) or not isinstance(groups, Iterable):
-        raise UsageError(f'groups= takes a list of names, as in groups=["finance"]; got {groups!r}')
-    return tuple(sorted({check_label(group, "group") for group in groups}))
-
-
 async def create_key(
     sql: Sql,
     now: float,
@@ -63,7 +55,7 @@ async def create_key(
     name: str | None = None,
     context: dict[str, Any] | None = None,
     vouches: bool = False,
-    groups: Iterable[str] = (),
+    groups: Sequence[str] = (),
 ) -> tuple[Key, str]:
     """Returns the key and its secret, which cannot be had again."""
     handle = secrets.token_hex(6)

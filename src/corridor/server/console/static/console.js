@@ -88,9 +88,25 @@ document.addEventListener("keydown", (event) => {
 
 const approve = document.querySelector("[data-edited]");
 const unedited = approve?.textContent;
+const isEdited = (field) => field.value !== field.defaultValue;
+
+// As the server will read it. `data-zero` is no money in the field's currency, such as $0.00.
+function asMoney(field) {
+  const [, symbol, zeros = ""] = field.dataset.zero.match(/^(.*?)0(?:\.(0+))?$/);
+  const typed = field.value.replace(symbol.trim(), "").trim().match(/^(\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d+))?$/);
+  const [, whole, fraction = ""] = typed ?? [];
+  if (!typed || fraction.length > zeros.length) return null;
+  const point = zeros && `.${fraction.padEnd(zeros.length, "0")}`;
+  return symbol + BigInt(whole.replaceAll(",", "")).toLocaleString("en-US") + point;
+}
+
 approve?.form.addEventListener("input", () => {
-  const edited = all("[data-edits] :is(input, textarea)").some((field) => field.value !== field.defaultValue);
-  approve.textContent = edited ? approve.dataset.edited : unedited;
+  const edited = all("[data-edits] :is(input, textarea)").filter(isEdited);
+  const amounts = all("[data-edits] [data-zero]").map(asMoney);
+  // Any other field may be the currency.
+  const areKnown = edited.every((field) => field.dataset.zero) && amounts.every(Boolean);
+  if (!edited.length) approve.textContent = unedited;
+  else approve.textContent = areKnown ? `Approve ${amounts.join(" and ")} with edits` : approve.dataset.edited;
 });
 
 document.getElementById("theme")?.addEventListener("click", () => {
