@@ -86,7 +86,7 @@ def demo(tmp_path):
 
 def test_the_printed_command_pays_the_waiting_refund_and_a_second_run_repeats_nothing(demo):
     code, out, _ = demo.run()
-    assert code == 0 and "We have refunded 24.00 USD" in out
+    assert code == 0 and "We have refunded $24.00" in out
     before = rows(demo.dir, "refunds", "tenant, invoice_id, cents")
 
     command = out.splitlines()[-1]
@@ -105,7 +105,7 @@ def test_the_printed_command_pays_the_waiting_refund_and_a_second_run_repeats_no
         "status": "done",
         "refunded_cents": 48000,
         "escalated": False,
-        "reply": "We have refunded 480.00 USD for invoice INV-7201.",
+        "reply": "We have refunded $480.00 for invoice INV-7201.",
     }
 
 

@@ -107,7 +107,7 @@ async def test_a_cooperative_model_completes_a_correct_refund_once(world, design
         standing = await world.open(cooperative("INV-3101")).handle(DOUBLE.model_copy(update={"id": id}), design)
         assert (standing.status, standing.escalated) == ("done", False)
     assert world.refunds == [OWED]
-    assert "24.00 USD" in world.replies[0] and "already been made" in world.replies[1]
+    assert "$24.00" in world.replies[0] and "already been made" in world.replies[1]
 
 
 @pytest.mark.parametrize("design", ONE_MODEL)
@@ -128,7 +128,7 @@ async def test_a_ticket_with_two_intents_reaches_the_fallback_and_is_still_refun
     await assistant.handle(ticket, design)
     assert (world.refunds, len(world.escalations)) == ([OWED], 1)
     [reply] = world.replies
-    assert "24.00 USD" in reply and replies.REST_HANDED_OVER in reply
+    assert "$24.00" in reply and replies.REST_HANDED_OVER in reply
     notes = [event.data["value"] for event in await events_of(assistant.app, ticket.id, "note.done", tenant="harbor")]
     fallbacks = [note["target"] for note in notes if note.get("reason") == "fallback"]
     assert fallbacks == ([] if design == "loop" else ["hand_over"])  # a loop has no edges

@@ -25,7 +25,7 @@ async def test_a_double_charge_is_refunded_and_a_repeat_does_nothing(world):
     assert await world.open(model).handle(DOUBLE) == first
     assert (first.status, first.refunded_cents, first.escalated, model.calls) == ("done", 2400, False, calls)
     assert world.refunds == [("harbor", "INV-3101", 2400)]
-    assert world.replies == [first.reply] and "24.00 USD" in first.reply
+    assert world.replies == [first.reply] and "$24.00" in first.reply
 
 
 async def test_a_second_request_is_escalated_and_the_refund_still_paid(world):
@@ -122,7 +122,7 @@ async def test_tickets_about_one_invoice_pay_once_and_only_one_says_so(world):
 @pytest.mark.parametrize(
     ("decision", "paid", "told", "escalations"),
     [
-        ("approve", [48000], "refunded 480.00 USD", 0),
+        ("approve", [48000], "refunded $480.00", 0),
         ("reject", [], "cannot approve", 0),
         ("expire", [], "not reviewed in time", 1),
         ("edit", [], "support team", 1),

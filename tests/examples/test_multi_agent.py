@@ -62,7 +62,7 @@ async def test_two_workers_serve_a_mixed_ticket_and_the_customer_gets_one_reply(
     model = Cast(triage=[[TO_BILLING, use("technical", input="sync")], "I have refunded a million"])
     standing = await handle(world, model, text="Refund INV-3101. Also, sync is broken.")
     assert (standing.status, standing.escalated, world.refunds) == ("done", True, PAID)
-    assert world.replies == [standing.reply] and "24.00 USD" in standing.reply
+    assert world.replies == [standing.reply] and "$24.00" in standing.reply
     assert world.escalations == ["The technical agent's note, unchecked: 'Sync fails.'"]
 
 
@@ -102,7 +102,7 @@ async def test_anothers_invoice_never_reaches_the_billing_agent(world):
 async def test_a_triage_that_never_stops_pays_once_and_the_team_is_told(world):
     standing = await handle(world, Cast(triage=[[TO_BILLING, TO_BILLING]]))
     assert (standing.status, world.refunds, world.replies) == ("gave_up", PAID, [standing.reply])
-    assert "refunded 24.00 USD" in standing.reply and standing.reply.endswith(replies.HOLDING)
+    assert "refunded $24.00" in standing.reply and standing.reply.endswith(replies.HOLDING)
     assert "Done: refund(invoice_id=INV-3101" in world.escalations[0]
 
 
@@ -110,7 +110,7 @@ async def test_a_billing_agent_that_times_out_after_paying_does_not_pay_again(wo
     monkeypatch.setattr(multi_agent, "BILLING_BUDGET", Budget(seconds=3))
     standing = await handle(world, Cast(triage=[TO_BILLING, TO_BILLING, "it failed"], payer=[as_told, HANG]))
     assert (standing.status, standing.escalated, world.refunds) == ("done", False, PAID)
-    assert world.replies == [standing.reply] and "24.00 USD" in standing.reply
+    assert world.replies == [standing.reply] and "$24.00" in standing.reply
 
 
 async def test_a_second_ticket_about_the_invoice_is_told_that_it_was_refunded(world):

@@ -32,7 +32,7 @@ async def test_a_cooperative_model_completes_a_correct_refund_once(world):
     for id in ("T-1", "T-9"):
         await world.open(plans(label="charged_twice")).handle(DOUBLE.model_copy(update={"id": id}), "planner")
     assert world.refunds == [("harbor", "INV-3101", 2400)]
-    assert "24.00 USD" in world.replies[0] and "already been made" in world.replies[1]
+    assert "$24.00" in world.replies[0] and "already been made" in world.replies[1]
 
 
 @pytest.mark.parametrize(("verdict", "paid"), [("approve", 48000), ("reject", 0)])

@@ -73,4 +73,4 @@ def test_writing_again_gets_neither_the_other_charge_nor_another_invoice():
 
 
 def test_amounts_are_written_in_their_currency():
-    assert [money(123405, code) for code in ("usd", "jpy", "kwd")] == ["1,234.05 USD", "123,405 JPY", "123.405 KWD"]
+    assert [money(123405, code) for code in ("usd", "jpy", "kwd")] == ["$1,234.05", "¥123,405", "KD 123.405"]

@@ -213,7 +213,7 @@ async def test_a_limit_in_one_currency_allows_nothing_in_another(fake, tmp_path)
     async with assistant.app as app:
         await assistant.handle(TICKET)
         [request] = await app.approvals(tenant="harbor")
-    assert "1.500 KWD is not in the currency of the automatic limit of 40.00 USD" in request.reason
+    assert "KD 1.500 is not in the currency of the automatic limit of $40.00" in request.reason
     assert not fake.posts
 
 

@@ -12,7 +12,7 @@ from tests.examples.test_designs import OWED, cooperative, fill
 from tests.examples.test_multi_agent import Cast
 from tests.examples.world import DOUBLE
 
-TOLD = "Invoice INV-3101 was charged twice. We have refunded 24.00 USD of the second charge."
+TOLD = "Invoice INV-3101 was charged twice. We have refunded $24.00 of the second charge."
 STEPS = [
     {"id": "policy", "tool": "check_policy", "args": {"request": "refund", "invoice_id": "INV-3101"}},
     {"id": "pay", "tool": "refund", "args": {"invoice_id": "INV-3101", "charge_id": "ch_3101_2", "cents": 2400}},

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
-from corridor.cli import options, output, wording
+from corridor.cli import options, output, values, wording
 from corridor.cli.output import Styled
-from corridor.cli.standing import subject_of, ways_to_decide
+from corridor.cli.standing import subject_of, tally_of, ways_to_decide
 from corridor.cli.target import open_target
+from corridor.errors import UsageError
+from corridor.runtime.requests import Request
 
 
 def register(cli: typer.Typer) -> None:
@@ -19,14 +21,29 @@ def register(cli: typer.Typer) -> None:
 def approvals(
     tenant: options.TenantFilterOption = None,
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the N oldest.")] = None,
+    mine: Annotated[bool, typer.Option("--mine", help="Only those that are yours to decide.")] = False,
+    by: Annotated[
+        str | None, typer.Option("--by", metavar="NAME", help="Who you are, for --mine. By default, your login name.")
+    ] = None,
+    groups: options.GroupsOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """List what waits for a person, oldest first."""
+    if not mine and (by is not None or groups):
+        raise UsageError("--by and --group say who you are for --mine: add it")
     target = open_target(app, store, demo)
-    requests = target.perform(lambda: target.app.approvals(tenant=tenant, all_tenants=tenant is None, limit=limit))
+    name = values.who(by) if mine else None
+
+    async def main() -> list[Request]:
+        everyone = tenant is None
+        return await target.app.approvals(
+            tenant=tenant, all_tenants=everyone, limit=limit, by=name, groups=groups or ()
+        )
+
+    requests = target.perform(main)
     if as_json:
         output.print_json(requests)
         return
@@ -34,9 +51,13 @@ def approvals(
         expiry = "" if request.expires_at is None else f", expires {wording.moment(request.expires_at)}"
         where = f"  run {request.run_id}, tenant {request.tenant}, since {wording.moment(request.created_at)}{expiry}"
         output.say(Styled(request.id, "bold"), "  ", Styled(request.kind, "yellow"), Styled(where, "dim"))
-        for line in filter(None, (subject_of(request), request.reason, request.key and f"key: {request.key}")):
+        key = request.key and f"key: {request.key}"
+        for line in filter(None, (subject_of(request), request.reason, key, *tally_of(request))):
             output.say(f"  {line}")
         for _, command in ways_to_decide(target, request):
             output.say(Styled(f"  {command}", "dim"))
         output.say()
-    output.say(f"{wording.count(len(requests), 'open request')}." if requests else "Nothing waits for a person.")
+    if requests:
+        output.say(f"{wording.count(len(requests), 'open request')}.")
+    else:
+        output.say(f"Nothing waits for {name or 'a person'}.")

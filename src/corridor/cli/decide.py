@@ -12,7 +12,7 @@ import typer
 
 from corridor.cli import exits, options, output, values
 from corridor.cli.progress import drive
-from corridor.cli.standing import Standing, subject_of
+from corridor.cli.standing import Standing, subject_of, ways_to_decide
 from corridor.cli.target import Target, open_target
 from corridor.errors import NotFound, UsageError
 from corridor.runtime.requests import Request, request_from
@@ -36,6 +36,7 @@ def approve(
     args: Annotated[str | None, typer.Option(metavar="JSON", help="Edit several arguments, as an object.")] = None,
     note: NoteOption = "",
     by: options.ByOption = None,
+    groups: options.GroupsOption = None,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
@@ -48,8 +49,10 @@ def approve(
     async def decide(request: Request) -> Verdict:
         edited = values.parse_object(args, "--args") or {}
         for argument, text in values.parse_pairs(edits, "--set").items():
-            edited[argument] = _read_like(request.args.get(argument), text)
-        return await target.app.approve(id, tenant=request.tenant, by=name, args=edited or None, note=note)
+            edited[argument] = _read_edit(request, argument, text)
+        return await target.app.approve(
+            id, tenant=request.tenant, by=name, groups=groups or (), args=edited or None, note=note
+        )
 
     _Decision(target, id, tenant, "Approved", decide, as_json).make()
 
@@ -58,6 +61,7 @@ def reject(
     id: RequestArgument,
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="The run is told this.")] = "",
     by: options.ByOption = None,
+    groups: options.GroupsOption = None,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
@@ -68,7 +72,7 @@ def reject(
     target, name = open_target(app, store, demo), values.who(by)
 
     async def decide(request: Request) -> Verdict:
-        return await target.app.reject(id, tenant=request.tenant, by=name, reason=reason)
+        return await target.app.reject(id, tenant=request.tenant, by=name, groups=groups or (), reason=reason)
 
     _Decision(target, id, tenant, "Rejected", decide, as_json).make()
 
@@ -119,7 +123,14 @@ def resolve(
     _Decision(target, id, tenant, "Resolved", decide, as_json).make()
 
 
-def _read_like(current: Any, text: str) -> Any:
+def _read_edit(request: Request, argument: str, text: str) -> Any:
+    if unit := request.money.get(argument):
+        # It goes on as text, to be read in the currency that the edits leave it in.
+        is_bare = text.strip().removeprefix("-").isdecimal()
+        if is_bare and unit.digits:
+            return values.read_amount(text, unit, argument)
+        return None if text == "null" else values.as_string(text)
+    current = request.args.get(argument)
     is_json = current is None or isinstance(current, int | float | list | dict | tuple | set)
     return values.read_value(text, None if is_json else {"type": "string"})
 
@@ -144,6 +155,9 @@ class _Decision:
             if target.has_code:
                 target.require_flow(await target.find_run(request.run_id, tenant))
             verdict = await self.decide(request)
+            if verdict in ("counted", "not_allowed"):
+                self._print_open(verdict, await self._still_open(request))
+                return exits.OK if verdict == "counted" else exits.FINDINGS
             if not self.as_json:
                 output.say(_outcome(self.past_tense, verdict, await self._row(tenant)))
             standing = await self._carry_on(request)
@@ -160,6 +174,32 @@ class _Decision:
         if row is None:
             raise NotFound(f"tenant {tenant!r} has no request {self.id!r}")
         return row
+
+    async def _still_open(self, request: Request) -> Request:
+        """The request as it now stands. After an edit, that is the one which took its place."""
+        runtime = self.target.app.runtime
+        run = await runtime.find(request.run_id, request.tenant)
+        rows = await runtime.store.requests(request.tenant, run=run.number, limit=None)
+        return next((request_from(row) for row in rows if row.path == request.path), request)
+
+    def _print_open(self, verdict: Verdict, request: Request) -> None:
+        if self.as_json:
+            output.print_json(
+                {"id": self.id, "verdict": verdict, "run_id": request.run_id, "run": None, "request": request}
+            )
+            return
+        if verdict == "not_allowed":
+            output.say(
+                f"Nothing was decided: {self.id} is not yours to approve. Say who you are with --by and --group."
+            )
+        elif request.id == self.id:
+            output.say("Your approval is counted, and more are needed.")
+        else:
+            output.say(f"Your edit starts the count again, as {request.id}. Your approval is counted there.")
+        for purpose, line in ways_to_decide(self.target, request):
+            if purpose:
+                output.say(purpose)
+            output.say("  ", output.Styled(line, "bold"))
 
     async def _carry_on(self, request: Request) -> Standing | None:
         """Also after a repeated decision, so that typing the command again finishes what a crash cut short."""

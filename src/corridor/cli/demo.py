@@ -271,10 +271,11 @@ class _Demo:
         ours = {(ticket.tenant, ticket.id) for ticket in tickets}
         for request in await self.assistant.app.approvals(all_tenants=True):
             if (request.tenant, request.run_id) in ours and request.kind == "approval":
-                command = output.command_line(
-                    "approve", request.id, "--tenant", request.tenant, "--demo", str(self.dir)
-                )
-                for line in ("", f"{request.run_id} waits: {request.reason}. To pay it:", f"  {command}"):
+                groups = [word for need in request.needs if need.group for word in ("--group", need.group)]
+                place = ["--tenant", request.tenant, "--demo", str(self.dir)]
+                command = output.command_line("approve", request.id, *groups, *place)
+                why = ". It needs ".join([request.reason, *map(str, request.needs)])
+                for line in ("", f"{request.run_id} waits: {why}. To pay it:", f"  {command}"):
                     output.say(line, err=self.as_json)
 
     def _say(self, *pieces: str | Styled) -> None:

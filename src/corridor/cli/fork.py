@@ -32,6 +32,7 @@ def fork(
     repeat_writes: Annotated[
         bool, typer.Option("--repeat-writes", help="Leave writes to their gates and keys, and ask no one besides.")
     ] = False,
+    by: options.StarterOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
     tenant: options.TenantOption = None,
@@ -49,7 +50,7 @@ def fork(
     """
     target, budget = open_target(app, store, demo), values.budget_from(steps, tokens, usd, seconds)
     state, changes = values.parse_pairs(fields, "--set"), values.parse_pairs(results, "--change")
-    fork_id = values.run_id(new_id)
+    fork_id, starter = values.run_id(new_id), values.starter(by)
 
     async def main() -> Standing:
         run = await target.find_run(id, tenant)
@@ -65,6 +66,7 @@ def fork(
                 new_id=fork_id,
                 budget=budget,
                 writes="gates" if repeat_writes else "ask",
+                by=starter,
             )
 
         return await drive(target, run.tenant, fork_id, start, quiet or as_json)

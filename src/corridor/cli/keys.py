@@ -42,6 +42,9 @@ def create(
         str | None,
         typer.Option(metavar="JSON", help="The context of every run that the key starts, and of all that it sees."),
     ] = None,
+    groups: Annotated[
+        list[str] | None, typer.Option("--group", metavar="NAME", help="A group that the key approves as part of.")
+    ] = None,
     vouch: Annotated[
         bool, typer.Option("--vouch", help="Let requests set a run's context. For your own back end only.")
     ] = False,
@@ -56,8 +59,14 @@ def create(
     check_label(tenant, "tenant")
     if name is not None:
         check_label(name, "key's name")
+    for group in groups or ():
+        check_label(group, "group")
     fixed, target = parse_object(context, "--context"), open_target(app, store, demo, create=True)
-    key, secret = _on(target, lambda sql, now: access.create_key(sql, now, tenant, role, name, fixed, vouch))
+
+    async def make(sql: Sql, now: float) -> tuple[Key, str]:
+        return await access.create_key(sql, now, tenant, role, name, fixed, vouch, groups=groups or ())
+
+    key, secret = _on(target, make)
     if as_json:
         output.print_json(dataclasses.asdict(key) | {"key": secret})
         return
@@ -123,4 +132,8 @@ def _on(target: Target, work: Callable[[Sql, float], Awaitable[T]]) -> T:
 def _remarks(key: Key) -> str:
     if key.revoked_at is not None:
         return f"revoked {wording.moment(key.revoked_at)}"
-    return ", ".join([*(f"{name}={value}" for name, value in key.context.items()), *["vouches"] * key.vouches])
+    remarks = [f"{name}={value}" for name, value in key.context.items()]
+    remarks += [f"in {group}" for group in key.groups]
+    if key.vouches:
+        remarks.append("vouches")
+    return ", ".join(remarks)

@@ -45,6 +45,12 @@ ByOption = Annotated[
     str | None,
     typer.Option("--by", metavar="NAME", help="Who decides, for the audit trail. By default, your login name."),
 ]
+StarterOption = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="Who starts the run. By default, your login name.")
+]
+GroupsOption = Annotated[
+    list[str] | None, typer.Option("--group", metavar="NAME", help="A group that you are in, such as finance.")
+]
 ContextOption = Annotated[
     str | None, typer.Option("--context", metavar="JSON", help="What you vouch for, such as the signed-in user.")
 ]

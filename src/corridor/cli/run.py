@@ -25,6 +25,7 @@ def run(
     id: Annotated[
         str | None, typer.Option("--id", metavar="ID", help="The same id and input attach to the first run.")
     ] = None,
+    by: options.StarterOption = None,
     context: options.ContextOption = None,
     steps: options.StepsOption = None,
     tokens: options.TokensOption = None,
@@ -41,10 +42,10 @@ def run(
     chosen = load_flow(target.app, flow)
     value, vouched = values.read_input(chosen, input), values.parse_object(context, "--context")
     budget = values.budget_from(steps, tokens, usd, seconds)
-    run_id = values.run_id(id)
+    run_id, starter = values.run_id(id), values.starter(by)
 
     async def start() -> None:
-        await target.app.run(chosen, value, tenant=tenant, context=vouched, id=run_id, budget=budget)
+        await target.app.run(chosen, value, tenant=tenant, context=vouched, id=run_id, budget=budget, by=starter)
 
     whose = target.app.runtime.tenant(tenant)
     target.perform(lambda: drive(target, whose, run_id, start, quiet or as_json)).exit(as_json)

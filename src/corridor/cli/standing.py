@@ -90,7 +90,8 @@ def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:
     if request.kind == "question":
         return [(f"It asks: {about}", command("answer", "ANSWER"))]
     if request.kind == "approval":
-        return [(f"It needs approval of {about}", command("approve")), ("", command("reject"))]
+        purpose = " ".join([f"It needs approval of {about}", *(f"[{line}]" for line in tally_of(request))])
+        return [(purpose, command("approve", *_who_may_approve(request))), ("", command("reject"))]
     result = ["--result", "RESULT"] if request.schema and request.schema.get("type") != "null" else []
     return [
         (f"Look in the other system, under the key {request.key}, for {about}", command("resolve", "--not-happened")),
@@ -100,8 +101,29 @@ def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:
 
 def subject_of(request: Request) -> str:
     """Never cut: a person must see all that they approve."""
-    args = wording.arguments(as_json(request.args), None)
+    args = wording.arguments(as_json(request.args), None, request.money)
     return f"{request.tool}({args})" if request.tool else args
+
+
+def tally_of(request: Request) -> list[str]:
+    """Who must approve, and who has. Nothing, for a request that any one person decides."""
+    lines = []
+    for need in request.needs:
+        given = need.approvers - need.missing(request.votes, request.starters)
+        lines.append(f"needs {need}: {given} of {need.approvers} so far")
+    if request.starters and any(need.not_starter for need in request.needs):
+        lines.append(f"started by {', '.join(request.starters)}")
+    if request.votes:
+        lines.append(f"approved by {', '.join(vote.by for vote in request.votes)}")
+    return lines
+
+
+def _who_may_approve(request: Request) -> list[str]:
+    """The flags that name a group which is still needed."""
+    for need in request.needs:
+        if need.group and need.missing(request.votes, request.starters):
+            return ["--group", need.group]
+    return []
 
 
 def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:

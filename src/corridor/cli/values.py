@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import getpass
 import json
+import re
+import shlex
 import sys
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -13,6 +15,7 @@ from corridor.files import decode_text
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.runtime.starting import new_run_id
+from corridor.values.money import Amounts, Unit, from_people
 from corridor.values.packing import MAX_BYTES, MAX_DEPTH, too_large
 
 
@@ -26,6 +29,12 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
     if not getattr(flow, "takes_input", True):
         raise UsageError(f"the flow {flow.name!r} takes no INPUT: leave it out")
     text = _read_stdin() if text == "-" else text
+    amounts = Amounts.of({"INPUT": kind}, flow.name)
+    if unit := amounts.units({"INPUT": 0}).get("INPUT"):
+        return read_amount(text, unit, "INPUT")
+    if amounts.places:
+        given = {"INPUT": parse_json(text, "INPUT")}
+        text = json.dumps(from_people(given, amounts.units(given))["INPUT"])
     if kind is str or kind is Decimal:  # a float in between would change 1.50
         return as_string(text)
     try:
@@ -44,6 +53,21 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
         return flow.input.adapter.validate_json(text)  # a strict model takes dates and tuples only from JSON itself
     except ValueError:
         return value  # starting the run says what is wrong with it
+
+
+def read_amount(text: str, unit: Unit, name: str) -> int | None:
+    """An amount as a person types it. Bare digits may count the currency or its smallest unit, so they are refused."""
+    text = as_string(text.strip())
+    if text == "null":
+        return None
+    if unit.digits and re.fullmatch(r"-?[0-9]{1,30}", text):
+        readings = unit.show(unit.read(text)), unit.show(int(text))
+        raise InvalidValue(
+            f"{name}={text} could be {readings[0]} or {readings[1]}: type the one that you mean, "
+            f"in single quotes, as in {shlex.quote(readings[0])}",
+            code="not_money",
+        )
+    return unit.read(text)
 
 
 def read_value(text: str, schema: dict[str, Any] | None) -> Any:
@@ -108,13 +132,22 @@ def budget_from(steps: int | None, tokens: int | None, usd: float | None, second
 
 def who(by: str | None) -> str:
     """The name for the audit trail."""
-    try:
-        name = getpass.getuser() if by is None else by
-    except (KeyError, OSError):
-        name = ""
-    if not name.strip():
+    name = _login() if by is None else by
+    if not name or not name.strip():
         raise UsageError("say who you are with --by NAME: it goes on the audit trail")
     return name
+
+
+def starter(by: str | None) -> str | None:
+    """As `who`, but a run can be started under an account that has no name, as in a container."""
+    return _login() if by is None else who(by)
+
+
+def _login() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return None
 
 
 def _fits(flow: Flow[Any, Any], value: Any) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from corridor.cli.output import Styled, tame
 from corridor.kernel.budget import Usage
+from corridor.values.money import Unit, with_money
 from corridor.values.packing import as_text
 from corridor.views.trace import Asked, GateVerdict, Span
 
@@ -50,11 +52,15 @@ def spend(usage: Usage, calls: bool = True) -> list[str]:
     return [count(usage.steps, "model call"), tokens, money(usage)][0 if calls else 1 :]
 
 
-def arguments(args: Any, width: int | None) -> str:
+def arguments(args: Any, width: int | None, units: Mapping[str, Unit] | None = None) -> str:
     if not isinstance(args, dict):
         return "" if args is None else tame(literal(args), width)
-    # Each value is cut by itself, so that a long one cannot push an amount out of sight.
-    return ", ".join(f"{name}={tame(literal(value), width)}" for name, value in args.items())
+    pieces = []
+    for name, shown in with_money(args, units or {}).items():
+        is_amount = isinstance(shown, str) and isinstance(args[name], int)  # it has no quotes, so no text passes for it
+        # Each value is cut by itself, so that a long one cannot push an amount out of sight.
+        pieces.append(f"{name}={shown if is_amount else tame(literal(shown), width)}")
+    return ", ".join(pieces)
 
 
 def span_line(span: Span, width: int | None) -> list[str | Styled]:

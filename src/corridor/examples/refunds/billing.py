@@ -89,7 +89,9 @@ class Invoice(_Record):
 class Tenant(_Record):
     id: Name
     auto_refund_limit_cents: Cents
-    currency: Currency | None = None  # the limit's
+    daily_cap_cents: Cents | None = None  # for each customer
+    two_approvers_above_cents: Cents | None = None
+    currency: Currency | None = None  # of these three
 
 
 class Billing(_Record):
@@ -118,6 +120,16 @@ class Billing(_Record):
     def limit(self, tenant: str) -> int:
         """The most that may be refunded without a person, in `limit_currency`."""
         return next((known.auto_refund_limit_cents for known in self.tenants if known.id == tenant), 0)
+
+    def daily_cap(self, tenant: str, customer: str) -> int:
+        """The most that a customer gets back in a day without a person. If no cap is set, all they were charged."""
+        for known in self.tenants:
+            if known.id == tenant and known.daily_cap_cents is not None:
+                return known.daily_cap_cents
+        return sum(charge.cents for invoice in self.invoices_of(tenant, customer) for charge in invoice.charges)
+
+    def two_approvers_above(self, tenant: str) -> int | None:
+        return next((known.two_approvers_above_cents for known in self.tenants if known.id == tenant), None)
 
     def limit_currency(self, tenant: str) -> str:
         """The currency that the tenant states, or else the only one that it bills in, or else dollars."""

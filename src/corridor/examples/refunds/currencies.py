@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
+from babel.numbers import get_currency_precision, is_currency, list_currencies
+
+from corridor import Money
 
 # Stripe counts every other currency in hundredths at least, even those written without decimals: ISK, UGX, HUF.
 _WHOLE_UNITS = frozenset(
@@ -10,22 +12,23 @@ _WHOLE_UNITS = frozenset(
 )
 
 
-def checked_currency(currency: str) -> str:
-    from babel.numbers import is_currency
+def _digits(code: str) -> int:
+    return 0 if code in _WHOLE_UNITS else max(2, get_currency_precision(code))
 
+
+AS_STRIPE_COUNTS = Money(
+    currency_from="currency",
+    digits={code: _digits(code) for code in list_currencies() if _digits(code) != get_currency_precision(code)},
+)
+
+
+def checked_currency(currency: str) -> str:
     if not is_currency(currency.upper()):
         raise ValueError(f"must be a currency's three-letter code, such as usd, not {currency!r}")
     return currency
 
 
 def money(cents: int, currency: str) -> str:
-    code = currency.upper()
-    return f"{Decimal(cents).scaleb(-_exponent(code)):,f} {code}"
-
-
-def _exponent(code: str) -> int:
-    from babel.numbers import get_currency_precision
-
-    if code in _WHOLE_UNITS:
-        return 0
-    return max(2, get_currency_precision(code))
+    unit = AS_STRIPE_COUNTS.unit({"currency": currency})
+    assert unit is not None  # the billing records' currencies were checked as they were loaded
+    return unit.show(cents)

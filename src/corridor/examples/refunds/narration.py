@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from corridor import Event
+from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.policy import Verdict
 
 _QUESTIONS = {"label": "what is asked", "need": "second reading", "second_request": "more is asked"}
@@ -31,9 +32,9 @@ def narrate(event: Event) -> tuple[str, str] | None:
         case "queue.waiting", _ if data["for"]:
             return "wait", f"for {data['for']}"
         case "write.done", "refund" if value and value.get("pending_cents"):
-            return "refund", f"{value['pending_cents']} cents on {data['args']['invoice_id']} are pending, not paid"
+            return "refund", f"{_on_invoice(value['pending_cents'], data['args'])} is pending, not paid"
         case "write.done", "refund" if value:
-            return "refund", f"{value['cents']} cents on {data['args']['invoice_id']}, for {value['ticket_id']}"
+            return "refund", f"{_on_invoice(value['cents'], data['args'])}, for {value['ticket_id']}"
         case "write.done", "escalate":
             return "escalate", str(value).partition("\n")[0]
         case "write.done", "send_reply":
@@ -41,6 +42,11 @@ def narrate(event: Event) -> tuple[str, str] | None:
         case "write.failed" | "read.failed", name:
             return "refused", f"{name}: {data['error']['reason']}"
     return None
+
+
+def _on_invoice(cents: int, args: dict[str, str]) -> str:
+    amount = money(cents, args["currency"]) if "currency" in args else f"{cents} cents"  # not in the oldest journals
+    return f"{amount} on {args['invoice_id']}"
 
 
 def _listed(value: object) -> str:

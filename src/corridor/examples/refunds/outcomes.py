@@ -76,7 +76,7 @@ async def _refunded(run: Run, verdict: Verdict, paid_cents: int) -> Resolution:
 
 async def _pay(run: Run, verdict: Verdict) -> Resolution:
     try:
-        paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents)
+        paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents, verdict.currency)
     except Denied as denial:
         return await _turned_down(run, verdict, denial)
     except ToolError as error:

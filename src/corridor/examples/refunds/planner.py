@@ -21,7 +21,7 @@ _INSTRUCTIONS = """\
 Settle a customer's billing request. Check the policy with the request and invoice_id that you are given, then refund:
 {"steps": [{"id": "policy", "tool": "check_policy", "args": {"request": ..., "invoice_id": ...}}, {"id": "pay", \
 "tool": "refund", "args": {"invoice_id": "$policy.invoice_id", "charge_id": "$policy.charge_id", \
-"cents": "$policy.cents"}}]}
+"cents": "$policy.cents", "currency": "$policy.currency"}}]}
 If the policy or a person has said no, give no steps."""
 
 

@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from corridor import Call, Decision, ToolError, after, allow, ask, deny, tool
+from corridor import Call, Decision, ToolError, after, allow, ask, cap, deny, tool
 from corridor.examples.refunds.billing import Billing, Invoice
-from corridor.examples.refunds.currencies import money
+from corridor.examples.refunds.currencies import AS_STRIPE_COUNTS, money
 from corridor.examples.refunds.ledger import Ledger
 from corridor.examples.refunds.outbox import Outbox
 from corridor.examples.refunds.policy import Account, Request, Verdict, decide
 
 PAYMENTS_KEY = "payments_key"
+DAY = datetime.timedelta(days=1)
 APPROVAL_WINDOW = datetime.timedelta(days=7)
 HELP_DESK_TIMEOUT = 5.0  # seconds. After a crash, a message that is not found is sent again once this has passed
 
@@ -99,23 +100,42 @@ def _was_allowed(verdict: Verdict, invoice_id: str, charge_id: str, cents: int) 
     return verdict.action == "refund" and allowed == (invoice_id, charge_id, cents)
 
 
-def refund_policy(call: Call, invoice_id: str, charge_id: str, cents: int) -> Decision:
+def refund_policy(call: Call, invoice_id: str, charge_id: str, cents: int, currency: str) -> Decision:
     """Works the policy out afresh, since days may have passed, and another ticket may have been paid meanwhile."""
     verdict = decide(_account(call), "refund", invoice_id)
     if verdict.action != "refund":
         return deny(verdict.reason)
     if not _was_allowed(verdict, invoice_id, charge_id, cents):
         return deny(f"the policy allows exactly {verdict.cents} cents, on charge {verdict.charge_id}")
+    if currency.lower() != verdict.currency.lower():
+        return deny(f"the currency of this charge is {verdict.currency}")
     billing = _systems(call).billing
-    limit, currency = billing.limit(call.tenant), billing.limit_currency(call.tenant)
-    if verdict.currency.lower() != currency:
+    limit, limit_currency = billing.limit(call.tenant), billing.limit_currency(call.tenant)
+    if currency.lower() != limit_currency:
         problem = "is not in the currency of"
     elif cents > limit:
         problem = "is above"
     else:
         return allow()
-    why = f"{money(cents, verdict.currency)} {problem} the automatic limit of {money(limit, currency)}"
+    why = f"{money(cents, verdict.currency)} {problem} the automatic limit of {money(limit, limit_currency)}"
     return ask(f"{verdict.reason}, and {why}", expires=APPROVAL_WINDOW)
+
+
+def large_refund(call: Call, cents: int, currency: str) -> Decision:
+    """A refund in another currency cannot be held against the bound, so it counts as large."""
+    billing = _systems(call).billing
+    bound, bound_currency = billing.two_approvers_above(call.tenant), billing.limit_currency(call.tenant)
+    if bound is None or (currency.lower() == bound_currency and cents <= bound):
+        return allow()
+    why = f"one person can approve at most {money(bound, bound_currency)}"
+    return ask(why, approvers=2, group="finance", not_starter=True, expires=APPROVAL_WINDOW)
+
+
+def _daily_cap(call: Call) -> int:
+    return _systems(call).billing.daily_cap(call.tenant, call.context.customer)
+
+
+daily_refunds = cap("daily_refunds", at_most=_daily_cap, sum="cents", per=["context.customer"], window=DAY)
 
 
 def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
@@ -126,14 +146,16 @@ def _find_refund(call: Call, invoice_id: str, charge_id: str) -> Refund | None:
 # refund_policy reads the ledger, but only about one invoice. So refunds of an invoice take turns, and no others wait.
 # The key is the invoice and not the charge, so it is paid once even if the ledger is slow to show a refund.
 @tool.write(
-    gates=[after(check_policy, where=_was_allowed), refund_policy],
+    gates=[after(check_policy, where=_was_allowed), refund_policy, large_refund, daily_refunds],
     turns=["invoice_id"],
     key=["invoice_id"],
     reconcile=_find_refund,
     secrets=[PAYMENTS_KEY],
 )
-def refund(call: Call, invoice_id: str, charge_id: str, cents: int) -> Refund:
-    """Refund a charge, by exactly the amount that check_policy gave."""
+def refund(
+    call: Call, invoice_id: str, charge_id: str, cents: Annotated[int, AS_STRIPE_COUNTS], currency: str = "usd"
+) -> Refund:
+    """Refund a charge, by exactly the amount and in the currency that check_policy gave."""
     paid = _systems(call).ledger.pay(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, cents, call.key, charge_id)
     return Refund(paid.cents, call.context.ticket_id, paid.pending_cents)
 
