@@ -36,7 +36,11 @@ async def pay(run: Run, cents: Annotated[int, Money("usd")]) -> str:
 async def order(run: Run, order: Order) -> str:
     return await run.call(refund, "cus_2", order.cents, order.currency)
 
-app = App([pay, order])
+@flow
+async def haggle(run: Run) -> Annotated[int, Money("usd")]:
+    return await run.ask("How much?", returns=Annotated[int, Money("usd")])
+
+app = App([pay, order, haggle])
 """
 
 
@@ -89,6 +93,14 @@ def test_an_amount_that_has_no_single_reading_is_refused_with_the_fix(cli, ledge
     for ran in (approve(cli, request, "ana", "--set", f"cents={typed}"), cli("run", APP, "pay", typed)):
         assert (ran.code, fix in ran.err) == (2, True), ran.err
     assert ledger() == [] and len(cli("approvals", "--json").json) == 1
+
+
+def test_an_answer_is_typed_as_money_and_an_output_is_shown_as_money(cli):
+    request = waiting(cli, "haggle")
+    assert cli("answer", request, "12").code == 2
+    assert "\n$12.50\n" in cli("answer", request, "$12.50", "--app", APP).out
+    assert "output: $12.50" in cli("show", "r", "--app", APP).out
+    assert cli("show", "r", "--app", APP, "--json").json["output"] == 1250
 
 
 def test_two_people_of_the_group_approve_and_not_the_starter(cli, ledger):
@@ -156,5 +168,5 @@ def test_a_pause_holds_a_tenants_writes_until_it_ends_and_is_audited(cli, ledger
 
 def test_a_misspelt_tool_does_not_pass_for_a_stop(cli):
     cli("run", APP, "pay", "$1.00")
-    assert cli("pause", "refnd", "--app", APP).code == 2
+    assert cli("pause", "refnd", "--app", APP).code == 3
     assert "no recent run has called a write tool named 'refnd'" in cli("pause", "refnd").err

@@ -66,7 +66,7 @@ async def test_an_approver_sees_the_amount_as_stripe_counts_it(tmp_path, currenc
 async def test_the_labelled_tickets_that_are_owed_a_refund_get_their_outcome_once_they_are_read_right():
     records, cases = folder_cases(LABELLED)
     owed = [case for case in cases if case.action != "none"]
-    assert len(owed) == 16
+    assert len(owed) == 17
     for case in owed:
         reader = says(invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
         made = await mark(case, records, reader, "hybrid")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from corridor.cli import options, output
-from corridor.cli.history import outcome, shown, timeline_of
+from corridor.cli.history import Units, outcome, shown, timeline_of, units_of
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
@@ -45,21 +45,26 @@ def diff(
     if as_json:
         output.print_json({"runs": [first.id, second.id], "checkpoints": found.checkpoints, "state": found.state})
         return
+    our_units = target.perform(lambda: units_of(target, first))
+    their_units = target.perform(lambda: units_of(target, second))
     _print_pair("runs", first.id, second.id)
     for ours, theirs in found.checkpoints:
         point = ours or theirs
         assert point is not None
-        _print_pair(f"{point.kind} {point.path}".rstrip(), _side(ours, width), _side(theirs, width))
+        _print_pair(
+            f"{point.kind} {point.path}".rstrip(), _side(ours, our_units, width), _side(theirs, their_units, width)
+        )
     for name, (was, now) in found.state.items():
         _print_pair(f"state {name}", shown(was, width), shown(now, width))
     if not found:
         output.say("They do not differ.")
 
 
-def _side(point: Checkpoint | None, width: int | None) -> str | None:
+def _side(point: Checkpoint | None, units: Units, width: int | None) -> str | None:
     if point is None:
         return None
-    return f"{point.name}: {outcome(point, width)}" if point.kind == "end" else outcome(point, width)
+    said = outcome(point, units, width)
+    return f"{point.name}: {said}" if point.kind == "end" else said
 
 
 def _print_pair(heading: str, first: str | None, second: str | None) -> None:

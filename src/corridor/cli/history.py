@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, TypeAlias
 
 import typer
 
@@ -11,7 +11,10 @@ from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
 from corridor.values import packing
+from corridor.values.money import Unit, units_from
 from corridor.views.timeline import Checkpoint, Timeline
+
+Units: TypeAlias = dict[int, dict[str, Unit]]  # of the amounts in each checkpoint's arguments
 
 
 def register(cli: typer.Typer) -> None:
@@ -30,11 +33,12 @@ def history(
     """List a run's checkpoints. With --at, show one in full, and a graph's state there."""
     target = open_target(app, store, demo)
     timeline = target.perform(lambda: timeline_of(target, id, tenant))
+    units = target.perform(lambda: units_of(target, timeline))
     if at is None and as_json:
         output.print_json(timeline.checkpoints)
     elif at is None:
         rows: list[list[str | Styled]] = [
-            [str(p.at), p.kind, p.path or p.name, Styled(origin(p), "dim"), outcome(p, 80)]
+            [str(p.at), p.kind, p.path or p.name, Styled(origin(p), "dim"), outcome(p, units, 80)]
             for p in timeline.checkpoints
         ]
         output.table(["at", "kind", "path", "", "result"], rows)
@@ -45,11 +49,16 @@ def history(
         if as_json:
             output.print_json({"checkpoint": point, "state": state})
         else:
-            _print_one(point, state, target.has_code)
+            _print_one(point, units, state, target.has_code)
 
 
 async def timeline_of(target: Target, id: str, tenant: str | None) -> Timeline:
     return await Timeline.of(target.app, id, tenant=await target.tenant_of("run", id, tenant))
+
+
+async def units_of(target: Target, timeline: Timeline) -> Units:
+    journal = target.app.events(timeline.id, tenant=timeline.tenant)
+    return {event.seq: found async for event in journal if (found := units_from(event.data))}
 
 
 def checkpoint_from(text: str) -> int | str:
@@ -62,8 +71,10 @@ def origin(point: Checkpoint) -> str:
     return "inherited" if point.inherited else ""
 
 
-def outcome(point: Checkpoint, width: int | None) -> str:
-    args = f"({wording.arguments(packing.as_json(point.args), width)}) " if point.args else ""
+def outcome(point: Checkpoint, units: Units, width: int | None) -> str:
+    args = ""
+    if point.args:
+        args = f"({wording.arguments(packing.as_json(point.args), width, units.get(point.at))}) "
     if point.error is not None:
         return f"{args}error: {output.tame(point.error, width)}"
     return args + shown(point.value, width)
@@ -73,9 +84,9 @@ def shown(value: Any, width: int | None) -> str:
     return output.tame(wording.literal(value), width)
 
 
-def _print_one(point: Checkpoint, state: Any, has_code: bool) -> None:
+def _print_one(point: Checkpoint, units: Units, state: Any, has_code: bool) -> None:
     output.say(Styled(f"{point.at} {point.kind} {point.path or point.name}", "bold"), f"  {wording.moment(point.time)}")
-    output.say(Styled("result: ", "dim"), outcome(point, None))
+    output.say(Styled("result: ", "dim"), outcome(point, units, None))
     if state is not None:
         output.say(Styled("state:", "dim"))
         output.say_text(json.dumps(packing.as_json(state), indent=2, ensure_ascii=False))

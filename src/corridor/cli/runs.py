@@ -55,6 +55,6 @@ def runs(
 
 def _row(run: RunInfo) -> list[str | Styled]:
     usage = run.usage
-    costs = [wording.duration(usage.seconds), str(usage.steps), wording.money(usage) if usage.steps else "-"]
+    costs = [wording.duration(usage.seconds), str(usage.steps), wording.cost(usage) if usage.steps else "-"]
     started = wording.moment(run.created_at)
     return [run.id, run.tenant, run.flow, wording.coloured(run.status), started, *costs, output.tame(run.reason, 60)]

@@ -17,6 +17,7 @@ from corridor.store.chain import first_fault
 from corridor.store.protocol import RunRow
 from corridor.store.reader import event_from
 from corridor.values.packing import as_text, loads
+from corridor.views.amounts import AppAmounts
 from corridor.views.trace import Span, build_trace
 
 
@@ -47,6 +48,7 @@ def show(
     elif as_json:
         output.print_json(standing.as_object() | {"flow": run.flow, "usage": root.usage, "trace": root})
     else:
+        AppAmounts(target.app.runtime.registry).show_in(root)
         _print_heading(run, root, whole)
         if print_tree(root, whole=whole):
             output.say(Styled("This run is long, so parts are folded. --all shows them.", "dim"))

@@ -15,7 +15,9 @@ from corridor.cli.target import Target
 from corridor.runtime.requests import Request, request_from
 from corridor.runtime.results import Result
 from corridor.store.protocol import RunRow
+from corridor.values.money import Amounts
 from corridor.values.packing import as_json
+from corridor.views.amounts import AppAmounts, shown
 
 _MAX_REQUESTS = 10
 _SPENT = re.compile(r"budget of ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?) (steps|tokens|usd|seconds)\b")
@@ -29,6 +31,7 @@ class Standing:
     tenant: str
     requests: list[Request]
     next: list[tuple[str, str]]  # what for, and the command
+    amounts: Amounts  # in its output
 
     @property
     def exit_code(self) -> int:
@@ -58,7 +61,7 @@ class Standing:
                 reason = f": {output.tame(result.reason, 2000)}"
             output.say(f"{result.id} ", wording.coloured(result.status), reason, Styled(f"  ({costs})", "dim"))
         if result.output is not None:
-            value = as_json(result.output)
+            value = shown(result.output, self.amounts)
             output.say_text(value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False))
         if result.status in ("gave_up", "failed", "cancelled"):
             for heading, lines in (("Done", result.report.done), ("Remaining", result.report.remaining)):
@@ -79,7 +82,8 @@ async def standing_of(target: Target, run: RunRow) -> Standing:
     rows = await target.app.runtime.store.requests(run.tenant, run=run.number, limit=None)
     requests = [request_from(row) for row in rows]
     steps = [step for request in requests[:_MAX_REQUESTS] for step in ways_to_decide(target, request)]
-    return Standing(result, run.tenant, requests, steps or _ways_on(target, run))
+    amounts = AppAmounts(target.app.runtime.registry).of_output("flow", run.flow)
+    return Standing(result, run.tenant, requests, steps or _ways_on(target, run), amounts)
 
 
 def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:

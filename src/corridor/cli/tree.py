@@ -67,7 +67,10 @@ def _print_below(span: Span, indent: str, shown: set[int], width: int | None) ->
 
 def _details(span: Span, width: int | None) -> Iterator[list[str | Styled]]:
     lines = [(said.at, wording.gate_line(said, width)) for said in span.gates]
-    lines += [(asked.at, wording.request_line(asked, width)) for asked in span.requests]
+    lines += [(said.at, wording.gate_line(said, width, "shadow gate")) for said in span.shadows]
+    for asked in span.requests:
+        lines.append((asked.at, wording.request_line(asked, width, span.money)))
+        lines += [(asked.at, wording.vote_line(vote, width)) for vote in asked.votes]
     for _, line in sorted(lines, key=lambda pair: pair[0]):
         yield line
     for remark, times in Counter(span.remarks).items():

@@ -15,7 +15,7 @@ from corridor.files import decode_text
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.runtime.starting import new_run_id
-from corridor.values.money import Amounts, Unit, from_people
+from corridor.values.money import Amounts, Unit, read_amounts
 from corridor.values.packing import MAX_BYTES, MAX_DEPTH, too_large
 
 
@@ -29,12 +29,8 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
     if not getattr(flow, "takes_input", True):
         raise UsageError(f"the flow {flow.name!r} takes no INPUT: leave it out")
     text = _read_stdin() if text == "-" else text
-    amounts = Amounts.of({"INPUT": kind}, flow.name)
-    if unit := amounts.units({"INPUT": 0}).get("INPUT"):
-        return read_amount(text, unit, "INPUT")
-    if amounts.places:
-        given = {"INPUT": parse_json(text, "INPUT")}
-        text = json.dumps(from_people(given, amounts.units(given))["INPUT"])
+    if (amounts := Amounts.within(kind)).places:
+        text = json.dumps(_read_with_amounts(text, amounts, "INPUT"))
     if kind is str or kind is Decimal:  # a float in between would change 1.50
         return as_string(text)
     try:
@@ -63,7 +59,7 @@ def read_amount(text: str, unit: Unit, name: str) -> int | None:
     if unit.digits and re.fullmatch(r"-?[0-9]{1,30}", text):
         readings = unit.show(unit.read(text)), unit.show(int(text))
         raise InvalidValue(
-            f"{name}={text} could be {readings[0]} or {readings[1]}: type the one that you mean, "
+            f"{name} is {text}, which could be {readings[0]} or {readings[1]}: type the one that you mean, "
             f"in single quotes, as in {shlex.quote(readings[0])}",
             code="not_money",
         )
@@ -73,6 +69,8 @@ def read_amount(text: str, unit: Unit, name: str) -> int | None:
 def read_value(text: str, schema: dict[str, Any] | None) -> Any:
     """A value that only a JSON schema describes, such as the answer to a question."""
     text = _read_stdin() if text == "-" else text
+    if (amounts := Amounts.in_schema(schema or {})).places:
+        return _read_with_amounts(text, amounts, "the value")
     kinds = {option.get("type") for option in (schema or {}).get("anyOf", [schema or {}])}
     if kinds == {"boolean"} and text.lower() in ("yes", "y", "true", "no", "n", "false"):
         return text.lower() in ("yes", "y", "true")
@@ -84,6 +82,13 @@ def read_value(text: str, schema: dict[str, Any] | None) -> Any:
         if kinds <= {"object", "array"}:
             raise
         return text
+
+
+def _read_with_amounts(text: str, amounts: Amounts, what: str) -> Any:
+    """One amount, or JSON that has some."""
+    if unit := amounts.units({"value": 0}).get("value"):
+        return read_amount(text, unit, what)
+    return read_amounts(parse_json(text, what), amounts)
 
 
 def as_string(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from corridor.cli.output import Styled, tame
 from corridor.kernel.budget import Usage
+from corridor.kernel.votes import Vote
 from corridor.values.money import Unit, with_money
 from corridor.values.packing import as_text
 from corridor.views.trace import Asked, GateVerdict, Span
@@ -38,7 +39,7 @@ def moment(at: float) -> str:
     return datetime.fromtimestamp(min(at, 2.5e11), UTC).strftime("%Y-%m-%d %H:%M:%SZ")
 
 
-def money(usage: Usage) -> str:
+def cost(usage: Usage) -> str:
     """A model with no known price is never shown as free."""
     if usage.unpriced:
         return f"over ${usage.usd:.4f}" if usage.usd else "unpriced"
@@ -49,15 +50,15 @@ def spend(usage: Usage, calls: bool = True) -> list[str]:
     if not (usage.steps or usage.tokens):
         return []
     tokens = ("about " if usage.estimated else "") + count(usage.tokens, "token")
-    return [count(usage.steps, "model call"), tokens, money(usage)][0 if calls else 1 :]
+    return [count(usage.steps, "model call"), tokens, cost(usage)][0 if calls else 1 :]
 
 
 def arguments(args: Any, width: int | None, units: Mapping[str, Unit] | None = None) -> str:
     if not isinstance(args, dict):
         return "" if args is None else tame(literal(args), width)
-    pieces = []
-    for name, shown in with_money(args, units or {}).items():
-        is_amount = isinstance(shown, str) and isinstance(args[name], int)  # it has no quotes, so no text passes for it
+    pieces, units = [], units or {}
+    for name, shown in with_money(args, units).items():
+        is_amount = name in units and isinstance(shown, str)  # it has no quotes, so no text can pass for one
         # Each value is cut by itself, so that a long one cannot push an amount out of sight.
         pieces.append(f"{name}={shown if is_amount else tame(literal(shown), width)}")
     return ", ".join(pieces)
@@ -76,12 +77,12 @@ def span_line(span: Span, width: int | None) -> list[str | Styled]:
     return line
 
 
-def gate_line(said: GateVerdict, width: int | None) -> list[str | Styled]:
+def gate_line(said: GateVerdict, width: int | None, kind: str = "gate") -> list[str | Styled]:
     why = f" ({tame(said.reason, width and 3 * width)})" if said.reason else ""
-    return [f"gate {said.gate}: ", coloured(said.verdict), why]
+    return [f"{kind} {said.gate}: ", coloured(said.verdict), why]
 
 
-def request_line(asked: Asked, width: int | None) -> list[str | Styled]:
+def request_line(asked: Asked, width: int | None, units: Mapping[str, Unit]) -> list[str | Styled]:
     line: list[str | Styled] = [f"{asked.kind} {asked.id}: ", coloured(asked.verdict or "open")]
     if asked.happened is not None:
         line.append(" as happened" if asked.happened else " as not happened")
@@ -90,15 +91,21 @@ def request_line(asked: Asked, width: int | None) -> list[str | Styled]:
     if asked.decided_at is not None:
         line.append(f" at {moment(asked.decided_at)}")
     if asked.edits:
-        line.append(f", with {arguments(asked.edits, width)}")
+        line.append(f", with {arguments(asked.edits, width, units)}")
     if asked.note:
         line.append(f" ({tame(asked.note, width and 3 * width)})")
     return line
 
 
+def vote_line(vote: Vote, width: int | None) -> list[str | Styled]:
+    groups = f" of {', '.join(vote.groups)}" if vote.groups else ""
+    note = f" ({tame(vote.note, width and 3 * width)})" if vote.note else ""
+    return [f"  counted: approved by {vote.by}{groups} at {moment(vote.at)}{note}"]
+
+
 def _title(span: Span, width: int | None) -> str:
     if span.kind in ("read", "write"):
-        return f"{span.name}({arguments(span.input, width)})"
+        return f"{span.name}({arguments(span.input, width, span.money)})"
     if span.kind == "ask" and span.requests:
         return tame(literal(span.requests[0].reason), width and 3 * width)
     if span.kind == "sleep" and isinstance(span.output, float):
