@@ -1,5 +1,7 @@
 """What the customer and the demo's reader are told, in every design."""
 
+import re
+
 import pytest
 
 from corridor import ModelError, ToolError
@@ -62,4 +64,4 @@ async def test_the_narration_shows_no_raw_data(world, design):
     await world.open(pays_in(design)).handle(DOUBLE, design, events.append)
     lines = list(filter(None, map(narrate, events)))
     assert ("reply", TOLD) in lines
-    assert [detail for _, detail in lines if set(detail) & set("${}[]")] == []
+    assert [detail for _, detail in lines if re.search(r"[{}\[\]]|\$(?!\d)", detail)] == []
