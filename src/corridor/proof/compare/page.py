@@ -4,30 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from html import escape
-from importlib import resources
 
 from corridor.proof.compare.comparison import Comparison, Measure, measures
 from corridor.proof.evals.evaluation import Evaluation, Tally
+from corridor.proof.pages import page, table
 
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{style}</style>
-<main>
-<h1>{title}</h1>
-<p>{about}</p>
+_BODY = """<p>{about}</p>
 {summary}
 <div class="charts">{charts}</div>
 <h2>Trials passed, by scenario</h2>
 {matrix}
 {problems}
-{coverage}
-</main>
-</html>
-"""
+{coverage}"""
 
 
 def html_report(comparison: Comparison, title: str = "Designs compared") -> str:
@@ -40,23 +28,16 @@ def html_report(comparison: Comparison, title: str = "Designs compared") -> str:
     matrix = [
         (tally.name, [_cell(found.scenarios[n]) for found in designs.values()]) for n, tally in enumerate(tallies)
     ]
-    return _PAGE.format(
-        title=escape(title),
-        style=resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
+    body = _BODY.format(
         about=f"Scenarios: {len(tallies)}. Trials of each, for each design: {tallies[0].trials}. "
         "Where two intervals overlap widely, these scenarios do not tell the designs apart.",
-        summary=_table(["Design", *(column.name for column in columns)], summary),
+        summary=table(["Design", *(column.name for column in columns)], summary),
         charts="".join(_chart(column, comparison) for column in columns),
-        matrix=_table(["Scenario", *designs], matrix),
+        matrix=table(["Scenario", *designs], matrix),
         problems=_section("What went wrong", (_problems(name, found) for name, found in designs.items())),
         coverage=_section("Graph coverage", map(_coverage, designs.values())),
     )
-
-
-def _table(headings: list[str], rows: list[tuple[str, list[str]]]) -> str:
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
-    body = "\n".join(f'<tr><th scope="row">{escape(name)}</th>{"".join(cells)}</tr>' for name, cells in rows)
-    return f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    return page(title, body)
 
 
 def _cell(tally: Tally) -> str:
