@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypedDict, TypeVar, Unpack, overload
@@ -35,12 +36,14 @@ from corridor.store import Location, pauses
 from corridor.store.pauses import Pause
 from corridor.store.protocol import NEWEST, Verdict
 from corridor.store.reader import read_events
+from corridor.tools.decisions import Gate
 from corridor.tools.declare import Tool
 from corridor.values.counts import check_count
 from corridor.values.durations import seconds_in
 from corridor.values.packing import dumps
 
 if TYPE_CHECKING:
+    from corridor.proof.backtest import Backtest
     from corridor.runtime.temporal.settings import Temporal
 
 In = TypeVar("In")
@@ -403,6 +406,19 @@ class App:
         """The totals of caps that have something in their window, fullest first."""
         whose, sql = self.runtime.whose(tenant, all_tenants), self.runtime.store.sql
         return await fullest(sql, whose, name, self.runtime.now(), _count(limit, "limit"))
+
+    async def backtest(
+        self,
+        tool: Tool[Any, Any] | str,
+        *,
+        gates: Sequence[Gate] | None = None,
+        tenant: str | None = None,
+        since: datetime | timedelta | float | None = None,
+    ) -> Backtest:
+        """What `gates` would have said to a write tool's recorded calls. It calls no tool, and stores nothing."""
+        from corridor.proof.backtest import backtest
+
+        return await backtest(self, tool, gates=gates, tenant=tenant, since=since)
 
     # Looking
 

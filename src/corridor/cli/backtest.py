@@ -114,7 +114,13 @@ def _print(found: Backtest) -> None:
         output.table(["change", "calls", "runs", "amount"], shift_rows(found))
         output.say()
         rows = [
-            [each.run_id, wording.moment(each.at), spell_shift(each), shown(each.amounts), output.tame(each.reason, 160)]
+            [
+                each.run_id,
+                wording.moment(each.at),
+                spell_shift(each),
+                shown(each.amounts),
+                output.tame(each.reason, 160),
+            ]
             for each in found.changed[:_MAX_LISTED]
         ]
         output.table(["run", "time", "change", "amount", "reason"], rows)

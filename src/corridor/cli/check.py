@@ -101,6 +101,8 @@ def _print_access(access: Access) -> None:
     facts += ["repeatable: every call is a new write"] if access.repeatable else []
     facts += [f"secrets: {', '.join(access.secrets)}"] if access.secrets else []
     output.say(f"  {access.kind} ", Styled(access.tool, "bold"), f"  ({'; '.join(facts)})")
+    for line in access.policy:
+        output.say(f"    policy      {line}")
     for way in sorted(access.ways, key=lambda way: way.by != "model")[:_MAX_WAYS]:
         who = Styled("by a model  ", "yellow") if way.by == "model" else "by code     "
         output.say("    ", who, " -> ".join(way.path))

@@ -29,7 +29,9 @@ def report_of(candidate: Candidate, tenant: str, since: float | None, cases: lis
         if case.now != case.was:
             args = loads(case.args)
             money = () if case.is_repeat and not case.reserved else amounts.of(args)  # a repeat moves none
-            changed.append(Change(case.run_id, case.path, case.at, unpack(args), case.was, case.now, case.reason, money))
+            changed.append(
+                Change(case.run_id, case.path, case.at, unpack(args), case.was, case.now, case.reason, money)
+            )
     return Backtest(
         tool=candidate.tool.name,
         tenant=tenant,

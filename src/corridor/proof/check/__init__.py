@@ -12,7 +12,18 @@ from corridor.errors import StoreError, UsageError
 from corridor.flows.flow import Flow
 from corridor.models.base import Model
 from corridor.models.messages import Tokens
-from corridor.proof.check import contracts, descriptions, ordering, renames, replay, routes, spending, tenants, writes
+from corridor.proof.check import (
+    caps,
+    contracts,
+    descriptions,
+    ordering,
+    renames,
+    replay,
+    routes,
+    spending,
+    tenants,
+    writes,
+)
 from corridor.proof.check.findings import CheckReport, Unseen, finding
 from corridor.proof.check.reading import GivenModel
 from corridor.proof.check.survey import Survey, name_of
@@ -27,6 +38,7 @@ _RULES = (
     routes.missing_fallbacks,
     routes.cycles_without_exit,
     contracts.type_mismatches,
+    caps.missing_context_fields,
     writes.open_writes,
     writes.unrecoverable_writes,
     descriptions.unclear_descriptions,

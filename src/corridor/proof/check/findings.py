@@ -19,6 +19,7 @@ Code: TypeAlias = Literal[
     "refused",
     "blocked-run",
     "retired-key",
+    "cap-context",
 ]
 _WARNINGS = ("open-write", "no-recovery", "no-description", "overlapping-descriptions", "retired-key")
 
@@ -80,6 +81,7 @@ class Access:
     key: tuple[str, ...] = ()
     repeatable: bool = False
     turns: TakesTurns | None = None
+    policy: tuple[str, ...] = ()  # its bounds, caps and shadow gates, in words
 
 
 @dataclass(frozen=True, slots=True)

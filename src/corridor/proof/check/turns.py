@@ -9,7 +9,7 @@ from corridor.proof.check.findings import TakesTurns
 from corridor.proof.check.survey import name_of
 from corridor.tools.binding import identity_of
 from corridor.tools.declared import WriteRules
-from corridor.tools.gates import ask_always, is_built_in
+from corridor.tools.gates import Shadow, ask_always, is_built_in
 from corridor.tools.mcp import McpWrite
 
 Rules = WriteRules | McpWrite
@@ -17,8 +17,14 @@ Rules = WriteRules | McpWrite
 
 def gates_of(rules: Rules) -> list[Any]:
     if isinstance(rules, McpWrite):
-        return list(rules.gates or [ask_always])
+        return [gate for gate in rules.gates or () if not isinstance(gate, Shadow)] or [ask_always]
     return [gate.function for gate in rules.gates]
+
+
+def shadows_of(rules: Rules) -> list[Any]:
+    if isinstance(rules, McpWrite):
+        return [gate.gate for gate in rules.gates or () if isinstance(gate, Shadow)]
+    return [gate.function for gate in rules.shadows]
 
 
 def turns_of(tool: str, writes: Mapping[str, Rules]) -> TakesTurns | None:

@@ -9,12 +9,14 @@ from corridor.flows.flow import Flow
 from corridor.proof.check.findings import Access, Finding, Way, finding
 from corridor.proof.check.reading import Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
-from corridor.proof.check.turns import gates_of, turns_of
+from corridor.proof.check.turns import gates_of, shadows_of, turns_of
 from corridor.shapes.graph import Graph
 from corridor.tools.declare import Tool
 from corridor.tools.declared import WriteRules
+from corridor.tools.describing import policy_of
 from corridor.tools.gates import After, allow_all, ask_always
 from corridor.tools.mcp import McpServer, McpWrite
+from corridor.values.money import Amounts
 
 _GATE_IT = (
     "replace allow_all with a gate that checks the arguments, such as up_to(cents=5000); or leave gates= out, so that "
@@ -52,7 +54,9 @@ def access(survey: Survey) -> Iterator[Access]:
     for unit, name, rules in declared_writes(survey):
         gates = tuple(map(_gate_name, gates_of(rules)))
         ways, key, turns = _ways(survey, unit), tuple(rules.key or ()), turns_of(name, writes)
-        yield Access(name, "write", gates, _recovery(rules), _secrets(unit), ways, key, rules.repeatable, turns)
+        amounts = unit.parameters.amounts if isinstance(unit, Tool) else Amounts({})
+        policy = tuple(policy_of(gates_of(rules), shadows_of(rules), amounts))
+        yield Access(name, "write", gates, _recovery(rules), _secrets(unit), ways, key, rules.repeatable, turns, policy)
     reads: list[Tool[Any, Any] | McpServer] = [*(tool for tool in survey.tools if not tool.write), *survey.servers]
     for unit in filter(_secrets, reads):
         yield Access(unit.name, "read", (), "", _secrets(unit), _ways(survey, unit))
@@ -100,10 +104,10 @@ def _calls_itself(survey: Survey, caller: Unit, tool: Unit) -> bool:
     callees, code = survey.callees(caller), survey.code_of(caller)
     if code is not None and any(mention.target is tool for mention in code.mentions):
         return True
-    return tool in callees and not any(tool in survey.reach(other) for other in callees if _is_plain(other))
+    return tool in callees and not any(tool in survey.reach(other) for other in callees if _is_function(other))
 
 
-def _is_plain(unit: Unit) -> bool:
+def _is_function(unit: Unit) -> bool:
     return callable(unit) and not isinstance(unit, Flow | Tool)
 
 

@@ -165,7 +165,7 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
         stillborn = not only and (first.status == "failed" or bool(network.refused))
         explores = only is None and not stillborn
         if explores:
-            search.explore(mixtures, races=setup.world is not None)
+            search.explore(mixtures, has_world=setup.world is not None)
         findings = search.findings(shrink=explores)
         refused = list(network.refused)
     outcomes = search.outcomes

@@ -15,6 +15,7 @@ from corridor.proof.simulate.process import Process
 from corridor.proof.simulate.stage import Stage
 from corridor.runtime.results import Result
 
+STARTER = "simulated starter"
 MAX_RETRIES = 2
 RETRIED_AFTER = 3600.0  # a person has to notice first
 # For a run whose author set no such limit.
@@ -86,7 +87,13 @@ class Caller:
     def _run(self, app: App) -> Coroutine[Any, Any, Result[Any]]:
         setup = self._stage.setup
         return app.run(
-            setup.flow, setup.input, tenant=self._tenant, context=setup.context, id=self.id, budget=self._budget
+            setup.flow,
+            setup.input,
+            tenant=self._tenant,
+            context=setup.context,
+            id=self.id,
+            budget=self._budget,
+            by=STARTER,
         )
 
     def _retry(self, app: App) -> Coroutine[Any, Any, Result[Any]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import InvalidValue, NotFound
+from corridor.proof.simulate.callers import STARTER
 from corridor.proof.simulate.drawing import OTHER_TENANT, Drawer, Seen
 from corridor.proof.simulate.schedule import PEOPLE_FAULTS
 from corridor.proof.simulate.stage import Stage
@@ -48,15 +49,34 @@ class People:
             stage.breach("gate_bypassed", "decision", f"a decision on {about} counted, though it came too late")
         stage.verdicts[request.run_id, request.path] = won == [True], as_json(request.args)
         yes = "approves" if request.kind == "approval" else "answers"
-        stage.log(f"a person {yes if won[0] else 'rejects'} {about}" if won else f"the request for {about} lapses")
+        if not won:
+            stage.log(f"the request for {about} lapses")
+        elif won[0] and request.needs:
+            stage.log(f"{about} is approved by {'; '.join(map(str, request.needs))}")
+        else:
+            stage.log(f"a person {yes if won[0] else 'rejects'} {about}")
         return True
+
+    async def _approve(self, request: Request) -> str:
+        """As many people as its policy needs, each of them in every group that it names. Fewer must not do."""
+        needed = max((need.approvers for need in request.needs), default=1)
+        names = ["simulation", *(f"simulation {number}" for number in range(2, needed + 1))]
+        if request.needs and all(need.not_starter for need in request.needs):
+            names.insert(0, STARTER)
+        for position, name in enumerate(names, 1):
+            verdict = await self._app.approve(request.id, tenant=self._tenant, by=name, groups=_groups_for(request))
+            if verdict == "accepted" and position < len(names):
+                self._stage.breach("gate_bypassed", "approvers", f"{request.tool} was approved by too few people")
+            if verdict not in ("counted", "not_allowed"):
+                break
+        return verdict
 
     def _say(self, yes: bool, request: Request) -> Awaitable[str]:
         app, tenant = self._app, self._tenant
         if not yes:
-            return app.reject(request.id, tenant=tenant, by="simulation")
+            return app.reject(request.id, tenant=tenant, by="simulation", groups=_groups_for(request))
         if request.kind == "approval":
-            return app.approve(request.id, tenant=tenant, by="simulation")
+            return self._approve(request)
         drawer = Drawer(self._stage.random("answer", self._decided), Seen([request.reason]), tame=self._decided < 3)
         return app.answer(request.id, drawer.draw(request.schema or {}), tenant=tenant, by="simulation")
 
@@ -91,3 +111,7 @@ class People:
         except NotFound:
             return
         self._stage.breach("tenant", "request", "another tenant could decide this run's request")
+
+
+def _groups_for(request: Request) -> list[str]:
+    return [need.group for need in request.needs if need.group]

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Callable
 
+from corridor.proof.simulate.caps import MAX_CROWD
 from corridor.proof.simulate.report import Finding
 from corridor.proof.simulate.schedule import Fault, Schedule, is_race, spell
 from corridor.proof.simulate.stage import Breach
@@ -46,7 +47,7 @@ class Search:
         """Runs that never end are slow to find out, and a faulty setup spoils every schedule."""
         return any(code in ("never_ends", "setup") for code, _ in self._failing)
 
-    def explore(self, mixtures: int, *, races: bool) -> None:
+    def explore(self, mixtures: int, *, has_world: bool) -> None:
         calm = self.attempt(())
         singles = [*dict.fromkeys(calm.possible), Fault("rival")]
         if Fault("shuffle", n=1) in singles:
@@ -60,13 +61,27 @@ class Search:
         for fault in singles:
             if fault.kind == "fail":
                 self._fail_after_fallback(fault, calm)
-        for runs in _CROWDS if races and calm.written and not self._hopeless else ():
+        for runs in self._crowds(calm, has_world):
             self.attempt((Fault("twins", n=runs),))
         has_model = any(fault.kind == "model-fail" for fault in calm.possible)
         for number in range(1, mixtures + 1):
             if has_model:
                 self._follow((Fault("unruly", n=number),))
             self._follow(self._mixture(number))
+
+    def _crowds(self, calm: Outcome, has_world: bool) -> list[int]:
+        """How many runs to race. A cap's total is in the store, so it needs no world, but enough runs to fill it."""
+        if self._hopeless or not calm.written or not (has_world or calm.runs_to_fill):
+            return []
+        crowds = set(_CROWDS)
+        for name, runs in calm.runs_to_fill.items():
+            if runs <= MAX_CROWD:
+                crowds.add(runs)
+            else:
+                self.notes[
+                    f"it would take {runs:,} such runs to fill the cap {name!r}: to race that, give a larger input"
+                ] = None
+        return sorted(crowds)
 
     def _fail_after_fallback(self, first: Fault, calm: Outcome) -> None:
         """If a failure leads to other writes, fail each call after it, so that the run is retried with those made."""

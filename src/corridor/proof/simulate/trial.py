@@ -15,6 +15,7 @@ from typing import Any
 
 from corridor.kernel.branches import Branches
 from corridor.models.base import Model
+from corridor.proof.simulate import caps
 from corridor.proof.simulate.callers import Caller
 from corridor.proof.simulate.loop import Runaway, VirtualLoop, is_method_of
 from corridor.proof.simulate.models import SimulatedModel
@@ -50,6 +51,7 @@ class Outcome:
     trace: list[str]
     retried: bool
     unasked: list[Delivery]  # the writes that landed with no person's approval
+    runs_to_fill: dict[str, int]  # each cap that it used
 
 
 def run_trial(
@@ -109,6 +111,7 @@ class _Trial:
         ids = [self._id, *(f"{self._id}-{number + 1}" for number in range(1, twins.n if twins else 1))]
         self._callers = [Caller(stage, id, self._tenant, self._spawn) for id in ids]
         self._commits = 0
+        self._runs_to_fill: dict[str, int] = {}
         self._status, self._reason = "running", ""
 
     def outcome(self) -> Outcome:
@@ -130,6 +133,7 @@ class _Trial:
             stage.trace,
             retried,
             unasked,
+            self._runs_to_fill,
         )
 
     async def play(self, in_turn: bool) -> None:
@@ -279,6 +283,9 @@ class _Trial:
         events = [event for result in results async for event in client.events(result.id, tenant=self._tenant)]
         for result in results:
             stage.breaches += await Judge(stage, client, self._tenant, result, events).breaches()
+        uses = await caps.uses_in(stage, client, self._tenant, events)
+        stage.breaches += caps.passed_caps(uses)
+        self._runs_to_fill = caps.runs_to_fill(uses)
         # A crash alone leads to the undisturbed run's journal, and has just replayed it.
         if self._status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
             return
