@@ -69,8 +69,12 @@ async def pay(app, cents, charge="ch", currency="usd", **options):
     return await app.run("pay", {"charge": charge, "cents": cents, "currency": currency}, **options)
 
 
+async def request_of(app, result):
+    return next(each.id for each in await app.approvals(all_tenants=True) if each.run_id == result.id)
+
+
 async def approve(app, result, **edits):
-    await app.approve(result.pending[0].id, by="ana", args=edits or None)
+    await app.approve(await request_of(app, result), by="ana", args=edits or None)
     return await app.resume(result.id)
 
 
@@ -136,7 +140,7 @@ async def test_a_raised_cap_lets_refused_calls_take_room_from_later_ones(make_ap
 async def test_only_what_was_sent_uses_room(make_app):
     app = make_app(shop(up_to(cents=100)))
     await approve(app, await pay(app, 120), cents=20)
-    await app.reject((await pay(app, 110)).pending[0].id, by="ana")
+    await app.reject(await request_of(app, await pay(app, 110)), by="ana")
     await pay(app, 105)
     await pay(app, 90, "bad")
     await pay(app, 100)
@@ -256,7 +260,7 @@ async def test_a_gate_gets_the_call_as_it_was_at_that_moment(make_app):
 
     app = make_app(twice, deps="clients")
     waiting = await app.run(twice, tenant="acme", context={"customer": "c1"})
-    await app.answer(waiting.pending[0].id, "yes", tenant="acme", by="ana")
+    await app.answer(await request_of(app, waiting), "yes", tenant="acme", by="ana")
     await app.resume(waiting.id, tenant="acme")
     await app.run(twice, tenant="other", context={"customer": "c2"})
     live, seen[:] = seen[:2], []

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from corridor import App, Money, Run, ask, cap, flow, shadow, tool, up_to
 from corridor.proof.check import check
+from corridor.shapes.mermaid import draw
 from corridor.testing import simulate
 from corridor.tools.room import Room
 
@@ -17,7 +18,7 @@ def paying(*gates):
     @tool.write(gates=list(gates), idempotent=True)
     async def refund(cents: Annotated[int, Money("usd")]) -> None: ...
 
-    @flow
+    @flow(uses=[refund])
     async def pay(run: Run, cents: int) -> None:
         await run.call(refund, cents=cents)
 
@@ -49,6 +50,12 @@ def test_check_shows_bounds_caps_and_shadow_gates():
         "in shadow, cap count: at most 3 calls ever, then denies",
         "in shadow, finance",
     )
+
+
+def test_a_drawing_shows_them_beside_the_write():
+    [note] = [line for line in draw(paying(*POLICY)).splitlines() if "p>" in line]
+    assert note.count("<br>") == 3
+    assert "asks if cents is above #36;50.00<br>cap daily#58; at most #36;200.00" in note
 
 
 @dataclass

@@ -9,6 +9,7 @@ from corridor.errors import UsageError
 from corridor.flows.flow import Flow, Part
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.tools.declare import Tool
+from corridor.tools.describing import policy_of
 from corridor.values.counts import check_count
 
 __all__ = ["draw"]
@@ -58,7 +59,7 @@ class _Drawing:
     def _part(self, name: str, part: Part, level: int) -> str:
         label = name if name == part.name else f"{name}, {part.name}"
         if isinstance(part, Tool):
-            return self._shape("{{", label, "}}", level) if part.write else self._shape("[/", label, "/]", level)
+            return self._tool(label, part, level)
         structure = part.describe()
         is_bare = len(structure.nodes) < 2 and not any(node.part or node.calls for node in structure.nodes)
         if is_bare or part in self._opened or (self._depth is not None and level >= self._depth):
@@ -68,6 +69,18 @@ class _Drawing:
         self._write(f'subgraph {id} ["{_escape(label)}"]', level)
         self.add(structure, level + 1)
         self._write("end", level)
+        return id
+
+    def _tool(self, label: str, tool: Tool[Any, Any], level: int) -> str:
+        """A write's policy is a note beside it, the first time that it is drawn."""
+        if tool.write is None:
+            return self._shape("[/", label, "/]", level)
+        id = self._shape("{{", label, "}}", level)
+        gates, shadows = ([gate.function for gate in each] for each in (tool.write.gates, tool.write.shadows))
+        if tool not in self._opened and (lines := policy_of(gates, shadows, tool.parameters.amounts)):
+            self._opened.add(tool)
+            self._write(f'{id}p>"{"<br>".join(map(_escape, lines))}"]', level)
+            self._write(f"{id} -.- {id}p", level)
         return id
 
     def _shape(self, opening: str, label: str, closing: str, level: int) -> str:
