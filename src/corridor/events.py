@@ -349,6 +349,7 @@ class GateVerdict(TypedDict):
     verdict: Literal["allow", "deny", "ask"]
     reason: str
     topic: NotRequired[str]
+    terms: NotRequired[str]  # a digest of a cap's settings and limit, if it read its total
 
 
 class Gates(Marks):

@@ -137,6 +137,25 @@ async def test_a_raised_cap_lets_refused_calls_take_room_from_later_ones(make_ap
     assert changes(await app.backtest("refund", gates=[daily(125)])) == [(61, "deny", "allow"), (30, "allow", "deny")]
 
 
+async def test_a_cap_that_was_raised_in_the_code_is_not_taken_for_the_one_that_was_recorded(tmp_path, clock):
+    async with App([shop(daily(100))], tmp_path / "shop.db", clock=clock) as app:
+        for cents in (60, 61, 30):
+            await pay(app, cents)
+    async with App([shop(daily(125))], tmp_path / "shop.db", clock=clock) as app:
+        assert changes(await app.backtest("refund")) == [(61, "deny", "allow"), (30, "allow", "deny")]
+
+
+async def test_an_unchanged_cap_has_the_room_that_another_gate_frees(make_app):
+    def not_sixty(cents: int):
+        return deny("no") if cents == 60 else allow()
+
+    app = make_app(shop(daily(100)))
+    for cents in (60, 75, 30):
+        await pay(app, cents)
+    found = await app.backtest("refund", gates=[not_sixty, daily(100)])
+    assert changes(found) == [(60, "allow", "deny"), (75, "deny", "allow"), (30, "allow", "deny")]
+
+
 async def test_only_what_was_sent_uses_room(make_app):
     app = make_app(shop(up_to(cents=100)))
     await approve(app, await pay(app, 120), cents=20)

@@ -49,6 +49,7 @@ MODULES = {
     "corridor.memory": "memory",
     "corridor.proof.check": "check",
     "corridor.proof.simulate": "simulate",
+    "corridor.proof.backtest": "backtest",
     "corridor.proof.evals": "evals",
     "corridor.proof.compare": "evals",
     "corridor.proof.advise": "choosing-a-shape",
@@ -69,7 +70,7 @@ INTERNAL = set(
 # Corridor makes these. Their constructors are not public.
 MADE = set(
     """Call Run Tool Event Request Result Outcome Decision Usage Timeline Evidence Fact Lesson TrustLevel Advice
-    CheckReport Comparison Evaluation Trial Aftermath Simulation SimulationFailed Removal Merged Answers Hearing Ruling
+    Backtest CheckReport Comparison Evaluation Trial Aftermath Simulation SimulationFailed Removal Merged Answers Hearing Ruling
     Progress Restoration""".split()  # noqa: SIM905
 )
 

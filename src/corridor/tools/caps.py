@@ -78,6 +78,10 @@ class Cap(BuiltIn):
         """Caps with one name and window share their totals, whatever their tools call the arguments."""
         return _series(tenant, self.name, self.window, self.sum is None, len(self.per))
 
+    def terms(self, limit: Decimal) -> str:
+        """With this in the journal, a backtest can tell a cap that has changed from a race that was lost."""
+        return _series(self.name, self.window, self.over, str(limit.normalize()), self.sum, *self.per)[:12]
+
     def claim(self, tool: Declared[Any], tenant: str, context: Json, args: Mapping[str, Json]) -> Claim:
         """Raises `InvalidValue` if the call does not say whose total it belongs to."""
         per = {name: value_of(name, args, context) for name in self.per}

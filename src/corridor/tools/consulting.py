@@ -49,6 +49,9 @@ async def consult(write: Proposed, found: Lookup) -> Hearing:
         stop_for(failure, write.effect.execution, f"{write.tool.name} was not sent")
     write.effect.scope.check_open()
     said = {"verdicts": [_as_data(opinion) for opinion in verdict.opinions]}
+    for gate, data in zip(rules.gates, said["verdicts"], strict=False):
+        if isinstance(gate.function, Cap) and gate.function in room.terms:
+            data["terms"] = room.terms[gate.function]
     if verdict.shadows:
         said["shadow"] = [_as_data(opinion) for opinion in verdict.shadows]
     write.effect.note("gates", said)

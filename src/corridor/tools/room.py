@@ -29,6 +29,7 @@ class Room:
     """For one pass through a write's gates."""
 
     def __init__(self, write: Proposed) -> None:
+        self.terms: dict[object, str] = {}  # of each cap that has read its total
         self._write = write
         self._execution = write.effect.execution
         self._wanted: list[tuple[Cap, Claim, Decimal, bool]] = []
@@ -46,6 +47,7 @@ class Room:
         self._wanted.append((cap, claim, limit, enforced))
         if not is_new:
             return allow()
+        self.terms[cap] = cap.terms(limit)
         await self._count_earlier_writes(cap, limit)
         sql, since = execution.store.sql, totals.window_start(execution.clock(), cap.window)
         used = await totals.used(sql, claim.bucket, since)

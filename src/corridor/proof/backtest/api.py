@@ -62,7 +62,7 @@ async def backtest(
 
 async def _replay(candidate: Candidate, collector: Collector) -> None:
     replay, steps = Replay(candidate), collector.steps
-    steps.sort(key=lambda step: step[:4], reverse=True)
+    steps.sort(key=lambda step: step[:3], reverse=True)
     while steps:  # each is let go once it is taken
         await replay.take(steps.pop())
         if len(steps) % _STEPS_AT_ONCE == 0:

@@ -66,7 +66,6 @@ class Candidate:
         self.needs_call = any(map(_needs_call, self.gates))
         self._own_names = [gate.name for gate in tool.write.gates]
         self._own_caps = _caps_in(tool.write.gates)
-        self._unchanged = {cap for cap in self.caps if any(vars(cap) == vars(own) for own in self._own_caps)}
         self._limits: dict[Decimal, Decimal] = {}
 
     def sources(self, tools: Mapping[str, Declared[Any]]) -> dict[str, Source]:
@@ -139,11 +138,10 @@ class Candidate:
             if isinstance(error, InvalidValue) and error.code == "not_money":
                 return deny(error.reason)
             raise NoVerdict(cap.__name__, "raised an error") from error
-        refused = cap in self._unchanged and any(
-            said["gate"] == cap.__name__ and said["verdict"] != "allow" for said in asked.verdicts
-        )
+        terms = cap.terms(limit)
+        said = next((_decision_in(each) for each in asked.verdicts if each.get("terms") == terms), None)
         claim = replace(claim, bucket=intern(claim.bucket), per=_NO_LABEL)
-        return Wanted(cap, claim, self._limits.setdefault(limit, limit), refused)
+        return Wanted(cap, claim, self._limits.setdefault(limit, limit), said)
 
 
 def shares_of(claims: Iterable[Claim]) -> tuple[Share, ...]:
@@ -166,6 +164,10 @@ def _as_trusted_then(gate: Bound, verdicts: Sequence[GateVerdict]) -> Decision:
     if not heard:
         return ask("trust starts at 'review', so a person sees each one")
     return next((ask(said["reason"]) for said in heard if said["verdict"] == "ask"), _ALLOW)
+
+
+def _decision_in(said: GateVerdict) -> Decision:
+    return _ALLOW if said["verdict"] == "allow" else Decision(said["verdict"], intern(said["reason"]))
 
 
 def _caps_in(gates: Iterable[Bound]) -> list[Cap]:

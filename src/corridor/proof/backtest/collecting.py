@@ -12,7 +12,7 @@ from corridor.proof.backtest.candidate import Asked, Candidate, Source, shares_o
 from corridor.proof.backtest.recorded import Pass, RecordedCall, calls_in
 from corridor.proof.backtest.report import VERDICTS, Verdict
 from corridor.proof.backtest.rewind import Rewinder
-from corridor.proof.backtest.steps import Action, Case, ErasedWrite, Hearing, Hold, Release, Resend, Step, Wanted
+from corridor.proof.backtest.steps import Action, Case, Hearing, Hold, Release, Resend, Step, Wanted
 from corridor.store.protocol import RunRow
 from corridor.tools.call import Call
 from corridor.tools.key_forms import business_key
@@ -61,8 +61,6 @@ class Collector:
             if self._is_judged(call):
                 at = call.passes[0].event.at
                 self.cases.append(Case(run.id, call.started.path, at, b"", "allow", "", False, False, problem=_ERASED))
-            for attempt in call.attempts[-1:]:
-                self._step(run, attempt, ErasedWrite())
 
     def _case_of(self, run: RunRow, call: RecordedCall) -> Case:
         first, path = call.passes[0], intern(call.started.path)
@@ -84,8 +82,8 @@ class Collector:
             return
         for attempt in call.attempts:
             self._step(run, attempt, Hold(write, shares))
-        for event, on_disk_by in call.releases:
-            self._step(run, event, Release(write, shares, on_disk_by))
+        for event in call.releases:
+            self._step(run, event, Release(write, shares))
 
     async def _hear_all(
         self, run: RunRow, journal: Sequence[Event], passes: list[tuple[Pass, Case]]
@@ -116,22 +114,18 @@ class Collector:
             shares=shares,
             was=_strictest(verdicts)[0],
             sent=recorded.sent,
-            began=recorded.began,
         )
 
     def _add_heard(self, run: RunRow, call: RecordedCall, case: Case, hearings: Mapping[int, Hearing]) -> None:
-        lost_race = False
         for each in call.passes:
-            hearing = hearings[each.event.seq]
-            lost_race = lost_race or any(isinstance(answer, Wanted) and answer.refused for answer in hearing.answers)
-            self._step(run, each.event, hearing, lost_race)
+            self._step(run, each.event, hearings[each.event.seq])
         for attempt in call.attempts[1:]:
-            self._step(run, attempt, Resend(case), lost_race)
-        for event, on_disk_by in call.releases:
-            self._step(run, event, Release(case, (), on_disk_by), lost_race)
+            self._step(run, attempt, Resend(case))
+        for event in call.releases:
+            self._step(run, event, Release(case, ()))
 
-    def _step(self, run: RunRow, event: Event, action: Action, lost_race: bool = False) -> None:
-        self.steps.append(Step(event.at, lost_race, run.number, event.seq, action))
+    def _step(self, run: RunRow, event: Event, action: Action) -> None:
+        self.steps.append(Step(event.at, run.number, event.seq, action))
 
 
 def _verdicts(recorded: Pass) -> list[GateVerdict]:

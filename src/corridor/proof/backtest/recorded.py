@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -22,11 +21,10 @@ _KEY_TAKEN = ("conflict", "already_done")
 
 @dataclass(slots=True)
 class Pass:
-    """One pass of a call through its gates. It read the store at some time between `began` and its event."""
+    """One pass of a call through its gates."""
 
     event: Event
     args: dict[str, Json]
-    began: float
     decisive: bool = False  # a person was asked, or it was sent
     sent: bool = False
 
@@ -39,17 +37,16 @@ class RecordedCall:
     args: dict[str, Json]
     passes: list[Pass] = field(default_factory=list)
     attempts: list[Event] = field(default_factory=list)
-    releases: list[tuple[Event, float]] = field(default_factory=list)  # with the time by which each was on disk
+    releases: list[Event] = field(default_factory=list)
     is_repeat: bool = False  # another call had its key
     holds_room: bool = False  # in the end
 
-    def add(self, event: Event, before: float, after: float) -> None:
-        """`before` and `after` are the times of the events on either side of it in its run."""
+    def add(self, event: Event) -> None:
         last = self.passes[-1] if self.passes else None
         if event.type == events.WRITE_GATES:
             if last and not last.decisive:
                 self.passes.pop()
-            self.passes.append(Pass(event, self.args, before))
+            self.passes.append(Pass(event, self.args))
         elif last and event.type == events.REQUEST_OPENED:
             last.decisive = True
         elif approved := events.WRITE_APPROVED.of(event):
@@ -65,7 +62,7 @@ class RecordedCall:
             code = event.data.get("error", {}).get("code")
             self.is_repeat = code in _KEY_TAKEN and not self.attempts
             if self.holds_room:
-                self.releases.append((event, after))
+                self.releases.append(event)
             self.holds_room = False
 
 
@@ -73,13 +70,12 @@ def calls_in(journal: Sequence[Event], names: Collection[str]) -> list[RecordedC
     """Those that reached their gates. What a fork inherited did not, nor did a model's repeat of a finished write."""
     calls: list[RecordedCall] = []
     latest: dict[str, RecordedCall] = {}  # a retry starts a new call at the same path
-    for position, event in enumerate(journal):
+    for event in journal:
         if event.type == events.WRITE_STARTED and event.name in names:
             latest[event.path] = RecordedCall(event, event.data.get("args", {}))
             calls.append(latest[event.path])
         elif call := latest.get(event.path):
-            after = journal[position + 1].at if position + 1 < len(journal) else math.inf
-            call.add(event, journal[position - 1].at, after)
+            call.add(event)
     return [call for call in calls if call.passes]
 
 

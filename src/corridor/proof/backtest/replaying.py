@@ -5,13 +5,12 @@ People are taken to decide as they did, and to approve what they were never aske
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from functools import partial
 
 from corridor.proof.backtest.candidate import Candidate
 from corridor.proof.backtest.report import VERDICTS
-from corridor.proof.backtest.steps import Case, ErasedWrite, Hearing, Hold, Release, Resend, Step, Wanted
+from corridor.proof.backtest.steps import Case, Hearing, Hold, Release, Resend, Step, Wanted
 from corridor.proof.backtest.totals import Total
 from corridor.store.caps import window_start
 from corridor.tools.decisions import Decision, allow
@@ -24,7 +23,7 @@ class Replay:
         self._totals: dict[str, Total] = defaultdict(Total)
         self._taken: set[str] = set()  # the business keys of writes that would have been made
         self._withheld: set[str] = set()  # those of writes that were made, and would not have been
-        self._erased_at = -math.inf
+        self._added: set[str] = set()  # and the other way round
 
     async def take(self, step: Step) -> None:
         action = step.action
@@ -38,13 +37,11 @@ class Replay:
                 self._totals[bucket].reserve(action.write, step.at, amount)
         elif isinstance(action, Release):
             self._release(action)
-        elif isinstance(action, ErasedWrite):
-            self._erased_at = step.at
 
     async def _hear(self, hearing: Hearing, at: float) -> None:
         case = hearing.case
         if case.diverged:
-            self._leave_unsent(hearing)
+            self._leave_unsent(hearing, at)
             return
         is_new = hearing.key not in self._taken and (not case.is_repeat or hearing.key in self._withheld)
         decision = None if case.problem else await self._judge(hearing, at, is_new)
@@ -58,12 +55,14 @@ class Replay:
                 case.reason = decision.reason
         if decision.verdict == "deny":
             case.diverged = True
-            self._leave_unsent(hearing)
+            self._leave_unsent(hearing, at)
             return
         # It was stopped then, for good or until a person had decided, and now it would go ahead.
         case.diverged = not hearing.sent and VERDICTS.index(decision.verdict) < VERDICTS.index(hearing.was)
-        goes_ahead = hearing.sent or case.is_repeat or (case.diverged and not case.missed)
-        if is_new and goes_ahead:
+        goes_ahead = case.is_repeat or (case.diverged and not case.missed)
+        if hearing.key in self._added:  # another call would have made this write already
+            self._leave_unsent(hearing, at)
+        elif hearing.sent or (is_new and goes_ahead):
             self._reserve(hearing, at)
 
     async def _judge(self, hearing: Hearing, at: float, is_new: bool) -> Decision | None:
@@ -73,7 +72,7 @@ class Replay:
                 return None
             if isinstance(answer, Decision):
                 return answer
-            return self._judge_cap(answer, at, hearing.began) if is_new else allow()
+            return self._judge_cap(answer, at, hearing.key, is_new)
 
         answers = zip(self._gates, hearing.answers, strict=False)
         questions = [Question(gate, partial(put, answer), timed=False) for gate, answer in answers]
@@ -82,25 +81,35 @@ class Replay:
         except NoVerdict:
             return None
 
-    def _judge_cap(self, wanted: Wanted, at: float, began: float) -> Decision:
-        cap, claim, limit, refused = wanted
+    def _judge_cap(self, wanted: Wanted, at: float, key: str, is_new: bool) -> Decision:
+        """Clocks cannot say who won a race. So what this very cap said stands, until its total differs."""
+        cap, claim, limit, said = wanted
         total, since = self._totals[claim.bucket], window_start(at, cap.window)
-        used = total.used(since)
-        if refused:  # it may have seen more than the journals show for certain
-            used += total.being_released(began)
-            if self._erased_at > since:
-                used = max(used, limit)
-        return cap.judge(claim, limit, used, total.oldest())
+        if said and key not in self._added:
+            moved_at = total.added_at if said.verdict == "allow" else total.removed_at
+            if moved_at <= since:
+                return said
+        if not is_new:
+            return allow()
+        return cap.judge(claim, limit, total.used(since), total.oldest())
 
     def _reserve(self, hearing: Hearing, at: float) -> None:
         hearing.case.reserved = hearing
         for bucket, amount in hearing.shares:
             self._totals[bucket].reserve(hearing.case, at, amount)
+            if not hearing.sent:
+                self._totals[bucket].added_at = at
         if hearing.key:
             self._taken.add(hearing.key)
+            if not hearing.sent:
+                self._added.add(hearing.key)
 
-    def _leave_unsent(self, hearing: Hearing) -> None:
-        if hearing.key and hearing.sent and not hearing.case.missed:
+    def _leave_unsent(self, hearing: Hearing, at: float) -> None:
+        if not hearing.sent:
+            return
+        for bucket, _ in hearing.shares:
+            self._totals[bucket].removed_at = at
+        if hearing.key and not hearing.case.missed:
             self._withheld.add(hearing.key)
 
     def _release(self, release: Release) -> None:
@@ -112,4 +121,4 @@ class Replay:
             self._taken.discard(write.reserved.key)
             write.reserved = None
         for bucket, _ in shares:
-            self._totals[bucket].release(write, release.on_disk_by)
+            self._totals[bucket].release(write)

@@ -31,12 +31,12 @@ class Case:
 
 
 class Wanted(NamedTuple):
-    """What a call asks of a cap. `refused` says that the tool has this very cap, and that it had no room then."""
+    """What a call asks of a cap. `said` is its answer at the time, if it had just these terms."""
 
     cap: Cap
     claim: Claim
     limit: Decimal
-    refused: bool
+    said: Decision | None
 
 
 class Share(NamedTuple):
@@ -56,7 +56,6 @@ class Hearing:
     shares: tuple[Share, ...]
     was: Verdict
     sent: bool
-    began: float
 
 
 @dataclass(slots=True)
@@ -76,22 +75,15 @@ class Hold:
 class Release:
     write: object
     shares: tuple[Share, ...]
-    on_disk_by: float
 
 
-@dataclass(slots=True)
-class ErasedWrite:
-    """Something was sent, and may have taken room in any total."""
-
-
-Action: TypeAlias = Hearing | Resend | Hold | Release | ErasedWrite
+Action: TypeAlias = Hearing | Resend | Hold | Release
 
 
 class Step(NamedTuple):
-    """Steps sort by time. Of calls at one instant, those that lost a race for a cap's room come last."""
+    """Steps sort by time, and then by the order in which their runs began."""
 
     at: float
-    lost_race: bool
     run: int
     seq: int
     action: Action

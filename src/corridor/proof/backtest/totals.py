@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 from itertools import islice
 
 _ENTRIES_READ = 50  # to say when there is room again
-_RELEASES_KEPT = 1000
 
 
 class Total:
     """Time only moves forward. As in the store, a write counts once, and from its latest attempt."""
 
-    __slots__ = ("_entries", "_released", "_used")
+    __slots__ = ("_entries", "_used", "added_at", "removed_at")
 
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, tuple[float, Decimal]] = OrderedDict()
-        self._released: list[tuple[float, Decimal]] = []
+        self.added_at = -math.inf  # when it last got a write that was not really sent
+        self.removed_at = -math.inf  # when it last went without one that was
         self._used = Decimal(0)
 
     def used(self, since: float) -> Decimal:
@@ -35,13 +36,6 @@ class Total:
         self._entries[write] = at, amount
         self._used += amount
 
-    def release(self, write: Hashable, on_disk_by: float) -> None:
+    def release(self, write: Hashable) -> None:
         if write in self._entries:
-            amount = self._entries.pop(write)[1]
-            self._used -= amount
-            self._released.append((on_disk_by, amount))
-            del self._released[:-_RELEASES_KEPT]
-
-    def being_released(self, at: float) -> Decimal:
-        """Room that was given back, though someone who looked at this time may not have seen that yet."""
-        return sum((amount for by, amount in self._released if by >= at), Decimal(0))
+            self._used -= self._entries.pop(write)[1]
