@@ -70,8 +70,8 @@ INTERNAL = set(
 # Corridor makes these. Their constructors are not public.
 MADE = set(
     """Call Run Tool Event Request Result Outcome Decision Usage Timeline Evidence Fact Lesson TrustLevel Advice
-    Backtest CheckReport Comparison Evaluation Trial Aftermath Simulation SimulationFailed Removal Merged Answers Hearing Ruling
-    Progress Restoration""".split()  # noqa: SIM905
+    CheckReport Comparison Evaluation Trial Aftermath Simulation SimulationFailed Removal Merged Answers Hearing Ruling
+    Backtest Progress Restoration""".split()  # noqa: SIM905
 )
 
 
