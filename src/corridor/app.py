@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypedD
 from pydantic import BaseModel
 
 from corridor.errors import UsageError
-from corridor.events import Event
+from corridor.events import RUN_CANCEL_REQUESTED, Event
 from corridor.flows.flow import Flow, Part
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
@@ -322,7 +322,7 @@ class App:
     async def cancel(self, id: str, *, tenant: str | None = None, by: str | None = None) -> Result[Any]:
         """Stop a run and close its requests, wherever it runs. A write in flight gets a few seconds to finish."""
         row, dispatcher = await self.runtime.find(id, tenant), self.runtime.dispatcher
-        await dispatcher.store.signal(row.number, "run.cancel_requested", "", dumps({"by": by and str(by)}))
+        await dispatcher.store.signal(row.number, RUN_CANCEL_REQUESTED, "", dumps({"by": by and str(by)}))
         await dispatcher.notify(row.tenant, id)
         return self.runtime.result(await dispatcher.advance(row.tenant, id, Order()))
 

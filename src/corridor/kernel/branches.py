@@ -14,7 +14,7 @@ from types import TracebackType
 from typing import Any, Generic, TypeVar, cast
 
 from corridor.errors import GaveUp, UsageError
-from corridor.events import segment
+from corridor.events import GROUP_CLOSING, GROUP_CUT, GROUP_ENDED, segment
 from corridor.kernel.failures import describe, extend_trail, trail_of
 from corridor.kernel.fibers import STOP_GRACE, Fiber
 from corridor.kernel.nesting import run_body
@@ -72,13 +72,13 @@ class Branches(Generic[T]):
             effect.note("started", {})
         self._scope = Scope(self._execution, effect.path, self._parent.fiber, self._parent.meter)
         # A cut is recorded as it is made, so that a replay does not start what the first execution gave up on.
-        self._recorded_cut = {key for mark in effect.marks("group.cut") for key in mark.data["keys"]}
+        self._recorded_cut = {key for mark in effect.marks(GROUP_CUT) for key in mark.data["keys"]}
         # Likewise the branches that were seen to end in time: a replay must not cut them while they catch up.
-        self._in_time = {key for mark in effect.marks("group.ended") for key in mark.data["keys"]}
-        self._expired = any(mark.data.get("expired") for mark in effect.marks("group.cut"))
+        self._in_time = {key for mark in effect.marks(GROUP_ENDED) for key in mark.data["keys"]}
+        self._expired = any(mark.data.get("expired") for mark in effect.marks(GROUP_CUT))
         if self._timeout is not None and effect.outcome is None and not self._expired:
             self._timer = Timer(self._execution, effect.path, self._timeout, idle=self._idle, expire=self._cut_off)
-        if effect.outcome is None and effect.marks("group.closing"):  # no branch may get ahead of the replay of that
+        if effect.outcome is None and effect.marks(GROUP_CLOSING):  # no branch may get ahead of the replay of that
             self._closing = Cut(self._execution, effect.path, idle=self._idle, stop=lambda: None)
         return self
 
@@ -166,7 +166,7 @@ class Branches(Generic[T]):
                 await self._until(lambda: cut.made or not (self._running or self._queued))
             finally:
                 cut.close()
-        if self._closing or self._effect.marks("group.closing"):
+        if self._closing or self._effect.marks(GROUP_CLOSING):
             note_landed(self._execution, self._effect.path)
 
     def _stop_now(self) -> None:

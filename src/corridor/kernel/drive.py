@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from corridor.errors import CorridorError, Denied, GaveUp, Report
+from corridor.events import QUEUE_WAITING, RUN_SUSPENDED
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_report, explain, origin_of, trail_of
 from corridor.kernel.fibers import STOP_GRACE
@@ -118,8 +119,10 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
     spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict's deep copy is slow
     ending.update(reason=reason, report=encode_report(report_on(history, "", given)), usage=spent)
-    execution.note("run.suspended" if status == "running" else f"run.{status}", "", ending)
-    wake_at = None if status in ENDED else execution.clock() if status == "running" else execution.wake_at
+    execution.note(RUN_SUSPENDED if status == "running" else f"run.{status}", "", ending)
+    wake_at = None if status in ENDED else execution.wake_at
+    if status == "running":
+        wake_at = execution.clock()
     summary = repr(reason[:500])[1:-1] if not reason.isprintable() else reason[:500]
     journal.change(Release(status, summary, json.dumps(ending["usage"]), wake_at, journal.seq, journal.head))
     await journal.commit_or_raise()
@@ -142,7 +145,7 @@ def _awaited(execution: Execution) -> list[str]:
 
 def _queued_for(record: Record) -> list[str]:
     """What the queues under `record` say they wait for. A scope that has ended has no waits left."""
-    said = record.marked("queue.waiting")
+    said = record.marked(QUEUE_WAITING)
     if said and said[-1].data["for"]:
         return [said[-1].data["for"]]
     inner = (child for child in record.children if child.outcome is None or child.kind == "queue")

@@ -8,31 +8,37 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from corridor.errors import CorridorError
-from corridor.events import Event
+from corridor.events import (
+    CLOCK_PAUSED,
+    CLOCK_RUNNING,
+    CODE_DRIFTED,
+    MODEL_TEXT,
+    REQUEST_DECIDED,
+    RUN_BLOCKED,
+    RUN_FAILED,
+    WRITE_UNKNOWN,
+    Event,
+)
 from corridor.kernel.choices import is_within
 from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import History
 from corridor.kernel.journal import Journal
 from corridor.kernel.peers import Peers
 from corridor.kernel.process import Life, life_of, this_process
-from corridor.kernel.timer import Cut, Timer
 from corridor.kernel.withheld import Withheld
 from corridor.store.keys import KeyForm
 from corridor.store.protocol import WAKE, Change, Clock, CloseRequest, DropSignal, EventRow, RunRow, Store
 from corridor.store.reader import event_from
 from corridor.values.packing import Json, loads
 
-if TYPE_CHECKING:
-    from corridor.kernel.scope import Effect
-
 Listener = Callable[[RunRow, Event], None]
 log = logging.getLogger("corridor")
 log.addHandler(logging.NullHandler())
 _LEVELS = {"run": logging.INFO, "request": logging.INFO, "write": logging.INFO}
-_WARNINGS = frozenset({"run.failed", "run.blocked", "write.unknown", "code.drifted"})
+_WARNINGS = frozenset({RUN_FAILED, RUN_BLOCKED, WRITE_UNKNOWN, CODE_DRIFTED})
 # How long a run stays loaded for something that should come soon, such as its turn: with a caller, and in a worker.
 CALLERS_PATIENCE = 10.0
 WORKERS_PATIENCE = 0.25
@@ -42,8 +48,22 @@ class Observer(Protocol):
     """Wraps one execution and each of its live effects, for tracing."""
 
     def run(self) -> AbstractContextManager[None]: ...
-    def effect(self, effect: Effect) -> AbstractContextManager[None]: ...
+    def effect(self, effect: Any) -> AbstractContextManager[None]: ...
     def decided(self, event: Event) -> None: ...
+
+
+class Reviewed(Protocol):
+    """A time limit. It is told whenever a fiber starts or stops waiting."""
+
+    def review(self) -> None: ...
+
+
+class Stopping(Reviewed, Protocol):
+    """An order to stop the code under `path`, once its writes are settled."""
+
+    path: str
+
+    def before_work(self) -> None: ...
 
 
 @dataclass(slots=True)
@@ -100,8 +120,8 @@ class Execution:
         self.halted: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
         self.wake_at: float | None = None
         self.wakes_soon = False  # it was unloaded for a wait that a caller would have sat through
-        self.timers: dict[Timer, None] = {}
-        self.cuts: dict[Cut, None] = {}
+        self.timers: dict[Reviewed, None] = {}
+        self.cuts: dict[Stopping, None] = {}
         self.offered: dict[int, Event] = {}  # events that the store may yet refuse
         self.indexes: dict[type, Any] = {}  # what the layers above have worked out from the history
         self.settled = asyncio.Event()  # pulsed when a reservation is settled
@@ -124,7 +144,7 @@ class Execution:
             self.journal.change(*changes)
         event = Event(self.row.id, self.journal.seq, at, type, path, data)
         self.history.apply(event)
-        if self.observer and type == "request.decided":
+        if self.observer and type == REQUEST_DECIDED:
             self.observer.decided(event)
         return event
 
@@ -148,7 +168,7 @@ class Execution:
 
     def announce(self, type: str, path: str, data: dict[str, Json]) -> None:
         """Tell listeners of progress that is not journaled."""
-        if type == "model.text" and self.withheld.covers(path):
+        if type == MODEL_TEXT and self.withheld.covers(path):
             return
         self._tell(Event(self.row.id, 0, self.clock(), type, path, data))
 
@@ -274,7 +294,7 @@ class Execution:
         elif idle != self._clock_paused:
             self._clock_paused = idle
             elapsed = round(self.history.active_seconds(self.clock()), 6)
-            self.note("clock.paused" if idle else "clock.running", "", {"elapsed": elapsed})
+            self.note(CLOCK_PAUSED if idle else CLOCK_RUNNING, "", {"elapsed": elapsed})
 
     async def receive(self) -> None:
         """Move the inbox into the journal, and wake whatever waits for it."""
@@ -296,4 +316,4 @@ class Execution:
         """Close the open requests under a scope that has stopped: nothing is left to act on the answer."""
         for id, opened in list(self.history.requests.items()):
             if is_within(opened.path, path):
-                self.note("request.decided", opened.path, {"id": id, "verdict": "withdrawn"}, CloseRequest(id))
+                self.note(REQUEST_DECIDED, opened.path, {"id": id, "verdict": "withdrawn"}, CloseRequest(id))

@@ -5,7 +5,22 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from corridor.events import ATTEMPTS, Event
+from corridor.events import (
+    ATTEMPTS,
+    CLOCK_STOPPED,
+    GROUP_CLOSING,
+    GROUP_CUT,
+    GROUP_ENDED,
+    REQUEST_DECIDED,
+    REQUEST_OPENED,
+    SCOPE_RETRIED,
+    WRITE_APPROVED,
+    WRITE_DONE,
+    WRITE_MISSED,
+    WRITE_OVERDUE,
+    WRITE_STARTED,
+    Event,
+)
 from corridor.kernel.budget import Spend, Usage
 from corridor.kernel.choices import is_within
 from corridor.store.chain import refused_type
@@ -14,7 +29,7 @@ from corridor.values.packing import Json
 SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
 BINDING = SCOPES | {"write", "ask", "spawn"}
-_OF_ONE_TRY = (".retried", ".cut", ".ended", ".closing")
+_OF_ONE_TRY = (SCOPE_RETRIED, GROUP_CUT, GROUP_ENDED, GROUP_CLOSING)
 
 
 class Record:
@@ -41,7 +56,7 @@ class Record:
         for mark in reversed(self.marks if self.outcome is None else ()):
             if mark.type in ATTEMPTS:
                 return mark
-            if mark.type == "write.missed":
+            if mark.type == WRITE_MISSED:
                 break
         return None
 
@@ -92,7 +107,7 @@ class History:
 
     def apply(self, event: Event) -> None:
         kind, _, phase = event.type.partition(".")
-        if event.type == "clock.stopped":
+        if event.type == CLOCK_STOPPED:
             self.stopped_after_landing.append(event)
         elif kind == "run":
             self._apply_to_run(phase, event)
@@ -118,7 +133,7 @@ class History:
         return (record for at, record in self.unsettled.items() if is_within(at, path) and _is_live(record))
 
     def landed_late(self, path: str) -> list[str]:
-        landed = (record for record in self.overdue if record.outcome and record.outcome.type == "write.done")
+        landed = (record for record in self.overdue if record.outcome and record.outcome.type == WRITE_DONE)
         return [record.path for record in landed if is_within(record.path, path)]
 
     def _track(self, write: Record) -> None:
@@ -145,13 +160,13 @@ class History:
                 self.unsettled.pop(event.path, None)
             return
         record.marks.append(event)
-        if event.type == "request.opened":
+        if event.type == REQUEST_OPENED:
             self.requests[event.data["id"]] = event
-        elif event.type == "request.decided":
+        elif event.type == REQUEST_DECIDED:
             self.requests.pop(event.data["id"], None)
-        elif event.type in ("write.started", "write.approved"):
+        elif event.type in (WRITE_STARTED, WRITE_APPROVED):
             self.proposals.setdefault(event.name, []).append(event)
-        elif event.type == "write.overdue":
+        elif event.type == WRITE_OVERDUE:
             self.overdue.append(record)
         elif kind == "write":
             self._track(record)
@@ -199,7 +214,7 @@ class History:
                 sibling.superseded |= sibling is not record
             record.outcome = None
             if record.kind in SCOPES:
-                record.marks = [mark for mark in record.marks if not mark.type.endswith(_OF_ONE_TRY)]
+                record.marks = [mark for mark in record.marks if mark.type not in _OF_ONE_TRY]
                 if record.kind == "group":  # its timeout starts afresh; a budget's seconds stay spent
                     self.elapsed.pop(path, None)
             else:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from corridor.errors import Denied, GaveUp, ToolError
+from corridor.events import SCOPE_RETRIED
 from corridor.kernel.budget import Meter
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import describe, encode_error, trail_of
@@ -73,7 +74,7 @@ async def run_child(
         try:
             data, value = codec.encode(await run_body(scope, body, seconds), f"the result of {effect.path}")
         except Exception as error:
-            retried = len(effect.marks(f"{effect.kind}.retried"))
+            retried = len(effect.marks(SCOPE_RETRIED))
             if retried >= retries or _is_final(error):
                 await effect.fail(with_report(error, execution, effect.path))
             # The retry enters the same scope, so all that it has finished, every write above all, is replayed.

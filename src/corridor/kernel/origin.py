@@ -6,19 +6,30 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from corridor.errors import UsageError
-from corridor.events import Event
+from corridor.events import (
+    FLOW_STARTED,
+    GROUP_CUT,
+    GROUP_STARTED,
+    OUTCOMES,
+    RUN_RESUMED,
+    RUN_STARTED,
+    SCOPE_RETRIED,
+    SCOPE_STARTED,
+    WRITE_STARTED,
+    Event,
+)
 from corridor.kernel.history import History
 from corridor.store.chain import genesis, link
 from corridor.store.protocol import EventRow, RunRow
 from corridor.values.packing import Json, dumps
 
 CHANGEABLE = ("step", "read", "scope", "flow", "model")
-_INHERITED_MARKS = ("flow.started", "scope.started", "scope.retried", "group.started", "group.cut")
+_INHERITED_MARKS = (FLOW_STARTED, SCOPE_STARTED, SCOPE_RETRIED, GROUP_STARTED, GROUP_CUT)
 
 
 def first_events(run: RunRow, started: dict[str, Json], inherited: Sequence[Event] = ()) -> list[EventRow]:
     at = int(run.created_at * 1e6)
-    rows = [link(genesis(run.tenant, run.id), 1, at, "run.started", "", dumps(started))]
+    rows = [link(genesis(run.tenant, run.id), 1, at, RUN_STARTED, "", dumps(started))]
     for event in inherited:
         rows.append(link(rows[-1].hash, len(rows) + 1, at, event.type, event.path, dumps(event.data)))
     return rows
@@ -48,16 +59,16 @@ def inherit(events: Sequence[Event], at: int, changes: Mapping[str, Json]) -> li
         elif is_outcome(event):
             kept.append(replace(event, data=event.data | {"inherited": True}))
         elif event.type in _INHERITED_MARKS or (
-            event.type == "write.started" and event.seq < last_outcome.get(event.path, 0)
+            event.type == WRITE_STARTED and event.seq < last_outcome.get(event.path, 0)
         ):
             kept.append(event)
-        elif event.type == "run.resumed" and event.data.get("reopen"):
+        elif event.type == RUN_RESUMED and event.data.get("reopen"):
             kept.append(replace(event, data={"reopen": event.data["reopen"]}))
     return kept
 
 
 def is_outcome(event: Event) -> bool:
-    return bool(event.path) and event.type.endswith((".done", ".failed"))
+    return bool(event.path) and event.type in OUTCOMES
 
 
 def _changeable(history: History, path: str, at: int) -> Event:

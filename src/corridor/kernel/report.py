@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from corridor.errors import Report
-from corridor.events import WRITE_APPROVED, name_in
+from corridor.events import FLOW_DONE, READ_DONE, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
 from corridor.kernel.history import History, Record
 from corridor.values.money import units_from, with_money
 from corridor.values.packing import Json, as_text, unpack
@@ -30,7 +30,7 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
         if record.kind == "write" and (attempt := record.open_attempt()):
             call = describe_call(name_in(record.path), attempt.data)
             remaining.append(f"check whether {call} happened: its outcome is unknown")
-        elif record.outcome and record.outcome.type in ("write.done", "read.done", "step.done", "flow.done"):
+        elif record.outcome and record.outcome.type in (WRITE_DONE, READ_DONE, STEP_DONE, FLOW_DONE):
             finished.append(record)
     # Writes are always listed; of the rest, the latest.
     cut = len(finished) - _MAX_LINES
@@ -50,7 +50,7 @@ def caveats(history: History) -> tuple[str, Report]:
 
 
 def writes_done(history: History, path: str) -> list[str]:
-    return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == "write.done"]
+    return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == WRITE_DONE]
 
 
 def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:

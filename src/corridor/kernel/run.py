@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, ParamSpec, Protocol, TypeVar, overload
 
 from corridor.errors import Denied, UsageError
+from corridor.events import REQUEST_OPENED
 from corridor.kernel import waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
@@ -229,7 +230,7 @@ class Run:
         with self._scope.effect("ask", kind, fingerprint([subject["reason"], subject.get("args")])) as effect:
             if effect.record is None:
                 effect.note("started", {})
-            for opened in effect.marks("request.opened")[:1]:
+            for opened in effect.marks(REQUEST_OPENED)[:1]:
                 if opened.data["reason"] != subject["reason"] or not same(opened.data.get("args")):
                     self._scope.changed(effect.path, f"the {kind} is not the one that a person was asked")
             if effect.outcome is None:

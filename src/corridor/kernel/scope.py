@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any, NoReturn, TypeVar
 
 from corridor.errors import InvalidValue, StoreError, UsageError
-from corridor.events import Event, name_in, segment
+from corridor.events import CODE_DRIFTED, FAILED, Event, name_in, segment
 from corridor.kernel.budget import Meter
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
@@ -126,8 +126,8 @@ class Scope:
 
     def _note_drift(self, record: Record, digest: str | None) -> None:
         """Once for a scope: one changed prompt alters the digest of every turn after it."""
-        if not self._drifted and not any(m.data["digest"] == digest for m in record.marked("code.drifted")):
-            self.execution.note("code.drifted", record.path, {"digest": digest})
+        if not self._drifted and not any(m.data["digest"] == digest for m in record.marked(CODE_DRIFTED)):
+            self.execution.note(CODE_DRIFTED, record.path, {"digest": digest})
         self._drifted = True
 
     def check_reached(self, instead: str) -> None:
@@ -184,7 +184,7 @@ class Effect:
     def replay(self) -> dict[str, Json]:
         """The recorded outcome's data; or, if that was a failure, raises it."""
         assert self.outcome is not None
-        if self.outcome.type.endswith(".failed"):
+        if self.outcome.type in FAILED:
             raise decode_error(self.outcome.data["error"], self.path)
         return self.outcome.data
 

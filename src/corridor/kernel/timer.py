@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from corridor.kernel.execution import Execution
+from corridor.events import CLOCK_PAUSED, CLOCK_RUNNING, CLOCK_STOPPED, WRITE_OVERDUE
+from corridor.kernel.execution import Execution
 
 WIND_UP = 2.0
 EXTENSION = 30.0  # at the least: enough for a model to reply
@@ -47,14 +46,14 @@ class Timer:
     def _start(self) -> None:
         loop = asyncio.get_running_loop()
         self._running = loop.time(), loop.call_later(self._limit - self._elapsed, self._fire)
-        self._note("clock.running")
+        self._note(CLOCK_RUNNING)
 
     def _pause(self) -> None:
         if self._running is not None:
             (since, handle), self._running = self._running, None
             handle.cancel()
             self._elapsed += asyncio.get_running_loop().time() - since
-            self._note("clock.paused")
+            self._note(CLOCK_PAUSED)
 
     def _note(self, type: str) -> None:
         if self._path:  # the run's own time is read from the events that start and stop it
@@ -80,7 +79,7 @@ class Timer:
 def note_landed(execution: Execution, path: str) -> None:
     """Whatever the run writes next may be a fallback for the code at `path`, so a person must hear of these."""
     if path and (landed := execution.history.landed_late(path)):
-        execution.note("clock.stopped", path, {"landed": landed})
+        execution.note(CLOCK_STOPPED, path, {"landed": landed})
 
 
 class Cut:
@@ -107,8 +106,8 @@ class Cut:
         self._extension = extension
         self._alarm: asyncio.TimerHandle | None = None
         for write in list(execution.history.unsettled_under(path)):
-            if not write.marked("write.overdue"):
-                execution.note("write.overdue", write.path, {})
+            if not write.marked(WRITE_OVERDUE):
+                execution.note(WRITE_OVERDUE, write.path, {})
         execution.cuts[self] = None
         execution.review_soon()
 

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any, TypeVar
 
 from corridor.errors import Denied, InvalidValue
-from corridor.events import Event
+from corridor.events import REQUEST_DECIDED, REQUEST_OPENED, Event
 from corridor.kernel.scope import Effect
 from corridor.kernel.votes import Need, are_met, needs_from, votes_from
 from corridor.store.protocol import RequestRow, Ruling
@@ -58,7 +58,7 @@ async def ask_person(
             opened = _open(effect, kind, subject | {"reason": subject["reason"] + problem}, topic, expires)
         decision = await _decision(effect, opened, wakeable)
         if decision["verdict"] == "revised":
-            opened = next((m for m in effect.marks("request.opened") if m.data.get("replaces") == decision["id"]), None)
+            opened = next((m for m in effect.marks(REQUEST_OPENED) if m.data.get("replaces") == decision["id"]), None)
             continue
         if decision["verdict"] == "expired":
             raise Denied("nobody decided before the request expired", code="expired")
@@ -80,7 +80,7 @@ async def ask_person(
 def latest_request(effect: Effect, topic: str) -> Event | None:
     """The last request on this topic, or the one that an edit has put in its place."""
     latest = None
-    for opened in effect.marks("request.opened"):
+    for opened in effect.marks(REQUEST_OPENED):
         if opened.data.get("topic") == topic or (latest and opened.data.get("replaces") == latest.data["id"]):
             latest = opened
     return latest
@@ -112,13 +112,13 @@ def _open(effect: Effect, kind: str, subject: dict[str, Json], topic: str, expir
     expires_at = None if expires is None else now + expires
     blank = RequestRow("", run.number, run.tenant, run.id, effect.path, kind, b"", "", now, expires_at)
     row = new_request(blank, dumps(subject))
-    return effect.note("request.opened", opened_data(row, subject) | {"topic": topic}, row)
+    return effect.note(REQUEST_OPENED, opened_data(row, subject) | {"topic": topic}, row)
 
 
 async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, Any]:
     execution, id, expires_at = effect.execution, opened.data["id"], opened.data["expires_at"]
     while True:
-        for mark in effect.marks("request.decided"):
+        for mark in effect.marks(REQUEST_DECIDED):
             if mark.data["id"] == id:
                 return mark.data
         if expires_at is None or execution.clock() < expires_at:
@@ -134,4 +134,4 @@ async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, 
         await execution.receive()
         effect.scope.check_open()
         if id in execution.history.requests:  # its row or its signal was removed from the store
-            effect.note("request.decided", expiry)
+            effect.note(REQUEST_DECIDED, expiry)

@@ -6,21 +6,34 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from corridor.events import Event
+from corridor.events import (
+    ASK_DONE,
+    FLOW_DONE,
+    FLOW_FAILED,
+    FLOW_STARTED,
+    MODEL_DONE,
+    MODEL_FAILED,
+    REQUEST_OPENED,
+    RUN_GAVE_UP,
+    SCOPE_DONE,
+    SCOPE_FAILED,
+    STEP_DONE,
+    Event,
+)
 from corridor.values.packing import Json
 
 # The fields of each type of event that can hold a draft, or quote one.
-_DRAFTS = {
-    "model.done": ("text", "native", "user"),
-    "model.failed": ("user",),
-    "flow.started": ("input",),
-    "flow.done": ("value",),
-    "flow.failed": ("error",),
-    "scope.done": ("value",),
-    "scope.failed": ("error",),
-    "step.done": ("value",),
-    "ask.done": ("value",),
-    "request.opened": ("args",),
+_DRAFTS: dict[str, tuple[str, ...]] = {
+    MODEL_DONE: ("text", "native", "user"),
+    MODEL_FAILED: ("user",),
+    FLOW_STARTED: ("input",),
+    FLOW_DONE: ("value",),
+    FLOW_FAILED: ("error",),
+    SCOPE_DONE: ("value",),
+    SCOPE_FAILED: ("error",),
+    STEP_DONE: ("value",),
+    ASK_DONE: ("value",),
+    REQUEST_OPENED: ("args",),
 }
 
 
@@ -48,7 +61,7 @@ class Withheld:
         if not self._ever:
             return
         is_draft = type in _DRAFTS and "tool" not in data and self.covers(path.rpartition("/")[0])
-        if is_draft or type == "run.gave_up":
+        if is_draft or type == RUN_GAVE_UP:
             data["withheld"] = True
 
 

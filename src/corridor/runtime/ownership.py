@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from corridor.events import RUN_RESUMED, RUN_SUSPENDED
 from corridor.kernel.drive import Program, drive
 from corridor.kernel.execution import Execution, Listener, Services
 from corridor.kernel.peers import Peers
@@ -98,7 +99,7 @@ class Owner:
             resumed["budget"] = order.budget
         if order.reopens(row.status) and execution.history.ending:
             resumed["reopen"] = retryable(execution.history, execution.history.ending.data.get("trail", []))
-        execution.note("run.resumed", "", resumed)
+        execution.note(RUN_RESUMED, "", resumed)
         await execution.receive()
         if len(resumed) > 1:  # on disk before any code runs, or a run that kills its process would never be counted
             await execution.journal.commit_or_raise()
@@ -142,7 +143,7 @@ def _unusable(row: RunRow, events: list[EventRow]) -> str | None:
 async def ending_of(store: Store, row: RunRow) -> Ending:
     """Where a run stands, without loading it."""
     data = {"reason": row.reason, "usage": json.loads(row.usage)}
-    expected = "run.suspended" if row.status == "running" and row.owner is None else f"run.{row.status}"
+    expected = RUN_SUSPENDED if row.status == "running" and row.owner is None else f"run.{row.status}"
     for event in await store.events(row.number, row.seq - 1, 1):
         if event.type == expected and event.payload is not None:
             data = event_from(row.id, event).data

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from corridor.agent.agent import Agent
-from corridor.events import Event, name_in
+from corridor.events import REQUEST_OPENED, TRACE_STARTED, Event, name_in
 from corridor.kernel.execution import Execution
 from corridor.kernel.scope import Effect
 from corridor.values.packing import Json, as_text, unpack
@@ -55,7 +55,7 @@ class Spans:
         from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
         execution, propagator = self._execution, TraceContextTextMapPropagator()
-        first = execution.history.root.marked("trace.started")
+        first = execution.history.root.marked(TRACE_STARTED)
         # A run that a worker picks up must not join whatever trace the worker happens to be in.
         parent = propagator.extract(first[0].data, contexts.Context()) if first else None
         name, attributes = self._flow(execution.row.flow)
@@ -63,7 +63,7 @@ class Spans:
             if not first:
                 carrier: dict[str, str] = {}
                 propagator.inject(carrier)
-                execution.note("trace.started", "", dict(carrier))
+                execution.note(TRACE_STARTED, "", dict(carrier))
             self._root = span
             for event in self._early:
                 self.decided(event)
@@ -95,7 +95,7 @@ class Spans:
         if self._root is None:
             self._early.append(event)
             return
-        for opened in self._execution.history.records[event.path].marked("request.opened"):
+        for opened in self._execution.history.records[event.path].marked(REQUEST_OPENED):
             if opened.data["id"] == event.data["id"]:
                 attributes = {"corridor.path": event.path, "corridor.request.id": event.data["id"]}
                 attributes["corridor.request.verdict"] = event.data["verdict"]

@@ -6,11 +6,12 @@ import os
 from collections.abc import Collection, Sequence
 from hashlib import sha256
 
+from corridor.events import RUN_ERASED
 from corridor.store.protocol import EventRow, RunRow
 from corridor.values.packing import dumps
 
 _SALT = 16
-ERASED = "run.erased"  # the last event of a run whose payloads were dropped
+ERASED = RUN_ERASED  # the last event of a run whose payloads were dropped
 
 
 def genesis(tenant: str, run_id: str) -> bytes:

@@ -72,9 +72,9 @@ def end_attempt(db: sqlite3.Connection, attempt: WriteRow, result: bytes | None)
 
 def take_turn(db: sqlite3.Connection, run: int, turn: TurnRequest) -> Ahead | None:
     for lane in turn.lanes:
-        holder = _holder(db, lane, turn.part, turn.id)
-        if holder is not None:
-            return _line_up(db, run, turn, lane, holder)
+        ahead = _first_in(db, lane, turn.part, turn.id)
+        if ahead is not None:
+            return _line_up(db, run, turn, lane, ahead)
     for lane in turn.lanes:
         _put_ticket(db, run, turn, lane, "held")
     return None
@@ -97,7 +97,7 @@ def release_turns(db: sqlite3.Connection, run: int, status: str) -> None:
             _wake_next(db, lane, part)
 
 
-def _holder(db: sqlite3.Connection, lane: str, part: str, unless: str) -> int | None:
+def _first_in(db: sqlite3.Connection, lane: str, part: str, unless: str) -> int | None:
     if part:
         found = db.execute(f"{_HOLDER} AND part IN ('', ?3) LIMIT 1", (lane, unless, part)).fetchone()
     else:
@@ -105,10 +105,10 @@ def _holder(db: sqlite3.Connection, lane: str, part: str, unless: str) -> int | 
     return found[0] if found else None
 
 
-def _line_up(db: sqlite3.Connection, run: int, turn: TurnRequest, lane: str, holder: int) -> Ahead:
+def _line_up(db: sqlite3.Connection, run: int, turn: TurnRequest, lane: str, ahead: int) -> Ahead:
     _put_ticket(db, run, turn, lane, "waiting")
     _drop(db, run, "id = ? AND lane <> ?", turn.id, lane)
-    id, their_run, path, key, pending, run_id, status, owner = db.execute(_AHEAD, (holder,)).fetchone()
+    id, their_run, path, key, pending, run_id, status, owner = db.execute(_AHEAD, (ahead,)).fetchone()
     if status in ENDED:
         db.execute("UPDATE turns SET run = ?, path = ? WHERE id = ?", (run, turn.path, id))
     inherited = status in ENDED or (their_run, path) == (run, turn.path)
@@ -127,7 +127,7 @@ def _drop(db: sqlite3.Connection, by: int | None, where: str, *values: object) -
     gone = db.execute(f"DELETE FROM turns WHERE {where} RETURNING lane, part, state, run, path", values).fetchall()
     _wake(db, {(run, path) for _, _, _, run, path in gone if run != by})
     for lane, part, state, _, _ in gone:
-        if state == "held" or _holder(db, lane, part, "") is None:
+        if state == "held" or _first_in(db, lane, part, "") is None:
             _wake_next(db, lane, part)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from corridor.errors import StoreError
-from corridor.events import name_in
+from corridor.events import WRITE_APPROVED, WRITE_GATES, name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
@@ -112,7 +112,7 @@ def _landed_in_what_was_stopped(write: Proposed) -> str:
     for stop in history.stopped_after_landing:
         if stop.seq < record.first.seq and not (write.rules.notice or is_within(record.path, stop.path)):
             proposals = (event for events in history.proposals.values() for event in events)
-            if not any(e.type == "write.approved" and stop.seq < e.seq and e.path != record.path for e in proposals):
+            if not any(e.type == WRITE_APPROVED and stop.seq < e.seq and e.path != record.path for e in proposals):
                 return ", ".join(map(name_in, stop.data["landed"]))
     return ""
 
@@ -122,10 +122,10 @@ def _approved(record: Record) -> set[str]:
     approved: set[str] = set()
     shown: set[str] = set()
     for mark in record.marks:
-        if mark.type == "write.gates":
+        if mark.type == WRITE_GATES:
             asks = [said for said in mark.data["verdicts"] if said["verdict"] == "ask"]
             shown = {said.get("topic", said["reason"]) for said in asks}
-        elif mark.type == "write.approved":
+        elif mark.type == WRITE_APPROVED:
             approved = shown if mark.data["edited"] else approved | shown
     return approved
 

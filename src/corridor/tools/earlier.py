@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from corridor.errors import InvalidValue
-from corridor.events import Event
+from corridor.events import ASK_DONE, READ_DONE, REQUEST_OPENED, WRITE_DONE, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.run import Run, scope_of
@@ -151,10 +151,10 @@ def calls_in(run: Run) -> list[Json]:
     top = scope.execution.history.records.get(scope.path)
     for record in top.walk() if top else ():
         event, place = record.outcome, {"run": run.id, "path": record.path}
-        if event and event.type in ("read.done", "write.done") and _counts(event):
+        if event and event.type in (READ_DONE, WRITE_DONE) and _counts(event):
             call = {"tool": event.name, "args": event.data["args"], "value": event.data["value"]}
             found.append((event.seq, place | call))
-        elif event and (event.type, event.name) == ("ask.done", "question"):
+        elif event and (event.type, event.name) == (ASK_DONE, "question"):
             found.append((event.seq, place | _answer(record)))
     return [data for _, data in sorted(found, key=lambda pair: pair[0])]
 
@@ -171,7 +171,7 @@ def _counts(event: Event) -> bool:
 
 def _answer(question: Record) -> dict[str, Json]:
     assert question.outcome is not None
-    asked = next((opened.data["reason"] for opened in question.marked("request.opened")), "")
+    asked = next((opened.data["reason"] for opened in question.marked(REQUEST_OPENED)), "")
     return {"question": asked, "value": question.outcome.data["value"]}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from corridor.errors import InvalidValue
-from corridor.events import ATTEMPTS
+from corridor.events import ATTEMPTS, REQUEST_DECIDED, REQUEST_OPENED, WRITE_GATES, WRITE_MISSED, WRITE_UNKNOWN
 from corridor.store.protocol import RESTORED, WriteRow
 from corridor.tools.body import encode_result
 from corridor.tools.claim import Claim
@@ -39,7 +39,7 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
         over=bool(row.over) or life == "dead" or (life == "elsewhere" and now > deadline),
         key=row.state,
         own=any(mark.type in ATTEMPTS and mark.data["attempt"] == row.attempt for mark in marks),
-        asked=any(mark.type == "request.opened" and mark.data.get("topic") == row.attempt for mark in marks),
+        asked=any(mark.type == REQUEST_OPENED and mark.data.get("topic") == row.attempt for mark in marks),
         claimed=bool(claim and claim.made),
         failures=_failures(write),
         resend_until=row.since + window if rules.idempotent and restored is None else None,
@@ -53,7 +53,7 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
 def restored_at(write: Proposed) -> float | None:
     """When the run learnt that its store is a restored backup, unless this write has been cleared since."""
     for restored in write.effect.execution.history.root.marked(RESTORED)[-1:]:
-        if not any(mark.seq > restored.seq for mark in write.effect.marks("write.missed")):
+        if not any(mark.seq > restored.seq for mark in write.effect.marks(WRITE_MISSED)):
             return restored.at
     return None
 
@@ -61,7 +61,7 @@ def restored_at(write: Proposed) -> float | None:
 def why_unknown(write: Proposed) -> str:
     if restored_at(write) is not None:
         return "the store was restored from a backup, and this run may have gone further before that"
-    unknown = write.effect.marks("write.unknown")
+    unknown = write.effect.marks(WRITE_UNKNOWN)
     return str(unknown[-1].data["reason"]) if unknown else "its run was interrupted while it ran"
 
 
@@ -94,15 +94,15 @@ async def reconcile(write: Proposed) -> Found | None:
 def _failures(write: Proposed) -> int:
     count = 0
     for mark in write.record.marks:
-        if mark.type == "write.unknown":
+        if mark.type == WRITE_UNKNOWN:
             count += 1
-        elif mark.type == "request.decided" and mark.data["verdict"] == "resolved":
+        elif mark.type == REQUEST_DECIDED and mark.data["verdict"] == "resolved":
             count = 0
     return count
 
 
 def _was_always_denied(write: Proposed) -> bool:
-    heard = [mark.data["verdicts"] for mark in write.effect.marks("write.gates")]
+    heard = [mark.data["verdicts"] for mark in write.effect.marks(WRITE_GATES)]
     return all(any(said["verdict"] == "deny" for said in verdicts) for verdicts in heard)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from corridor.errors import InvalidValue, ToolError
+from corridor.events import READ_STARTED, WRITE_STARTED
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
@@ -32,13 +33,13 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any]) -
         with scope.effect(kind, tool.name) as effect:
             if effect.record is None or not (tool.write or effect.outcome):
                 await effect.fail(error)
-            if effect.marks("write.started"):
+            if effect.marks(WRITE_STARTED):
                 scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
             return effect.replay_value(tool.result)
     given = as_given(arguments) if tool.write else None
     with scope.effect(kind, tool.name, given or fingerprint(args)) as effect:
         if tool.write:
-            for started in effect.marks("write.started") if given else ():
+            for started in effect.marks(WRITE_STARTED) if given else ():
                 if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
                     args = started.data["args"]
             await carry_out(Proposed(tool, tool.write, run, effect, args))
@@ -54,7 +55,7 @@ async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, J
         await effect.fail(error, args=args)
     call = Call(run, f"{run.id}{effect.path}", secrets) if tool.takes_call else None
     if effect.execution.listeners:
-        effect.execution.announce("read.started", effect.path, {"args": args})
+        effect.execution.announce(READ_STARTED, effect.path, {"args": args})
     try:
         async with asyncio.timeout(tool.timeout) as limit:
             returned = await call_body(tool, call, args)

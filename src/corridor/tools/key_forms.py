@@ -6,7 +6,7 @@ import asyncio
 import itertools
 from hashlib import sha256
 
-from corridor.events import name_in
+from corridor.events import WRITE_INTENT, WRITE_STARTED, name_in
 from corridor.kernel.execution import Execution
 from corridor.store.keys import UNLISTED, KeyForm, add_key_forms, key_forms
 from corridor.store.protocol import EventRow, RunRow, Store
@@ -54,9 +54,9 @@ async def forms_in_journals(store: Store) -> set[KeyForm]:
 def _learn(run: RunRow, events: list[EventRow], forms: set[KeyForm]) -> None:
     started = {}
     for event in events:
-        if event.type == "write.started":
+        if event.type == WRITE_STARTED:
             started[event.path] = event.seq
-        if event.type != "write.intent":
+        if event.type != WRITE_INTENT:
             continue
         tool = name_in(event.path)
         if event.payload is None:

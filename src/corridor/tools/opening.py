@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from corridor.events import ATTEMPTS
+from corridor.events import ATTEMPTS, WRITE_APPROVED, WRITE_STARTED
 from corridor.kernel.history import Record
 from corridor.tools.key_forms import business_key
 from corridor.tools.keys import digest_of, own_key
@@ -31,13 +31,13 @@ def start(write: Proposed) -> None:
 def take_up(write: Proposed) -> None:
     """Blocks the run if the code no longer makes the write that was recorded."""
     effect, name = write.effect, write.tool.name
-    for started in effect.marks("write.started"):
+    for started in effect.marks(WRITE_STARTED):
         if not write.tool.parameters.same(started.data["args"], write.args):
             effect.scope.changed(effect.path, f"{name} is now called with other arguments")
         if effect.outcome is None and started.data["version"] != write.rules.version:
             versions = f"{started.data['version']!r} to {write.rules.version!r}"
             effect.scope.changed(effect.path, f"{name} went from version {versions}")
-    for approved in effect.marks("write.approved"):
+    for approved in effect.marks(WRITE_APPROVED):
         write.args = approved.data["args"]
     if attempt := write.record.open_attempt():
         write.args, fields = attempt.data["args"], list(write.rules.key or ())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from corridor.events import WRITE_DONE
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
@@ -77,7 +78,7 @@ class RunWrites:
         self._seen[tool] = len(proposals)
         paths = dict.fromkeys(path for digest in digests for path in self._equal.get((tool, digest), ()))
         records = map(history.records.get, paths)
-        return [r for r in records if r and (r.outcome is None or r.outcome.type == "write.done")]
+        return [r for r in records if r and (r.outcome is None or r.outcome.type == WRITE_DONE)]
 
 
 def _is_echo(record: Record) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from corridor.errors import InvalidValue
+from corridor.events import TURN_CLEARED
 from corridor.kernel.scope import Effect
 from corridor.kernel.waits import Woken, ask_person
 from corridor.store.protocol import Ahead, LeaveTurn, TurnRequest
@@ -17,7 +18,7 @@ from corridor.tools.waiting import LOOK_AGAIN, park
 from corridor.values.packing import Json
 
 
-class Turn:
+class WriteTurn:
     """One write's turn. The store holds it, so it counts across processes, and outlasts them while the write may."""
 
     def __init__(self, tool: Declared[Any], rules: WriteRules, effect: Effect) -> None:
@@ -58,13 +59,13 @@ class Turn:
     async def _wait_in_line(self, request: TurnRequest, ahead: Ahead | None) -> bool:
         execution, effect, loop = self._execution, self._effect, asyncio.get_running_loop()
         began = moved = loop.time()
-        holder, pause = "", 0.25
+        last_ahead, pause = "", 0.25
         while ahead is not None:
             attended = self._is_attended(ahead)
             if ahead.pending and ahead.key == request.key and not attended:
                 return False
-            if ahead.turn != holder:
-                holder, moved = ahead.turn, loop.time()
+            if ahead.turn != last_ahead:
+                last_ahead, moved = ahead.turn, loop.time()
             # A caller stays for as long as the line moves. A worker has other runs to see to.
             left = (began if execution.in_worker else moved) + execution.patience - loop.time()
             if ahead.inherited:
@@ -114,7 +115,7 @@ class Turn:
         except Woken:
             return
         settled = replace(row, state="done", digest="", result=None) if happened else replace(row, state="free")
-        self._effect.note("turn.cleared", {"run": row.run_id, "key": row.key, "happened": happened}, settled)
+        self._effect.note(TURN_CLEARED, {"run": row.run_id, "key": row.key, "happened": happened}, settled)
         await execution.journal.commit()
 
     def _part(self, args: Json) -> str:

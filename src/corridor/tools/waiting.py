@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
+from corridor.events import QUEUE_WAITING
 from corridor.kernel.execution import CALLERS_PATIENCE
 from corridor.kernel.scope import Effect
 
@@ -36,13 +37,13 @@ class Waits:
 
 async def park(effect: Effect, until: float, what: str, *, soon: bool) -> None:
     """Wait, unloaded if nothing else in the run works. The run's report says `what` it waits for."""
-    said = effect.marks("queue.waiting")
+    said = effect.marks(QUEUE_WAITING)
     if not said or said[-1].data["for"] != what:
-        effect.note("queue.waiting", {"for": what})
+        effect.note(QUEUE_WAITING, {"for": what})
     await effect.execution.wait(effect.scope.fiber, effect.path, until, soon=soon)
 
 
 def stop_waiting(effect: Effect) -> None:
-    said = effect.marks("queue.waiting")
+    said = effect.marks(QUEUE_WAITING)
     if said and said[-1].data["for"]:
-        effect.note("queue.waiting", {"for": None})
+        effect.note(QUEUE_WAITING, {"for": None})

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import cast
 
 from corridor.errors import Denied, ToolError
-from corridor.events import Event
+from corridor.events import WRITE_APPROVED, Event
 from corridor.kernel.failures import describe
 from corridor.kernel.votes import needs_from
 from corridor.kernel.waits import Woken, ask_person, latest_request, policy_of
@@ -27,7 +27,7 @@ from corridor.tools.repeats import RunWrites
 from corridor.tools.room import regardless
 from corridor.tools.secrets import resolve_secrets, what_went_wrong
 from corridor.tools.stop_switch import wait_while_paused
-from corridor.tools.turns import Turn, said_happened
+from corridor.tools.turns import WriteTurn, said_happened
 from corridor.tools.waiting import Waits, stop_waiting
 from corridor.values.money import Amounts
 from corridor.values.packing import Json, loads, unpack
@@ -54,7 +54,7 @@ class Write:
         self._write = write
         self._effect = write.effect
         self._execution = write.effect.execution
-        self._turn = Turn(write.tool, write.rules, write.effect)
+        self._turn = WriteTurn(write.tool, write.rules, write.effect)
         self._waits = Waits(write.effect)
         self._reported: tuple[Json, str] = None, ""  # a result that awaits its check, and how it came
         self._errors: list[str] = []  # of reconcile, in a row
@@ -342,4 +342,4 @@ class Write:
         return row is None or row.digest == self._write.digest
 
     def _approval_topic(self) -> str:
-        return str(len(self._effect.marks("write.approved")) or "")
+        return str(len(self._effect.marks(WRITE_APPROVED)) or "")

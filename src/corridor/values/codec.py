@@ -355,11 +355,11 @@ def resolve(annotation: Any, function: Callable[..., Any], local_names: Mapping[
     module = sys.modules.get(getattr(function, "__module__", ""))
     names = getattr(function, "__globals__", None) or getattr(module, "__dict__", {})
 
-    def holder() -> None: ...
+    def annotated() -> None: ...
 
-    holder.__annotations__ = {"it": annotation}
+    annotated.__annotations__ = {"it": annotation}
     try:
-        return typing.get_type_hints(holder, names, dict(local_names or {}), include_extras=True)["it"]
+        return typing.get_type_hints(annotated, names, dict(local_names or {}), include_extras=True)["it"]
     except NameError as error:
         raise UsageError(
             f"cannot read the annotation {annotation!r} of {getattr(function, '__name__', function)}: {error}. "

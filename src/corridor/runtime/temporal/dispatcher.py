@@ -92,7 +92,7 @@ class TemporalDispatcher(LocalDispatcher):
 
         self._working.add(stopped := asyncio.get_running_loop().create_future())
         try:
-            await RunWorker(self, flows).work(concurrency, until_idle)
+            await RunWorker(self, self.outbox, self.settings, flows).work(concurrency, until_idle)
         finally:
             self._working.remove(stopped)
             stopped.set_result(None)

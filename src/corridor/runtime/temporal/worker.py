@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import logging
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from temporalio import activity
 from temporalio.client import Client
@@ -14,16 +14,15 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from corridor.errors import CorridorError, StoreError, UsageError
-from corridor.runtime.dispatcher import POLL, Job
+from corridor.runtime.dispatcher import POLL, Job, LocalDispatcher
 from corridor.runtime.ownership import Order
 from corridor.runtime.temporal.connection import connect
 from corridor.runtime.temporal.live import Sender
 from corridor.runtime.temporal.relay import MAX_BATCH, Relay
+from corridor.runtime.temporal.settings import Temporal
 from corridor.runtime.temporal.workflow import ACTIVITY, SLICE, Resume, RunWorkflow, Standing, Ticket
+from corridor.store.postgres.outbox import Outbox
 from corridor.store.protocol import ENDED, RunRow
-
-if TYPE_CHECKING:
-    from corridor.runtime.temporal.dispatcher import TemporalDispatcher
 
 RELAY_EVERY = 0.1
 SWEEP_EVERY = 30.0
@@ -33,10 +32,10 @@ log = logging.getLogger("corridor")
 
 
 class RunWorker:
-    def __init__(self, dispatcher: TemporalDispatcher, flows: list[str]) -> None:
+    def __init__(self, dispatcher: LocalDispatcher, outbox: Outbox, settings: Temporal, flows: list[str]) -> None:
         self._dispatcher = dispatcher
-        self._outbox = dispatcher.outbox
-        self._settings = settings = dispatcher.settings
+        self._outbox = outbox
+        self._settings = settings
         self._known = set(flows)
         self._flows = [flow for flow in flows if settings.queue_of(flow) == settings.task_queue]
         if not self._flows:  # it still hands on the runs that were left on this queue by an earlier route

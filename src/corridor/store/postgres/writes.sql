@@ -242,24 +242,24 @@ BEGIN
     RETURN EXISTS (SELECT FROM writes WHERE tenant = t.tenant AND key = t.key AND state = 'pending' AND turn = t.id);
 END $$;
 
-CREATE FUNCTION holder_of(the_lane text, the_part text, unless text) RETURNS turns LANGUAGE plpgsql AS $$
+CREATE FUNCTION first_in(the_lane text, the_part text, unless text) RETURNS turns LANGUAGE plpgsql AS $$
 DECLARE
-    holder turns;
+    ahead turns;
 BEGIN
     IF the_part = '' THEN
-        SELECT * INTO holder FROM turns WHERE lane = the_lane AND state = 'held' AND id <> unless LIMIT 1;
+        SELECT * INTO ahead FROM turns WHERE lane = the_lane AND state = 'held' AND id <> unless LIMIT 1;
     ELSE
-        SELECT * INTO holder FROM turns
+        SELECT * INTO ahead FROM turns
             WHERE lane = the_lane AND state = 'held' AND part IN ('', the_part) AND id <> unless LIMIT 1;
     END IF;
-    RETURN holder;
+    RETURN ahead;
 END $$;
 
 -- Returns false if the owner is fenced, true if it has the turn, and otherwise the fields of an Ahead.
 CREATE FUNCTION take_turn(the_run bigint, op jsonb) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     the_lane text;
-    holder turns;
+    ahead turns;
     theirs runs;
 BEGIN
     PERFORM FROM runs WHERE number = the_run AND epoch = (op->>'epoch')::bigint;
@@ -267,16 +267,16 @@ BEGIN
         RETURN 'false';
     END IF;
     FOR the_lane IN SELECT jsonb_array_elements_text(op->'lanes') LOOP
-        holder := holder_of(the_lane, op->>'part', op->>'id');
-        CONTINUE WHEN holder.id IS NULL;
+        ahead := first_in(the_lane, op->>'part', op->>'id');
+        CONTINUE WHEN ahead.id IS NULL;
         PERFORM put_tickets(the_run, op, jsonb_build_array(the_lane), 'waiting');
         PERFORM drop_tickets(the_run, ARRAY(SELECT number FROM turns WHERE id = op->>'id' AND lane <> the_lane));
-        SELECT * INTO theirs FROM runs WHERE number = holder.run;
+        SELECT * INTO theirs FROM runs WHERE number = ahead.run;
         IF has_ended(theirs.status) THEN
-            UPDATE turns SET run = the_run, path = op->>'path' WHERE id = holder.id;
+            UPDATE turns SET run = the_run, path = op->>'path' WHERE id = ahead.id;
         END IF;
-        RETURN jsonb_build_array(holder.id, theirs.id, theirs.owner, holder.key, is_pending(holder),
-            has_ended(theirs.status) OR (holder.run = the_run AND holder.path = op->>'path'));
+        RETURN jsonb_build_array(ahead.id, theirs.id, theirs.owner, ahead.key, is_pending(ahead),
+            has_ended(theirs.status) OR (ahead.run = the_run AND ahead.path = op->>'path'));
     END LOOP;
     PERFORM put_tickets(the_run, op, op->'lanes', 'held');
     RETURN 'true';
@@ -312,7 +312,7 @@ BEGIN
         IF gone.run IS DISTINCT FROM by_run THEN
             PERFORM wake(gone.run, gone.path);
         END IF;
-        IF gone.state = 'held' OR (holder_of(gone.lane, gone.part, '')).id IS NULL THEN
+        IF gone.state = 'held' OR (first_in(gone.lane, gone.part, '')).id IS NULL THEN
             PERFORM wake_next(gone.lane, gone.part);
         END IF;
     END LOOP;
