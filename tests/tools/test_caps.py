@@ -204,6 +204,14 @@ async def test_writes_made_while_a_cap_was_taken_out_count_when_it_is_back(app_o
     assert await statuses(app_on(calling(payer([], daily())), clock=clock), 101, 100) == ["gave_up", "done"]
 
 
+async def test_a_cap_counts_what_older_processes_pay_during_a_deploy(app_on, clock):
+    old, new = (app_on(calling(payer([], gate)), clock=clock) for gate in (allow_all, daily()))
+    for app in (new, old, new, old):
+        await pay(app, 100)
+        clock.now += 300
+    assert await statuses(new, 101, 100) == ["gave_up", "done"]
+
+
 async def test_a_new_cap_counts_the_earlier_writes_of_every_tool_that_shares_it(app_on):
     def flows(gate):
         return calling(payer([], gate)), calling(payer([], gate, name="credit"), "credit")

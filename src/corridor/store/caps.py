@@ -70,8 +70,11 @@ async def add_source(sql: Sql, source: str) -> None:
     await sql.transact(("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
 
 
-async def runs_that_wrote(sql: Sql, tenant: str, since: float) -> list[str]:
+async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float) -> list[str]:
+    """Those with a write, by any tool, that the series does not have."""
     rows = await sql.read(
-        "SELECT DISTINCT run_id FROM writes WHERE tenant = ? AND since > ? AND state <> 'free'", (tenant, since)
+        """SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND state <> 'free' AND NOT EXISTS (
+           SELECT 1 FROM cap_entries e JOIN cap_totals t USING (bucket) WHERE e.key = w.key AND t.series = ?)""",
+        (tenant, since, series),
     )
     return [run_id for (run_id,) in rows]

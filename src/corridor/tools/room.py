@@ -22,6 +22,8 @@ from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
 
 _ENTRIES_READ = 2000  # to say when there is room again
+_DEPLOY = 3600.0
+_CATCH_UP_EVERY = 10.0
 _OVERLAP = 60.0  # with what was counted already, for writes that were on their way
 
 
@@ -67,18 +69,27 @@ class Room:
         return [wanted for wanted in found.values() if Decimal(wanted.amount)]
 
     async def _count_earlier_writes(self, cap: Cap, limit: Decimal) -> None:
-        """Once in each process: those from before the cap was declared, by each tool that shares it."""
+        """Those of each tool that shares the cap, which were made by code that did not have it."""
         execution, own = self._execution, self._write.tool
-        tenant, peers = execution.row.tenant, execution.peers
-        if (tenant, own.name, cap) in peers.caps_counted:
+        tenant, counted = execution.row.tenant, execution.peers.caps_counted
+        if not _is_due(counted.get((tenant, own.name, cap)), execution.clock()):
             return
-        async with peers.catching_up:
+        async with execution.peers.catching_up:
             for tool in (*execution.services.write_tools, own):
                 for shared in caps_of(tool):
-                    key = tenant, tool.name, shared
-                    if shared.series(tenant) == cap.series(tenant) and key not in peers.caps_counted:
-                        await _count_writes_of(execution, tool, shared, limit)
-                        peers.caps_counted.add(key)
+                    key, now = (tenant, tool.name, shared), execution.clock()
+                    if shared.series(tenant) == cap.series(tenant) and _is_due(counted.get(key), now):
+                        first, last = counted.get(key, (now, None))
+                        await _count_writes_of(execution, tool, shared, limit, last)
+                        counted[key] = first, now
+
+
+def _is_due(counted: tuple[float, float] | None, now: float) -> bool:
+    """A process catches up when it starts, and then for as long as older ones may be running beside it."""
+    if counted is None:
+        return True
+    first, last = counted
+    return last < first + _DEPLOY and now > last + _CATCH_UP_EVERY
 
 
 def caps_of(tool: Declared[Any]) -> list[Cap]:
@@ -87,17 +98,21 @@ def caps_of(tool: Declared[Any]) -> list[Cap]:
     return [gate.function for gate in gates if isinstance(gate.function, Cap)]
 
 
-async def _count_writes_of(execution: Execution, tool: Declared[Any], cap: Cap, limit: Decimal) -> None:
-    """Those in the window that the cap's totals lack, as it was not declared when they were made."""
+async def _count_writes_of(
+    execution: Execution, tool: Declared[Any], cap: Cap, limit: Decimal, last: float | None
+) -> None:
+    """Those in the window that the cap's totals lack. `last` is when this process last looked."""
     assert tool.write is not None
     sql, tenant = execution.store.sql, execution.row.tenant
     series, names = cap.series(tenant), [tool.name, *tool.write.formerly]
     source = digest_of([series, tool.name, cap.sum, list(cap.per)])[:32]
     since = totals.window_start(execution.clock(), cap.window)
-    if (counted := await totals.counted_until(sql, source, series)) is not None:
-        since = max(since, counted - _OVERLAP)
-    # An attempt may be sent again for as long as the other system keeps its key.
-    for number, id in enumerate(await totals.runs_that_wrote(sql, tenant, since - tool.write.idempotent)):
+    first_sent = since - tool.write.idempotent  # an attempt may be sent again for as long as its key is kept
+    if last is not None:
+        first_sent = max(first_sent, last - _CATCH_UP_EVERY)
+    elif (counted := await totals.counted_until(sql, source, series)) is not None:
+        first_sent = max(first_sent, counted - _OVERLAP)
+    for number, id in enumerate(await totals.runs_not_counted(sql, tenant, series, first_sent)):
         if run := await execution.store.run(tenant, id):
             journal = [event async for event in read_events(execution.store, run)]
             execution.journal.change(*_uncounted(cap, tool, names, run, journal, since, limit))
