@@ -228,7 +228,7 @@ def test_an_unstated_limit_is_in_the_tenants_only_currency_or_else_in_dollars(fa
 
 def test_amounts_are_read_as_stripe_counts_them():
     told = [money(1500, code) for code in ("mga", "xpf", "isk", "ugx", "huf", "all", "tnd")]
-    assert told == ["1,500 MGA", "1,500 XPF", "15.00 ISK", "15.00 UGX", "15.00 HUF", "15.00 ALL", "1.500 TND"]
+    assert told == ["MGA 1,500", "CFPF 1,500", "ISK 15.00", "UGX 15.00", "HUF 15.00", "ALL 15.00", "DT 1.500"]
 
 
 async def test_a_lost_journal_pays_once_however_far_down_the_list_the_refund_is(fake, tmp_path):

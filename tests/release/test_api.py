@@ -30,7 +30,8 @@ def test_only_public_modules_export_names():
     top = Path(corridor.__file__).parent
     files = [file for file in top.rglob("*.py") if "\n__all__" in file.read_text(encoding="utf-8")]
     names = {".".join(file.relative_to(top.parent).with_suffix("").parts).removesuffix(".__init__") for file in files}
-    assert names - {"corridor.files"} == set(MODULES)
+    internal = {"corridor.files", "corridor.memory.conversations"}  # they list names for Corridor's other packages
+    assert names - internal == set(MODULES)
 
 
 def test_the_manual_and_the_templates_import_only_public_names():

@@ -19,8 +19,8 @@ MODULES = """ag_ui anthropic fast_sugiyama fastapi filelock gguf google huggingf
     xllamacpp"""
 # These are imported only once their extra is known to be there. The plugin is imported by pytest.
 NEED_AN_EXTRA = (
-    r"corridor\.(server|store\.postgres\.|dispatch\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
-    r"|models\.local\.(convert|weights)|records\.postgres_archive|testing\.plugin)"
+    r"corridor\.(server|store\.postgres\.|runtime\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
+    r"|providers\.local\.(convert|weights)|records\.(postgres_archive|transfer)|testing\.plugin)"
 )
 STORE = "postgresql:///unused?host=/nowhere"  # never reached: the import fails first
 
@@ -78,7 +78,7 @@ for file in top.rglob("*.py"):
 corridor.cli.main(["--help"])
 """
     ran = without_extras(tmp_path, closed_port, code)
-    assert (ran.returncode, ran.stderr) == (0, "")
+    assert (ran.returncode, ran.stderr) == (0, ""), ran.stderr
     assert "demo" in ran.stdout and "serve" in ran.stdout
 
 
