@@ -59,15 +59,15 @@ async def test_a_ticket_is_submitted_approved_paid_once_and_forked(served):
 
         # Neither page is reloaded by the test: both must keep up by themselves.
         await expect(inbox.locator("blockquote")).to_have_text(TICKET)
-        await expect(inbox.get_by_text("480.00 USD is above the automatic limit").last).to_be_visible()
+        await expect(inbox.get_by_text("$480.00 is above the automatic limit").last).to_be_visible()
         await inbox.get_by_text("Edit the arguments").click()
         await inbox.get_by_label("Cents").fill("1")
-        await expect(inbox.get_by_role("button", name="Approve with edits")).to_be_visible()
-        await inbox.get_by_label("Cents").fill("48000")
+        await expect(inbox.get_by_role("button", name="Approve $1.00 with edits")).to_be_visible()
+        await inbox.get_by_label("Cents").fill("$480.00")
         await inbox.get_by_placeholder("Add a note").press("Enter")  # which must decide nothing
         await inbox.reload()
         assert payments(world.dir) == []
-        await inbox.get_by_role("button", name="Approve", exact=True).press("Enter")
+        await inbox.get_by_role("button", name="Approve $480.00", exact=True).press("Enter")
         await expect(inbox.get_by_role("status").first).to_contain_text("Approved by demo")
         await expect(page.locator(".heading .badge")).to_have_text("Done")
         await expect(page.locator(".waterfall details[open]")).to_have_count(1)
