@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import re
 import typing
 from collections.abc import Iterator, Mapping
@@ -30,9 +31,7 @@ class Unit(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        from babel.numbers import get_currency_symbol
-
-        return _SYMBOLS.get(self.currency) or " ".join(get_currency_symbol(self.currency, "en_US").split())
+        return _symbol_of(self.currency)
 
     def show(self, amount: int) -> str:
         whole, fraction = divmod(abs(amount), 10**self.digits)
@@ -83,13 +82,11 @@ class Money:
 
     def unit(self, beside: Mapping[str, Json]) -> Unit | None:
         """None if what stands for its currency is not one."""
-        from babel.numbers import get_currency_precision, is_currency
-
         code = self.currency or beside.get(self.currency_from or "")
-        if not isinstance(code, str) or not is_currency(code := code.strip().upper()):
+        if not isinstance(code, str) or (usual := _usual_unit(code.strip().upper())) is None:
             return None
         own = {currency.upper(): digits for currency, digits in (self.digits or {}).items()}
-        return Unit(code, own.get(code, get_currency_precision(code)))
+        return Unit(usual.currency, own.get(usual.currency, usual.digits))
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
         described = handler(schema)
@@ -188,6 +185,20 @@ def fields_of(kind: Any) -> dict[str, Any]:
         return typing.get_type_hints(kind, include_extras=True)
     except NameError:  # a class that was made in a function, whose annotations are strings
         return {}
+
+
+@functools.lru_cache(maxsize=512)
+def _symbol_of(currency: str) -> str:
+    from babel.numbers import get_currency_symbol
+
+    return _SYMBOLS.get(currency) or " ".join(get_currency_symbol(currency, "en_US").split())
+
+
+@functools.lru_cache(maxsize=512)
+def _usual_unit(code: str) -> Unit | None:
+    from babel.numbers import get_currency_precision, is_currency
+
+    return Unit(code, get_currency_precision(code)) if is_currency(code) else None
 
 
 def _places(

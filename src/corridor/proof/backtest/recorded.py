@@ -103,6 +103,11 @@ async def journals(store: Store, tenant: str, ids: Sequence[str]) -> AsyncIterat
         return run, [event_from(id, row) for row in await store.events(run.number)]
 
     for start in range(0, len(ids), _AT_ONCE):
-        for loaded in await asyncio.gather(*map(load, ids[start : start + _AT_ONCE])):
-            if loaded:
-                yield loaded
+        batch = ids[start : start + _AT_ONCE]
+        if store.sql.dialect == "sqlite":  # it reads without waiting, so tasks would only cost time
+            loaded = [await load(id) for id in batch]
+            await asyncio.sleep(0)
+        else:
+            loaded = await asyncio.gather(*map(load, batch))
+        for each in filter(None, loaded):
+            yield each
