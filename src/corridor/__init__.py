@@ -62,6 +62,7 @@ __all__ = [
     "Request",
     "Result",
     "Run",
+    "Schedule",
     "Sequential",
     "StateMachine",
     "StoreError",
@@ -96,6 +97,7 @@ _HOMES = {
     "Graph": "shapes.graph",
     "Handoff": "shapes.handoff",
     "Planner": "shapes.planner",
+    "Schedule": "runtime.schedule",
     "Sequential": "shapes.sequential",
     "StateMachine": "shapes.machine",
     "Supervisor": "shapes.supervisor",
@@ -108,6 +110,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from corridor.providers.spec import model
+    from corridor.runtime.schedule import Schedule
     from corridor.runtime.temporal.settings import Temporal
     from corridor.shapes.concurrent import Concurrent, majority
     from corridor.shapes.control_loop import ControlLoop

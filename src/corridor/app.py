@@ -44,6 +44,8 @@ from corridor.values.packing import dumps
 
 if TYPE_CHECKING:
     from corridor.proof.backtest import Backtest
+    from corridor.runtime.schedule import Schedule
+    from corridor.runtime.scheduling import ScheduleInfo
     from corridor.runtime.temporal.settings import Temporal
 
 In = TypeVar("In")
@@ -77,6 +79,7 @@ class App:
         secrets: `{tenant: {name: value}}`, or a function of the tenant and the name.
         context: The type of every run's context. Without it, the context is read by key or attribute.
         temporal: `HOST:PORT`, or a `Temporal`. Runs are then carried out by its workers, which call `work`.
+        schedules: Flows that `work` starts at set times.
         clock: The time in seconds since the epoch, for tests.
     """
 
@@ -92,10 +95,15 @@ class App:
         context: Any = None,
         temporal: Temporal | str | None = None,
         clock: Callable[[], float] = time.time,
+        schedules: Sequence[Schedule] = (),
     ) -> None:
         if not seconds_in(lease, "lease"):
             raise UsageError("lease must be more than 0 seconds")
         registry = Registry(flows)
+        if schedules:
+            from corridor.runtime import schedule, scheduling
+
+            registry = Registry([*flows, *schedule.flows_of(schedules, besides=flows)])
         location = Location(_default_store() if store is None else store)
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
         services = Services(clock, deps, source, context, observe=partial(observer_for, registry.flows))
@@ -105,6 +113,8 @@ class App:
         self.runtime = Runtime(
             registry, location, services, seconds_in(lease, "lease"), multi_tenant, settings_of(temporal)
         )
+        if schedules:
+            self.runtime.schedules = scheduling.accept(self.runtime, schedules)
 
     def __copy__(self) -> Self:
         """The same code and settings, with a runtime of its own that has opened nothing."""
@@ -327,9 +337,14 @@ class App:
         return self.runtime.result(await dispatcher.advance(row.tenant, id, Order()))
 
     async def work(self, *, concurrency: int = 100, until_idle: bool = False) -> None:
-        """Carry on every tenant's abandoned, woken and due runs of this app's flows, until cancelled."""
+        """Carry on every tenant's abandoned, woken and due runs, and start the scheduled ones, until cancelled."""
         check_count(concurrency, 1, "concurrency")
-        await self.runtime.dispatcher.work(list(self.runtime.registry.flows), concurrency, until_idle)
+        if self.runtime.schedules:
+            from corridor.runtime.scheduler import Scheduler
+
+            await Scheduler(self.runtime).work(concurrency, until_idle)
+        else:
+            await self.runtime.dispatcher.work(list(self.runtime.registry.flows), concurrency, until_idle)
 
     # Deciding. A decision wakes its run; `resume` or a worker then carries it on.
 
@@ -442,6 +457,12 @@ class App:
         before = None if before is None else _count(before, "before")
         rows = await self.runtime.store.runs(whose, status=status, flow=flow, before=before, limit=limit)
         return [results.info_from(row) for row in rows]
+
+    async def schedules(self, *, tenant: str | None = None) -> list[ScheduleInfo]:
+        """Each schedule's last and next tick: one tenant's, or by default every tenant's. It starts nothing."""
+        from corridor.runtime.scheduling import listed
+
+        return await listed(self.runtime, tenant)
 
     async def events(
         self, id: str, *, tenant: str | None = None, after: int = 0, follow: bool = False

@@ -73,6 +73,11 @@ def _print(report: CheckReport, replayed: bool) -> None:
         output.say()
     if any(access.turns for access in report.access):
         _print_turns(report.access)
+    if report.schedules:
+        output.say(Styled("Schedules", "bold"))
+        rows = [[f"  {each.name}", each.tenant, each.flow, each.cron, each.zone] for each in report.schedules]
+        output.table(["  name", "tenant", "flow", "cron", "zone"], rows)
+        output.say()
     if report.ceilings:
         output.say(Styled("The most that one run can spend", "bold"))
         output.table(["  flow", "model calls", "tokens", "usd", "seconds"], [_row(each) for each in report.ceilings])

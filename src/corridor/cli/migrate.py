@@ -19,9 +19,10 @@ def feature_tables() -> list[Tables]:
     """Every feature's. Both stores get them all before a move, so that each table has a place in the same format."""
     from corridor.memory.tables import MEMORY
     from corridor.server.tables import SERVER
+    from corridor.store.schedules import SCHEDULES
     from corridor.views.contexts import CONTEXTS
 
-    return [MEMORY, SERVER, CONTEXTS]
+    return [MEMORY, SERVER, CONTEXTS, SCHEDULES]
 
 
 def register(cli: typer.Typer) -> None:

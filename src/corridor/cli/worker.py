@@ -38,7 +38,7 @@ def worker(
     demo: options.DemoOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Carry on abandoned, woken and due runs, for every tenant.
+    """Carry on abandoned, woken and due runs, and start scheduled ones, for every tenant.
 
     On SIGTERM or Ctrl-C it takes no more runs. Those that outlast --drain are left for the next worker.
     """
@@ -54,11 +54,11 @@ def worker(
 
 async def _work(app: App, concurrency: int, until_idle: bool, drain: float) -> None:
     async with app:
-        dispatcher, flows = app.runtime.dispatcher, list(app.runtime.registry.flows)
+        dispatcher = app.runtime.dispatcher
         await app.runs(all_tenants=True, limit=1)  # a store that cannot be opened is reported before anything else
         if not until_idle:
             output.warn(f"working on {temporal.describe(app)}. Ctrl-C stops it")
-        working = asyncio.create_task(dispatcher.work(flows, concurrency, until_idle))
+        working = asyncio.create_task(app.work(concurrency=concurrency, until_idle=until_idle))
         told = asyncio.get_running_loop().create_future()
         with on_stop(told.cancel):
             await asyncio.wait([working, told], return_when=asyncio.FIRST_COMPLETED)

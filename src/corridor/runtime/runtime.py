@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ from corridor.tools.declare import Tool
 from corridor.values.labels import check_label, is_label
 
 if TYPE_CHECKING:
+    from corridor.runtime.schedule import Declared
     from corridor.runtime.temporal.settings import Temporal
 
 DEFAULT_TENANT = "default"
@@ -42,6 +44,7 @@ class Runtime:
     lease: float
     multi_tenant: bool = False
     temporal: Temporal | None = None
+    schedules: Sequence[Declared] = ()
     dispatchers: dict[asyncio.AbstractEventLoop, LocalDispatcher] = field(default_factory=dict, init=False)
 
     @property

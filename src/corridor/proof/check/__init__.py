@@ -24,7 +24,7 @@ from corridor.proof.check import (
     tenants,
     writes,
 )
-from corridor.proof.check.findings import CheckReport, Unseen, finding
+from corridor.proof.check.findings import CheckReport, Scheduled, Unseen, finding
 from corridor.proof.check.reading import GivenModel
 from corridor.proof.check.survey import Survey, name_of
 from corridor.store import Location
@@ -52,7 +52,8 @@ def check(app: App, *, strict: bool = False) -> CheckReport:
     survey = Survey(app)
     findings = list(dict.fromkeys(found for rule in _RULES for found in rule(survey)))
     unseen = list(dict.fromkeys(_unseen(survey)))
-    return CheckReport(findings, list(writes.access(survey)), list(spending.ceilings(survey)), unseen, strict=strict)
+    access, ceilings = list(writes.access(survey)), list(spending.ceilings(survey))
+    return CheckReport(findings, access, ceilings, unseen, strict=strict, schedules=list(_schedules(app)))
 
 
 async def check_deploy(app: App, store: str | Path | None = None, *, strict: bool = False) -> CheckReport:
@@ -86,6 +87,11 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
         if each.verdict == "blocked"
     ]
     return replace(report, findings=[*blocked, *retired, *report.findings], replays=replays)
+
+
+def _schedules(app: App) -> Iterator[Scheduled]:
+    for each in app.runtime.schedules:
+        yield Scheduled(each.schedule.name, each.tenant, each.flow, each.schedule.cron, each.schedule.zone)
 
 
 def _unseen(survey: Survey) -> Iterator[Unseen]:

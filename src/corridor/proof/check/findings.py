@@ -85,6 +85,17 @@ class Access:
 
 
 @dataclass(frozen=True, slots=True)
+class Scheduled:
+    """A flow that workers start at set times."""
+
+    name: str
+    tenant: str
+    flow: str
+    cron: str
+    zone: str
+
+
+@dataclass(frozen=True, slots=True)
 class Ceiling:
     """The most that one run of a flow can spend, unless it is resumed with more. None means that nothing limits it."""
 
@@ -125,6 +136,7 @@ class CheckReport:
     unseen: list[Unseen] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     strict: bool = False
+    schedules: list[Scheduled] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

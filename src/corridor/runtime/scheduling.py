@@ -1,0 +1,101 @@
+"""An app's schedules: accepting them, and telling where each stands."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corridor.errors import UsageError
+from corridor.runtime.runtime import Runtime
+from corridor.runtime.schedule import Declared, Schedule
+from corridor.store.protocol import ENDED, Sql, Store
+from corridor.store.restoring import lost_periods
+from corridor.store.schedules import ScheduleRow, ScheduleTable
+from corridor.values.cron import Cron
+from corridor.values.labels import check_label
+
+
+@dataclass(frozen=True, slots=True)
+class ScheduleInfo:
+    """Where a schedule stands. Times are in seconds since the epoch.
+
+    `last` is the last tick that got a run. `due` is one that has come and has no run yet: because the last run has not
+    ended, if `held`, or else for want of a worker. `next` is the first that is still to come.
+    """
+
+    name: str
+    tenant: str
+    flow: str
+    cron: str
+    zone: str
+    last: float | None
+    last_run: str | None
+    last_status: str | None
+    due: float | None
+    held: bool
+    next: float | None
+
+
+def accept(runtime: Runtime, schedules: Sequence[Schedule]) -> list[Declared]:
+    """Raise now whatever starting their runs would raise in a worker, at night."""
+    accepted: dict[tuple[str, str], Declared] = {}
+    for each in schedules:
+        try:
+            run = runtime.prepare(each.flow, each.input, each.tenant, each.context, None, None).row
+        except UsageError as error:
+            raise type(error)(f"in the schedule {each.name!r}, {error.reason}", code=error.code) from None
+        if (run.tenant, each.name) in accepted:
+            raise UsageError(f"two schedules are named {each.name!r}, so one would take the other's ticks: rename one")
+        accepted[run.tenant, each.name] = Declared(each, run.tenant, run.flow, runtime.now())
+    return list(accepted.values())
+
+
+def as_declared(declared: Declared, stored: ScheduleRow | None) -> ScheduleRow:
+    """The row of a schedule under this code. A new cron or zone has no tick from before it was declared."""
+    schedule = declared.schedule
+    new = ScheduleRow(declared.tenant, schedule.name, declared.flow, schedule.cron, schedule.zone, declared.at)
+    if stored is None:
+        return new
+    through = stored.through
+    if (stored.cron.split(), stored.zone) != (new.cron.split(), new.zone):
+        through = max(through, declared.at)
+    return new._replace(through=through, tick=stored.tick, run_id=stored.run_id)
+
+
+async def lost_until(sql: Sql, now: float) -> float:
+    """A store that was restored from a backup cannot tell which ticks ran before this time."""
+    ends = [period.until or now for period in await lost_periods(sql) if period.since <= now]
+    return max(ends, default=-math.inf)
+
+
+async def listed(runtime: Runtime, tenant: str | None) -> list[ScheduleInfo]:
+    """An app with no code has none of its own, and lists those that workers have recorded."""
+    if tenant is not None:
+        check_label(tenant, "tenant")
+    store, now = runtime.store, runtime.now()
+    rows = await ScheduleTable(store.sql).rows()
+    if runtime.registry.roots:
+        stored = {(row.tenant, row.name): row for row in rows}
+        rows = [as_declared(each, stored.get((each.tenant, each.schedule.name))) for each in runtime.schedules]
+    lost = await lost_until(store.sql, now)
+    return [await _info(store, row, lost, now) for row in rows if tenant in (None, row.tenant)]
+
+
+async def _info(store: Store, row: ScheduleRow, lost: float, now: float) -> ScheduleInfo:
+    cron, through = Cron(row.cron, row.zone), max(row.through, lost)
+    run = None if row.run_id is None else await store.run(row.tenant, row.run_id)
+    due, coming = cron.latest(through, now), cron.after(max(through, now))
+    return ScheduleInfo(
+        name=row.name,
+        tenant=row.tenant,
+        flow=row.flow,
+        cron=row.cron,
+        zone=row.zone,
+        last=row.tick,
+        last_run=row.run_id,
+        last_status=run.status if run else None,
+        due=due,
+        held=due is not None and run is not None and run.status not in ENDED,
+        next=None if coming == math.inf else coming,
+    )
