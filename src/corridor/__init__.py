@@ -20,6 +20,7 @@ from corridor.errors import (
 )
 from corridor.events import Event
 from corridor.flows.flow import Flow, flow
+from corridor.flows.saga import Saga
 from corridor.kernel.branches import Outcome
 from corridor.kernel.budget import Budget, Usage
 from corridor.kernel.run import Run
@@ -31,6 +32,7 @@ from corridor.tools.caps import cap
 from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declare import Tool, tool
 from corridor.tools.gates import after, allow_all, require, shadow, up_to
+from corridor.tools.rates import Rate, RetryAfter
 from corridor.values.money import Money
 
 __all__ = [
@@ -58,11 +60,14 @@ __all__ = [
     "NotFound",
     "Outcome",
     "Planner",
+    "Rate",
     "Report",
     "Request",
     "Result",
+    "RetryAfter",
     "Run",
     "Schedule",
+    "Saga",
     "Sequential",
     "StateMachine",
     "StoreError",

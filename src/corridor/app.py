@@ -21,6 +21,7 @@ from corridor.events import RUN_CANCEL_REQUESTED, Event
 from corridor.flows.flow import Flow, Part
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
+from corridor.kernel.receiving import address_of
 from corridor.kernel.withheld import for_stream
 from corridor.runtime import requests, results
 from corridor.runtime.cap_use import CapUse, fullest
@@ -32,12 +33,14 @@ from corridor.runtime.runtime import Runtime
 from corridor.runtime.starting import fork_of
 from corridor.runtime.temporal import settings_of
 from corridor.runtime.tracing import observer_for
-from corridor.store import Location, pauses
+from corridor.store import Location, outside_events, pauses
+from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.protocol import NEWEST, Verdict
 from corridor.store.reader import read_events
 from corridor.tools.decisions import Gate
 from corridor.tools.declare import Tool
+from corridor.tools.undo import undo_sagas
 from corridor.values.counts import check_count
 from corridor.values.durations import seconds_in
 from corridor.values.packing import dumps
@@ -107,6 +110,7 @@ class App:
         location = Location(_default_store() if store is None else store)
         source = (lambda tenant, name: secrets.get(tenant, {}).get(name)) if isinstance(secrets, Mapping) else secrets
         services = Services(clock, deps, source, context, observe=partial(observer_for, registry.flows))
+        services.undo_sagas = undo_sagas
         services.key_forms |= registry.key_forms()
         services.renames |= registry.renames()
         services.write_tools += registry.write_tools()
@@ -398,6 +402,31 @@ class App:
         if not isinstance(happened, bool):
             raise UsageError(f"happened must be True or False; got {happened!r}")
         return await self.runtime.decide(id, tenant, by, verdict="resolved", happened=happened, value=result, note=note)
+
+    # Outside events
+
+    async def send(
+        self,
+        name: str,
+        key: str | int,
+        value: Any = None,
+        *,
+        tenant: str | None = None,
+        id: str | None = None,
+        by: str | None = None,
+    ) -> bool:
+        """Keep an event until a run's `receive` takes it. False if this name and key have had this `id` before.
+
+        It wakes the run; `resume` or a worker then carries it on.
+        """
+        return await self.runtime.send(address_of(self.runtime.tenant(tenant), name, key), value, id, by)
+
+    async def unclaimed(
+        self, *, tenant: str | None = None, all_tenants: bool = False, limit: int = 100
+    ) -> list[Unclaimed]:
+        """The events that no run has received, with those that were set aside. Newest first."""
+        whose, sql = self.runtime.whose(tenant, all_tenants), self.runtime.store.sql
+        return await outside_events.unclaimed(sql, whose, self.runtime.now(), _count(limit, "limit"))
 
     # Policy
 

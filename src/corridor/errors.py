@@ -9,11 +9,12 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """What a run or a child flow got done, what remains, and the output that it had so far."""
+    """What a run or a child flow got done, what remains, the output that it had so far, and the writes undone."""
 
     done: list[str] = field(default_factory=list)
     remaining: list[str] = field(default_factory=list)
     partial: Any = None
+    undone: list[str] = field(default_factory=list)
 
 
 class CorridorError(Exception):

@@ -206,6 +206,38 @@ class QueueStarted(Marks):
 
 Waiting = TypedDict("Waiting", {"for": str | None, "withheld": NotRequired[bool]})
 
+
+class ReceiveStarted(Marks):
+    key: str
+    until: float | None
+
+
+class Sent(Marks):
+    by: str | None
+    sent_at: float
+    value: NotRequired[Json]
+    reason: NotRequired[str]
+
+
+class Undoing(Marks):
+    error: dict[str, Json]
+
+
+class RunUndoing(Marks):
+    status: str
+    reason: str
+    ending: dict[str, Json]
+
+
+class UndoStarted(Marks):
+    tool: str
+
+
+class UndoDone(Marks):
+    undone: bool
+    reason: str  # why not
+
+
 FLOW_STARTED = _type("flow.started", FlowStarted, "A child flow was called")
 FLOW_DONE = _type("flow.done", Done, "It returned")
 FLOW_FAILED = _type("flow.failed", Failure, "It raised")
@@ -219,6 +251,20 @@ NOTE_DONE = _type("note.done", Done, "`run.note`")
 NOW_DONE = _type("now.done", Done, "`run.now`")
 SLEEP_STARTED = _type("sleep.started", SleepStarted, "`run.sleep` began")
 SLEEP_DONE = _type("sleep.done", Done, "Its time came")
+PATCH_DONE = _type("patch.done", Done, "`run.patched`")
+RECEIVE_STARTED = _type("receive.started", ReceiveStarted, "`run.receive` began to wait for an outside event")
+RECEIVE_TOOK = _type("receive.took", Sent, "It took one")
+RECEIVE_SET_ASIDE = _type("receive.set_aside", Sent, "It set one aside, whose value does not fit")
+RECEIVE_REFUSED = _type("receive.refused", Sent, "Another run had got to that one first")
+RECEIVE_DONE = _type("receive.done", Done, "The code has the event's value")
+RECEIVE_FAILED = _type("receive.failed", Failure, "None came in time")
+SAGA_STARTED = _type("saga.started", Marks, "The flow at this path is a saga")
+SAGA_UNDOING = _type("saga.undoing", Undoing, "It stopped short, and its writes are being undone")
+SAGA_ENDED = _type("saga.ended", Marks, "It has finished, or has been undone")
+SAGA_HOLDING = _type("saga.holding", RunUndoing, "The run will end like this, once its sagas are undone")
+SAGA_RELEASED = _type("saga.released", Marks, "They are")
+UNDO_STARTED = _type("undo.started", UndoStarted, "The write above is to be undone. Its undo is a write under this")
+UNDO_DONE = _type("undo.done", UndoDone, "It is undone, or a person has left it standing")
 GROUP_STARTED = _type("group.started", Marks, "`run.parallel` or `run.branches` began")
 SPAWN_DONE = _type("spawn.done", Keys, "Branches were started")
 NEXT_DONE = _type("next.done", Next, "The code took a branch that had ended")
@@ -342,6 +388,7 @@ class WriteStarted(Arguments):
     again: NotRequired[str]  # the same, where a graph has come round to it
     retry: NotRequired[int]
     notice: NotRequired[bool]
+    undo: NotRequired[str]  # the tool that undoes it
 
 
 class GateVerdict(TypedDict):
@@ -412,7 +459,13 @@ class TurnCleared(Marks):
     happened: bool
 
 
+class Postponed(Reason):
+    until: float
+
+
 READ_STARTED = _type("read.started", Arguments, "A read tool was called", journaled=False)
+READ_THROTTLED = _type("read.throttled", Marks, "It waits for room in its tool's rate")
+READ_POSTPONED = _type("read.postponed", Postponed, "It raised `RetryAfter`")
 READ_DONE = _type("read.done", ReadDone, "It returned")
 READ_FAILED = _type("read.failed", CallFailed, "It raised, or timed out")
 WRITE_STARTED = _type("write.started", WriteStarted, "A write was proposed")
@@ -425,6 +478,8 @@ WRITE_DELAYED = _type("write.delayed", Attempt, "It could not start in time, and
 WRITE_REFUSED = _type("write.refused", Attempt, "The store refused one of the last three, so nothing was sent")
 WRITE_OVERDUE = _type("write.overdue", Marks, "Its code is to be stopped, once it is settled")
 WRITE_PAUSED = _type("write.paused", Paused, "It waits, as its tool is paused")
+WRITE_THROTTLED = _type("write.throttled", Marks, "It waits for room in its tool's rate")
+WRITE_POSTPONED = _type("write.postponed", Postponed, "It raised `RetryAfter`")
 WRITE_UNKNOWN = _type("write.unknown", Reason, "An attempt ended with no outcome")
 WRITE_MISSED = _type("write.missed", Reason, "The last attempt is known not to have happened")
 WRITE_CLAIMED = _type("write.claimed", Claimed, "The tool reported success, which its check has yet to bear out")

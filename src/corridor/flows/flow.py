@@ -113,10 +113,15 @@ def reach(roots: Sequence[Part]) -> Iterator[Part]:
     queue = list(found)
     for part in queue:
         yield part
-        for other in part.parts() if isinstance(part, Flow) else ():
+        for other in part.parts() if isinstance(part, Flow) else _undo_of(part):
             if other not in found:
                 found[other] = None
                 queue.append(other)
+
+
+def _undo_of(tool: Tool[Any, Any]) -> list[Part]:
+    undo = tool.write.undo.tool if tool.write and tool.write.undo else None
+    return [undo] if isinstance(undo, Tool) else []
 
 
 class FunctionFlow(Flow[In, Out]):

@@ -154,6 +154,11 @@ class Branches(Generic[T]):
             extend_trail(error, [*(path for failure in failures for path in trail_of(failure)), self._effect.path])
         if self._effect.outcome is None:
             self._note_cut()
+            if self._execution.history.sagas:
+                stopped = GaveUp("the branch that it was in was stopped", code="stopped")
+                await self._execution.services.undo_sagas(
+                    self._execution, self._parent.fiber, self._effect.path, stopped
+                )
             await self._effect.done({})
 
     async def _let_writes_settle(self) -> None:

@@ -11,10 +11,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from corridor.errors import CorridorError, Denied, GaveUp, Report
-from corridor.events import QUEUE_WAITING, RUN_SUSPENDED
+from corridor.errors import CorridorError, Denied, Failed, GaveUp, Report
+from corridor.events import QUEUE_WAITING, RUN_SUSPENDED, SAGA_HOLDING, SAGA_RELEASED, SAGA_UNDOING
+from corridor.kernel import sagas
 from corridor.kernel.execution import Execution
-from corridor.kernel.failures import describe, encode_report, explain, origin_of, trail_of
+from corridor.kernel.failures import decode_report, describe, encode_report, explain, origin_of, trail_of
 from corridor.kernel.fibers import STOP_GRACE
 from corridor.kernel.history import Record
 from corridor.kernel.nesting import open_scope, run_body, unfinished
@@ -26,6 +27,7 @@ from corridor.values.packing import Json
 
 MAX_RECOVERIES = 5
 _STANDS = "start a new run: this one's code has acted on its failure, so resuming would only repeat that failure"
+_UNDONE = "start a new run: a saga that has been undone is never resumed"
 log = logging.getLogger("corridor")
 
 
@@ -64,7 +66,8 @@ async def _drive(execution: Execution, program: Program | None) -> dict[str, Jso
 
 async def _execute(execution: Execution, program: Program, ending: dict[str, Json]) -> None:
     root = execution.root
-    root.task = asyncio.create_task(_main(execution, program, ending))
+    code = _undo(execution, ending) if execution.history.held_ending else _main(execution, program, ending)
+    root.task = asyncio.create_task(code)
     try:
         await asyncio.wait([root.task, execution.halted], return_when=asyncio.FIRST_COMPLETED)
     except asyncio.CancelledError:  # the event loop is shutting down: leave the run for its next owner
@@ -100,8 +103,38 @@ async def _main(execution: Execution, program: Program, ending: dict[str, Json])
         execution.halt("done")
 
 
+async def _undo(execution: Execution, ending: dict[str, Json]) -> None:
+    """In place of the run's code: undo its sagas, and then end as it was going to."""
+    assert execution.history.held_ending is not None
+    held = SAGA_HOLDING.data(execution.history.held_ending)
+    cause = GaveUp(held["reason"]) if held["status"] == "gave_up" else Failed(held["reason"])
+    try:
+        await execution.services.undo_sagas(execution, execution.root, "", cause)
+    except Exception as error:
+        execution.halt("failed", f"its saga is not undone yet: {explain(error)}. Fix that, then resume the run")
+        return
+    if not execution.halted.done():
+        execution.note(SAGA_RELEASED, "", {})
+        ending.update(held["ending"], report=decode_report(held["ending"]["report"]))
+        execution.halt(held["status"], held["reason"])
+
+
+def _hold_ending(execution: Execution, ending: dict[str, Json]) -> bool:
+    """A run does not end with a saga half done. It is loaded afresh to undo that, with none of its code running."""
+    status, reason = execution.halted.result()
+    if status not in ENDED or execution.history.held_ending or not sagas.to_undo(execution.history, ""):
+        return False
+    held = ending | {"report": encode_report(ending.get("report") or Report())}
+    execution.note(SAGA_HOLDING, "", {"status": status, "reason": reason, "ending": held})
+    execution.withdraw_requests("", but_doubts=True)
+    ending.clear()
+    return True
+
+
 async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Json]:
     status, reason = execution.halted.result()
+    if _hold_ending(execution, ending):
+        status, reason = "running", "its writes are to be undone"
     history, journal = execution.history, execution.journal
     given: Report = ending.pop("report", None) or Report()
     if status == "waiting":
@@ -115,6 +148,8 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
         given = dataclasses.replace(given, remaining=[unfinished(execution, "")])
     if status in ENDED:
         execution.withdraw_requests("")
+    if status in ("failed", "gave_up") and history.root.marked(SAGA_UNDOING) and not history.held_ending:
+        given = dataclasses.replace(given, remaining=[*given.remaining, _UNDONE])
     usage = history.root.usage()
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
     spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict's deep copy is slow
@@ -136,7 +171,9 @@ def _awaited(execution: Execution) -> list[str]:
         about = describe_call(data["tool"], data) if "tool" in data else repr(data["reason"])
         wording = {"approval": "approval of", "question": "an answer to", "in_doubt": "a person to check on"}
         awaited.append(f"{wording[data['kind']]} {about} [{data['id']}]")
-    awaited += _queued_for(execution.history.root)
+    undos = [undo for saga in execution.history.sagas for write in sagas.writes_of(saga) for undo in write.children]
+    for record in dict.fromkeys(undo for undo in undos if undo.outcome is None) or [execution.history.root]:
+        awaited += _queued_for(record)
     if not awaited and execution.wake_at is not None:
         moment = datetime.fromtimestamp(min(execution.wake_at, 2.5e11), UTC)
         awaited.append(f"the time {moment.isoformat(timespec='seconds')}")

@@ -24,7 +24,7 @@ from corridor.events import (
 )
 from corridor.kernel.choices import is_within
 from corridor.kernel.fibers import Fiber
-from corridor.kernel.history import History
+from corridor.kernel.history import UNDO, History
 from corridor.kernel.journal import Journal
 from corridor.kernel.peers import Peers
 from corridor.kernel.process import Life, life_of, this_process
@@ -66,6 +66,10 @@ class Stopping(Reviewed, Protocol):
     def before_work(self) -> None: ...
 
 
+async def _undo_nothing(execution: Execution, fiber: Fiber, path: str, cause: Exception) -> None:
+    """For a replay that only looks."""
+
+
 @dataclass(slots=True)
 class Services:
     """What an application lends to its runs. None of it is journaled."""
@@ -82,6 +86,7 @@ class Services:
     # Called when the app closes on that loop.
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
+    undo_sagas: Callable[[Execution, Fiber, str, Exception], Awaitable[None]] = _undo_nothing
     write_tools: list[Any] = field(default_factory=list)  # those that the app has
     key_forms: set[KeyForm] = field(default_factory=set)  # of those, and of its agents' servers
     renames: set[frozenset[str]] = field(default_factory=set)  # each pairs such a tool's name with a former one
@@ -124,6 +129,7 @@ class Execution:
         self.cuts: dict[Stopping, None] = {}
         self.offered: dict[int, Event] = {}  # events that the store may yet refuse
         self.indexes: dict[type, Any] = {}  # what the layers above have worked out from the history
+        self.tools_called: dict[str, Any] = {}  # its write tools, which the app may not list
         self.settled = asyncio.Event()  # pulsed when a reservation is settled
         self._waits: dict[str, _Wait] = {}
         self._woken: set[str] = set()  # paths whose wake-up came before their wait
@@ -308,12 +314,15 @@ class Execution:
             else:
                 self.note(signal.type, signal.path, loads(signal.payload), DropSignal(signal.number))
                 self._end_wait(signal.path)
-        if (cancellation := self.history.cancellation) is not None:
+        if (cancellation := self.history.cancellation) is not None and not self.history.held_ending:
             by = cancellation.data["by"]
             self.halt("cancelled", f"cancelled by {by}" if by else "cancelled")
 
-    def withdraw_requests(self, path: str) -> None:
+    def withdraw_requests(self, path: str, *, but_doubts: bool = False) -> None:
         """Close the open requests under a scope that has stopped: nothing is left to act on the answer."""
         for id, opened in list(self.history.requests.items()):
-            if is_within(opened.path, path):
+            # An undo goes on when the code around it has stopped, and so does settling a write for one.
+            is_for_undo = UNDO in opened.path[len(path) :] and bool(path or but_doubts)
+            lives_on = is_for_undo or (but_doubts and opened.data["kind"] == "in_doubt")
+            if is_within(opened.path, path) and not lives_on:
                 self.note(REQUEST_DECIDED, opened.path, {"id": id, "verdict": "withdrawn"}, CloseRequest(id))

@@ -88,11 +88,12 @@ def encode_report(report: Report) -> dict[str, Json]:
         partial = Packer("the partial output").pack(as_json(report.partial))
     except (InvalidValue, RecursionError) as error:
         partial = f"[left out: {error}]"
-    return {"done": list(map(str, report.done)), "remaining": list(map(str, report.remaining)), "partial": partial}
+    data = {"done": list(map(str, report.done)), "remaining": list(map(str, report.remaining)), "partial": partial}
+    return data | {"undone": list(map(str, report.undone))} if report.undone else data
 
 
 def decode_report(data: dict[str, Any]) -> Report:
-    return Report(list(data["done"]), list(data["remaining"]), unpack(data["partial"]))
+    return Report(list(data["done"]), list(data["remaining"]), unpack(data["partial"]), list(data.get("undone", ())))
 
 
 def describe(error: BaseException) -> str:

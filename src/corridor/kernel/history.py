@@ -13,6 +13,9 @@ from corridor.events import (
     GROUP_ENDED,
     REQUEST_DECIDED,
     REQUEST_OPENED,
+    SAGA_HOLDING,
+    SAGA_RELEASED,
+    SAGA_STARTED,
     SCOPE_RETRIED,
     WRITE_APPROVED,
     WRITE_DONE,
@@ -28,7 +31,8 @@ from corridor.values.packing import Json
 
 SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
-BINDING = SCOPES | {"write", "ask", "spawn"}
+BINDING = SCOPES | {"write", "ask", "spawn", "receive"}
+UNDO = "/!undo#0"  # after the path of a write. No name can make this
 _OF_ONE_TRY = (SCOPE_RETRIED, GROUP_CUT, GROUP_ENDED, GROUP_CLOSING)
 
 
@@ -83,6 +87,9 @@ class History:
         self.proposals: dict[str, list[Event]] = {}  # the arguments that writes began with or were given, by tool
         self.answers: list[Record] = []  # questions that a person has answered
         self.unsettled: dict[str, Record] = {}  # writes that may have happened, by path
+        self.sagas: list[Record] = []
+        self.held_ending: Event | None = None  # while its sagas are undone
+        self.patches: list[Event] = []
         self.overdue: list[Record] = []  # writes that were unsettled when their code was to be stopped
         self.stopped_after_landing: list[Event] = []
         self.retries: Counter[str] = Counter()  # of writes, by path
@@ -156,6 +163,8 @@ class History:
                 self.calls.setdefault(event.name, []).append(event)
             elif phase == "done" and kind == "ask" and event.name == "question":
                 self.answers.append(record)
+            elif kind == "patch":
+                self.patches.append(event)
             if kind == "write":
                 self.unsettled.pop(event.path, None)
             return
@@ -170,6 +179,10 @@ class History:
             self.overdue.append(record)
         elif kind == "write":
             self._track(record)
+        elif event.type == SAGA_STARTED:
+            self.sagas.append(record)
+        elif event.type in (SAGA_HOLDING, SAGA_RELEASED):
+            self.held_ending = event if event.type == SAGA_HOLDING else None
         elif phase == "retried":
             self._reopen(event.data["reopen"])
             self.elapsed.pop(event.path, None)

@@ -74,6 +74,8 @@ async def run_child(
         try:
             data, value = codec.encode(await run_body(scope, body, seconds), f"the result of {effect.path}")
         except Exception as error:
+            if execution.history.sagas:
+                await execution.services.undo_sagas(execution, parent.fiber, effect.path, error)
             retried = len(effect.marks(SCOPE_RETRIED))
             if retried >= retries or _is_final(error):
                 await effect.fail(with_report(error, execution, effect.path))

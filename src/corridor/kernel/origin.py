@@ -15,6 +15,7 @@ from corridor.events import (
     RUN_STARTED,
     SCOPE_RETRIED,
     SCOPE_STARTED,
+    UNDO_STARTED,
     WRITE_STARTED,
     Event,
 )
@@ -24,7 +25,7 @@ from corridor.store.protocol import EventRow, RunRow
 from corridor.values.packing import Json, dumps
 
 CHANGEABLE = ("step", "read", "scope", "flow", "model")
-_INHERITED_MARKS = (FLOW_STARTED, SCOPE_STARTED, SCOPE_RETRIED, GROUP_STARTED, GROUP_CUT)
+_INHERITED_MARKS = (FLOW_STARTED, UNDO_STARTED, SCOPE_STARTED, SCOPE_RETRIED, GROUP_STARTED, GROUP_CUT)
 
 
 def first_events(run: RunRow, started: dict[str, Json], inherited: Sequence[Event] = ()) -> list[EventRow]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from corridor.errors import Report
-from corridor.events import FLOW_DONE, READ_DONE, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
-from corridor.kernel.history import History, Record
+from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
+from corridor.kernel import sagas
+from corridor.kernel.choices import is_within
+from corridor.kernel.history import UNDO, History, Record
 from corridor.values.money import units_from, with_money
 from corridor.values.packing import Json, as_text, unpack
 
@@ -26,18 +28,48 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
     given = given or Report()
     finished: list[Record] = []
     remaining = list(given.remaining)
+    undone: dict[int, str] = {}
     for record in history.records[path].walk():
         if record.kind == "write" and (attempt := record.open_attempt()):
-            call = describe_call(name_in(record.path), attempt.data)
-            remaining.append(f"check whether {call} happened: its outcome is unknown")
+            remaining.append(_in_doubt(record, attempt.data))
         elif record.outcome and record.outcome.type in (WRITE_DONE, READ_DONE, STEP_DONE, FLOW_DONE):
             finished.append(record)
+    standing: list[str] = []
+    outdated: set[str] = set()  # what `given` said before a saga was undone
+    for write in _writes_of_stopped_sagas(history, path):
+        assert write.outcome is not None
+        call, ended = _describe_call(write), sagas.undo_of(write)
+        outdated.add(_in_doubt(write, write.outcome.data))
+        if ended and sagas.is_undone(write):
+            undone[ended.seq] = f"{call}: undone by {write.children[0].first.data['tool']}"
+            outdated.add(call)
+        elif sagas.was_made(write) and not write.first.data.get("notice"):
+            why = "it is yet to be undone" if "undo" in write.first.data else "it has no undo"
+            outdated.add(f"{call} still stands: it is yet to be undone")
+            standing.append(f"{call} still stands: {ended.data['reason'] if ended else why}")
+    finished = [record for record in finished if _stands(record)]
     # Writes are always listed; of the rest, the latest.
     cut = len(finished) - _MAX_LINES
     done = [_describe(record) for index, record in enumerate(finished) if index >= cut or record.kind == "write"]
-    listed = set(done)
+    listed = outdated.union(done)
     done += [line for line in given.done if line not in listed]
-    return Report(done, list(dict.fromkeys(remaining)), given.partial)
+    remaining = list(dict.fromkeys([*standing, *(line for line in remaining if line not in outdated)]))
+    return Report(done, remaining, given.partial, [undone[seq] for seq in sorted(undone)])
+
+
+def _writes_of_stopped_sagas(history: History, path: str) -> Iterable[Record]:
+    stopped = (saga for saga in history.sagas if is_within(saga.path, path) and saga.marked(SAGA_UNDOING))
+    writes = (write for saga in stopped for write in sagas.writes_of(saga))
+    return dict.fromkeys(write for write in writes if write.outcome and "args" in write.outcome.data)
+
+
+def _stands(record: Record) -> bool:
+    """An undone write and its undo cancel out."""
+    return UNDO not in record.path and not (record.kind == "write" and sagas.is_undone(record))
+
+
+def _in_doubt(write: Record, data: Mapping[str, Json]) -> str:
+    return f"check whether {describe_call(name_in(write.path), data)} happened: its outcome is unknown"
 
 
 def caveats(history: History) -> tuple[str, Report]:
@@ -50,7 +82,8 @@ def caveats(history: History) -> tuple[str, Report]:
 
 
 def writes_done(history: History, path: str) -> list[str]:
-    return [_describe(r) for r in history.records[path].walk() if r.outcome and r.outcome.type == WRITE_DONE]
+    made = (record for record in history.records[path].walk() if record.outcome and record.outcome.type == WRITE_DONE)
+    return [_describe(record) for record in made if _stands(record)]
 
 
 def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:

@@ -8,11 +8,12 @@ from typing import Any, Literal, ParamSpec, Protocol, TypeVar, overload
 
 from corridor.errors import Denied, UsageError
 from corridor.events import REQUEST_OPENED
-from corridor.kernel import waits
+from corridor.kernel import receiving, waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.choices import Choice
 from corridor.kernel.nesting import run_child
+from corridor.kernel.patches import is_patched
 from corridor.kernel.report import writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
 from corridor.kernel.votes import Need
@@ -21,6 +22,7 @@ from corridor.values.codec import UNTYPED, codec_for, result_codec
 from corridor.values.context import decode_context
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
+from corridor.values.labels import check_label
 from corridor.values.money import Amounts, fields_of
 from corridor.values.packing import Json, unpack
 
@@ -248,6 +250,31 @@ class Run:
         with self._scope.effect("sleep", "sleep") as effect:
             if effect.outcome is None:
                 await waits.sleep(effect, seconds)
+
+    @overload
+    async def receive(self, name: str, key: str | int, *, timeout: Duration | None = ...) -> Any: ...
+    @overload
+    async def receive(self, name: str, key: str | int, *, returns: type[T], timeout: Duration | None = ...) -> T: ...
+    async def receive(
+        self, name: str, key: str | int, *, returns: Any = UNTYPED, timeout: Duration | None = None
+    ) -> Any:
+        """Wait, holding no memory, for the next event that `app.send` has for this name and key.
+
+        One whose value is not a `returns` is set aside. Raises `TimeoutError` if none has come after `timeout`.
+        """
+        address, codec = receiving.address_of(self.tenant, name, key), codec_for(returns)
+        seconds = None if timeout is None else seconds_in(timeout, "timeout")
+        with self._scope.effect("receive", name) as effect:
+            if effect.outcome is None:
+                await receiving.receive(effect, address, codec, seconds)
+            return effect.replay_value(codec)
+
+    async def patched(self, name: str, /) -> bool:
+        """False in a run that had passed this point before this call was added to the code. Otherwise True."""
+        with self._scope.effect("patch", f"patch:{check_label(name, 'name of a patch')}") as effect:
+            if effect.outcome is None:
+                effect.finish("done", {"value": is_patched(effect)})
+            return bool(effect.replay()["value"])
 
     async def now(self) -> datetime:
         """The time, in UTC. A replay gets the time that the first execution got."""

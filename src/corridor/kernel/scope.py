@@ -16,7 +16,7 @@ from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_error, encode_error
 from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import BINDING, Record
-from corridor.store.protocol import Change, Conditional, Fenced
+from corridor.store.protocol import Change, Fenced, Refusable
 from corridor.values.codec import Codec
 from corridor.values.packing import Json, Packer, dumps
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 MAX_NESTING = 64
 # New code may add these before a recorded write: they change nothing, and a rollback just ignores them.
-_HARMLESS = frozenset({"step", "read", "now", "note"})
+_HARMLESS = frozenset({"step", "read", "now", "note", "patch"})
 _WORK = frozenset({"step", "read", "write", "model"})
 _ROLL_BACK = "Nothing was lost: resume it with the code that started it, or cancel it"
 
@@ -138,6 +138,13 @@ class Scope:
                 f"but the code now {instead} without it. {_ROLL_BACK}"
             )
 
+    def has_reached(self, child: Record) -> bool:
+        return int(child.path.rpartition("#")[2]) < self._counts.get(name_in(child.path), 0)
+
+    def skip_the_rest(self) -> None:
+        """The code ends here on purpose, whatever else the journal has."""
+        self._unreached.clear()
+
     def changed(self, path: str, how: str) -> NoReturn:
         self.execution.block(f"the code has changed: {how}, at {path}. {_ROLL_BACK}")
 
@@ -203,7 +210,7 @@ class Effect:
         self.record = self.execution.history.records[self.path]
         return event
 
-    async def offer(self, phase: str, data: dict[str, Json], condition: Conditional) -> bool:
+    async def offer(self, phase: str, data: dict[str, Json], condition: Refusable) -> bool:
         """Commit an event that stands only if the store can meet `condition`. Returns whether it does."""
         execution = self.execution
         event = self.note(phase, data, condition._replace(seq=execution.journal.seq + 1))

@@ -14,7 +14,7 @@ from corridor.kernel.execution import Listener
 from corridor.runtime.ownership import Ending, Order, Owner, Site, ending_of
 from corridor.store.protocol import ENDED, EventRow, Fenced, RunRow
 
-POLL = 0.2  # how soon another process's decision or cancellation is seen
+POLL = 0.1  # how soon another process's decision or cancellation is seen
 QUICK_POLL = 0.02  # while a run waits for its turn
 BLOCKED_POLL = 2.0
 log = logging.getLogger("corridor")

@@ -119,6 +119,8 @@ class Owner:
         finally:
             self.execution = None
         status = execution.halted.result()[0]
+        if execution.history.ending and execution.history.ending.type == RUN_SUSPENDED and status in ENDED:
+            return None  # it is taken again, to undo its sagas
         if status == "waiting" and not self.suspended:
             # A signal or a timer may have come while the run was being parked.
             parked = await self.site.store.run(row.tenant, row.id)

@@ -178,7 +178,7 @@ def _encode(request: Request, tool: Tool[Any, Any] | None, decision: dict[str, A
         if tool:
             data["args"] = tool.parameters.edit(pack(request.args, "the arguments"), edits)
         else:
-            data["args"] = {name: _pack(value, name) for name, value in edits.items()}
+            data["args"] = {name: pack_given(value, name) for name, value in edits.items()}
         if tool and tool.parameters.codec.has_validators:
             data["validated"] = True  # so that the run does not convert them again
     if "value" in data:
@@ -188,14 +188,14 @@ def _encode(request: Request, tool: Tool[Any, Any] | None, decision: dict[str, A
         if tool and data.get("happened"):
             data["value"], converted = tool.result.encode(value, "the result")[0], tool.result.has_validators
         else:
-            data["value"] = _pack(value, "the answer")
+            data["value"] = pack_given(value, "the answer")
             converted = is_record(value) and codec_for(type(value)).has_validators
         if converted:
             data["validated"] = True
     return data
 
 
-def _pack(value: Any, label: str) -> Json:
+def pack_given(value: Any, label: str) -> Json:
     return codec_for(Any if isinstance(value, dict | list) else type(value)).encode(value, label)[0]
 
 

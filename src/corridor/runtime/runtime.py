@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from corridor.errors import NotFound, UsageError
+from corridor.errors import InvalidValue, NotFound, UsageError
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.kernel.execution import Listener, Services
@@ -19,16 +19,19 @@ from corridor.runtime.registry import Registry
 from corridor.runtime.results import Result, result_from
 from corridor.runtime.starting import Start
 from corridor.runtime.temporal import dispatcher_for
-from corridor.store import Location, pauses
+from corridor.store import Location, outside_events, pauses
+from corridor.store.outside_events import Address
 from corridor.store.protocol import RunRow, Store, Verdict
 from corridor.tools.declare import Tool
 from corridor.values.labels import check_label, is_label
+from corridor.values.packing import dumps
 
 if TYPE_CHECKING:
     from corridor.runtime.schedule import Declared
     from corridor.runtime.temporal.settings import Temporal
 
 DEFAULT_TENANT = "default"
+MAX_EVENT = 2**20
 
 
 @dataclass(eq=False)
@@ -139,6 +142,16 @@ class Runtime:
             whom = f"the tenant {holding[0].tenant!r}: name it" if tenant is None else "every tenant: name no tenant"
             raise UsageError(f"{tool} is paused for {whom} to end that pause")
         return found
+
+    async def send(self, to: Address, value: Any, id: str | None, by: str | None) -> bool:
+        packed = dumps(requests.pack_given(value, "the event's value"))
+        if len(packed) > MAX_EVENT:
+            raise InvalidValue(f"an event's value is at most {MAX_EVENT:,} bytes: send a reference to it")
+        id = None if id is None else check_label(id, "id of an event")
+        by = None if by is None else check_label(by, "sender's name")
+        is_new = await outside_events.send(self.store.sql, to, packed, id, by, self.now())
+        self.dispatcher.nudge.set()
+        return is_new
 
     async def decide(self, id: str, tenant: str | None, by: str, **decision: Any) -> Verdict:
         if not is_label(id):

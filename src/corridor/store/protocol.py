@@ -101,7 +101,7 @@ class WriteRow:
     tenant: str
     key: str
     version: int
-    state: Literal["free", "pending", "done"]  # pending: an attempt may have landed. free: none did
+    state: Literal["free", "pending", "done", "undone"]  # pending: an attempt may have landed. free: none did
     run_id: str
     digest: str  # of the arguments
     attempt: str
@@ -115,7 +115,7 @@ class WriteRow:
 
     def replaces(self, current: WriteRow | None) -> bool:
         """Racing runs settle a key by this rule, which a store applies inside the transaction."""
-        if current is None or current.state == "done":
+        if current is None or current.state in ("done", "undone"):
             return current is None
         if self.state == "pending":
             return self.version == current.version + 1
@@ -160,6 +160,21 @@ class Conditional(NamedTuple):
     unused: Sequence[str] = ()
     reservations: Sequence[Reservation] = ()
     unpaused: Sequence[str] = ()
+
+
+class Undone(NamedTuple):
+    """A write that was done has been undone. Its room in caps is freed, and its key is never used again."""
+
+    tenant: str
+    key: str
+
+
+class TakeEvent(NamedTuple):
+    """Take an outside event, or set it aside. As with `Conditional`, the event `seq` is refused if it is gone."""
+
+    seq: int
+    number: int
+    problem: bytes | None = None
 
 
 class TurnRequest(NamedTuple):
@@ -221,7 +236,10 @@ class Release(NamedTuple):
 
 
 # A RequestRow is inserted. A WriteRow is stored if `replaces` says so, and is otherwise dropped in silence.
-Change: TypeAlias = RequestRow | WriteRow | Conditional | CountEarlier | LeaveTurn | CloseRequest | DropSignal | Release
+Refusable: TypeAlias = Conditional | TakeEvent
+Change: TypeAlias = (
+    RequestRow | WriteRow | Refusable | Undone | CountEarlier | LeaveTurn | CloseRequest | DropSignal | Release
+)
 # How an append ended: with an error and nothing written, or with the numbers of the events that were refused.
 Appended: TypeAlias = CorridorError | Sequence[int]
 

@@ -30,7 +30,9 @@ from corridor.store.protocol import (
     Ruling,
     RunRow,
     Signal,
+    TakeEvent,
     TurnRequest,
+    Undone,
     Verdict,
     WriteRow,
     fenced,
@@ -86,9 +88,9 @@ class SqliteStore:
         for change in changes:
             if isinstance(change, Release):
                 release = change
-            elif not isinstance(change, Conditional):
+            elif not isinstance(change, Conditional | TakeEvent):
                 _apply(db, run.number, change)
-            elif not sqlite_writes.put_conditionally(db, run.number, change):
+            elif not _is_accepted(db, run.number, change):
                 refused.append(change.seq)
         if refused:
             before = (run.number << 32) + events[0].seq - 1
@@ -249,6 +251,14 @@ def _is_current(db: sqlite3.Connection, run: RunRow) -> bool:
     return bool(db.execute("SELECT epoch FROM runs WHERE number = ?", (run.number,)).fetchone() == (run.epoch,))
 
 
+def _is_accepted(db: sqlite3.Connection, run: int, change: Conditional | TakeEvent) -> bool:
+    if isinstance(change, Conditional):
+        return sqlite_writes.put_conditionally(db, run, change)
+    how = "state = 'set_aside'" if change.problem else "state = 'taken', key = NULL, who = NULL, value = NULL"
+    update = f"UPDATE outside_events SET {how}, problem = ? WHERE number = ? AND state = 'kept'"
+    return bool(db.execute(update, (change.problem, change.number)).rowcount)
+
+
 def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
     match change:
         case WriteRow():
@@ -261,6 +271,8 @@ def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
             db.execute("DELETE FROM inbox WHERE number = ?", (number,))
         case CountEarlier():
             sqlite_writes.count_earlier(db, change)
+        case Undone():
+            sqlite_writes.undo(db, change)
         case LeaveTurn(id):
             sqlite_writes.leave_turn(db, run, id)
 

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from corridor.errors import StoreError
-from corridor.store import pauses, restoring, sqlite_caps
+from corridor.store import outside_events, pauses, rates, restoring, sqlite_caps
 
 APPLICATION_ID = 0x43524452  # "CRDR"
 
@@ -79,7 +79,15 @@ _TURNS = (
 _FEATURES = "CREATE TABLE features (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
 MIGRATIONS: Sequence[Sequence[str]] = (
     _JOURNAL,
-    (*_TURNS, *sqlite_caps.SCHEMA, *pauses.SCHEMA["sqlite"], *restoring.FORMAT_2["sqlite"], _FEATURES),
+    (
+        *_TURNS,
+        *sqlite_caps.SCHEMA,
+        *pauses.SCHEMA["sqlite"],
+        *outside_events.SCHEMA["sqlite"],
+        *rates.SCHEMA["sqlite"],
+        *restoring.FORMAT_2["sqlite"],
+        _FEATURES,
+    ),
 )
 
 

@@ -17,7 +17,9 @@ from corridor.tools.claim import Claim
 from corridor.tools.deadline import Bounded
 from corridor.tools.keys import context_of
 from corridor.tools.machine import Step
+from corridor.tools.pacing import Pace, postpone
 from corridor.tools.proposed import Proposed
+from corridor.tools.rates import RetryAfter
 from corridor.tools.secrets import what_went_wrong
 from corridor.values.packing import Json, dumps
 
@@ -58,8 +60,11 @@ def next_row(write: Proposed, before: WriteRow | None, turn: str) -> WriteRow:
 class Attempt:
     """`row` is its key's row, and `value` what the tool returned."""
 
-    def __init__(self, write: Proposed, before: WriteRow | None, turn: str, claim: Claim | None) -> None:
+    def __init__(
+        self, write: Proposed, before: WriteRow | None, turn: str, claim: Claim | None, pace: Pace | None
+    ) -> None:
         self._write = write
+        self._pace = pace
         self._claim = claim
         self._bounded: Bounded | None = None
         self._effect = write.effect
@@ -153,11 +158,15 @@ class Attempt:
         self._started()
         if clock() > self._start_by:  # here, since nothing else runs between this look and the tool's first line
             return TooLate()
+        if self._pace:
+            self._pace.called()
         try:
             call = call_body(write.tool, write.call(write.secrets), write.args)
             self._bounded = Bounded(call, inspect.iscoroutinefunction(write.tool.function), clock, self.row.deadline)
             returned = await self._bounded
         except Exception as error:
+            if isinstance(error, RetryAfter):
+                return RetryAfter(error.seconds, tool_error(write.tool.name, error, write.secrets).reason)
             if isinstance(error, ToolError) and not self._repeat:
                 return tool_error(write.tool.name, error, write.secrets)
             return Unknown(what_went_wrong(error, write.secrets))
@@ -176,6 +185,9 @@ class Attempt:
             case Landed(value):
                 write.conclude(self.row, value, "called")
                 return Step.ANSWERED
+            case RetryAfter() as retry if postpone(self._effect, retry, retry.reason) or self._repeat:
+                self._not_made(retry.reason)
+                return Step.NOT_SENT
             case ToolError() as error:
                 write.fail(error, replace(self.row, state="free"))
                 return Step.DECLINED

@@ -18,6 +18,7 @@ from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
 from corridor.tools.declared import DEFAULT_TIMEOUT, Declared, WriteRules
 from corridor.tools.methods import bound_to, is_method
+from corridor.tools.rates import Rate
 from corridor.tools.results import result_codec_for
 from corridor.tools.rules import Formerly, names_in, write_rules
 from corridor.tools.signature import Parameters, docstring_of, name_for, read_docstring, split_call
@@ -89,7 +90,7 @@ class MethodTool(Tool[Any, Any]):
         tool = self._tools.get(id(instance))
         if tool is None:
             rules = _rules_of(instance, self.rules)
-            write = rules(self.name, self.parameters.names) if rules else None
+            write = rules(self.name, self.parameters.names, returns=self.result.annotation) if rules else None
             tool = replace(Tool(**_fields_of(self)), function=bound_to(instance, self.method), write=write)
             self._tools[id(instance)] = tool
         return tool
@@ -149,6 +150,7 @@ class Tools:
         description: str | None = ...,
         timeout: Duration = ...,
         secrets: Sequence[str] = ...,
+        rate: Rate | None = ...,
     ) -> Declare: ...
     def read(
         self,
@@ -159,9 +161,12 @@ class Tools:
         description: str | None = None,
         timeout: Duration = DEFAULT_TIMEOUT,
         secrets: Sequence[str] = (),
+        rate: Rate | None = None,
     ) -> Any:
         """Declare a tool that changes nothing, so that calling it again is harmless."""
-        declare = functools.partial(_declare, name, description, timeout, secrets, None, sys._getframe(1).f_locals)
+        declare = functools.partial(
+            _declare, name, description, timeout, secrets, rate, None, sys._getframe(1).f_locals
+        )
         return declare if function is None else declare(function)
 
     @overload
@@ -188,10 +193,12 @@ class Tools:
         notice: bool = ...,
         formerly: Formerly = ...,
         turns: bool | Sequence[str] = ...,
+        undo: Tool[Any, Any] | None = ...,
         name: str | None = ...,
         description: str | None = ...,
         timeout: Duration = ...,
         secrets: Sequence[str] = ...,
+        rate: Rate | None = ...,
     ) -> Declare: ...
     def write(
         self,
@@ -209,10 +216,12 @@ class Tools:
         notice: bool = False,
         formerly: Formerly = (),
         turns: bool | Sequence[str] = True,
+        undo: Tool[Any, Any] | None = None,
         name: str | None = None,
         description: str | None = None,
         timeout: Duration = DEFAULT_TIMEOUT,
         secrets: Sequence[str] = (),
+        rate: Rate | None = None,
         **unknown: object,
     ) -> Any:
         """Declare a tool that changes the world.
@@ -231,6 +240,9 @@ class Tools:
             formerly: Earlier names of the tool or of its key's fields, so that the keys used under them still hold.
             turns: Writes with a gate of your own go one at a time. Arguments or "context.<field>" names narrow that
                 to calls that agree on them, and False ends it.
+            undo: The write that a `Saga` undoes this one with. Its parameters are filled by name, from this one's
+                arguments, `result`, and the result's fields.
+            rate: How often a tenant may call it. Calls wait for their turn.
         """
         if unknown:
             known = list(inspect.signature(self.write).parameters)[1:-1]
@@ -248,8 +260,11 @@ class Tools:
             notice=notice,
             formerly=formerly,
             turns=turns,
+            undo=undo,
         )
-        declare = functools.partial(_declare, name, description, timeout, secrets, rules, sys._getframe(1).f_locals)
+        declare = functools.partial(
+            _declare, name, description, timeout, secrets, rate, rules, sys._getframe(1).f_locals
+        )
         return declare if function is None else declare(function)
 
 
@@ -261,13 +276,16 @@ def _declare(
     description: str | None,
     timeout: Duration,
     secrets: Sequence[str],
+    rate: Rate | None,
     rules: functools.partial[WriteRules] | None,
     local_names: Mapping[str, Any],
     function: Callable[..., Any],
 ) -> Tool[Any, Any]:
     if is_method(function):
         return MethodTool.around(
-            function, rules, functools.partial(_declare, name, description, timeout, secrets, local_names=local_names)
+            function,
+            rules,
+            functools.partial(_declare, name, description, timeout, secrets, rate, local_names=local_names),
         )
     if not callable(function) or isinstance(function, Tool):
         raise UsageError(
@@ -283,6 +301,8 @@ def _declare(
     seconds = seconds_in(timeout, f"the timeout of {name!r}")
     if not seconds:
         raise UsageError(f"the timeout of {name!r} must be more than 0 seconds")
+    if not isinstance(rate, Rate | None):
+        raise UsageError(f"rate= of {name!r} must be a Rate, such as Rate(25, per=1); got {rate!r}")
     return Tool(
         name,
         function,
@@ -292,7 +312,8 @@ def _declare(
         description or docstring_of(function),
         seconds,
         names_in(secrets, f"secrets= of {name!r}"),
-        rules(name, parameters.names) if rules else None,
+        rules(name, parameters.names, returns=result.annotation) if rules else None,
+        rate,
     )
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from corridor.store.keys import KeyForm
 from corridor.tools.binding import Bound
+from corridor.tools.rates import Rate
 from corridor.tools.signature import Parameters
 from corridor.values.codec import Codec
 
@@ -28,6 +29,25 @@ class Turns:
 
 
 @dataclass(frozen=True, slots=True)
+class Undo:
+    """The write that undoes another, and where each of its arguments comes from."""
+
+    tool: Declared[Any]
+    sources: Mapping[str, Literal["argument", "result", "field"]]
+
+    def arguments(self, first: Mapping[str, Any], result: Any) -> dict[str, Any]:
+        filled = {}
+        for name, source in self.sources.items():
+            if source == "argument":
+                filled[name] = first[name]
+            elif source == "result":
+                filled[name] = result
+            else:
+                filled[name] = result.get(name) if isinstance(result, Mapping) else getattr(result, name)
+        return filled
+
+
+@dataclass(frozen=True, slots=True)
 class WriteRules:
     """What guards a write, and how it recovers when its outcome is unknown."""
 
@@ -43,6 +63,7 @@ class WriteRules:
     notice: bool  # it only tells someone, and so cannot have stood in for something that failed
     formerly: Mapping[str, str | None]  # old names of the tool or of its key's fields, with a field's new name if given
     turns: Turns | None
+    undo: Undo | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +77,7 @@ class Declared(Generic[R]):
     timeout: float = DEFAULT_TIMEOUT
     secrets: tuple[str, ...] = ()
     write: WriteRules | None = None  # None for a read
+    rate: Rate | None = None
 
     @property
     def key_form(self) -> KeyForm | None:

@@ -13,7 +13,10 @@ from corridor.kernel.scope import Effect, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.call import Call
 from corridor.tools.declared import Declared
+from corridor.tools.keys import Since
+from corridor.tools.pacing import postpone, wait_to_read
 from corridor.tools.proposed import Proposed
+from corridor.tools.rates import RetryAfter
 from corridor.tools.secrets import resolve_secrets
 from corridor.tools.write import carry_out
 from corridor.values.packing import Json
@@ -21,8 +24,10 @@ from corridor.values.packing import Json
 R = TypeVar("R")
 
 
-async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any]) -> R:
+async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], undoes: Since | None = None) -> R:
     scope = scope_of(run)
+    if tool.write:
+        scope.execution.tools_called[tool.name] = tool
     if stand_in := scope.execution.services.stand_in:
         tool = stand_in(tool)
     kind = "write" if tool.write else "read"
@@ -42,7 +47,7 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any]) -
             for started in effect.marks(WRITE_STARTED) if given else ():
                 if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
                     args = started.data["args"]
-            await carry_out(Proposed(tool, tool.write, run, effect, args))
+            await carry_out(Proposed(tool, tool.write, run, effect, args, undoes=undoes))
         elif effect.outcome is None:
             return await _read(tool, run, effect, args)  # type: ignore[no-any-return]
         return effect.replay_value(tool.result)
@@ -56,14 +61,19 @@ async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, J
     call = Call(run, f"{run.id}{effect.path}", secrets) if tool.takes_call else None
     if effect.execution.listeners:
         effect.execution.announce(READ_STARTED, effect.path, {"args": args})
-    try:
-        async with asyncio.timeout(tool.timeout) as limit:
-            returned = await call_body(tool, call, args)
-    except Exception as error:
-        late = ToolError(f"{tool.name} did not answer within {tool.timeout:g} seconds", code="timeout")
-        failure = late if limit.expired() else tool_error(tool.name, error, secrets)
-        failure.__cause__ = None if secrets else error
-        await effect.fail(failure, args=args)
+    while True:
+        if effect.record or tool.rate:
+            await wait_to_read(effect, tool)
+        try:
+            async with asyncio.timeout(tool.timeout) as limit:
+                returned = await call_body(tool, call, args)
+            break
+        except Exception as error:
+            late = ToolError(f"{tool.name} did not answer within {tool.timeout:g} seconds", code="timeout")
+            failure = late if limit.expired() else tool_error(tool.name, error, secrets)
+            if not (isinstance(error, RetryAfter) and postpone(effect, error, failure.reason)):
+                failure.__cause__ = None if secrets else error
+                await effect.fail(failure, args=args)
     try:
         data, value = encode_result(tool, returned, secrets)
     except Exception as error:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from corridor.events import ATTEMPTS
 from corridor.kernel.execution import Execution
@@ -36,6 +36,16 @@ class Lookup:
     respelled: bool = False  # it was made with a field of another type, as 7 for "7"
 
 
+class Since(NamedTuple):
+    """When the write that an undo is for was made. What was done under the undo's key before that did not undo it."""
+
+    at: float
+    inclusive: bool
+
+    def is_after(self, row: WriteRow) -> bool:
+        return row.state == "done" and (row.since < self.at or (self.inclusive and row.since == self.at))
+
+
 def digest_of(data: Json) -> str:
     return sha256(dumps(canonical(data), sort=True)).hexdigest()
 
@@ -49,17 +59,27 @@ def own_key(run: RunRow, record: Record) -> str:
     return sha256(dumps([run.tenant, run.id, run.created_at, record.path, started.get("retry", 0)])).hexdigest()[:32]
 
 
-async def look_up(execution: Execution, tool: Declared[Any], rules: WriteRules, key: str, args: Json) -> Lookup:
-    store, tenant, digest = execution.store, execution.row.tenant, digest_of(args)
-    row = await store.write(tenant, key)
+async def _in_use(execution: Execution, key: str, since: Since | None) -> tuple[str, WriteRow | None]:
+    """A write that is made again after an undo needs a new key, or the other system would drop it as a repeat."""
+    while True:
+        row = await execution.store.write(execution.row.tenant, key)
+        if row is None or not (row.state == "undone" or (since and since.is_after(row))):
+            return key, row
+        key = digest_of([key, "again"])[:32]
+
+
+async def look_up(
+    execution: Execution, tool: Declared[Any], rules: WriteRules, key: str, args: Json, since: Since | None
+) -> Lookup:
+    tenant, digest = execution.row.tenant, digest_of(args)
+    key, row = await _in_use(execution, key, since)
     if row and row.state != "free":
         return Lookup(key, digest, row)
     unused, used_as = [], []
     for form in await _retired_forms(execution, tool, rules):
         for renamed in _readings(form, tool.name, rules, args):
             old_args = {renamed.get(name, name): value for name, value in args.items()}
-            old_key = business_key(tenant, form, old_args)
-            old = await store.write(tenant, old_key)
+            old_key, old = await _in_use(execution, business_key(tenant, form, old_args), since)
             if old is None or old.state == "free":
                 unused.append(old_key)
             elif _is_declared(form, renamed, tool.name, rules):
@@ -68,7 +88,7 @@ async def look_up(execution: Execution, tool: Declared[Any], rules: WriteRules, 
                 used_as.append(form)
     respelled = False
     for other in _respellings(tenant, tool.key_form, args):
-        old = await store.write(tenant, other)
+        _, old = await _in_use(execution, other, since)
         respelled |= old is not None and old.state != "free"
     return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)), respelled)
 

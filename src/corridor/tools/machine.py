@@ -43,7 +43,7 @@ class Step(Enum):
     KEY_FREED = "its key was freed"
     CONFLICT = "other arguments have its key"
     RESTORED = "the store is a backup"
-    NOT_SENT = "refused by the store"
+    NOT_SENT = "refused, or put off"
     ANSWERED = "answered"
     DECLINED = "ToolError"
     NO_ANSWER = "no answer"

@@ -18,6 +18,8 @@ def start(write: Proposed) -> None:
         started["retry"] = retry
     if write.rules.notice:
         started["notice"] = True
+    if write.rules.undo:
+        started["undo"] = write.rules.undo.tool.name
     if not write.rules.repeatable:
         repeat = RunWrites.of(execution).repeated(effect, write.names, write.args)
         if repeat and repeat.by_model:

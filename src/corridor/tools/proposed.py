@@ -15,6 +15,7 @@ from corridor.store.protocol import Change, WriteRow
 from corridor.tools.call import Call
 from corridor.tools.claim import Subject
 from corridor.tools.declared import Declared, WriteRules
+from corridor.tools.keys import Since
 from corridor.values.packing import Json, dumps
 
 
@@ -29,6 +30,8 @@ class Proposed:
     digest: str = ""  # of the arguments, as the key's row has it
     secrets: Mapping[str, str] = field(default_factory=dict)
     withheld: bool = False  # the key is that of a run with another context, whose result is not this run's to see
+    undoes: Since | None = None
+    abandoned: bool = False  # by its saga: it is only to be settled
 
     @property
     def record(self) -> Record:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from corridor.errors import UsageError
 from corridor.tools.binding import Bound, identity_of, require_names
 from corridor.tools.decisions import Gate
-from corridor.tools.declared import Declared, Turns, WriteRules
+from corridor.tools.declared import Declared, Turns, Undo, WriteRules
 from corridor.tools.fields import CONTEXT
 from corridor.tools.gates import Shadow, ask_always, bind_gate, code_that_may_read
 from corridor.values.durations import Duration, seconds_in
+from corridor.values.money import fields_of
 
 if TYPE_CHECKING:
     from corridor.tools.verify import Check
@@ -38,6 +39,8 @@ def write_rules(
     notice: bool = False,
     formerly: Formerly = (),
     turns: bool | Sequence[str] = True,
+    undo: Declared[Any] | None = None,
+    returns: Any = None,
 ) -> WriteRules:
     gates = [ask_always] if gates is None else gates
     if not isinstance(gates, list | tuple) or not gates:
@@ -72,6 +75,7 @@ def write_rules(
         notice=notice,
         formerly=_old_names(formerly, name, arguments),
         turns=_turns(turns, gates, name, arguments),
+        undo=None if undo is None else _undo(undo, name, arguments, returns),
     )
 
 
@@ -117,6 +121,21 @@ def _turns(turns: bool | Sequence[str], gates: Sequence[Gate], name: str, argume
         raise UsageError(f"{where} is empty: name what the gates' answer depends on, or write turns=False")
     require_names([field for field in turns if not field.startswith(CONTEXT)], arguments, where)
     return Turns(own, tuple(turns))
+
+
+def _undo(undo: Declared[Any], name: str, arguments: Sequence[str], returns: Any) -> Undo:
+    if not isinstance(undo, Declared) or undo.write is None:
+        raise UsageError(f"undo= of {name!r} must be a tool that is declared with @tool.write; got {undo!r}")
+    offered: dict[str, Literal["argument", "result", "field"]] = dict.fromkeys(fields_of(returns), "field")
+    offered["result"] = "result"
+    offered.update(dict.fromkeys(arguments, "argument"))
+    for parameter in undo.parameters.schema.get("required", ()):
+        if parameter not in offered:
+            raise UsageError(
+                f"{undo.name!r} cannot be the undo of {name!r}, as nothing fills its parameter {parameter!r}: "
+                f"give that a default, or one of the names {sorted(offered)}"
+            )
+    return Undo(undo, {parameter: offered[parameter] for parameter in undo.parameters.names if parameter in offered})
 
 
 def _verifier(check: Check, name: str, arguments: Sequence[str]) -> Verifier:

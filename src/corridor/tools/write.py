@@ -22,6 +22,7 @@ from corridor.tools.claim import Claim
 from corridor.tools.consulting import Hearing, consult
 from corridor.tools.decisions import Decision
 from corridor.tools.machine import State, Step, rule_for
+from corridor.tools.pacing import Pace, wait_if_postponed
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
 from corridor.tools.room import regardless
@@ -59,6 +60,7 @@ class Write:
         self._reported: tuple[Json, str] = None, ""  # a result that awaits its check, and how it came
         self._errors: list[str] = []  # of reconcile, in a row
         self._doubt = ""
+        self._pace = Pace(write.tool, write.tool.rate, write.effect) if write.tool.rate else None
 
     async def run(self) -> None:
         write, effect, others = self._write, self._effect, RunWrites.of(self._execution)
@@ -74,6 +76,8 @@ class Write:
             await self._turn.pass_on()
         finally:
             others.end(key, effect.path)
+            if self._pace:
+                self._pace.leave()
             self._execution.review_soon()
             if not self._execution.halted.done():  # a run that is only being unloaded keeps its place in line
                 self._turn.leave()
@@ -95,14 +99,19 @@ class Write:
         asked, write = self._open_approval(), self._write
         if asked and evidence.restored_at(write) is not None and asked.data["id"] in self._execution.history.requests:
             asked = None  # it may have been decided, and sent, in the time that was lost
-        return machine.first_state(may_have_happened=bool(write.record.open_attempt()), approval_open=bool(asked))
+        return machine.first_state(
+            may_have_happened=bool(write.record.open_attempt()), approval_open=bool(asked) and not write.abandoned
+        )
 
     def _open_approval(self) -> Event | None:
         return latest_request(self._effect, self._approval_topic())
 
     async def _propose(self) -> Step:
         write, execution = self._write, self._execution
+        if write.abandoned and evidence.restored_at(write) is None:
+            return self._abandon()
         await execution.wait_while_cut(self._effect.scope.fiber, self._effect.path)
+        await wait_if_postponed(self._effect, write.tool.name)
         await wait_while_paused(write, self._turn.pass_on)
         opening.set_key(write)
         if write.rules.key and all(write.args.get(name) is None for name in write.rules.key):
@@ -112,12 +121,17 @@ class Write:
         if write.repeats and (row := await self._read_row()) and row.state == "done":
             return await self._take_result(row, "repeat")  # gates have no say: they might deny because it has landed
         has_turn = await self._turn.take(write.key, write.args)
-        found = self._found = await keys.look_up(execution, write.tool, write.rules, write.key, write.args)
+        found = self._found = await keys.look_up(
+            execution, write.tool, write.rules, write.key, write.args, write.undoes
+        )
+        if has_turn and found.key != write.key:  # its turn is held for as long as that key is pending
+            has_turn = await self._turn.take(found.key, write.args)
         write.key, write.digest, row = found.key, found.digest, found.row
         self._hearing = await consult(write, found)
         decision = self._hearing.decision
         restored = evidence.restored_at(write) is not None
         state, asked = row.state if row else "free", bool(self._open_approval())
+        assert state != "undone"
         facts = machine.Proposal(decision.verdict, state, self._is_same(row), has_turn, restored, asked)
         step = rule_for(facts, machine.WHEN_PROPOSED).step
         if step is Step.DENIED:
@@ -128,7 +142,21 @@ class Write:
             write.conflict(row)
         elif step is Step.RESTORED and not await self._suspect(row):
             return Step.NEWS
+        elif write.abandoned and step in (Step.ASKED, Step.ALLOWED):
+            return self._abandon()
         return step
+
+    def _abandon(self) -> Step:
+        self._write.fail(ToolError(f"{self._write.tool.name} was not sent, as its saga is being undone", code="undone"))
+        return Step.DENIED
+
+    async def _has_room(self) -> bool:
+        """If it had to wait for its rate, what was known before is out of date."""
+        if self._pace is None or await self._pace.take():
+            return True
+        await self._turn.pass_on()
+        await self._pace.wait()
+        return False
 
     async def _suspect(self, before: WriteRow | None) -> bool:
         """Treat the time that a backup has lost as an attempt whose outcome is unknown."""
@@ -174,6 +202,8 @@ class Write:
 
     async def _send(self) -> Step:
         write, claim = self._write, None
+        if not await self._has_room():
+            return Step.NOT_SENT
         try:
             write.secrets = write.secrets or await resolve_secrets(write.run, write.tool.secrets)
         except Exception as error:
@@ -192,10 +222,14 @@ class Write:
         return await self._attempt(self._found.row, claim, self._found.unused, self._hearing.reservations)
 
     async def _resend(self) -> Step:
+        if await wait_if_postponed(self._effect, self._write.tool.name):
+            return Step.NOT_SENT
         if await wait_while_paused(self._write, self._turn.pass_on):
             return Step.NOT_SENT
         if self._facts.failures:
             await self._execution.linger(self._effect.scope.fiber, self._effect.path, 0.1 * 2**self._facts.failures)
+        if not await self._has_room():
+            return Step.NOT_SENT
         # It keeps the first expectation. Worked out again, that might count the first attempt's effect twice.
         first = Claim.of(self._row) if self._write.rules.verify else None
         return await self._attempt(
@@ -205,8 +239,10 @@ class Write:
     async def _attempt(
         self, before: WriteRow | None, claim: Claim | None, unused: Sequence[str], reservations: Sequence[Reservation]
     ) -> Step:
-        attempt = Attempt(self._write, before, self._turn.id, claim)
+        attempt = Attempt(self._write, before, self._turn.id, claim, self._pace)
         step = await attempt.make(unused, reservations)
+        if self._pace:
+            self._pace.leave()
         self._row, self._reported = attempt.row, (attempt.value, "called")
         return step
 

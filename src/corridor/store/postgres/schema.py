@@ -13,7 +13,7 @@ from typing import Any
 from psycopg import AsyncConnection, errors
 
 from corridor.errors import StoreError
-from corridor.store import pauses, restoring
+from corridor.store import outside_events, pauses, rates, restoring
 from corridor.store.postgres.address import Address
 
 MIGRATION_LOCK = 0x43524452  # "CRDR"
@@ -32,6 +32,8 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         _script("writes.sql"),
         _script("caps.sql"),
         *pauses.SCHEMA["postgres"],
+        *outside_events.SCHEMA["postgres"],
+        *rates.SCHEMA["postgres"],
         *restoring.FORMAT_2["postgres"],
         _FEATURES,
         _script("restoring.sql"),

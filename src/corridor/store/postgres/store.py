@@ -27,7 +27,9 @@ from corridor.store.protocol import (
     Ruling,
     RunRow,
     Signal,
+    TakeEvent,
     TurnRequest,
+    Undone,
     Verdict,
     WriteRow,
     fenced,
@@ -92,6 +94,10 @@ class PostgresStore:
                 return {"change": "conditional", "seq": seq, **conditions, **_write(write)}
             case CountEarlier():
                 return {"change": "count_earlier", **change._asdict(), "reservation": change.reservation._asdict()}
+            case TakeEvent():
+                return {"change": "take_event", **change._asdict()}
+            case Undone():
+                return {"change": "undone", **change._asdict()}
             case LeaveTurn(id):
                 return {"change": "leave_turn", "id": id}
             case Release():

@@ -94,6 +94,13 @@ BEGIN
                 IF NOT put_conditionally(the_run, change) THEN
                     refused := refused || (change->>'seq')::bigint;
                 END IF;
+            WHEN 'take_event' THEN
+                IF NOT take_event((change->>'number')::bigint, (change->>'problem')::bytea) THEN
+                    refused := refused || (change->>'seq')::bigint;
+                END IF;
+            WHEN 'undone' THEN
+                UPDATE writes SET state = 'undone' WHERE tenant = change->>'tenant' AND key = change->>'key';
+                PERFORM free_room(change->>'key');
             WHEN 'count_earlier' THEN
                 PERFORM count_earlier(change);
             WHEN 'leave_turn' THEN
@@ -109,6 +116,17 @@ BEGIN
         PERFORM relink(the_run, refused);
     END IF;
     RETURN to_jsonb(refused);
+END $$;
+
+CREATE FUNCTION take_event(the_number bigint, its_problem bytea) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF its_problem IS NULL THEN
+        UPDATE outside_events SET state = 'taken', key = NULL, who = NULL, value = NULL
+            WHERE number = the_number AND state = 'kept';
+    ELSE
+        UPDATE outside_events SET state = 'set_aside', problem = its_problem WHERE number = the_number AND state = 'kept';
+    END IF;
+    RETURN FOUND;
 END $$;
 
 -- As chain.relink.
@@ -145,7 +163,7 @@ BEGIN
         version = held.version + 1, state = w.state, run_id = w.run_id, digest = w.digest, attempt = w.attempt,
         process = w.process, deadline = excluded.deadline, over = w.over, result = w.result, context = w.context,
         since = w.since, turn = CASE WHEN w.state <> 'pending' AND held.state = 'pending' THEN held.turn ELSE w.turn END
-    WHERE held.state <> 'done' AND CASE w.state
+    WHERE held.state NOT IN ('done', 'undone') AND CASE w.state
         WHEN 'pending' THEN w.version = held.version + 1
         WHEN 'done' THEN true
         ELSE w.attempt = held.attempt AND held.state = 'pending'
@@ -169,7 +187,7 @@ DECLARE
 BEGIN
     IF cardinality(unused) > 0 THEN  -- a row that is not there cannot be locked
         PERFORM pg_advisory_xact_lock(lane_lock(change->>'tenant'));
-        PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = ANY (unused) AND state <> 'free';
+        PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = ANY (unused) AND state IN ('pending', 'done');
         IF FOUND THEN
             RETURN false;
         END IF;

@@ -1,0 +1,129 @@
+"""Undoing the writes of sagas that have stopped short: settle what is in doubt, then undo the rest, newest first."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from corridor.errors import Denied, InvalidValue, ToolError
+from corridor.events import SAGA_ENDED, SAGA_UNDOING, UNDO_DONE, UNDO_STARTED, WRITE_STARTED, name_in
+from corridor.kernel import sagas
+from corridor.kernel.execution import Execution
+from corridor.kernel.failures import describe, encode_error
+from corridor.kernel.fibers import Fiber
+from corridor.kernel.history import UNDO, Record
+from corridor.kernel.nesting import open_scope
+from corridor.kernel.report import describe_call
+from corridor.kernel.run import Run
+from corridor.kernel.scope import Effect, Scope
+from corridor.store.protocol import Undone
+from corridor.tools.declared import Declared, Undo
+from corridor.tools.gateway import call_tool
+from corridor.tools.key_forms import business_key
+from corridor.tools.keys import Since
+from corridor.tools.proposed import Proposed
+from corridor.tools.write import carry_out
+
+
+async def undo_sagas(execution: Execution, fiber: Fiber, path: str, cause: Exception) -> None:
+    """Those at or under `path`, whose code has stopped. Each step is journaled, so it can be taken up again."""
+    stopped = sagas.to_undo(execution.history, path)
+    for saga in stopped:
+        if not saga.marked(SAGA_UNDOING):
+            execution.note(SAGA_UNDOING, saga.path, {"error": encode_error(cause)})
+            execution.withdraw_requests(saga.path, but_doubts=True)
+    writes = {write.path: write for saga in stopped for write in sagas.writes_of(saga)}.values()
+    for write in writes:
+        if write.outcome is None:
+            await _settle(execution, fiber, write)
+    made = {write.outcome.seq: write for write in writes if write.outcome and sagas.was_made(write)}
+    for seq in sorted(made, reverse=True):
+        if not sagas.undo_of(made[seq]):
+            await _undo(execution, fiber, made[seq])
+    for saga in stopped:
+        execution.note(SAGA_ENDED, saga.path, {})
+
+
+async def _settle(execution: Execution, fiber: Fiber, write: Record) -> None:
+    """Find out whether it happened. If it has not, it is not sent."""
+    tool = _tool_of(execution, write)
+    if tool is None and write.open_attempt():
+        _block(execution, write)
+    if tool is None or tool.write is None or not write.marked(WRITE_STARTED):
+        return
+    stand_in = execution.services.stand_in
+    tool = stand_in(tool) if stand_in else tool
+    with _scope_at(execution, fiber, write.path) as scope, Effect(scope, "write", write.path, write, None) as effect:
+        assert tool is not None and tool.write is not None
+        await carry_out(Proposed(tool, tool.write, Run(scope), effect, write.first.data["args"], abandoned=True))
+
+
+async def _undo(execution: Execution, fiber: Fiber, write: Record) -> None:
+    assert write.outcome is not None
+    tool, path = _tool_of(execution, write), f"{write.path}{UNDO}"
+    undo = tool.write.undo if tool and tool.write else None
+    if tool is None or undo is None:
+        if "undo" in write.first.data:
+            _block(execution, write)
+        return
+    if path not in execution.history.records:
+        execution.note(UNDO_STARTED, path, {"tool": undo.tool.name})
+    with _scope_at(execution, fiber, path) as scope:
+        problem = await _try_until_decided(Run(scope), tool, undo, write)
+    freed = [] if problem else [Undone(execution.row.tenant, write.outcome.data["key"])]
+    execution.note(UNDO_DONE, path, {"undone": not problem, "reason": problem}, *freed)
+    await execution.journal.commit()
+
+
+async def _try_until_decided(run: Run, tool: Declared[Any], undo: Undo, write: Record) -> str:
+    """Returns why the write still stands, if it does."""
+    assert write.outcome is not None
+    done, form = write.outcome.data, tool.key_form
+    made_again = form is not None and done["key"] != business_key(run.tenant, form, done["args"])
+    while True:
+        try:
+            arguments = undo.arguments(tool.parameters.decode(done["args"]), tool.result.decode(done["value"], "it"))
+            await call_tool(undo.tool, run, arguments, Since(write.outcome.at, made_again))
+        except (Denied, ToolError, InvalidValue) as error:
+            problem = describe(error)
+            if isinstance(error, Denied) and error.code == "rejected":
+                return f"its undo was {problem}"
+        else:
+            return ""
+        question = (
+            f"{describe_call(tool.name, done)} still stands, as its undo, {undo.tool.name}, failed: {problem}. "
+            "Approve to try again, with undone_by_hand set if you have seen to it. Reject to leave it standing"
+        )
+        try:
+            if (await run.review(question, {"undone_by_hand": False}, returns=dict[str, bool]))["undone_by_hand"]:
+                return ""
+        except Denied as denial:
+            return f"its undo failed ({problem}), and another try was {denial.reason}"
+
+
+@contextlib.contextmanager
+def _scope_at(execution: Execution, fiber: Fiber, path: str) -> Iterator[Scope]:
+    """With no budget. No model chose what happens in it, so nothing there is taken for a model's repeat."""
+    outer = fiber.active, fiber.choices
+    fiber.active = scope = open_scope(execution, path, fiber, None, {})[0]
+    fiber.choices = ()
+    try:
+        yield scope
+    finally:
+        fiber.active, fiber.choices = outer
+
+
+def _tool_of(execution: Execution, write: Record) -> Declared[Any] | None:
+    name = name_in(write.path)
+    known: list[Declared[Any]] = [*execution.services.write_tools, *execution.tools_called.values()]
+    named = (tool for tool in known if tool.name == name)
+    renamed = (tool for tool in known if tool.write and name in tool.write.formerly)
+    return next(named, None) or next(renamed, None)
+
+
+def _block(execution: Execution, write: Record) -> None:
+    execution.block(
+        f"the saga around {write.path} cannot be undone, as this app lacks the tool {name_in(write.path)!r}, or its "
+        "undo=. Nothing was lost: add it to App([...]), then resume the run"
+    )
