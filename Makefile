@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 export HF_HUB_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_UPDATE_CHECK := 1
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test quick lint bench pins
 
 demo: .venv/.local
 	$(BIN)/corridor demo $(ARGS)
@@ -12,6 +12,9 @@ demo: .venv/.local
 test: .venv/.dev
 	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+quick:
+	@$(MAKE) test ARGS='-m "not slow and not real_model" $(ARGS)'
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
