@@ -78,10 +78,8 @@ async def leave(sql: Sql, place: Place, number: int | None) -> None:
 
 def _note_the_late(place: Place, now: float) -> Statement:
     """Counted from when this is noticed, so that the line is still in order after the workers have been down."""
-    return "UPDATE rate_calls SET missed_at = ?1 WHERE lane = ?2 AND back_at < ?1 AND missed_at IS NULL", (
-        now,
-        place.lane,
-    )
+    update = "UPDATE rate_calls SET missed_at = ?1 WHERE lane = ?2 AND back_at < ?1 AND missed_at IS NULL"
+    return update, (now, place.lane)
 
 
 def _view(place: Place, now: float) -> tuple[str, float, float, str]:
