@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from corridor.events import RUN_FAILED
 from corridor.kernel.branches import Branches
 from corridor.models.base import Model
 from corridor.proof.simulate import caps
@@ -281,6 +282,9 @@ class _Trial:
             stage.log(f"the run ends as {result.status}{why}")
         self._watch.check_still()
         events = [event for result in results async for event in client.events(result.id, tenant=self._tenant)]
+        failures = (RUN_FAILED.data(event) for event in events if event.type == RUN_FAILED)
+        if detail := next((each.get("detail") for each in failures if each["reason"] == self._reason), None):
+            self._reason += f" ({detail})"
         for result in results:
             stage.breaches += await Judge(stage, client, self._tenant, result, events).breaches()
         uses = await caps.uses_in(stage, client, self._tenant, events)
