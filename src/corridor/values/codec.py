@@ -96,7 +96,7 @@ class Codec(Generic[T]):
         """`encode`, for a value that has been validated already."""
         data = self._data_of(checked, label)
         decoded = self.decode(data, label)
-        if (trail := difference(checked, decoded)) is not None:
+        if (trail := difference(checked, decoded, widen=True)) is not None:
             raise InvalidValue(
                 f"{field_name([label, *trail])} would not come back from the journal as it is: "
                 "declare its exact type, and keep secrets, private attributes and excluded fields out of it"

@@ -81,18 +81,22 @@ def _room_after(items: Iterable[Any], room: int, depth: int, label: str) -> int:
     return room
 
 
-def difference(a: Any, b: Any) -> list[object] | None:
-    """The path to the first place where two values differ, in type or in content; None if they are the same."""
+def difference(a: Any, b: Any, widen: bool = False) -> list[object] | None:
+    """The path to the first place where two values differ, in type or in content; None if they are the same.
+
+    With `widen`, an int in `a` may be the equal float in `b`, as the default of `seconds: float = 60` becomes.
+    """
     if a is b:
         return None
     kind = type(a)
     if kind is not type(b):
-        return []
+        is_widened = widen and kind is int and type(b) is float and a == b
+        return None if is_widened else []
     if kind in _ATOMS:
         return None if a == b else []
     if kind is not dict:
         if isinstance(a, _SEQUENCES):
-            return _difference_in_items(a, b)
+            return _difference_in_items(a, b, widen)
         if hasattr(kind, "__pydantic_root_model__"):
             a, b = _contents(a), _contents(b)
             if len(a) > len(b):
@@ -102,15 +106,15 @@ def difference(a: Any, b: Any) -> list[object] | None:
     if not isinstance(a, dict):
         return None if _equal(a, b) else []
     for key in a:
-        trail = difference(a[key], b[key]) if key in b else []
+        trail = difference(a[key], b[key], widen) if key in b else []
         if trail is not None:
             return [key, *trail]
     return None if len(a) == len(b) else []
 
 
-def _difference_in_items(a: Sequence[Any], b: Sequence[Any]) -> list[object] | None:
+def _difference_in_items(a: Sequence[Any], b: Sequence[Any], widen: bool) -> list[object] | None:
     for index, (ours, theirs) in enumerate(zip(a, b, strict=False)):
-        if (trail := difference(ours, theirs)) is not None:
+        if (trail := difference(ours, theirs, widen)) is not None:
             return [index, *trail]
     return None if len(a) == len(b) else []
 
