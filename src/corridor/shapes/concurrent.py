@@ -138,7 +138,8 @@ def _one_schema(name: str, members: Sequence[AnyFlow]) -> Any:
     if len(kinds) > 1:
         raise UsageError(
             f"the flows of {name!r} return {' and '.join(map(type_name, kinds))}, which cannot be merged: "
-            "give them one output type, or name a type that fits them all as schema="
+            "give them one output type, or name a type that fits them all as schema=",
+            code="type_mismatch",
         )
     return kinds[0] if kinds else UNTYPED
 

@@ -214,5 +214,6 @@ def _check_output(seat: AnyFlow, kind: type) -> None:
         if declared is not kind:
             raise UsageError(
                 f"{seat.name!r} returns {type_name(declared)}, but its place in a council needs "
-                f"output={kind.__name__}, from corridor.shapes.council"
+                f"output={kind.__name__}, from corridor.shapes.council",
+                code="type_mismatch",
             )

@@ -144,7 +144,8 @@ class StateMachine(Graph[S, Out, In]):
         if stage in paths:
             raise UsageError(
                 f"in {self.name!r}, {stage!r} must come after {earlier!r} has succeeded, but this path avoids that: "
-                f"{' → '.join(paths[stage])}. Remove one of its transitions"
+                f"{' → '.join(paths[stage])}. Remove one of its transitions",
+                code="missing_call",
             )
 
 

@@ -126,7 +126,8 @@ def _check_contract(source: AnyFlow, target: AnyFlow) -> None:
     if (_is_record(gives) or _is_record(takes)) and gives is not dict and takes not in gives.__mro__:
         raise UsageError(
             f"the stage {source.name!r} returns {type_name(gives)}, but {target.name!r} takes {type_name(takes)}: "
-            "make the types agree, or put a @flow between them that converts"
+            "make the types agree, or put a @flow between them that converts",
+            code="type_mismatch",
         )
 
 

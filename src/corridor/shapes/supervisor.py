@@ -225,5 +225,6 @@ def _check_workers(team: str, workers: Sequence[Worker], lead: Agent[Any]) -> No
         if worker.handoff and declared_outputs([worker.flow]) not in ([], [lead.output.annotation]):
             raise UsageError(
                 f"after a handoff, {worker.flow.name!r} may answer the user, so it must return "
-                f"{type_name(lead.output.annotation)} as {lead.name!r} does. Otherwise leave out handoff=True"
+                f"{type_name(lead.output.annotation)} as {lead.name!r} does. Otherwise leave out handoff=True",
+                code="type_mismatch",
             )

@@ -213,7 +213,9 @@ class Relay:
 
 def fallback_among(given: AnyFlow | str | None, members: Sequence[AnyFlow], team: str) -> AnyFlow:
     if given is None:
-        raise UsageError(f"{team!r} needs a fallback=: the flow that takes whatever no other member can finish")
+        raise UsageError(
+            f"{team!r} needs a fallback=: the flow that takes whatever no other member can finish", code="no_fallback"
+        )
     named = [member for member in members if member.name == given]
     return named[0] if named else a_flow(given, f"fallback= of {team!r}, unless it is a member's name,")
 

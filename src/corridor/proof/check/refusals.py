@@ -12,11 +12,11 @@ from corridor.proof.check.findings import Code, Finding
 
 # Not models or the store: a missing key is no fault of design.
 _BUILDERS = {"shapes", "tools", "kernel", "flows", "agent", "values", "runtime"}
-_CODES: dict[Code, str] = {
-    "no-fallback": r"needs a fallback",
-    "no-exit": r"no path leads from|is a dead end",
-    "missing-call": r"must come after",
-    "type-mismatch": r"returns .+, but |cannot be merged|so it must return",
+_CODES: dict[str, Code] = {
+    "no_fallback": "no-fallback",
+    "no_exit": "no-exit",
+    "missing_call": "missing-call",
+    "type_mismatch": "type-mismatch",
 }
 
 
@@ -28,7 +28,7 @@ def refusal(error: BaseException, file: str, line: int) -> Finding | None:
         isinstance(error, UsageError) and source.is_ours(raised_in) and _BUILDERS & {*Path(raised_in).parts[-3:-1]}
     ):
         return None
-    code: Code = next((code for code, pattern in _CODES.items() if re.search(pattern, error.reason)), "refused")
+    code = _CODES.get(error.code, "refused")
     split = re.fullmatch(r"(.+)(?:: |\. )([^:→]+)", error.reason)
     message, fix = split.groups() if split and code != "no-fallback" else (error.reason, "")
     names = re.findall(r"'([^']+)'", message)

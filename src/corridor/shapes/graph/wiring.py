@@ -154,9 +154,13 @@ class Wiring:
             if name not in reached:
                 raise UsageError(f"in {self.owner!r}, {name!r} is unreachable: add an edge to it, or remove it")
             if name not in sources:
-                raise UsageError(f"in {self.owner!r}, {name!r} is a dead end: add an edge from it, such as to END")
+                raise UsageError(
+                    f"in {self.owner!r}, {name!r} is a dead end: add an edge from it, such as to END", code="no_exit"
+                )
         if trapped := [name for name in self.runners if name not in ending]:
-            raise UsageError(f"in {self.owner!r}, no path leads from {trapped} to END: give that cycle a way out")
+            raise UsageError(
+                f"in {self.owner!r}, no path leads from {trapped} to END: give that cycle a way out", code="no_exit"
+            )
 
     def _check_branches_meet_at_joins(self) -> None:
         """A node that two branches reach would run once for each, and each time without the other's updates."""
