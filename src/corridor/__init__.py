@@ -33,6 +33,7 @@ from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declare import Tool, tool
 from corridor.tools.gates import after, allow_all, require, shadow, up_to
 from corridor.tools.rates import Rate, RetryAfter
+from corridor.tools.sourced import sourced
 from corridor.values.money import Money
 
 __all__ = [
@@ -90,6 +91,7 @@ __all__ = [
     "model",
     "require",
     "shadow",
+    "sourced",
     "tool",
     "up_to",
 ]

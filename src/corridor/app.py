@@ -113,7 +113,7 @@ class App:
         services.undo_sagas = undo_sagas
         services.key_forms |= registry.key_forms()
         services.renames |= registry.renames()
-        services.write_tools += registry.write_tools()
+        services.tools += registry.tools.values()
         self.runtime = Runtime(
             registry, location, services, seconds_in(lease, "lease"), multi_tenant, settings_of(temporal)
         )

@@ -373,7 +373,7 @@ class Arguments(Marks):
 
 
 class ReadDone(Arguments, Done):
-    pass
+    trusted: NotRequired[bool | list[str]]
 
 
 class CallFailed(Failure):
@@ -464,6 +464,8 @@ class Postponed(Reason):
 
 
 READ_STARTED = _type("read.started", Arguments, "A read tool was called", journaled=False)
+READ_GATES = _type("read.gates", Gates, "What its gates said, if it has any")
+READ_APPROVED = _type("read.approved", WriteApproved, "It is approved, with these arguments")
 READ_THROTTLED = _type("read.throttled", Marks, "It waits for room in its tool's rate")
 READ_POSTPONED = _type("read.postponed", Postponed, "It raised `RetryAfter`")
 READ_DONE = _type("read.done", ReadDone, "It returned")

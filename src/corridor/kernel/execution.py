@@ -87,8 +87,8 @@ class Services:
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)
     background: set[asyncio.Task[Any]] = field(default_factory=set)  # work that may outlast its run's execution
     undo_sagas: Callable[[Execution, Fiber, str, Exception], Awaitable[None]] = _undo_nothing
-    write_tools: list[Any] = field(default_factory=list)  # those that the app has
-    key_forms: set[KeyForm] = field(default_factory=set)  # of those, and of its agents' servers
+    tools: list[Any] = field(default_factory=list)  # those that the app has
+    key_forms: set[KeyForm] = field(default_factory=set)  # of its writes, and of its agents' servers
     renames: set[frozenset[str]] = field(default_factory=set)  # each pairs such a tool's name with a former one
 
 

@@ -1,27 +1,32 @@
-"""Putting a write to the policy engine: the snapshot that it gets, and the verdict in the journal."""
+"""Putting a call to the policy engine: the snapshot that it gets, and the verdict in the journal."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
 
 from corridor.errors import StoreError
-from corridor.events import WRITE_APPROVED, WRITE_GATES, name_in
+from corridor.events import READ_APPROVED, READ_GATES, WRITE_APPROVED, WRITE_GATES, name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
+from corridor.kernel.scope import Effect
 from corridor.store.protocol import Reservation
 from corridor.tools import policy
 from corridor.tools.binding import Bound
+from corridor.tools.call import Call, run_of
 from corridor.tools.caps import Cap
 from corridor.tools.decisions import Decision, ask
+from corridor.tools.declared import Declared
 from corridor.tools.gates import After, UpTo, allow_all, is_built_in
 from corridor.tools.keys import Lookup
 from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
 from corridor.tools.room import Room
+from corridor.tools.sourced import Sourced
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
@@ -32,30 +37,43 @@ class Hearing(NamedTuple):
 
 
 async def consult(write: Proposed, found: Lookup) -> Hearing:
-    rules, room, approved = write.rules, Room(write), _approved(write.record)
-    is_new = found.row is None or found.row.state == "free"
+    rules, room, approved = write.rules, Room(write), approved_in(write.record)
+    is_new, call = found.row is None or found.row.state == "free", write.call({})
+
+    def question(gate: Bound, *, enforced: bool) -> Question:
+        if isinstance(gate.function, Cap):
+            return Question(gate.name, partial(room.judge, gate.function, enforced=enforced, is_new=is_new), False)
+        return question_for(gate, write.tool, call, write.args)
+
     snapshot = Snapshot(
-        questions=[_question(gate, write, room, enforced=True, is_new=is_new) for gate in rules.gates],
+        questions=[question(gate, enforced=True) for gate in rules.gates],
         doubts=_doubts(write, found),
         approved=approved,
         finite=all(gate.function is allow_all for gate in rules.gates) or is_finite(write.args),
-        shadows=[_question(gate, write, room, enforced=False, is_new=is_new) for gate in rules.shadows],
+        shadows=[question(gate, enforced=False) for gate in rules.shadows],
     )
+    terms = (room.terms.get(gate.function) if isinstance(gate.function, Cap) else None for gate in rules.gates)
+    decision = await hear(snapshot, write.effect, f"{write.tool.name} was not sent", terms)
+    return Hearing(decision, room.reservations(approved))
+
+
+async def hear(snapshot: Snapshot, effect: Effect, consequence: str, terms: Iterable[str | None] = ()) -> Decision:
+    """Judge, and journal the verdicts. `terms` are those of each gate that is a cap, and are read afterwards."""
     try:
         verdict = await policy.judge(snapshot)
     except NoVerdict as failure:
         if isinstance(failure.__cause__, StoreError):
             raise failure.__cause__ from None
-        stop_for(failure, write.effect.execution, f"{write.tool.name} was not sent")
-    write.effect.scope.check_open()
+        stop_for(failure, effect.execution, consequence)
+    effect.scope.check_open()
     said = {"verdicts": [_as_data(opinion) for opinion in verdict.opinions]}
-    for gate, data in zip(rules.gates, said["verdicts"], strict=False):
-        if isinstance(gate.function, Cap) and gate.function in room.terms:
-            data["terms"] = room.terms[gate.function]
+    for data, its_terms in zip(said["verdicts"], terms, strict=False):
+        if its_terms:
+            data["terms"] = its_terms
     if verdict.shadows:
         said["shadow"] = [_as_data(opinion) for opinion in verdict.shadows]
-    write.effect.note("gates", said)
-    return Hearing(verdict.decision, room.reservations(approved))
+    effect.note("gates", said)
+    return verdict.decision
 
 
 def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoReturn:
@@ -64,15 +82,16 @@ def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoRe
     execution.fail(f"{consequence}, as {failure}{cause}. Fix that, then resume the run")
 
 
-def _question(gate: Bound, write: Proposed, room: Room, *, enforced: bool, is_new: bool) -> Question:
+def question_for(gate: Bound, tool: Declared[Any], call: Call, args: dict[str, Json]) -> Question:
+    """Of any gate but a cap."""
     function = gate.function
 
     async def put() -> object:
-        if isinstance(function, Cap):
-            return await room.judge(function, enforced=enforced, is_new=is_new)
+        if isinstance(function, Sourced):
+            return function.judge(tool, run_of(call), args)
         if isinstance(function, UpTo):
-            return function.judge(write.arguments(), write.tool.parameters.amounts.units(write.args))
-        return await gate(write.call({}), write.arguments())
+            return function.judge(tool.parameters.decode(args), tool.parameters.amounts.units(args))
+        return await gate(call, tool.parameters.decode(args))
 
     may_hang = not is_built_in(function) or (isinstance(function, After) and function.where is not None)
     return Question(gate.name, put, may_hang)
@@ -117,15 +136,15 @@ def _landed_in_what_was_stopped(write: Proposed) -> str:
     return ""
 
 
-def _approved(record: Record) -> set[str]:
+def approved_in(record: Record) -> set[str]:
     """The reasons that approvers were shown, since the arguments were last edited."""
     approved: set[str] = set()
     shown: set[str] = set()
     for mark in record.marks:
-        if mark.type == WRITE_GATES:
+        if mark.type in (WRITE_GATES, READ_GATES):
             asks = [said for said in mark.data["verdicts"] if said["verdict"] == "ask"]
             shown = {said.get("topic", said["reason"]) for said in asks}
-        elif mark.type == WRITE_APPROVED:
+        elif mark.type in (WRITE_APPROVED, READ_APPROVED):
             approved = shown if mark.data["edited"] else approved | shown
     return approved
 

@@ -9,18 +9,30 @@ import sys
 import weakref
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Generic,
+    NoReturn,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypeVar,
+    overload,
+)
 
 from corridor.errors import UsageError
 from corridor.kernel.run import Run
 from corridor.tools import gateway
 from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
-from corridor.tools.declared import DEFAULT_TIMEOUT, Declared, WriteRules
+from corridor.tools.declared import DEFAULT_TIMEOUT, Declared, ReadRules, WriteRules
 from corridor.tools.methods import bound_to, is_method
 from corridor.tools.rates import Rate
 from corridor.tools.results import result_codec_for
-from corridor.tools.rules import Formerly, names_in, write_rules
+from corridor.tools.rules import Formerly, names_in, read_rules, write_rules
 from corridor.tools.signature import Parameters, docstring_of, name_for, read_docstring, split_call
 from corridor.values.codec import UNTYPED, behind, resolve
 from corridor.values.durations import Duration, seconds_in
@@ -32,6 +44,7 @@ P = ParamSpec("P")
 Q = ParamSpec("Q")
 R = TypeVar("R")
 Owner = TypeVar("Owner")
+Rules: TypeAlias = "functools.partial[Any]"  # makes its `WriteRules` or `ReadRules`, given its name and arguments
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,14 +86,12 @@ class MethodTool(Tool[Any, Any]):
     """A method's tool, as its class holds it. Gates can name it, as in `after(look_up)`; only an instance's can run."""
 
     method: Any
-    rules: functools.partial[WriteRules] | None
+    rules: Rules
     # A tool holds its instance, so an id here cannot pass to another object.
     _tools: weakref.WeakValueDictionary[int, Tool[Any, Any]] = field(default_factory=weakref.WeakValueDictionary)
 
     @classmethod
-    def around(
-        cls, method: Any, rules: functools.partial[WriteRules] | None, declare: Callable[..., Tool[Any, Any]]
-    ) -> MethodTool:
+    def around(cls, method: Any, rules: Rules, declare: Callable[..., Tool[Any, Any]]) -> MethodTool:
         nobody = object()
         declared = declare(_rules_of(nobody, rules), function=bound_to(nobody, method))
         return cls(**_fields_of(declared), method=method, rules=rules)
@@ -89,9 +100,8 @@ class MethodTool(Tool[Any, Any]):
         """The same object each time, for as long as anything holds it."""
         tool = self._tools.get(id(instance))
         if tool is None:
-            rules = _rules_of(instance, self.rules)
-            write = rules(self.name, self.parameters.names, returns=self.result.annotation) if rules else None
-            tool = replace(Tool(**_fields_of(self)), function=bound_to(instance, self.method), write=write)
+            rules = _rules_of(instance, self.rules)(self.name, self.parameters.names, returns=self.result.annotation)
+            tool = replace(Tool(**_fields_of(self)), function=bound_to(instance, self.method), **_as_fields(rules))
             self._tools[id(instance)] = tool
         return tool
 
@@ -108,9 +118,11 @@ def _fields_of(tool: Tool[Any, Any]) -> dict[str, Any]:
     return {each.name: getattr(tool, each.name) for each in fields(Tool)}
 
 
-def _rules_of(instance: object, rules: functools.partial[WriteRules] | None) -> functools.partial[WriteRules] | None:
-    if rules is None:
-        return None
+def _as_fields(rules: WriteRules | ReadRules | None) -> dict[str, Any]:
+    return {"write" if isinstance(rules, WriteRules) else "read": rules}
+
+
+def _rules_of(instance: object, rules: Rules) -> Rules:
     return functools.partial(rules, **{name: bound_to(instance, option) for name, option in rules.keywords.items()})
 
 
@@ -146,6 +158,8 @@ class Tools:
         self,
         /,
         *,
+        gates: Sequence[Gate] = ...,
+        trusted: bool | Sequence[str] = ...,
         name: str | None = ...,
         description: str | None = ...,
         timeout: Duration = ...,
@@ -157,15 +171,24 @@ class Tools:
         function: Callable[..., Any] | None = None,
         /,
         *,
+        gates: Sequence[Gate] = (),
+        trusted: bool | Sequence[str] = False,
         name: str | None = None,
         description: str | None = None,
         timeout: Duration = DEFAULT_TIMEOUT,
         secrets: Sequence[str] = (),
         rate: Rate | None = None,
     ) -> Any:
-        """Declare a tool that changes nothing, so that calling it again is harmless."""
+        """Declare a tool that changes nothing, so that calling it again is harmless.
+
+        Args:
+            gates: Decide whether it may run, as a URL or a query can carry data out.
+            trusted: True, or the fields of its result that no outsider can write. `sourced` accepts their values.
+            rate: How often a tenant may call it.
+        """
+        rules: Rules = functools.partial(read_rules, gates=gates, trusted=trusted)
         declare = functools.partial(
-            _declare, name, description, timeout, secrets, rate, None, sys._getframe(1).f_locals
+            _declare, name, description, timeout, secrets, rate, rules, sys._getframe(1).f_locals
         )
         return declare if function is None else declare(function)
 
@@ -247,7 +270,7 @@ class Tools:
         if unknown:
             known = list(inspect.signature(self.write).parameters)[1:-1]
             raise UsageError(f"@tool.write has no option {next(iter(unknown))!r}. Its options are {known}")
-        rules = functools.partial(
+        rules: Rules = functools.partial(
             write_rules,
             gates=gates,
             key=key,
@@ -277,7 +300,7 @@ def _declare(
     timeout: Duration,
     secrets: Sequence[str],
     rate: Rate | None,
-    rules: functools.partial[WriteRules] | None,
+    rules: Rules,
     local_names: Mapping[str, Any],
     function: Callable[..., Any],
 ) -> Tool[Any, Any]:
@@ -312,8 +335,8 @@ def _declare(
         description or docstring_of(function),
         seconds,
         names_in(secrets, f"secrets= of {name!r}"),
-        rules(name, parameters.names, returns=result.annotation) if rules else None,
-        rate,
+        rate=rate,
+        **_as_fields(rules(name, parameters.names, returns=result.annotation)),
     )
 
 

@@ -11,6 +11,7 @@ from corridor.tools.binding import Bound
 from corridor.tools.rates import Rate
 from corridor.tools.signature import Parameters
 from corridor.values.codec import Codec
+from corridor.values.packing import Json, unpack
 
 if TYPE_CHECKING:
     from corridor.tools.verifying import Verifier
@@ -66,6 +67,13 @@ class WriteRules:
     undo: Undo | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ReadRules:
+    gates: tuple[Bound, ...]
+    shadows: tuple[Bound, ...]
+    trusted: bool | tuple[str, ...]  # the parts of its result that no outsider can write
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Declared(Generic[R]):
     name: str
@@ -78,7 +86,23 @@ class Declared(Generic[R]):
     secrets: tuple[str, ...] = ()
     write: WriteRules | None = None  # None for a read
     rate: Rate | None = None
+    read: ReadRules | None = None  # of a read that has gates, or is trusted
 
     @property
     def key_form(self) -> KeyForm | None:
         return KeyForm(self.name, self.write.key) if self.write and self.write.key else None
+
+    def shown(self, args: dict[str, Json]) -> dict[str, Json]:
+        """Arguments for an event or a request, with the units that let any reader show their amounts."""
+        units = self.parameters.amounts.units(args)
+        return {"args": args, "money": {path: list(unit) for path, unit in units.items()}} if units else {"args": args}
+
+    def approved(self, asked: dict[str, Json], decision: dict[str, Json]) -> dict[str, Json]:
+        """The data of the event for an approval. Raises `InvalidValue` if the approver's edit does not fit."""
+        edits = unpack(decision.get("args") or {})
+        if decision.get("validated"):
+            args = decision["args"]
+            self.parameters.decode(args)  # the tool may have changed since
+        else:
+            args = self.parameters.edit(asked, edits) if edits else asked
+        return {**self.shown(args), "by": decision["by"], "edited": args != asked}

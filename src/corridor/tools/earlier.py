@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -112,6 +112,11 @@ class Past:
         own = map(_answer, list(self._execution.history.answers))
         return [Answered(data["question"], unpack(data["value"])) for data in [*carried, *own]]
 
+    @property
+    def carried(self) -> Collection[Mapping[str, Json]]:
+        """From earlier turns, oldest first."""
+        return self._carried.values()
+
     def carry_in(self, calls: list[Json]) -> None:
         with self._lock:
             self._carried |= {call["run"] + call["path"]: call for call in calls if call["run"] != self._run_id}
@@ -153,6 +158,10 @@ def calls_in(run: Run) -> list[Json]:
         event, place = record.outcome, {"run": run.id, "path": record.path}
         if event and event.type in (READ_DONE, WRITE_DONE) and _counts(event):
             call = {"tool": event.name, "args": event.data["args"], "value": event.data["value"]}
+            if event.type == WRITE_DONE:
+                call["wrote"] = True
+            elif "trusted" in event.data:
+                call["trusted"] = event.data["trusted"]
             found.append((event.seq, place | call))
         elif event and (event.type, event.name) == (ASK_DONE, "question"):
             found.append((event.seq, place | _answer(record)))

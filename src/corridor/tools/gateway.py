@@ -17,6 +17,7 @@ from corridor.tools.keys import Since
 from corridor.tools.pacing import postpone, wait_to_read
 from corridor.tools.proposed import Proposed
 from corridor.tools.rates import RetryAfter
+from corridor.tools.read_gates import clear
 from corridor.tools.secrets import resolve_secrets
 from corridor.tools.write import carry_out
 from corridor.values.packing import Json
@@ -54,6 +55,9 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
 
 
 async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
+    rules = tool.read
+    if rules and (rules.gates or rules.shadows):
+        args = await clear(tool, rules, run, effect, args)
     try:
         secrets = await resolve_secrets(run, tool.secrets) if tool.secrets else {}
     except Exception as error:
@@ -78,5 +82,8 @@ async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, J
         data, value = encode_result(tool, returned, secrets)
     except Exception as error:
         await effect.fail(tool_error(tool.name, error, secrets, "invalid_result"), args=args)
-    await effect.done({"args": args, "value": data})
+    done: dict[str, Json] = {"args": args, "value": data}
+    if rules and rules.trusted:
+        done["trusted"] = True if rules.trusted is True else list(rules.trusted)
+    await effect.done(done)
     return value

@@ -49,10 +49,7 @@ class Proposed:
         return path if self.args == self.record.first.data["args"] else None
 
     def shown(self, args: dict[str, Json] | None = None) -> dict[str, Json]:
-        """Its arguments for an event or a request, with the units that let any reader show their amounts."""
-        args = self.args if args is None else args
-        units = self.tool.parameters.amounts.units(args)
-        return {"args": args, "money": {path: list(unit) for path, unit in units.items()}} if units else {"args": args}
+        return self.tool.shown(self.args if args is None else args)
 
     def call(self, secrets: Mapping[str, str]) -> Call:
         return Call(self.run, self.key, secrets, self.effect.path)

@@ -75,7 +75,7 @@ class Room:
         if not _is_due(counted.get((tenant, own.name, cap)), execution.clock()):
             return
         async with execution.peers.catching_up:
-            for tool in (*execution.services.write_tools, own):
+            for tool in (*execution.services.tools, own):
                 for shared in caps_of(tool):
                     key, now = (tenant, tool.name, shared), execution.clock()
                     if shared.series(tenant) == cap.series(tenant) and _is_due(counted.get(key), now):

@@ -1,15 +1,16 @@
-"""Checking the options of `@tool.write`."""
+"""Checking the options of `@tool.read` and `@tool.write`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from corridor.errors import UsageError
 from corridor.tools.binding import Bound, identity_of, require_names
+from corridor.tools.caps import Cap
 from corridor.tools.decisions import Gate
-from corridor.tools.declared import Declared, Turns, Undo, WriteRules
+from corridor.tools.declared import Declared, ReadRules, Turns, Undo, WriteRules
 from corridor.tools.fields import CONTEXT
 from corridor.tools.gates import Shadow, ask_always, bind_gate, code_that_may_read
 from corridor.values.durations import Duration, seconds_in
@@ -77,6 +78,39 @@ def write_rules(
         turns=_turns(turns, gates, name, arguments),
         undo=None if undo is None else _undo(undo, name, arguments, returns),
     )
+
+
+def read_rules(
+    name: str,
+    arguments: Sequence[str],
+    *,
+    gates: Sequence[Gate] = (),
+    trusted: bool | Sequence[str] = False,
+    returns: Any = None,
+) -> ReadRules | None:
+    if not isinstance(gates, list | tuple):
+        raise UsageError(f"gates= of {name!r} must be a list of gates; got {gates!r}")
+    shadows = [gate.gate for gate in gates if isinstance(gate, Shadow)]
+    enforced = [gate for gate in gates if not isinstance(gate, Shadow)]
+    if any(isinstance(gate, Cap) for gate in (*enforced, *shadows)):
+        raise UsageError(f"a cap is for writes, and {name!r} is a read: to limit how often it is called, give rate=")
+    if not isinstance(trusted, bool):
+        trusted = names_in(trusted, f"trusted= of {name!r}, unless it is True,")
+        known = [field for kind in _kinds_in(returns) for field in fields_of(kind)]
+        for field in trusted if known else ():
+            if field.partition(".")[0] not in (*known, "*"):
+                raise UsageError(f"trusted= of {name!r} names {field!r}, but its result has the fields {known}")
+    if not gates and not trusted:
+        return None
+    return ReadRules(
+        gates=tuple(bind_gate(gate, name, arguments) for gate in enforced),
+        shadows=tuple(bind_gate(gate, name, arguments) for gate in shadows),
+        trusted=trusted,
+    )
+
+
+def _kinds_in(annotation: Any) -> list[Any]:
+    return [annotation, *(kind for inner in get_args(annotation) for kind in _kinds_in(inner))]
 
 
 def names_in(names: object, where: str) -> tuple[str, ...]:

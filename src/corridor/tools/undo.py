@@ -116,8 +116,8 @@ def _scope_at(execution: Execution, fiber: Fiber, path: str) -> Iterator[Scope]:
 
 def _tool_of(execution: Execution, write: Record) -> Declared[Any] | None:
     name = name_in(write.path)
-    known: list[Declared[Any]] = [*execution.services.write_tools, *execution.tools_called.values()]
-    named = (tool for tool in known if tool.name == name)
+    known: list[Declared[Any]] = [*execution.services.tools, *execution.tools_called.values()]
+    named = (tool for tool in known if tool.write and tool.name == name)
     renamed = (tool for tool in known if tool.write and name in tool.write.formerly)
     return next(named, None) or next(renamed, None)
 

@@ -6,6 +6,7 @@ anywhere only means that the write goes on from its journal and that row.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import cast
@@ -169,17 +170,8 @@ class Write:
         )
 
     async def _hold(self) -> Step:
-        write, parameters = self._write, self._write.tool.parameters
-
-        def accept(given: dict[str, Json]) -> dict[str, Json]:
-            edits = unpack(given.get("args") or {})
-            if given.get("validated"):
-                args = given["args"]
-                parameters.decode(args)  # the tool may have changed since
-            else:
-                args = parameters.edit(write.args, edits) if edits else write.args
-            return {**write.shown(args), "by": given["by"], "edited": args != write.args}
-
+        write = self._write
+        accept = functools.partial(write.tool.approved, write.args)
         await self._turn.pass_on()
         asked, topic = self._open_approval(), self._approval_topic()
         question = (

@@ -12,11 +12,12 @@ from corridor.memory.tables import entities, memory_sql
 from corridor.memory.tables.entities import Thread
 from corridor.store.protocol import EventRow, RunRow
 from corridor.tools.earlier import calls_in, carry_in
+from corridor.tools.sourced import input_to_carry
 from corridor.values.packing import dumps, loads
 
 
 def calls_of(run: Run) -> bytes | None:
-    calls = [call for call in calls_in(run) if call.get("tool") not in READERS]
+    calls = [call for call in calls_in(run) if call.get("tool") not in READERS] + input_to_carry(run)
     return dumps(calls) if calls else None
 
 

@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -19,10 +18,11 @@ from corridor.proof.backtest.steps import Share, Wanted
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call
 from corridor.tools.caps import Cap, Claim
+from corridor.tools.consulting import question_for
 from corridor.tools.decisions import Decision, Gate, allow, ask, deny
 from corridor.tools.declared import Declared
 from corridor.tools.gates import UpTo, allow_all, code_that_may_read
-from corridor.tools.policy import NoVerdict, Opinion, Question, hear
+from corridor.tools.policy import NoVerdict, Opinion, hear
 from corridor.tools.rules import write_rules
 from corridor.values.packing import Json
 
@@ -127,7 +127,7 @@ class Candidate:
             said = _ALLOW
         else:
             assert asked.call is not None
-            said = await hear(Question(gate.name, partial(gate, asked.call, parameters.decode(asked.args))))
+            said = await hear(question_for(gate, self.tool, asked.call, asked.args))
         return _ALLOW if said.verdict == "allow" else replace(said, reason=intern(said.reason))
 
     async def _want(self, cap: Cap, asked: Asked) -> Decision | Wanted:

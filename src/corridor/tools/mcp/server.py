@@ -19,7 +19,8 @@ from corridor.tools.declare import Tool, check_name
 from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.mcp.connection import Connection
 from corridor.tools.mcp.schema import RemoteParameters
-from corridor.tools.rules import Formerly, write_rules
+from corridor.tools.rates import Rate
+from corridor.tools.rules import Formerly, read_rules, write_rules
 from corridor.tools.secrets import resolve_secrets, scrub
 from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.durations import Duration, seconds_in
@@ -35,6 +36,15 @@ _LIST_TIMEOUT = 60.0
 _REJECTED = (-32601, -32602)  # JSON-RPC: unknown method, invalid parameters
 _INVALID_REQUEST = -32600  # also the SDK's own code for an HTTP answer that it cannot read
 _CLOSED = -32000
+
+
+@dataclass(frozen=True, slots=True)
+class McpRead:
+    """The options of `@tool.read`, for a remote tool."""
+
+    gates: Sequence[Gate] = ()
+    trusted: bool | Sequence[str] = False
+    rate: Rate | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +65,7 @@ class McpWrite:
     notice: bool = False
     formerly: Formerly = ()
     turns: bool | Sequence[str] = True
+    rate: Rate | None = None
 
     def __post_init__(self) -> None:
         if self.gates is not None and not (isinstance(self.gates, list | tuple) and self.gates):
@@ -70,7 +81,8 @@ class McpServer:
         name: Also the prefix of its tools' names, unless `prefix` gives another.
         command: The program and its arguments, for stdio. It gets a minimal environment, and `env`.
         url: For streamable HTTP, with `headers`.
-        reads: The tools that change nothing. Every other is a write, whatever the server says.
+        reads: The tools that change nothing, with options if it is a dict. Every other is a write, whatever the
+            server says.
         writes: Options for its writes. One that is not listed needs a person's approval.
         allow: The only tools to offer. By default, all.
         secrets: Maps a header or an environment variable to a secret's name. Each tenant then has its own connection.
@@ -84,7 +96,7 @@ class McpServer:
         url: str | None = None,
         env: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
-        reads: Sequence[str] = (),
+        reads: Sequence[str] | Mapping[str, McpRead] = (),
         writes: Mapping[str, McpWrite] | None = None,
         allow: Sequence[str] | None = None,
         prefix: str | None = None,
@@ -98,6 +110,9 @@ class McpServer:
             if isinstance(value, str):
                 raise UsageError(f"{option}= of the MCP server {name!r} takes a list of strings, not one string")
         self.reads = frozenset(reads)
+        self._read_options = dict(reads) if isinstance(reads, Mapping) else {}
+        if not all(isinstance(options, McpRead) for options in self._read_options.values()):
+            raise UsageError(f"reads= of the MCP server {name!r} is a list of names, or maps each to an McpRead(...)")
         self.writes = dict(writes or {})
         self.allow = None if allow is None else frozenset(allow)
         self.secrets = dict(secrets or {})
@@ -196,8 +211,19 @@ class McpServer:
             )
         )
         secrets = tuple(self.secrets.values())
+        read = self._read_options.get(remote, McpRead())
         return Tool(
-            name, function, True, parameters, codec_for(UNTYPED), listed["description"], self._timeout, secrets, rules
+            name,
+            function,
+            True,
+            parameters,
+            codec_for(UNTYPED),
+            listed["description"],
+            self._timeout,
+            secrets,
+            write=rules,
+            rate=(options or read).rate,
+            read=read_rules(name, parameters.names, gates=read.gates, trusted=read.trusted),
         )
 
     async def _call(self, call: Call, remote: str, arguments: dict[str, Any], write: McpWrite | None) -> Json:
