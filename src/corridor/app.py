@@ -30,7 +30,7 @@ from corridor.runtime.registry import Registry
 from corridor.runtime.requests import Request
 from corridor.runtime.results import Result, RunInfo, Verification
 from corridor.runtime.runtime import Runtime
-from corridor.runtime.starting import fork_of
+from corridor.runtime.starting import check_default_tenant, fork_of
 from corridor.runtime.temporal import settings_of
 from corridor.runtime.tracing import observer_for
 from corridor.store import Location, outside_events, pauses
@@ -419,7 +419,10 @@ class App:
 
         It wakes the run; `resume` or a worker then carries it on.
         """
-        return await self.runtime.send(address_of(self.runtime.tenant(tenant), name, key), value, id, by)
+        address = address_of(self.runtime.tenant(tenant), name, key)
+        if tenant is None:
+            await check_default_tenant(self.runtime.dispatcher, address.tenant)
+        return await self.runtime.send(address, value, id, by)
 
     async def unclaimed(
         self, *, tenant: str | None = None, all_tenants: bool = False, limit: int = 100

@@ -236,6 +236,7 @@ class UndoStarted(Marks):
 class UndoDone(Marks):
     undone: bool
     reason: str  # why not
+    by: NotRequired[str]  # the path of the write that undid it, unless a person did
 
 
 FLOW_STARTED = _type("flow.started", FlowStarted, "A child flow was called")
@@ -256,6 +257,7 @@ RECEIVE_STARTED = _type("receive.started", ReceiveStarted, "`run.receive` began 
 RECEIVE_TOOK = _type("receive.took", Sent, "It took one")
 RECEIVE_SET_ASIDE = _type("receive.set_aside", Sent, "It set one aside, whose value does not fit")
 RECEIVE_REFUSED = _type("receive.refused", Sent, "Another run had got to that one first")
+RECEIVE_RETURNED = _type("receive.returned", Marks, "Its branch was dropped unseen, so the event is kept again")
 RECEIVE_DONE = _type("receive.done", Done, "The code has the event's value")
 RECEIVE_FAILED = _type("receive.failed", Failure, "None came in time")
 SAGA_STARTED = _type("saga.started", Marks, "The flow at this path is a saga")

@@ -53,11 +53,11 @@ async def test_an_event_reaches_only_its_tenant_name_and_key(app_on):
 
 async def test_a_value_of_the_wrong_type_is_set_aside_and_shown(app_on):
     app = app_on(parcels)
-    await app.send("packed", "order_7", {"parcels": "lots"})
+    await app.send("packed", "order_7", {"parcels": "lots"}, id="evt_1")
     waiting = await app.run(parcels, 1)
     [aside] = await app.unclaimed()
     assert (waiting.status, aside.value, "parcels" in aside.problem) == ("waiting", {"parcels": "lots"}, True)
-    await app.send("packed", "order_7", {"parcels": 3})
+    await app.send("packed", "order_7", {"parcels": 3}, id="evt_1")
     assert (await app.resume(waiting.id)).output == [3]
 
 
@@ -92,6 +92,30 @@ async def test_an_event_that_races_the_timeout_is_received_or_kept(app_on):
     for tenant in map(str, range(20)):
         output = (await app.resume("r", tenant=tenant)).output
         assert (output, len(await app.unclaimed(tenant=tenant))) in (("parcel", 0), ("late", 1))
+
+
+async def test_an_event_that_the_loser_of_a_race_took_is_kept_for_the_next_round(app_on):
+    @flow
+    async def either(run):
+        seen = []
+        for _ in range(2):
+            async with run.branches() as group:
+                group.spawn({name: lambda run, name=name: run.receive(name, "k") for name in ("paid", "refunded")})
+                seen.append((await group.next()).value)
+        return sorted(seen)
+
+    app = app_on(either)
+    waiting = await app.run(either)
+    for name in ("paid", "refunded"):
+        await app.send(name, "k", name)
+    assert ((await app.resume(waiting.id)).output, await app.unclaimed()) == (["paid", "refunded"], [])
+
+
+async def test_an_event_with_no_tenant_is_refused_by_a_store_that_has_only_named_ones(make_app):
+    app = make_app(parcels)
+    await app.run(parcels, 1, tenant="acme")
+    with pytest.raises(UsageError, match="tenant="):
+        await app.send("packed", "order_7", {"parcels": 1})
 
 
 async def test_a_cancelled_run_takes_nothing(app_on):

@@ -67,6 +67,7 @@ async def test_an_edit_starts_the_count_again(app_on):
     assert await app.approve(request, by="ed", groups=FINANCE) == "stale"  # ed was looking at 900
     edited = await asked(app, (await app.resume(run)))
     assert (edited.args["cents"], [vote.by for vote in edited.votes], paid) == (800, ["di"], [])
+    assert edited.reason == "an approver has edited the arguments. Before that edit: large"
     assert await app.approve(edited.id, by="cy", groups=FINANCE) == "accepted"
     assert ((await app.resume(run)).status, paid) == ("done", [("a", 800)])
 

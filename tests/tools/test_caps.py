@@ -87,7 +87,7 @@ async def test_each_tenant_and_each_value_of_per_has_its_own_total(app_on):
     assert len(await app.caps(all_tenants=True)) == 4
 
 
-@pytest.mark.parametrize("context", [None, {}, {"customer": None}, {"Customer": "ann"}])
+@pytest.mark.parametrize("context", [None, {}, {"customer": None}, {"customer": ""}, {"Customer": "ann"}])
 async def test_a_missing_context_field_is_an_error_and_not_a_shared_total(make_app, context):
     paid = []
     result = await pay(make_app(calling(payer(paid, daily(per=["context.customer"])))), 1, context=context)
@@ -103,6 +103,18 @@ async def test_tools_share_a_cap_whatever_they_call_the_amount(app_on):
     assert await statuses(app, 300) == ["done"]
     assert [(await app.run("credit", {"amount": n})).status for n in (201, 200)] == ["gave_up", "done"]
     assert await statuses(app, 1) == ["gave_up"]
+
+
+async def test_an_id_has_one_total_as_a_number_and_as_text(make_app):
+    app = make_app(calling(payer([], daily(per=["context.customer"]))))
+    assert [(await pay(app, 500, context={"customer": id})).status for id in (7, "7")] == ["done", "gave_up"]
+
+
+@pytest.mark.parametrize("other", [{"per": ["context.shop", "invoice"]}, {"per": ["invoice"]}, {"sum": None}])
+def test_tools_that_would_part_a_shared_total_are_an_error(other):
+    per = {"per": ["invoice", "context.shop"]}
+    with pytest.raises(UsageError, match="cannot share the cap"):
+        App([payer([], daily(**per)), payer([], daily(**per | other), name="credit")], store="sqlite://")
 
 
 async def test_without_sum_calls_are_counted(app_on):

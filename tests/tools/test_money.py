@@ -57,7 +57,7 @@ async def test_a_request_shows_money_and_an_edit_takes_it(make_app):
     request = await asked(app, result)
     assert (request.args["cents"], request.shown_args["cents"]) == (7000, "$70.00")
     assert "$50.00" in request.reason
-    for unclear in (60.0, "60", "¥60"):
+    for unclear in (60.0, "60", "¥60", True):
         with pytest.raises(InvalidValue):
             await app.approve(request.id, by="cy", args={"cents": unclear})
     await make_app().approve(request.id, by="cy", args={"cents": "$40.00"})  # an app without the tool

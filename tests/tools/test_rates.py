@@ -108,6 +108,10 @@ async def test_retry_after_tries_again_then_and_not_before(app_on, kind, seconds
     assert (keys[0][0], keys[1][1] - keys[0][1] >= seconds) == (keys[1][0], True)
 
 
+def test_retry_after_takes_the_header_as_it_comes():
+    assert [RetryAfter(header).seconds for header in ("30", " 1.5", "Wed, 21 Oct 2015 07:28:00 GMT")] == [30, 1.5, 0]
+
+
 async def test_a_write_that_is_put_off_holds_no_room_in_a_cap(make_app):
     @tool.write(gates=[cap("calls", at_most=1, over="deny")])
     async def refund() -> None:

@@ -6,10 +6,26 @@ from types import SimpleNamespace
 import pytest
 from pydantic import BaseModel
 
-from corridor import Agent, App, Budget, Call, Saga, ToolError, UsageError, allow, allow_all, ask, cap, deny, flow, tool
+from corridor import (
+    Agent,
+    App,
+    Budget,
+    Call,
+    Saga,
+    ToolError,
+    UsageError,
+    after,
+    allow,
+    allow_all,
+    ask,
+    cap,
+    deny,
+    flow,
+    tool,
+)
 from corridor.records import verify_store
 from corridor.testing import ScriptedModel, use
-from tests.support import Ledger, kill_everywhere, store_in
+from tests.support import Ledger, events_of, kill_everywhere, store_in
 from tests.tools.bank import asked
 
 FORWARD, BACK = ["reserve a", "charge a"], ["refund ch_a", "release a"]
@@ -314,6 +330,107 @@ async def test_a_model_that_tries_an_undone_saga_again_gets_new_writes_and_new_u
     agent = Agent("clerk", model=ScriptedModel([again, again, "sorry"]), tools=[saga.as_tool(description="Order.")])
     await make_app(agent).run(agent, "buy a")
     assert log == (FORWARD + BACK) * 2
+
+
+def till(log, *, refund_options=None, **charge_options):
+    @tool.write(**{"gates": [allow_all]} | (refund_options or {}))
+    async def refund(order: str, cents: int) -> None:
+        log.append(-cents)
+
+    @tool.write(gates=[allow_all], undo=refund, **charge_options)
+    async def charge(order: str, cents: int) -> dict:
+        log.append(cents)
+        return {"cents": min(cents, 500)}
+
+    @flow
+    async def place(run, calls: list[tuple[str, str, int]]):
+        for name, order, cents in calls:
+            await run.call({"charge": charge, "refund": refund}[name], order, cents)
+        await run.ask("ship it?")
+
+    return Saga("order", place)
+
+
+async def cancelled(app, *calls):
+    return await app.cancel((await app.run("order", list(calls))).id)
+
+
+CHARGE = ("charge", "a", 100)
+
+
+@pytest.mark.parametrize(
+    ("calls", "refund_options", "ledger", "question"),
+    [
+        ([CHARGE, ("refund", "a", 100)], {}, [100, -100], None),
+        ([CHARGE, CHARGE, ("refund", "a", 100)], {}, [100, 100, -100, -100], None),
+        ([CHARGE, ("refund", "b", 30)], {}, [100, -30, -100], None),
+        ([CHARGE, ("refund", "a", 30)], {}, [100, -30], "may have undone a part"),
+        ([CHARGE, CHARGE], {"key": ["order"]}, [100, 100, -100], "has used its key"),
+        ([("charge", "a", 900)], {}, [900], "they differ"),
+    ],
+)
+async def test_an_undo_is_never_sent_twice_or_taken_for_sent(make_app, calls, refund_options, ledger, question):
+    log = []
+    app = make_app(till(log, refund_options=refund_options))
+    result = await app.resume((await cancelled(app, *calls)).id)
+    assert (log, result.status) == (ledger, "waiting" if question else "cancelled")
+    if question:
+        request = await asked(app, result)
+        assert question in request.reason
+        await app.approve(request.id, by="ops", args={"undone_by_hand": True})
+        assert ((await app.resume(result.id)).report.undone[-1].endswith("undone by hand"), log) == (True, ledger)
+
+
+async def test_an_undo_that_an_approver_cuts_down_leaves_the_write_standing(make_app):
+    log = []
+    app = make_app(till(log, refund_options={"gates": [lambda: ask("check")]}))
+    result = await cancelled(app, CHARGE)
+    await app.approve((await asked(app, result)).id, by="ops", args={"cents": 10})
+    report = (await app.resume(result.id)).report
+    assert (log, report.undone, "still stands" in report.remaining[0]) == ([100, -10], [], True)
+
+
+@pytest.mark.parametrize(("approved", "ledger"), [(True, [100, -100, 100]), (False, [100])])
+async def test_a_repeat_waits_to_see_whether_the_write_is_undone(app_on, clock, approved, ledger):
+    log = []
+    app = app_on(till(log, key=["order"], refund_options={"gates": [lambda: ask("check")]}), clock=clock)
+    first = await cancelled(app, CHARGE)
+    second = await app.start("order", [CHARGE])
+    while (await app.result(second)).status == "running":
+        clock.now += 30
+        await asyncio.sleep(0.05)
+    assert "to finish undoing" in (await app.result(second)).reason
+    await (app.approve if approved else app.reject)((await asked(app, first)).id, by="ops")
+    await app.resume(first.id)
+    assert ("ship it?" in (await app.resume(second)).reason, log) == (True, ledger)
+
+
+async def test_a_write_that_another_run_relies_on_is_not_undone_unasked(app_on):
+    log = []
+    app = app_on(till(log, key=["order"]))
+    first, _ = await app.run("order", [CHARGE]), await app.run("order", [CHARGE])
+    assert ("another run has repeated" in (await asked(app, await app.cancel(first.id))).reason, log) == (True, [100])
+
+
+async def test_neither_a_gate_nor_a_fork_takes_an_undone_write_as_made(make_app):
+    log = []
+    parts = shop(log)
+    saga = parts.saga(crash)
+
+    @tool.write(gates=[after(parts.charge, match=["order"])])
+    async def deliver(order: str) -> None: ...
+
+    @flow
+    async def outer(run):
+        with pytest.raises(ValueError, match="burnt"):
+            await run.call(saga, "a")
+        await run.call(deliver, "a")
+
+    app = make_app(outer)
+    result = await app.run(outer)
+    assert (result.status, result.reason) == ("gave_up", "call charge(order='a') first")
+    with pytest.raises(UsageError, match="has been undone"):
+        await app.fork(result.id, at=(await events_of(app, result.id, "write.done"))[1].seq)
 
 
 async def failing_order(folder):

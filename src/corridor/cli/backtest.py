@@ -41,7 +41,9 @@ def backtest(
         str | None, typer.Option(metavar="WHEN", help="An age such as 30d or 12h, or a date such as 2026-03-01.")
     ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if any call would change.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if any call would change, or none was found.")
+    ] = False,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
     app_option: options.AppOption = None,
@@ -76,7 +78,7 @@ def backtest(
     if html:
         files.write(html, html_report(found))
         output.say(f"The report is {html}", err=as_json)
-    raise typer.Exit(exits.FINDINGS if check and found.changed else exits.OK)
+    raise typer.Exit(exits.FINDINGS if check and (found.changed or not found.calls) else exits.OK)
 
 
 def _since(text: str | None) -> datetime | timedelta | None:

@@ -15,6 +15,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from corridor.errors import GaveUp, UsageError
 from corridor.events import GROUP_CLOSING, GROUP_CUT, GROUP_ENDED, segment
+from corridor.kernel import receiving
 from corridor.kernel.failures import describe, extend_trail, trail_of
 from corridor.kernel.fibers import STOP_GRACE, Fiber
 from corridor.kernel.nesting import run_body
@@ -159,7 +160,15 @@ class Branches(Generic[T]):
                 await self._execution.services.undo_sagas(
                     self._execution, self._parent.fiber, self._effect.path, stopped
                 )
+            if error is None:  # or else a retry may take these branches up again
+                await self._give_back_events()
             await self._effect.done({})
+
+    async def _give_back_events(self) -> None:
+        records = self._execution.history.records
+        for key in self._untaken | self._cut:
+            if branch := records.get(f"{self._effect.path}/{segment(key)}"):
+                await receiving.give_back(self._execution, branch)
 
     async def _let_writes_settle(self) -> None:
         """The code after the group must not go on, perhaps to a fallback, while a write in it may have happened."""

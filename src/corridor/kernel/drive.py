@@ -122,7 +122,7 @@ async def _undo(execution: Execution, ending: dict[str, Json]) -> None:
 def _hold_ending(execution: Execution, ending: dict[str, Json]) -> bool:
     """A run does not end with a saga half done. It is loaded afresh to undo that, with none of its code running."""
     status, reason = execution.halted.result()
-    if status not in ENDED or execution.history.held_ending or not sagas.to_undo(execution.history, ""):
+    if status not in ENDED or execution.history.held_ending or not sagas.to_undo(execution, ""):
         return False
     held = ending | {"report": encode_report(ending.get("report") or Report())}
     execution.note(SAGA_HOLDING, "", {"status": status, "reason": reason, "ending": held})
@@ -148,7 +148,8 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
         given = dataclasses.replace(given, remaining=[unfinished(execution, "")])
     if status in ENDED:
         execution.withdraw_requests("")
-    if status in ("failed", "gave_up") and history.root.marked(SAGA_UNDOING) and not history.held_ending:
+    was_undone = any(saga.marked(SAGA_UNDOING) for saga in history.sagas) and not history.held_ending
+    if status in ("failed", "gave_up") and was_undone:
         given = dataclasses.replace(given, remaining=[*given.remaining, _UNDONE])
     usage = history.root.usage()
     usage.seconds = round(history.active_seconds(execution.clock()), 3)

@@ -89,6 +89,7 @@ class History:
         self.unsettled: dict[str, Record] = {}  # writes that may have happened, by path
         self.sagas: list[Record] = []
         self.held_ending: Event | None = None  # while its sagas are undone
+        self.undone: set[int] = set()  # the numbers of the events that these writes were done with
         self.patches: list[Event] = []
         self.overdue: list[Record] = []  # writes that were unsettled when their code was to be stopped
         self.stopped_after_landing: list[Event] = []
@@ -163,6 +164,8 @@ class History:
                 self.calls.setdefault(event.name, []).append(event)
             elif phase == "done" and kind == "ask" and event.name == "question":
                 self.answers.append(record)
+            elif kind == "undo" and event.data["undone"] and record.parent and record.parent.outcome:
+                self.undone.add(record.parent.outcome.seq)
             elif kind == "patch":
                 self.patches.append(event)
             if kind == "write":

@@ -13,6 +13,8 @@ from corridor.events import (
     OUTCOMES,
     RUN_RESUMED,
     RUN_STARTED,
+    SAGA_ENDED,
+    SAGA_UNDOING,
     SCOPE_RETRIED,
     SCOPE_STARTED,
     UNDO_STARTED,
@@ -51,6 +53,7 @@ def inherit(events: Sequence[Event], at: int, changes: Mapping[str, Json]) -> li
     finished effects, by path.
     """
     history = history_of(events[:at])
+    _refuse_undone(events, at)
     changed = {_changeable(history, path, at).seq: value for path, value in changes.items()}
     last_outcome = {event.path: event.seq for event in events[:at] if is_outcome(event)}
     kept: list[Event] = []
@@ -66,6 +69,17 @@ def inherit(events: Sequence[Event], at: int, changes: Mapping[str, Json]) -> li
         elif event.type == RUN_RESUMED and event.data.get("reopen"):
             kept.append(replace(event, data={"reopen": event.data["reopen"]}))
     return kept
+
+
+def _refuse_undone(events: Sequence[Event], at: int) -> None:
+    """A fork from inside a saga that has been undone would go on as if those writes stood."""
+    if not any(event.type == SAGA_UNDOING for event in events):
+        return
+    for saga in history_of(events).sagas:
+        is_past = saga.path and any(ended.seq < at for ended in saga.marked(SAGA_ENDED))
+        made = [write.outcome.seq for write in saga.walk() if write.kind == "write" and write.outcome]
+        if saga.marked(SAGA_UNDOING) and not is_past and min(made, default=at + 1) <= at:
+            raise UsageError(f"the write at event {min(made)} was in a saga that has been undone: fork before that")
 
 
 def is_outcome(event: Event) -> bool:

@@ -6,7 +6,9 @@ import math
 from typing import Any
 
 from corridor.errors import InvalidValue, UsageError
-from corridor.events import QUEUE_WAITING, RECEIVE_TOOK
+from corridor.events import QUEUE_WAITING, RECEIVE_RETURNED, RECEIVE_TOOK
+from corridor.kernel.execution import Execution
+from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
 from corridor.store import outside_events
 from corridor.store.outside_events import Address, Kept
@@ -14,7 +16,7 @@ from corridor.store.portable import to_bytes
 from corridor.store.protocol import LeaveTurn, TakeEvent
 from corridor.values.codec import Codec
 from corridor.values.labels import check_label
-from corridor.values.packing import loads, unpack
+from corridor.values.packing import dumps, loads, unpack
 
 
 def address_of(tenant: str, name: str, key: str | int) -> Address:
@@ -53,13 +55,30 @@ async def receive(effect: Effect, address: Address, codec: Codec[Any], timeout: 
     await effect.done({"value": effect.marks(RECEIVE_TOOK)[0].data["value"]}, leave)
 
 
+async def give_back(execution: Execution, branch: Record) -> None:
+    """The code never saw how `branch` ended. An event that it took, and did not act on, is kept for the next."""
+    records = list(branch.walk())
+    acted_at = max((record.first.seq for record in records if record.kind in ("write", "ask")), default=0)
+    for record in (record for record in records if record.kind == "receive"):
+        place = outside_events.place_of(execution.row, record.path)
+        execution.journal.change(LeaveTurn(place))
+        for took in record.marked(RECEIVE_TOOK):
+            if took.seq > acted_at and not record.marked(RECEIVE_RETURNED):
+                await execution.journal.commit_or_raise()  # so that a replay drops the same branch
+                address = Address(execution.row.tenant, took.name, record.first.data["key"])
+                value = dumps(took.data["value"])
+                await outside_events.give_back(execution.store.sql, address, place, value, took.data["by"])
+                execution.note(RECEIVE_RETURNED, record.path, {})
+
+
 async def _take(effect: Effect, event: Kept, codec: Codec[Any]) -> None:
     """The store refuses this if another run has got there first."""
+    taker = outside_events.place_of(effect.execution.row, effect.path)
     about = {"by": event.by, "sent_at": event.sent_at}
     try:
         value, _ = codec.encode(unpack(loads(event.value)), "its value")
     except InvalidValue as error:
-        set_aside = TakeEvent(0, event.number, to_bytes(error.reason))
+        set_aside = TakeEvent(0, event.number, taker, to_bytes(error.reason))
         await effect.offer("set_aside", about | {"reason": error.reason}, set_aside)
     else:
-        await effect.offer("took", about | {"value": value}, TakeEvent(0, event.number))
+        await effect.offer("took", about | {"value": value}, TakeEvent(0, event.number, taker))

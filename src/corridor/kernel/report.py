@@ -41,7 +41,7 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
         call, ended = _describe_call(write), sagas.undo_of(write)
         outdated.add(_in_doubt(write, write.outcome.data))
         if ended and sagas.is_undone(write):
-            undone[ended.seq] = f"{call}: undone by {write.children[0].first.data['tool']}"
+            undone[ended.seq] = f"{call}: undone by {name_in(ended.data.get('by', 'hand'))}"
             outdated.add(call)
         elif sagas.was_made(write) and not write.first.data.get("notice"):
             why = "it is yet to be undone" if "undo" in write.first.data else "it has no undo"

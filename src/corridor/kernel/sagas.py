@@ -7,15 +7,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from corridor.events import SAGA_ENDED, SAGA_UNDOING, WRITE_DONE, Event
+from corridor.events import SAGA_ENDED, SAGA_UNDOING, WRITE_DONE, Event, name_in
 from corridor.kernel.choices import is_within
-from corridor.kernel.history import UNDO, History, Record
+from corridor.kernel.execution import Execution
+from corridor.kernel.history import UNDO, Record
 
 
-def to_undo(history: History, path: str) -> list[Record]:
+def to_undo(execution: Execution, path: str) -> list[Record]:
     """The sagas at or under `path` that have not ended, and that have something to undo."""
-    unfinished = (saga for saga in history.sagas if is_within(saga.path, path) and not saga.marked(SAGA_ENDED))
-    return [saga for saga in unfinished if saga.marked(SAGA_UNDOING) or any(map(_has_undo, writes_of(saga)))]
+    within = (saga for saga in execution.history.sagas if is_within(saga.path, path))
+    return [
+        saga
+        for saga in within
+        if not saga.marked(SAGA_ENDED)
+        and (saga.marked(SAGA_UNDOING) or any(_has_undo(execution, write) for write in writes_of(saga)))
+    ]
 
 
 def writes_of(saga: Record) -> Iterator[Record]:
@@ -39,5 +45,8 @@ def is_undone(write: Record) -> bool:
     return bool(ended and ended.data["undone"])
 
 
-def _has_undo(write: Record) -> bool:
-    return "undo" in write.first.data and (was_made(write) or bool(write.open_attempt())) and not undo_of(write)
+def _has_undo(execution: Execution, write: Record) -> bool:
+    """It had one when it was made, or its tool has one now."""
+    tools = (tool for tool in execution.services.tools if tool.name == name_in(write.path))
+    has_one = "undo" in write.first.data or any(tool.write and tool.write.undo for tool in tools)
+    return has_one and (was_made(write) or bool(write.open_attempt())) and not undo_of(write)

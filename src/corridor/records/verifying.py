@@ -25,7 +25,7 @@ from corridor.values.packing import Json, dumps, loads
 
 MOST_PROBLEMS = 100
 _ABOUT_KEYS = (*ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED)
-_STATES = ("free", "pending", "done", "undone")
+_STATES = ("free", "pending", "done", "undoing", "undone")
 
 
 async def verify_store(app: App, *, tenant: str | None = None) -> list[str]:
@@ -157,7 +157,7 @@ class _KeyCheck:
 
     async def _was_erased(self, row: KeyRow | None) -> bool:
         """Erasure takes a key's arguments and result, and leaves it done."""
-        if row is None or row.state not in ("done", "undone") or row.digest or row.result is not None:
+        if row is None or row.state not in ("done", "undoing", "undone") or row.digest or row.result is not None:
             return False
         return await self._is_blank(row)
 
@@ -182,7 +182,7 @@ def _said_by_outcome(data: Json, at: float, sent: Json) -> _Said:
 def _fault_in(row: KeyRow | None, said: _Said) -> str | None:
     if row is None:
         return "is missing, so its write could be made again"
-    if said.done and row.state not in ("done", "undone"):
+    if said.done and row.state not in ("done", "undoing", "undone"):
         return f"is {row.state}, though its write was made"
     if said.result is not None and said.attempt in (None, row.attempt):
         if _sorted(row.result) != said.result:

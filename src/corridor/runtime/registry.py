@@ -9,7 +9,9 @@ from corridor.errors import NotFound, UsageError
 from corridor.flows.flow import Flow, Part, reach
 from corridor.kernel.drive import Program
 from corridor.store.keys import KeyForm
+from corridor.tools.caps import check_shared
 from corridor.tools.declare import Tool, check_name
+from corridor.tools.room import caps_of
 
 
 class Registry:
@@ -32,6 +34,7 @@ class Registry:
                 self.tools[part.name] = part
             elif part.write and first.function is not part.function:
                 raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
+        check_shared((tool, cap) for tool in self.write_tools() for cap in caps_of(tool))
 
     def key_forms(self) -> set[KeyForm]:
         """Those of its write tools, with the tools of its agents' servers."""

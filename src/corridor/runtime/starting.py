@@ -61,19 +61,8 @@ class Start:
         return cls(row, first_events(row, started), differs)
 
     async def check_tenant(self, dispatcher: LocalDispatcher) -> None:
-        """Under a tenant that was left out by mistake, no business key would hold."""
-        if self.tenant_given or dispatcher.has_default_tenant:
-            return
-        newest = functools.partial(dispatcher.store.runs, status=None, flow=None, before=None, limit=1)
-        # In this order, so that the first run of the default tenant cannot slip in between.
-        any_runs, own_runs = await newest(None), await newest(self.row.tenant)
-        if any_runs and not own_runs:
-            raise UsageError(
-                f"every run in this store has a named tenant, and this one has none: pass tenant=. If the tenant "
-                f"{self.row.tenant!r} is meant, name it",
-                code="no_tenant",
-            )
-        dispatcher.has_default_tenant = bool(own_runs)
+        if not self.tenant_given:
+            await check_default_tenant(dispatcher, self.row.tenant)
 
     async def check_same(self, dispatcher: LocalDispatcher) -> None:
         """Attaching to a run that was started for something else would hand one caller another's result."""
@@ -88,6 +77,22 @@ class Start:
                 raise UsageError(
                     f"run {row.id!r} exists already, with a different {what}: use another id", code="id_taken"
                 )
+
+
+async def check_default_tenant(dispatcher: LocalDispatcher, tenant: str) -> None:
+    """Under a tenant that was left out by mistake, no business key would hold, and no event would arrive."""
+    if dispatcher.has_default_tenant:
+        return
+    newest = functools.partial(dispatcher.store.runs, status=None, flow=None, before=None, limit=1)
+    # In this order, so that the first run of the default tenant cannot slip in between.
+    any_runs, own_runs = await newest(None), await newest(tenant)
+    if any_runs and not own_runs:
+        raise UsageError(
+            f"every run in this store has a named tenant, and this one has none: pass tenant=. If the tenant "
+            f"{tenant!r} is meant, name it",
+            code="no_tenant",
+        )
+    dispatcher.has_default_tenant = bool(own_runs)
 
 
 def _row(tenant: str, id: str | None, flow: str, now: float, parent: str | None = None) -> RunRow:

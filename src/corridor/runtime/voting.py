@@ -25,6 +25,7 @@ def count(row: RequestRow, vote: Vote, decision: dict[str, Json], money: Json) -
     shown = subject.get("args", {})
     edited = shown | decision.get("args", {})
     edit, votes = tally.get("edit", {}), votes_from(tally)
+    was_edited = bool(edit)
     if edited != shown:  # nobody else has seen these arguments, so the count starts again
         edit = {name: decision[name] for name in _EDIT if name in decision}
         edit["args"], votes = tally.get("edit", {}).get("args", {}) | decision["args"], ()
@@ -37,6 +38,8 @@ def count(row: RequestRow, vote: Vote, decision: dict[str, Json], money: Json) -
         return Ruling("open", [(events.REQUEST_VOTED, dumps({"id": row.id, **tally["votes"][-1]}))], dumps(tally))
     # Under a new id, so that someone who still has the old arguments on their screen cannot approve these.
     subject |= {"args": edited} | ({"money": money} if money else {})
+    if not was_edited:
+        subject["reason"] = f"an approver has edited the arguments. Before that edit: {subject['reason']}"
     successor = replace(new_request(row, dumps(subject)), votes=dumps(tally))
     signals = [
         (events.REQUEST_DECIDED, dumps(decided | {"verdict": "revised"})),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from corridor.errors import UsageError
-from corridor.store.portable import in_dialect, key_of, lock, to_text
+from corridor.store.portable import Statement, in_dialect, key_of, lock, to_text
 from corridor.store.protocol import DIALECTS, ENDED, WAKE, RunRow, Sql
 from corridor.values.packing import loads, unpack
 
@@ -17,7 +17,8 @@ _TABLES = (
     # A row that is taken keeps only its digests, by which a repeat is known.
     """CREATE TABLE outside_events (
         number <serial>, tenant TEXT NOT NULL, address TEXT NOT NULL, id TEXT, sent_at DOUBLE PRECISION NOT NULL,
-        state TEXT NOT NULL, name TEXT NOT NULL, key TEXT, who TEXT, value <bytes>, problem <bytes>)""",
+        state TEXT NOT NULL, name TEXT NOT NULL, key TEXT, who TEXT, value <bytes>, problem <bytes>,
+        taker TEXT)""",
     "CREATE UNIQUE INDEX outside_events_by_id ON outside_events (address, id)",
     "CREATE INDEX outside_events_in_line ON outside_events (address, state, number)",
     "CREATE INDEX outside_events_by_age ON outside_events (tenant, sent_at)",
@@ -74,8 +75,7 @@ async def send(sql: Sql, to: Address, value: bytes, id: str | None, by: str | No
         ("DELETE FROM outside_events WHERE tenant = ? AND sent_at <= ?", (to.tenant, now - KEPT_FOR)),
         ("SELECT 1 FROM outside_events WHERE address = ? AND id = ?", (address, id)),
         (add, (to.tenant, address, id, now, to.name, to.key, by, value)),
-        (f"UPDATE runs SET wake_at = updated_at WHERE number IN (SELECT run {_RECEIVERS})", (address,)),
-        (f"INSERT INTO inbox (run, type, path, payload) SELECT run, '{WAKE}', path, '{{}}' {_RECEIVERS}", (address,)),
+        *_wake(address),
     )
     if not added and not is_repeat:
         raise UsageError(
@@ -101,6 +101,20 @@ async def first_or_line_up(sql: Sql, to: Address, run: RunRow, path: str, now: f
     if not rows:
         *_, rows = await sql.transact(lock(sql, address), (line_up, place), (first, wanted))
     return Kept(*rows[0]) if rows else None
+
+
+async def give_back(sql: Sql, to: Address, taker: str, value: bytes, by: str | None) -> None:
+    """Keep again, in its old place in line, the event that `taker` took. Doing it twice changes nothing."""
+    keep = """UPDATE outside_events SET state = 'kept', taker = NULL, key = ?, who = ?, value = ?
+        WHERE address = ? AND state = 'taken' AND taker = ?"""
+    await sql.transact(lock(sql, to.digest), (keep, (to.key, by, value, to.digest, taker)), *_wake(to.digest))
+
+
+def _wake(address: str) -> list[Statement]:
+    return [
+        (f"UPDATE runs SET wake_at = updated_at WHERE number IN (SELECT run {_RECEIVERS})", (address,)),
+        (f"INSERT INTO inbox (run, type, path, payload) SELECT run, '{WAKE}', path, '{{}}' {_RECEIVERS}", (address,)),
+    ]
 
 
 def place_of(run: RunRow, path: str) -> str:

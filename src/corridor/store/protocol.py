@@ -17,6 +17,7 @@ Verdict: TypeAlias = Literal["accepted", "already_decided", "expired", "stale", 
 DIALECTS: tuple[Dialect, ...] = ("sqlite", "postgres")
 ENDED = ("done", "gave_up", "failed", "cancelled")
 NEWEST = 2**62  # above the number of any row
+RELIED_ON = "relied on"
 WAKE = "wake"  # the type of a signal that only says to look again. It is not journaled
 RESTORED = STORE_RESTORED  # the type of the signal that each open run finds in a backup
 
@@ -101,7 +102,7 @@ class WriteRow:
     tenant: str
     key: str
     version: int
-    state: Literal["free", "pending", "done", "undone"]  # pending: an attempt may have landed. free: none did
+    state: Literal["free", "pending", "done", "undoing", "undone"]  # pending: an attempt may have landed
     run_id: str
     digest: str  # of the arguments
     attempt: str
@@ -115,7 +116,7 @@ class WriteRow:
 
     def replaces(self, current: WriteRow | None) -> bool:
         """Racing runs settle a key by this rule, which a store applies inside the transaction."""
-        if current is None or current.state in ("done", "undone"):
+        if current is None or current.state not in ("free", "pending"):
             return current is None
         if self.state == "pending":
             return self.version == current.version + 1
@@ -162,8 +163,16 @@ class Conditional(NamedTuple):
     unpaused: Sequence[str] = ()
 
 
-class Undone(NamedTuple):
-    """A write that was done has been undone. Its room in caps is freed, and its key is never used again."""
+class Remark(NamedTuple):
+    """What has become of a write that was done. Once "undone", its room in caps is freed and its key is spent."""
+
+    tenant: str
+    key: str
+    state: Literal["undoing", "undone", "done"]
+
+
+class Relied(NamedTuple):
+    """Another run has taken this write's result as its own. The row's `turn` becomes `RELIED_ON`."""
 
     tenant: str
     key: str
@@ -174,6 +183,7 @@ class TakeEvent(NamedTuple):
 
     seq: int
     number: int
+    taker: str
     problem: bytes | None = None
 
 
@@ -238,7 +248,7 @@ class Release(NamedTuple):
 # A RequestRow is inserted. A WriteRow is stored if `replaces` says so, and is otherwise dropped in silence.
 Refusable: TypeAlias = Conditional | TakeEvent
 Change: TypeAlias = (
-    RequestRow | WriteRow | Refusable | Undone | CountEarlier | LeaveTurn | CloseRequest | DropSignal | Release
+    RequestRow | WriteRow | Refusable | Remark | Relied | CountEarlier | LeaveTurn | CloseRequest | DropSignal | Release
 )
 # How an append ended: with an error and nothing written, or with the numbers of the events that were refused.
 Appended: TypeAlias = CorridorError | Sequence[int]

@@ -14,6 +14,7 @@ from corridor.store import sqlite_writes
 from corridor.store.chain import relink
 from corridor.store.protocol import (
     ENDED,
+    RELIED_ON,
     Ahead,
     Appended,
     Change,
@@ -26,13 +27,14 @@ from corridor.store.protocol import (
     Fenced,
     LeaveTurn,
     Release,
+    Relied,
+    Remark,
     RequestRow,
     Ruling,
     RunRow,
     Signal,
     TakeEvent,
     TurnRequest,
-    Undone,
     Verdict,
     WriteRow,
     fenced,
@@ -254,9 +256,11 @@ def _is_current(db: sqlite3.Connection, run: RunRow) -> bool:
 def _is_accepted(db: sqlite3.Connection, run: int, change: Conditional | TakeEvent) -> bool:
     if isinstance(change, Conditional):
         return sqlite_writes.put_conditionally(db, run, change)
-    how = "state = 'set_aside'" if change.problem else "state = 'taken', key = NULL, who = NULL, value = NULL"
-    update = f"UPDATE outside_events SET {how}, problem = ? WHERE number = ? AND state = 'kept'"
-    return bool(db.execute(update, (change.problem, change.number)).rowcount)
+    how = (
+        "state = 'set_aside', id = NULL" if change.problem else "state = 'taken', key = NULL, who = NULL, value = NULL"
+    )
+    update = f"UPDATE outside_events SET {how}, taker = ?, problem = ? WHERE number = ? AND state = 'kept'"
+    return bool(db.execute(update, (change.taker, change.problem, change.number)).rowcount)
 
 
 def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
@@ -271,8 +275,12 @@ def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
             db.execute("DELETE FROM inbox WHERE number = ?", (number,))
         case CountEarlier():
             sqlite_writes.count_earlier(db, change)
-        case Undone():
-            sqlite_writes.undo(db, change)
+        case Remark():
+            sqlite_writes.remark(db, change)
+        case Relied():
+            db.execute(
+                f"UPDATE writes SET turn = '{RELIED_ON}' WHERE tenant = ? AND key = ? AND state = 'done'", change
+            )
         case LeaveTurn(id):
             sqlite_writes.leave_turn(db, run, id)
 

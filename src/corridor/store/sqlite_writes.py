@@ -8,13 +8,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from corridor.store import sqlite_caps
-from corridor.store.protocol import ENDED, WAKE, Ahead, Conditional, CountEarlier, TurnRequest, Undone, WriteRow
+from corridor.store.protocol import ENDED, WAKE, Ahead, Conditional, CountEarlier, Remark, TurnRequest, WriteRow
 from corridor.store.sqlite_file import readable
 
 WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB),
     context, since, turn FROM writes WHERE tenant = ? AND key = ?"""
 
-_TAKEN = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state IN ('pending', 'done')"
+_TAKEN = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state NOT IN ('free', 'undone')"
 _PENDING = """EXISTS (SELECT 1 FROM writes w
     WHERE w.tenant = turns.tenant AND w.key = turns.key AND w.state = 'pending' AND w.turn = turns.id)"""
 _HOLDER = "SELECT number FROM turns WHERE lane = ?1 AND state = 'held' AND id <> ?2"
@@ -63,9 +63,10 @@ def count_earlier(db: sqlite3.Connection, write: CountEarlier) -> None:
         sqlite_caps.reserve(db, write.run, write.tenant, write.key, write.reservation, used)
 
 
-def undo(db: sqlite3.Connection, write: Undone) -> None:
-    db.execute("UPDATE writes SET state = 'undone' WHERE tenant = ? AND key = ?", write)
-    sqlite_caps.free(db, write.key)
+def remark(db: sqlite3.Connection, write: Remark) -> None:
+    db.execute("UPDATE writes SET state = ?3 WHERE tenant = ?1 AND key = ?2 AND state <> 'undone'", write)
+    if write.state == "undone":
+        sqlite_caps.free(db, write.key)
 
 
 def end_attempt(db: sqlite3.Connection, attempt: WriteRow, result: bytes | None) -> None:

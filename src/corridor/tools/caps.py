@@ -86,7 +86,7 @@ class Cap(BuiltIn):
         """Raises `InvalidValue` if the call does not say whose total it belongs to."""
         per = {name: value_of(name, args, context) for name in self.per}
         for name, value in per.items():
-            if value is None:
+            if value is None or value == "":
                 where = "pass it in context=" if name.startswith(CONTEXT) else "the call has none"
                 raise InvalidValue(f"{self.__name__} is per {name}, which has no value: {where}", code="no_bucket")
         amount: Decimal | None = Decimal(1)
@@ -96,7 +96,7 @@ class Cap(BuiltIn):
             amount = Decimal(str(given)) if is_number(given) and given >= 0 else None
             currency, unit = _currency_of(tool, self.sum, args)
         series = self.series(tenant)
-        bucket = sha256(dumps([series, currency, canonical(list(per.values()))], sort=True)).hexdigest()[:32]
+        bucket = sha256(dumps([series, currency, list(map(_as_id, per.values()))], sort=True)).hexdigest()[:32]
         return Claim(series, bucket, per, amount, currency, unit)
 
     async def limit(self, call: Call, claim: Claim) -> Decimal:
@@ -170,6 +170,26 @@ def cap(
     return Cap(name, at_most, sum, tuple(per), seconds, over)
 
 
+def check_shared(tools: Iterable[tuple[Declared[Any], Cap]]) -> None:
+    """Caps that are meant to share their totals must not part them without a word."""
+    first: dict[tuple[str, float | None], tuple[Declared[Any], Cap]] = {}
+    for tool, cap in tools:
+        other_tool, other = first.setdefault((cap.name, cap.window), (tool, cap))
+        if len(cap.per) != len(other.per) or (cap.per != other.per and set(cap.per) == set(other.per)):
+            why = f"it is per {list(other.per)} in one and per {list(cap.per)} in the other"
+        elif (cap.sum is None) != (other.sum is None):
+            why = "one counts calls and the other adds amounts up"
+        elif _has_currency(tool, cap) != _has_currency(other_tool, other):
+            why = "only one's amount has a currency: mark both as Money"
+        else:
+            continue
+        raise UsageError(f"{other_tool.name!r} and {tool.name!r} cannot share the cap {cap.name!r}, as {why}")
+
+
+def _has_currency(tool: Declared[Any], cap: Cap) -> bool:
+    return cap.sum is not None and ((cap.sum,) in tool.parameters.amounts.places or "currency" in tool.parameters.names)
+
+
 def label_of(claim: Claim) -> Json:
     return {name: as_json(unpack(value)) for name, value in claim.per.items()}
 
@@ -188,6 +208,12 @@ def _currency_of(tool: Declared[Any], amount: str, args: Mapping[str, Json]) -> 
     if money:  # or a model could open a new total with each spelling
         raise InvalidValue(f"{money.currency_from} must be a currency's three-letter code", code="not_money")
     return "" if given is None else str(unpack(given)).strip().upper(), None
+
+
+def _as_id(value: Json) -> Json:
+    """The customer 7 is the customer "7"."""
+    is_id = type(value) is int or (isinstance(value, dict) and "$uuid" in value)
+    return str(unpack(value)) if is_id else canonical(value)
 
 
 def _checked(limit: object, name: str) -> Number:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from corridor.errors import StoreError
 from corridor.events import READ_APPROVED, READ_GATES, WRITE_APPROVED, WRITE_GATES, name_in
+from corridor.kernel import sagas
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
@@ -79,7 +80,9 @@ async def hear(snapshot: Snapshot, effect: Effect, consequence: str, terms: Iter
 def stop_for(failure: NoVerdict, execution: Execution, consequence: str) -> NoReturn:
     """No code and no model hears of it, so nothing can take an outage for a refusal and act on that."""
     cause = f": {explain(failure.__cause__)}" if failure.__cause__ else ""
-    execution.fail(f"{consequence}, as {failure}{cause}. Fix that, then resume the run")
+    will_be_undone = sagas.to_undo(execution, "") and not execution.history.held_ending
+    advice = "" if will_be_undone else ". Fix that, then resume the run"
+    execution.fail(f"{consequence}, as {failure}{cause}{advice}")
 
 
 def question_for(gate: Bound, tool: Declared[Any], call: Call, args: dict[str, Json]) -> Question:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+from corridor.errors import InvalidValue
 from corridor.store.keys import KeyForm
 from corridor.tools.binding import Bound
 from corridor.tools.rates import Rate
 from corridor.tools.signature import Parameters
 from corridor.values.codec import Codec
+from corridor.values.money import fields_of
 from corridor.values.packing import Json, unpack
 
 if TYPE_CHECKING:
@@ -37,14 +39,16 @@ class Undo:
     sources: Mapping[str, Literal["argument", "result", "field"]]
 
     def arguments(self, first: Mapping[str, Any], result: Any) -> dict[str, Any]:
+        """Raises `InvalidValue` if a name has one value among the arguments and another in the result."""
+        fields = result if isinstance(result, Mapping) else {n: getattr(result, n) for n in fields_of(type(result))}
         filled = {}
         for name, source in self.sources.items():
-            if source == "argument":
-                filled[name] = first[name]
-            elif source == "result":
+            if source == "result":
                 filled[name] = result
-            else:
-                filled[name] = result.get(name) if isinstance(result, Mapping) else getattr(result, name)
+                continue
+            filled[name] = first[name] if source == "argument" else fields.get(name)
+            if fields.get(name, filled[name]) != filled[name]:
+                raise InvalidValue(f"{name} could be the write's argument or the field of its result, and they differ")
         return filled
 
 

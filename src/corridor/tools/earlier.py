@@ -100,11 +100,14 @@ class Past:
 
     def calls(self, tool: Recorded, wanted: Mapping[str, Any]) -> list[Entry]:
         with self._lock:
-            return [entry for entry in self._caught_up(tool).like(wanted) if _matches(entry, wanted)]
+            return [entry for entry in self._caught_up(tool).like(wanted) if self._fits(entry, wanted)]
 
     def latest(self, tool: Recorded, wanted: Mapping[str, Any]) -> Entry | None:
         with self._lock:
-            return next((e for e in reversed(self._caught_up(tool).like(wanted)) if _matches(e, wanted)), None)
+            return next((e for e in reversed(self._caught_up(tool).like(wanted)) if self._fits(e, wanted)), None)
+
+    def _fits(self, entry: Entry, wanted: Mapping[str, Any]) -> bool:
+        return _matches(entry, wanted) and entry.order not in self._execution.history.undone
 
     def answers(self) -> list[Answered]:
         with self._lock:
@@ -156,6 +159,8 @@ def calls_in(run: Run) -> list[Json]:
     top = scope.execution.history.records.get(scope.path)
     for record in top.walk() if top else ():
         event, place = record.outcome, {"run": run.id, "path": record.path}
+        if event and event.seq in scope.execution.history.undone:
+            continue
         if event and event.type in (READ_DONE, WRITE_DONE) and _counts(event):
             call = {"tool": event.name, "args": event.data["args"], "value": event.data["value"]}
             if event.type == WRITE_DONE:

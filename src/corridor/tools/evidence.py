@@ -37,7 +37,7 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
         now=now,
         deadline=deadline,
         over=bool(row.over) or life == "dead" or (life == "elsewhere" and now > deadline),
-        key="free" if row.state == "undone" else row.state,
+        key=row.state if row.state == "pending" or row.state == "done" else "free",
         own=any(mark.type in ATTEMPTS and mark.data["attempt"] == row.attempt for mark in marks),
         asked=any(mark.type == REQUEST_OPENED and mark.data.get("topic") == row.attempt for mark in marks),
         claimed=bool(claim and claim.made),

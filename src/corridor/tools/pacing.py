@@ -56,7 +56,7 @@ class Pace:
             if until > back_at + rates.ABSENT_AFTER / 4:
                 back_at = until
                 await rates.keep_place(self._sql, self._place, now, until)
-            await _sleep(effect, until, self._what)
+            await pause_until(effect, until, self._what)
 
     def called(self) -> None:
         """The tool is being called. Its room is free again one period after that."""
@@ -110,7 +110,7 @@ async def wait_if_postponed(effect: Effect, tool: str) -> bool:
     until = max((mark.data["until"] for mark in _postponements(effect)), default=0.0)
     waits = effect.execution.clock() < until
     while effect.execution.clock() < until:
-        await _sleep(effect, until, f"the time that {tool} asked for")
+        await pause_until(effect, until, f"the time that {tool} asked for")
     if waits:
         stop_waiting(effect)
     return waits
@@ -120,7 +120,7 @@ def _postponements(effect: Effect) -> list[Event]:
     return effect.marks(WRITE_POSTPONED if effect.kind == "write" else READ_POSTPONED)
 
 
-async def _sleep(effect: Effect, until: float, what: str) -> None:
+async def pause_until(effect: Effect, until: float, what: str) -> None:
     """Loaded if it is short. It may return early."""
     execution = effect.execution
     now = execution.clock()

@@ -11,7 +11,7 @@ from corridor.kernel.failures import encode_error
 from corridor.kernel.history import Record
 from corridor.kernel.run import Run
 from corridor.kernel.scope import Effect
-from corridor.store.protocol import Change, WriteRow
+from corridor.store.protocol import Change, Relied, WriteRow
 from corridor.tools.call import Call
 from corridor.tools.claim import Subject
 from corridor.tools.declared import Declared, WriteRules
@@ -76,7 +76,8 @@ class Proposed:
             if first and first.outcome and first.outcome.data.get("key") == row.key:
                 data |= self.shown(first.outcome.data["args"])  # which an approver may have edited
         self.effect.execution.withdraw_requests(self.effect.path)
-        self.effect.finish("done", data, landed)
+        relied = [Relied(row.tenant, row.key)] if self.rules.undo and row.run_id != self.run.id else []
+        self.effect.finish("done", data, landed, *relied)
 
     def fail(self, error: Exception, *changes: Change) -> None:
         self.effect.execution.withdraw_requests(self.effect.path)

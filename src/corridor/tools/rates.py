@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass
 
 from corridor.errors import ToolError, UsageError
@@ -29,10 +30,22 @@ class Rate:
         return f"{self.calls} in {self.per:g} s"
 
 
+def _seconds_in_header(value: str) -> float:
+    """`Retry-After` has a number of seconds, or a date."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return parsedate_to_datetime(value).timestamp() - time.time() if value.strip()[:1].isalpha() else float(value)
+    except ValueError:
+        raise UsageError(f"RetryAfter takes seconds, or the value of a Retry-After header; got {value!r}") from None
+
+
 class RetryAfter(ToolError):
     """Raise it from a tool whose call did not happen, and should be made again in `seconds`. The run waits."""
 
-    def __init__(self, seconds: Duration, reason: str = "") -> None:
+    def __init__(self, seconds: Duration | str, reason: str = "") -> None:
+        if isinstance(seconds, str):
+            seconds = _seconds_in_header(seconds)
         if isinstance(seconds, int | float) and seconds < 0:  # a time that has just passed
             seconds = 0
         self.seconds = seconds_in(seconds, "RetryAfter's time")

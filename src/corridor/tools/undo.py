@@ -3,46 +3,53 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from corridor.errors import Denied, InvalidValue, ToolError
 from corridor.events import SAGA_ENDED, SAGA_UNDOING, UNDO_DONE, UNDO_STARTED, WRITE_STARTED, name_in
 from corridor.kernel import sagas
 from corridor.kernel.execution import Execution
-from corridor.kernel.failures import describe, encode_error
+from corridor.kernel.failures import encode_error
 from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import UNDO, Record
 from corridor.kernel.nesting import open_scope
-from corridor.kernel.report import describe_call
 from corridor.kernel.run import Run
 from corridor.kernel.scope import Effect, Scope
-from corridor.store.protocol import Undone
-from corridor.tools.declared import Declared, Undo
-from corridor.tools.gateway import call_tool
-from corridor.tools.key_forms import business_key
-from corridor.tools.keys import Since
+from corridor.store.protocol import Remark
+from corridor.tools.declared import Declared
 from corridor.tools.proposed import Proposed
+from corridor.tools.undoing import Undoing
 from corridor.tools.write import carry_out
 
 
 async def undo_sagas(execution: Execution, fiber: Fiber, path: str, cause: Exception) -> None:
     """Those at or under `path`, whose code has stopped. Each step is journaled, so it can be taken up again."""
-    stopped = sagas.to_undo(execution.history, path)
+    stopped = sagas.to_undo(execution, path)
     for saga in stopped:
         if not saga.marked(SAGA_UNDOING):
             execution.note(SAGA_UNDOING, saga.path, {"error": encode_error(cause)})
             execution.withdraw_requests(saga.path, but_doubts=True)
     writes = {write.path: write for saga in stopped for write in sagas.writes_of(saga)}.values()
+    _hold_keys(execution, writes)
     for write in writes:
         if write.outcome is None:
             await _settle(execution, fiber, write)
+            _hold_keys(execution, [write])
     made = {write.outcome.seq: write for write in writes if write.outcome and sagas.was_made(write)}
     for seq in sorted(made, reverse=True):
         if not sagas.undo_of(made[seq]):
             await _undo(execution, fiber, made[seq])
     for saga in stopped:
         execution.note(SAGA_ENDED, saga.path, {})
+
+
+def _hold_keys(execution: Execution, writes: Iterable[Record]) -> None:
+    """From here on, a run that repeats one of these writes waits to see whether it stands."""
+    for write in writes:
+        tool = _tool_of(execution, write)
+        is_next = tool and tool.write and tool.write.undo and sagas.was_made(write) and not sagas.undo_of(write)
+        if is_next and write.outcome:
+            execution.journal.change(Remark(execution.row.tenant, write.outcome.data["key"], "undoing"))
 
 
 async def _settle(execution: Execution, fiber: Fiber, write: Record) -> None:
@@ -70,36 +77,10 @@ async def _undo(execution: Execution, fiber: Fiber, write: Record) -> None:
     if path not in execution.history.records:
         execution.note(UNDO_STARTED, path, {"tool": undo.tool.name})
     with _scope_at(execution, fiber, path) as scope:
-        problem = await _try_until_decided(Run(scope), tool, undo, write)
-    freed = [] if problem else [Undone(execution.row.tenant, write.outcome.data["key"])]
-    execution.note(UNDO_DONE, path, {"undone": not problem, "reason": problem}, *freed)
+        ended = await Undoing(Run(scope), tool, undo, write).until_decided()
+    remark = Remark(execution.row.tenant, write.outcome.data["key"], "undone" if ended["undone"] else "done")
+    execution.note(UNDO_DONE, path, dict(ended), remark)
     await execution.journal.commit()
-
-
-async def _try_until_decided(run: Run, tool: Declared[Any], undo: Undo, write: Record) -> str:
-    """Returns why the write still stands, if it does."""
-    assert write.outcome is not None
-    done, form = write.outcome.data, tool.key_form
-    made_again = form is not None and done["key"] != business_key(run.tenant, form, done["args"])
-    while True:
-        try:
-            arguments = undo.arguments(tool.parameters.decode(done["args"]), tool.result.decode(done["value"], "it"))
-            await call_tool(undo.tool, run, arguments, Since(write.outcome.at, made_again))
-        except (Denied, ToolError, InvalidValue) as error:
-            problem = describe(error)
-            if isinstance(error, Denied) and error.code == "rejected":
-                return f"its undo was {problem}"
-        else:
-            return ""
-        question = (
-            f"{describe_call(tool.name, done)} still stands, as its undo, {undo.tool.name}, failed: {problem}. "
-            "Approve to try again, with undone_by_hand set if you have seen to it. Reject to leave it standing"
-        )
-        try:
-            if (await run.review(question, {"undone_by_hand": False}, returns=dict[str, bool]))["undone_by_hand"]:
-                return ""
-        except Denied as denial:
-            return f"its undo failed ({problem}), and another try was {denial.reason}"
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ from corridor.tools.claim import Claim
 from corridor.tools.consulting import Hearing, consult
 from corridor.tools.decisions import Decision
 from corridor.tools.machine import State, Step, rule_for
-from corridor.tools.pacing import Pace, wait_if_postponed
+from corridor.tools.pacing import Pace, pause_until, wait_if_postponed
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
 from corridor.tools.room import regardless
@@ -128,11 +128,13 @@ class Write:
         if has_turn and found.key != write.key:  # its turn is held for as long as that key is pending
             has_turn = await self._turn.take(found.key, write.args)
         write.key, write.digest, row = found.key, found.digest, found.row
+        if row and row.state == "undoing":
+            return await self._wait_for_undo(row)
         self._hearing = await consult(write, found)
         decision = self._hearing.decision
         restored = evidence.restored_at(write) is not None
         state, asked = row.state if row else "free", bool(self._open_approval())
-        assert state != "undone"
+        assert state != "undoing" and state != "undone"
         facts = machine.Proposal(decision.verdict, state, self._is_same(row), has_turn, restored, asked)
         step = rule_for(facts, machine.WHEN_PROPOSED).step
         if step is Step.DENIED:
@@ -146,6 +148,16 @@ class Write:
         elif write.abandoned and step in (Step.ASKED, Step.ALLOWED):
             return self._abandon()
         return step
+
+    async def _wait_for_undo(self, row: WriteRow) -> Step:
+        """Until it is undone or left standing, nobody can say whether this is a repeat."""
+        await self._turn.pass_on()
+        execution = self._execution
+        pause = max(0.05, (execution.clock() - self._write.record.first.at) / 2)
+        what = f"run {row.run_id} to finish undoing its {self._write.tool.name}, which has the same key"
+        await pause_until(self._effect, execution.clock() + pause, what)
+        stop_waiting(self._effect)
+        return Step.NEWS
 
     def _abandon(self) -> Step:
         self._write.fail(ToolError(f"{self._write.tool.name} was not sent, as its saga is being undone", code="undone"))

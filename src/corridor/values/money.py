@@ -156,6 +156,8 @@ def with_money(value: Any, units: Mapping[str, Unit], path: str = "") -> Any:
 def from_people(value: Any, units: Mapping[str, Unit], path: str = "") -> Any:
     """The reverse. An int is in the smallest unit already, and anything that could be either is refused."""
     unit = units.get(path[1:])
+    if unit and isinstance(value, bool):
+        raise InvalidValue(f"{path[1:]}={value!r} is not an amount", code="not_money")
     if unit and (isinstance(value, float) or (isinstance(value, str) and unit.digits and value.strip().isdecimal())):
         choices = f'{int(float(value) * 10**unit.digits)} or "{unit.show(int(float(value) * 10**unit.digits))}"'
         raise InvalidValue(f"{path[1:]}={value!r} could be read in two ways: give, say, {choices}", code="not_money")

@@ -53,7 +53,7 @@ END $$;
 
 CREATE FUNCTION count_earlier(change jsonb) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = change->>'key' AND state IN ('pending', 'done') FOR SHARE;
+    PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = change->>'key' AND state NOT IN ('free', 'undone') FOR SHARE;
     IF FOUND THEN
         PERFORM reserve((change->>'run')::bigint, change->>'tenant', change->>'key', change->'reservation');
     END IF;

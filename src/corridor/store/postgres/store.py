@@ -12,6 +12,7 @@ from corridor.store.postgres.pool import Pool
 from corridor.store.postgres.sql import PostgresSql
 from corridor.store.postgres.writer import Writer
 from corridor.store.protocol import (
+    RELIED_ON,
     Ahead,
     Appended,
     Change,
@@ -23,13 +24,14 @@ from corridor.store.protocol import (
     EventRow,
     LeaveTurn,
     Release,
+    Relied,
+    Remark,
     RequestRow,
     Ruling,
     RunRow,
     Signal,
     TakeEvent,
     TurnRequest,
-    Undone,
     Verdict,
     WriteRow,
     fenced,
@@ -96,8 +98,10 @@ class PostgresStore:
                 return {"change": "count_earlier", **change._asdict(), "reservation": change.reservation._asdict()}
             case TakeEvent():
                 return {"change": "take_event", **change._asdict()}
-            case Undone():
-                return {"change": "undone", **change._asdict()}
+            case Remark():
+                return {"change": "remark", **change._asdict()}
+            case Relied():
+                return {"change": "relied", "turn": RELIED_ON, **change._asdict()}
             case LeaveTurn(id):
                 return {"change": "leave_turn", "id": id}
             case Release():

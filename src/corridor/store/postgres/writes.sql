@@ -95,12 +95,16 @@ BEGIN
                     refused := refused || (change->>'seq')::bigint;
                 END IF;
             WHEN 'take_event' THEN
-                IF NOT take_event((change->>'number')::bigint, (change->>'problem')::bytea) THEN
+                IF NOT take_event((change->>'number')::bigint, change->>'taker', (change->>'problem')::bytea) THEN
                     refused := refused || (change->>'seq')::bigint;
                 END IF;
-            WHEN 'undone' THEN
-                UPDATE writes SET state = 'undone' WHERE tenant = change->>'tenant' AND key = change->>'key';
-                PERFORM free_room(change->>'key');
+            WHEN 'remark' THEN
+                UPDATE writes SET state = change->>'state'
+                    WHERE tenant = change->>'tenant' AND key = change->>'key' AND state <> 'undone';
+                PERFORM free_room(change->>'key') WHERE change->>'state' = 'undone';
+            WHEN 'relied' THEN
+                UPDATE writes SET turn = change->>'turn'
+                    WHERE tenant = change->>'tenant' AND key = change->>'key' AND state = 'done';
             WHEN 'count_earlier' THEN
                 PERFORM count_earlier(change);
             WHEN 'leave_turn' THEN
@@ -118,13 +122,14 @@ BEGIN
     RETURN to_jsonb(refused);
 END $$;
 
-CREATE FUNCTION take_event(the_number bigint, its_problem bytea) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION take_event(the_number bigint, its_taker text, its_problem bytea) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF its_problem IS NULL THEN
-        UPDATE outside_events SET state = 'taken', key = NULL, who = NULL, value = NULL
+        UPDATE outside_events SET state = 'taken', taker = its_taker, key = NULL, who = NULL, value = NULL
             WHERE number = the_number AND state = 'kept';
     ELSE
-        UPDATE outside_events SET state = 'set_aside', problem = its_problem WHERE number = the_number AND state = 'kept';
+        UPDATE outside_events SET state = 'set_aside', id = NULL, problem = its_problem
+            WHERE number = the_number AND state = 'kept';
     END IF;
     RETURN FOUND;
 END $$;
@@ -163,7 +168,7 @@ BEGIN
         version = held.version + 1, state = w.state, run_id = w.run_id, digest = w.digest, attempt = w.attempt,
         process = w.process, deadline = excluded.deadline, over = w.over, result = w.result, context = w.context,
         since = w.since, turn = CASE WHEN w.state <> 'pending' AND held.state = 'pending' THEN held.turn ELSE w.turn END
-    WHERE held.state NOT IN ('done', 'undone') AND CASE w.state
+    WHERE held.state IN ('free', 'pending') AND CASE w.state
         WHEN 'pending' THEN w.version = held.version + 1
         WHEN 'done' THEN true
         ELSE w.attempt = held.attempt AND held.state = 'pending'
@@ -187,7 +192,7 @@ DECLARE
 BEGIN
     IF cardinality(unused) > 0 THEN  -- a row that is not there cannot be locked
         PERFORM pg_advisory_xact_lock(lane_lock(change->>'tenant'));
-        PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = ANY (unused) AND state IN ('pending', 'done');
+        PERFORM FROM writes WHERE tenant = change->>'tenant' AND key = ANY (unused) AND state NOT IN ('free', 'undone');
         IF FOUND THEN
             RETURN false;
         END IF;
