@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from corridor.tools.recovery import CLOCK_SKEW
+from corridor.tools.evidence import CLOCK_SKEW
 
 from benchmarks.cluster import payments
 from benchmarks.cluster.count import Fault, Ticket

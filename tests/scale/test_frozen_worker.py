@@ -63,19 +63,28 @@ def build(folder, store, point, keyed):
 
 
 async def sleeper(folder, store, point, keyed):
-    look = Attempt._obstacle
+    announce, body = Attempt._announce, Attempt._body
 
-    async def last_look(self):
+    async def announce_and_freeze(self, *arguments):
+        accepted = await announce(self, *arguments)
         if point == "after the intent":
             freeze(folder)
-        obstacle = await look(self)
-        if point == "after the last look":
-            asyncio.get_running_loop().call_soon(freeze, folder)
-        return obstacle
+        return accepted
 
-    Attempt._obstacle = last_look
+    async def freeze_and_start(self):
+        if point == "as the tool is about to start":
+            freeze(folder)
+        return await body(self)
+
+    Attempt._announce, Attempt._body = announce_and_freeze, freeze_and_start
     async with build(folder, store, point, keyed) as app:
         return (await app.run("refund", id="r")).output
+
+
+async def resume_until_it_ends(app):
+    while (result := await app.resume("r")).status == "waiting":
+        await asyncio.sleep(0.1)
+    return result
 
 
 async def payments_made(folder, store, point, keyed=False):
@@ -83,7 +92,7 @@ async def payments_made(folder, store, point, keyed=False):
     try:
         await until((folder / "frozen").exists, 200)
         async with build(folder, store, point, keyed) as app:
-            resumed = asyncio.create_task(app.resume("r"))
+            resumed = asyncio.create_task(resume_until_it_ends(app))
             await until((folder / "looked").exists)
             if point != "after the request":
                 # It has the run, and has not found the payment. It looks again, and sends nothing, until the deadline.
@@ -104,7 +113,7 @@ async def payments_made(folder, store, point, keyed=False):
     "point",
     [
         "after the intent",
-        "after the last look",
+        "as the tool is about to start",
         "while the tool awaits",
         "while the tool is ready to go on",
         "after the request",

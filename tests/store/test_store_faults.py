@@ -90,8 +90,8 @@ async def test_a_read_only_store_says_so(file):
 
 
 async def test_a_migration_runs_once_and_keeps_waiting_runs(file, make_app, monkeypatch):
-    newer = [*sqlite_schema.MIGRATIONS, lambda: ["CREATE TABLE extra (n)", "INSERT INTO extra VALUES (1)"]]
-    monkeypatch.setattr(sqlite_schema, "MIGRATIONS", [*newer, lambda: ["DELETE FROM runs", "not SQL"]])
+    newer = [*sqlite_schema.MIGRATIONS, ["CREATE TABLE extra (n)", "INSERT INTO extra VALUES (1)"]]
+    monkeypatch.setattr(sqlite_schema, "MIGRATIONS", [*newer, ["DELETE FROM runs", "not SQL"]])
     with pytest.raises(StoreError):
         await make_app(work).runs()
     assert sql(file, "PRAGMA user_version") == [(len(newer) - 1,)]
