@@ -96,10 +96,16 @@ class Denied(CorridorError):
 
 
 class GaveUp(CorridorError):
-    """A flow stopped short of its goal. `code` names the limit: `steps`, `tokens`, `usd`, `seconds`, and so on."""
+    """A flow stopped short of its goal. `code` names the limit: `steps`, `tokens`, `usd`, `seconds`, and so on.
 
-    def __init__(self, reason: str = "", *, code: str = "gave_up", report: Report | None = None) -> None:
+    If that is a budget's, `limit` is its size.
+    """
+
+    def __init__(
+        self, reason: str = "", *, code: str = "gave_up", report: Report | None = None, limit: float | None = None
+    ) -> None:
         super().__init__(reason, code=code)
+        self.limit = limit
         self.report = report or Report()
 
 

@@ -110,6 +110,8 @@ class RunStopped(Marks):
     trail: NotRequired[list[str]]
     detail: NotRequired[str]
     soon: NotRequired[bool]
+    code: NotRequired[str]  # of the error that it gave up with
+    limit: NotRequired[float]  # of the budget that is spent
 
 
 class ByPerson(Marks):
@@ -167,6 +169,7 @@ class ErrorData(TypedDict):
     family: NotRequired[str]
     args: NotRequired[Json]
     report: NotRequired[dict[str, Json]]
+    limit: NotRequired[float]
     done: NotRequired[list[str]]
     status: NotRequired[int | None]
     retryable: NotRequired[bool]

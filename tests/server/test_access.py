@@ -22,6 +22,8 @@ NEEDS = {
     "GET /v1/runs/{id}": "viewer",
     "GET /v1/runs/{id}/events": "viewer",
     "GET /v1/approvals": "viewer",
+    "GET /v1/events": "viewer",
+    "POST /v1/events": "sender",
     "GET /v1/caps": "viewer",
     "GET /v1/pauses": "viewer",
     "POST /v1/tools/{tool}/pause": "admin",
@@ -38,6 +40,7 @@ NEEDS = {
 }
 UNLISTED = {"POST /v1/mcp": "runner", "GET /metrics": "viewer"}
 BODIES = {
+    "/v1/events": {"name": "packed", "key": "order_7"},
     "/v1/runs": {"flow": "echo"},
     "/v1/ag-ui/{flow}": {"threadId": "t", "runId": "r", "messages": []},
     "/v1/mcp": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -203,16 +202,10 @@ class _Decision:
 
     async def _carry_on(self, request: Request) -> Standing | None:
         """Also after a repeated decision, so that typing the command again finishes what a crash cut short."""
-        app, tenant, id = self.target.app, request.tenant, request.run_id
-        # Where Temporal's workers carry runs on, a routed flow must not run on the host of whoever decides.
-        if not self.target.has_code or (os.environ.get("CORRIDOR_TEMPORAL") and app.runtime.temporal is None):
+        if not self.target.carries_runs_on:
             return None
-
-        async def resume() -> None:
-            if (await app.result(id, tenant=tenant)).status != "failed":  # a retry is for `resume` to ask for
-                await app.resume(id, tenant=tenant)
-
-        return await drive(self.target, tenant, id, resume, self.as_json)
+        run = await self.target.find_run(request.run_id, request.tenant)
+        return await drive(self.target, run.tenant, run.id, lambda: self.target.carry_on(run), self.as_json)
 
     def _print(self, request: Request, verdict: Verdict, standing: Standing | None) -> None:
         if self.as_json:

@@ -11,7 +11,7 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.target import Target, open_target
 from corridor.cli.values import parse_object
-from corridor.errors import NotFound
+from corridor.errors import NotFound, UsageError
 from corridor.store.protocol import Sql
 from corridor.values.labels import check_label
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from corridor.server.tables.access import Key
 
 T = TypeVar("T")
-Role = Literal["viewer", "runner", "approver", "admin"]
+Role = Literal["viewer", "runner", "approver", "sender", "admin"]
 
 
 def register(cli: typer.Typer) -> None:
@@ -32,7 +32,12 @@ def register(cli: typer.Typer) -> None:
 
 
 def create(
-    role: Annotated[Role, typer.Option(help="All read. A runner starts runs, an approver decides, an admin does all.")],
+    role: Annotated[
+        Role,
+        typer.Option(
+            help="A viewer reads, a runner also starts runs, an approver also decides. A sender only sends events."
+        ),
+    ],
     tenant: Annotated[str, typer.Option(metavar="NAME", help="The only tenant that the key reaches.")] = "default",
     name: Annotated[
         str | None,
@@ -61,6 +66,8 @@ def create(
         check_label(name, "key's name")
     for group in groups or ():
         check_label(group, "group")
+    if role == "sender" and (context is not None or vouch or groups):
+        raise UsageError("a sender only sends events, for its whole tenant: leave out --context, --vouch and --group")
     fixed, target = parse_object(context, "--context"), open_target(app, store, demo, create=True)
 
     async def make(sql: Sql, now: float) -> tuple[Key, str]:

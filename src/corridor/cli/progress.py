@@ -60,6 +60,13 @@ class _Progress:
             return
         elif event.type == events.FLOW_STARTED:
             output.say(indent, Styled("flow ", "dim"), Styled(span.name, "bold"), err=True)
+        elif event.type in (
+            events.SAGA_UNDOING,
+            events.RECEIVE_SET_ASIDE,
+            events.READ_POSTPONED,
+            events.WRITE_POSTPONED,
+        ):
+            output.say(indent, output.tame(span.remarks[-1], 180), err=True)
         elif gates := events.WRITE_GATES.of(event):
             for said in span.gates[-len(gates["verdicts"]) :]:
                 output.say(indent, f"{span.name}: ", *wording.gate_line(said, 60), err=True)

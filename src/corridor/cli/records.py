@@ -139,8 +139,11 @@ def backup(
 
 def _report(removal: Removal, verb: str, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        output.print_json({"runs": removal.runs, "kept": removal.kept, "dry_run": dry_run})
+        output.print_json({"runs": removal.runs, "kept": removal.kept, "events": removal.events, "dry_run": dry_run})
         return
     for id, why in removal.kept.items():
         output.say(f"Kept {id}: {why}.")
-    output.say(f"{wording.count(len(removal.runs), 'run')} {'would be ' if dry_run else ''}{verb}.")
+    removed = wording.count(len(removal.runs), "run")
+    if removal.events:
+        removed += f" and {wording.count(removal.events, 'unclaimed event')}"
+    output.say(f"{removed} {'would be ' if dry_run else ''}{verb}.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -12,15 +11,16 @@ import typer
 from corridor.cli import exits, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target
+from corridor.runtime.ownership import ending_of
 from corridor.runtime.requests import Request, request_from
 from corridor.runtime.results import Result
 from corridor.store.protocol import RunRow
 from corridor.values.money import Amounts
 from corridor.values.packing import as_json
 from corridor.views.amounts import AppAmounts, shown
+from corridor.views.details import ends_undone
 
 _MAX_REQUESTS = 10
-_SPENT = re.compile(r"budget of ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?) (steps|tokens|usd|seconds)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +57,18 @@ class Standing:
             output.say(f"{result.id} was interrupted. What it had done is saved.")
         else:
             reason = ""
-            if result.reason and not self.requests:
+            if result.reason and not (self.requests and result.status == "waiting"):  # the requests say it better
                 reason = f": {output.tame(result.reason, 2000)}"
             output.say(f"{result.id} ", wording.coloured(result.status), reason, Styled(f"  ({costs})", "dim"))
         if result.output is not None:
             value = shown(result.output, self.amounts)
             output.say_text(value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False))
         if result.status in ("gave_up", "failed", "cancelled"):
-            for heading, lines in (("Done", result.report.done), ("Remaining", result.report.remaining)):
-                _print_list(heading, lines)
+            _print_list("Done", result.report.done)
+            _print_list("Undone", result.report.undone)
+            _print_list("Remaining", result.report.remaining)
+        else:
+            _print_list("Undone", result.report.undone)
         self.print_next()
 
     def print_next(self) -> None:
@@ -83,7 +86,7 @@ async def standing_of(target: Target, run: RunRow) -> Standing:
     requests = [request_from(row) for row in rows]
     steps = [step for request in requests[:_MAX_REQUESTS] for step in ways_to_decide(target, request)]
     amounts = AppAmounts(target.app.runtime.registry).of_output("flow", run.flow)
-    return Standing(result, run.tenant, requests, steps or _ways_on(target, run), amounts)
+    return Standing(result, run.tenant, requests, steps or await _ways_on(target, run), amounts)
 
 
 def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:
@@ -97,8 +100,10 @@ def ways_to_decide(target: Target, request: Request) -> list[tuple[str, str]]:
         purpose = " ".join([f"It needs approval of {about}", *(f"[{line}]" for line in tally_of(request))])
         return [(purpose, command("approve", *_who_may_approve(request))), ("", command("reject"))]
     result = ["--result", "RESULT"] if request.schema and request.schema.get("type") != "null" else []
+    look = f"Look in the other system, under the key {request.key}"
+    purpose = f"{look}, for {about}" if request.tool else f"{look}. It needs a person, as {about}"
     return [
-        (f"Look in the other system, under the key {request.key}, for {about}", command("resolve", "--not-happened")),
+        (purpose, command("resolve", "--not-happened")),
         ("", command("resolve", "--happened", *result)),
     ]
 
@@ -130,17 +135,21 @@ def _who_may_approve(request: Request) -> list[str]:
     return []
 
 
-def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:
+async def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:
     purposes = {
         "running": "To carry it on:",
         "waiting": "To carry it on, if no worker does:",
         "failed": "Once the cause is fixed, to retry from what failed:",
         "blocked": "With the code that started it, to carry it on:",
     }
+    if run.status in ("failed", "gave_up") and await ends_undone(target.app.runtime.store, run):
+        return []
     if run.status in purposes:
         return [(purposes[run.status], target.command("resume", run.id, run.tenant))]
-    if run.status == "gave_up" and (spent := _SPENT.search(run.reason)):
-        amount, name = 2 * float(spent[1]) or 1, spent[2]
+    ending = (await ending_of(target.app.runtime.store, run)).data
+    name = ending.get("code")
+    if name in ("steps", "tokens", "usd", "seconds") and "limit" in ending:
+        amount = 2 * ending["limit"] or 1
         larger = f"{amount:.0f}" if name in ("steps", "tokens") else f"{amount:.10g}"
         return [("To go on with a larger budget:", target.command("resume", run.id, run.tenant, f"--{name}", larger))]
     return []

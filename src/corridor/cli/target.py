@@ -63,6 +63,15 @@ class Target:
                 f"run {run.id} is of the flow {run.flow!r}, which this app lacks: give the app that has it"
             )
 
+    @property
+    def carries_runs_on(self) -> bool:
+        """Where Temporal's workers carry runs on, a routed flow must not run on the host of whoever wakes it."""
+        return self.has_code and not (os.environ.get("CORRIDOR_TEMPORAL") and self.app.runtime.temporal is None)
+
+    async def carry_on(self, run: RunRow) -> None:
+        if (await self.app.result(run.id, tenant=run.tenant)).status != "failed":  # a retry is for `resume` to ask for
+            await self.app.resume(run.id, tenant=run.tenant)
+
     def command(self, verb: str, id: str, tenant: str, *more: str) -> str:
         """The command line that does `verb` to `id`, in this same place."""
         options = list(more)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from corridor.store.protocol import Sql
 
 # A tenant's other rows all belong to one of its runs.
-_TABLES = ("runs", "api_keys", "trust_log", "memory_facts")
+_TABLES = ("runs", "api_keys", "trust_log", "memory_facts", "outside_events")
 _MOST_LISTED = 10
 
 given_tenant: ContextVar[str | None] = ContextVar("given_tenant", default=None)

@@ -25,7 +25,7 @@ def print_tree(root: Span, *, whole: bool) -> bool:
 
 
 def _choose(root: Span, spans: list[Span]) -> set[int]:
-    troubled = [span for span in spans if span.status != "done"]
+    troubled = [span for span in spans if span.status != "done" or span.undo == "still_stands"]
     unfinished = [span for span in troubled if span.seconds is None]
     decided = [span for span in spans if span.requests or span.remarks]
     writes = [span for span in spans if span.kind == "write"]

@@ -84,6 +84,17 @@ def read_value(text: str, schema: dict[str, Any] | None) -> Any:
         return text
 
 
+def read_event(text: str) -> Any:
+    """JSON, or else text. What opens like an object or a list is a slip if it is not JSON."""
+    text = _read_stdin() if text == "-" else text
+    try:
+        return parse_json(text, "VALUE")
+    except InvalidValue:
+        if text.lstrip().startswith(("{", "[")):
+            raise
+        return text
+
+
 def _read_with_amounts(text: str, amounts: Amounts, what: str) -> Any:
     """One amount, or JSON that has some."""
     if unit := amounts.units({"value": 0}).get("value"):

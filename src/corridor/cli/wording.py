@@ -15,8 +15,8 @@ from corridor.views.trace import Asked, GateVerdict, Span
 
 _COLOURS = {
     "green": ("done", "allow", "approved", "answered", "resolved"),
-    "yellow": ("waiting", "ask", "running", "unknown", "open"),
-    "red": ("failed", "denied", "deny", "rejected", "expired", "gave_up", "blocked"),
+    "yellow": ("waiting", "ask", "running", "unknown", "open", "undone"),
+    "red": ("failed", "denied", "deny", "rejected", "expired", "gave_up", "blocked", "still stands"),
 }
 
 
@@ -71,7 +71,9 @@ def span_line(span: Span, width: int | None) -> list[str | Styled]:
         line += ["  ", coloured(span.status), f": {tame(span.reason, width and 3 * width)}" if span.reason else ""]
     elif result := _result(span, width):
         line.append(f" -> {result}")
-    took = [] if span.seconds is None or span.kind in ("note", "now") else [duration(span.seconds)]
+    if span.undo:
+        line += ["  ", coloured(span.undo.replace("_", " "))]
+    took = [] if span.seconds is None or span.kind in ("note", "now", "patch") else [duration(span.seconds)]
     if costs := took + spend(span.usage, calls=span.kind != "model"):
         line.append(Styled(f"  ({', '.join(costs)})", "dim"))
     return line
@@ -104,7 +106,7 @@ def vote_line(vote: Vote, width: int | None) -> list[str | Styled]:
 
 
 def _title(span: Span, width: int | None) -> str:
-    if span.kind in ("read", "write"):
+    if span.kind in ("read", "write", "receive"):
         return f"{span.name}({arguments(span.input, width, span.money)})"
     if span.kind == "ask" and span.requests:
         return tame(literal(span.requests[0].reason), width and 3 * width)

@@ -119,4 +119,5 @@ class Meter:
 
 
 def _exhausted(name: str, used: float, limit: float) -> GaveUp:
-    return GaveUp(f"the budget of {limit:g} {name} does not cover another model call ({used:g} spent)", code=name)
+    reason = f"the budget of {limit:g} {name} does not cover another model call ({used:g} spent)"
+    return GaveUp(reason, code=name, limit=limit)

@@ -93,6 +93,10 @@ async def _main(execution: Execution, program: Program, ending: dict[str, Json])
         ending.update(trail=trail_of(error), report=getattr(error, "report", None) if gave_up else None)
         if stands(execution.history, ending["trail"]) and not gave_up:
             ending["report"] = Report(remaining=[unfinished(execution, ""), _STANDS])
+        if isinstance(error, GaveUp | Denied):
+            ending["code"] = error.code
+        if isinstance(error, GaveUp) and error.limit is not None:
+            ending["limit"] = error.limit
         if isinstance(error, CorridorError):
             execution.halt("gave_up" if gave_up else "failed", explain(error))
         else:
@@ -116,6 +120,8 @@ async def _undo(execution: Execution, ending: dict[str, Json]) -> None:
     if not execution.halted.done():
         execution.note(SAGA_RELEASED, "", {})
         ending.update(held["ending"], report=decode_report(held["ending"]["report"]))
+        if held.get("withheld"):  # no check has run in this execution, so nothing else would mark it
+            ending["withheld"] = True
         execution.halt(held["status"], held["reason"])
 
 

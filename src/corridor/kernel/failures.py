@@ -47,6 +47,8 @@ def encode_error(error: BaseException) -> dict[str, Json]:
         data["family"] = family
     if isinstance(error, GaveUp):
         data["report"] = encode_report(error.report)
+        if error.limit is not None:
+            data["limit"] = error.limit
     if isinstance(error, ToolError | Denied) and error.done:
         data["done"] = list(error.done)
     if isinstance(error, ModelError):
@@ -79,6 +81,7 @@ def decode_error(data: dict[str, Json], path: str) -> Exception:
         vars(error)["detail" if isinstance(error, CorridorError) else _ORIGIN] = data["detail"]
     if isinstance(error, GaveUp):
         error.report = decode_report(data["report"])
+        error.limit = data.get("limit")
     extend_trail(error, [*data.get("trail", ()), path])
     return error
 

@@ -58,7 +58,7 @@ async def run_body(scope: Scope, body: Body[T], seconds: float | None = None) ->
         fiber.withdraw_stop()
         scope.check_open()
         scope.execution.withdraw_requests(scope.path)
-        raise GaveUp(f"the budget of {seconds:g} seconds is spent", code="seconds") from None
+        raise GaveUp(f"the budget of {seconds:g} seconds is spent", code="seconds", limit=seconds) from None
     finally:
         if timer:
             timer.close()

@@ -15,6 +15,8 @@ from corridor.events import (
     MODEL_FAILED,
     REQUEST_OPENED,
     RUN_GAVE_UP,
+    SAGA_HOLDING,
+    SAGA_UNDOING,
     SCOPE_DONE,
     SCOPE_FAILED,
     STEP_DONE,
@@ -34,6 +36,8 @@ _DRAFTS: dict[str, tuple[str, ...]] = {
     STEP_DONE: ("value",),
     ASK_DONE: ("value",),
     REQUEST_OPENED: ("args",),
+    SAGA_UNDOING: ("error",),
+    SAGA_HOLDING: ("ending",),
 }
 
 
@@ -61,7 +65,7 @@ class Withheld:
         if not self._ever:
             return
         is_draft = type in _DRAFTS and "tool" not in data and self.covers(path.rpartition("/")[0])
-        if is_draft or type == RUN_GAVE_UP:
+        if is_draft or type in (RUN_GAVE_UP, SAGA_UNDOING, SAGA_HOLDING):
             data["withheld"] = True
 
 

@@ -138,7 +138,7 @@ class Archive:
         eraser = Eraser(self._app, self._tenant(tenant))
         rows = await eraser.runs_of(label(entity, "an entity"), fields)
         check_ended(rows, cancel=cancel)
-        removal, erased = await eraser.entity(entity, rows, by)
+        removal, erased = await eraser.entity(entity, rows, by, fields)
         if removal.kept:
             raise UsageError(f"the runs {', '.join(list(removal.kept)[:5])} have not ended yet: erase once more")
         return erased

@@ -12,11 +12,11 @@ from pathlib import Path
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.events import RUN_ERASED
-from corridor.memory import levels
+from corridor.memory import levels, unclaimed
 from corridor.memory.naming import runs_naming
 from corridor.memory.redaction import removals_of
 from corridor.memory.tables import entities, facts, memory, memory_sql, removals, trust
-from corridor.store import retention
+from corridor.store import outside_events, retention
 from corridor.store.chain import digest_of, first_fault, link
 from corridor.store.portable import Statement
 from corridor.store.protocol import ENDED, RunRow, Store
@@ -25,10 +25,14 @@ from corridor.values.packing import dumps
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """The ids of the runs whose content was removed; and for each run that was left alone, why."""
+    """The ids of the runs whose content was removed; and for each run that was left alone, why.
+
+    `events` counts the unclaimed outside events that went with them.
+    """
 
     runs: list[str] = field(default_factory=list)
     kept: dict[str, str] = field(default_factory=dict)
+    events: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +65,15 @@ class Eraser:
         named = await runs_naming(self._sql, self._tenant, entity, fields)
         return await self.with_forks(sorted({*named, *await entities.linked_to(self._sql, self._tenant, entity)}))
 
-    async def entity(self, entity: str, rows: Sequence[RunRow], by: str) -> tuple[Removal, Erased]:
+    async def entity(
+        self, entity: str, rows: Sequence[RunRow], by: str, fields: Sequence[str]
+    ) -> tuple[Removal, Erased]:
         """All of an entity: `rows`, which are its runs, and what is remembered about it and from them."""
+        events = await unclaimed.naming(self._store.sql, self._tenant, entity, fields)
         # Blanking a run takes its context. The links let an erasure that was cut short be repeated.
         if rows:
             await self._sql.transact(*(entities.link(row.number, self._tenant, entity) for row in rows))
-        removal = await self.journals(rows, by)
+        removal = await self.journals(rows, by, events)
         erased = Erased(0, 0, 0, 0)
         if not removal.kept:
             # The links that the condition reads are the last thing that an erasure deletes.
@@ -76,13 +83,16 @@ class Eraser:
         await self.scrub()
         return removal, erased
 
-    async def journals(self, rows: Sequence[RunRow], by: str) -> Removal:
-        """Runs that have not ended are cancelled first."""
+    async def journals(self, rows: Sequence[RunRow], by: str, events: set[int]) -> Removal:
+        """Runs that have not ended are cancelled first. The outside `events` go too, with those that they awaited."""
         for row in rows:
             if row.status not in ENDED:
                 await self._app.cancel(row.id, tenant=self._tenant, by=by)
         await self._count_decisions()
-        removal = Removal()
+        # Before the journals, which alone say what their runs waited for.
+        events = events | await unclaimed.awaited_by(self._store.sql, rows)
+        await outside_events.erase(self._store.sql, events)
+        removal = Removal(events=len(events))
         for row in rows:
             now = await self._store.run(self._tenant, row.id) or row
             obstacle = await blank(self._store, now, self._app.runtime.now(), by, "erased", broken_too=True)

@@ -7,7 +7,7 @@ from corridor.store.protocol import Sql
 _OURS = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
 _TABLES = f"""SELECT oid::regclass::text FROM pg_class
     WHERE {_OURS} AND relkind = 'r' AND relpersistence = 'p' AND has_table_privilege(oid, 'SELECT')"""
-_KEYED = ("runs", "events", "inbox", "requests", "writes", "turns")
+_KEYED = ("runs", "events", "inbox", "requests", "writes", "turns", "outside_events", "rate_calls")
 # Each query gives a sentence for each fault.
 _POSTGRES = (
     f"""SELECT 'the index ' || relname || ' is not valid' FROM pg_index JOIN pg_class c ON c.oid = indexrelid

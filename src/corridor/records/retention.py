@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Sequence
 
 from corridor.app import App
 from corridor.errors import UsageError
-from corridor.memory import Archive
+from corridor.memory import Archive, unclaimed
 from corridor.memory.erasure import Eraser, Removal, blank, check_ended, check_name
 from corridor.memory.place import label
-from corridor.store import retention
+from corridor.store import outside_events, rates, retention
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.labels import check_label
@@ -30,7 +30,7 @@ async def prune(
 ) -> Removal:
     """Drop the content of runs that ended more than `older_than` ago: one tenant's, or by default every tenant's.
 
-    Memories, conversations and the results behind business keys stay.
+    Memories, conversations and the results behind business keys stay. So do outside events, until they expire.
     """
     check_name(by)
     store, now = app.runtime.store, app.runtime.now()
@@ -38,6 +38,8 @@ async def prune(
     doubted, removal = await retention.in_doubt(store.sql), Removal()
     if not dry_run:
         await Archive(app).trust(tenant=tenant, all_tenants=tenant is None)  # decisions count before they go
+        await outside_events.drop_expired(store.sql, tenant, now)
+        await rates.drop_abandoned(store.sql, tenant)
     async for run in every_run(app, tenant):
         if run.status not in ENDED or run.updated_at > cutoff or run.reason == retention.REASON:
             continue
@@ -64,7 +66,7 @@ async def erase(
     dry_run: bool = False,
     fields: Sequence[str] = (),
 ) -> Removal:
-    """Erase a run, an entity or a tenant, with the forks of its runs and all that is remembered from them.
+    """Erase a run, an entity or a tenant, with its runs' forks, their unclaimed events and all remembered from them.
 
     An entity's runs are all whose context has its id: in one of `fields`, or by default in any.
     If any of those runs has not ended, nothing is erased, unless `cancel` says to cancel it first.
@@ -82,12 +84,16 @@ async def erase(
     else:
         rows = [row async for row in every_run(app, tenant)]
     check_ended(rows, cancel=cancel)
+    sql = app.runtime.store.sql
+    events = await unclaimed.of_tenant(sql, tenant) if whole_tenant else set()
     if dry_run:
-        return Removal([row.id for row in rows])
+        if entity is not None:
+            events = await unclaimed.naming(sql, tenant, entity, fields)
+        return Removal([row.id for row in rows], events=len(events | await unclaimed.awaited_by(sql, rows)))
     if entity is not None:
-        removal, _ = await eraser.entity(entity, rows, by)
+        removal, _ = await eraser.entity(entity, rows, by, fields)
         return removal
-    removal = await eraser.journals(rows, by)
+    removal = await eraser.journals(rows, by, events)
     if whole_tenant:
         await eraser.memory_of_tenant()
     else:

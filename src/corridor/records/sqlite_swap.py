@@ -21,7 +21,10 @@ from corridor.store.sqlite_schema import APPLICATION_ID
 
 
 class LostWrite(NamedTuple):
-    """A write that the replaced store knows of and the backup does not. A `pending` one may have happened."""
+    """A write that the replaced store knows of and the backup does not. A `pending` one may have happened.
+
+    The backup may have an `undone` one as still standing.
+    """
 
     tenant: str
     run: str
@@ -114,9 +117,9 @@ def _compare(old: sqlite3.Connection, draft: Path) -> Replaced:
             """SELECT max(at) FROM (SELECT max(at) / 1e6 AS at FROM events
                UNION ALL SELECT max(deadline) FROM writes WHERE state = 'pending')"""
         )
-        known = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state <> 'free'"
+        known = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state <> 'free' AND (state = 'undone') >= ?"
         rows = map(LostWrite._make, old.execute("SELECT tenant, run_id, key, state FROM writes WHERE state <> 'free'"))
-        lost = [row for row in rows if not new.execute(known, (row.tenant, row.key)).fetchall()]
+        lost = [row for row in rows if not new.execute(known, (row.tenant, row.key, row.state == "undone")).fetchall()]
     return Replaced(until=until, writes=sorted(lost))
 
 

@@ -1,7 +1,7 @@
 """Checking a store beyond its chains: the database itself, and the key index against the journals.
 
 Workers may be running. A row and the event that explains it are committed together, no row is ever deleted, and a
-done row changes only by erasure. So whichever of the two is read second cannot be behind the first.
+done row changes only by erasure or an undo. So whichever of the two is read second cannot be behind the first.
 """
 
 from __future__ import annotations
@@ -13,7 +13,8 @@ from dataclasses import dataclass
 
 from corridor.app import App
 from corridor.errors import StoreError
-from corridor.events import ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED
+from corridor.events import ATTEMPTS, UNDO_DONE, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED
+from corridor.kernel.history import UNDO
 from corridor.records import key_index
 from corridor.records.integrity import database_faults
 from corridor.records.key_index import KeyRow, WriteEvent
@@ -24,7 +25,7 @@ from corridor.tools.keys import digest_of
 from corridor.values.packing import Json, dumps, loads
 
 MOST_PROBLEMS = 100
-_ABOUT_KEYS = (*ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED)
+_ABOUT_KEYS = (*ATTEMPTS, WRITE_DELAYED, WRITE_DONE, WRITE_FAILED, UNDO_DONE)
 _STATES = ("free", "pending", "done", "undoing", "undone")
 
 
@@ -59,6 +60,7 @@ class _Said:
     done: bool = False
     result: bytes | None = None
     attempt: str | None = None  # the result holds only if the row is this attempt's
+    undone: bool = False
 
 
 class _KeyCheck:
@@ -68,6 +70,8 @@ class _KeyCheck:
         self._pruned_write = False  # whether the journal that was read last has one that was sent and done
         scratch.executescript(
             """CREATE TABLE attempts (run, key, digest, PRIMARY KEY (run, key, digest)) WITHOUT ROWID;
+               CREATE TABLE made (run, path, key, undone, PRIMARY KEY (run, path)) WITHOUT ROWID;
+               CREATE INDEX made_by_key ON made (key);
                CREATE TABLE journals (run INTEGER PRIMARY KEY, tenant, id, read_to, UNIQUE (tenant, id))"""
         )
 
@@ -117,7 +121,11 @@ class _KeyCheck:
         data = loads(event.payload)
         if event.type == WRITE_FAILED or data.get("inherited"):  # a fork's parent answers for what the fork inherits
             return []
+        if event.type == UNDO_DONE:
+            return self._take_undo(run, event.path.removesuffix(UNDO)) if data["undone"] else []
         if event.type == WRITE_DONE:
+            if data["how"] != "repeat":
+                self._scratch.execute("REPLACE INTO made VALUES (?, ?, ?, 0)", (run.number, event.path, data["key"]))
             return [_said_by_outcome(data, event.at, before)]
         sent[event.path] = {"attempt": data["attempt"], "deadline": data.get("deadline", 0.0)}
         if event.type == WRITE_DELAYED:
@@ -125,6 +133,11 @@ class _KeyCheck:
         attempt = run.number, str(data["key"]), digest_of(data["args"])
         self._scratch.execute("INSERT OR IGNORE INTO attempts VALUES (?, ?, ?)", attempt)
         return [_Said(str(data["key"]))]
+
+    def _take_undo(self, run: RunRow, write: str) -> list[_Said]:
+        self._scratch.execute("UPDATE made SET undone = 1 WHERE run = ? AND path = ?", (run.number, write))
+        keys = self._scratch.execute("SELECT key FROM made WHERE run = ? AND path = ?", (run.number, write))
+        return [_Said(str(key), undone=True) for (key,) in keys]
 
     async def _row_fault(self, row: KeyRow) -> str | None:
         if row.state not in _STATES:
@@ -153,7 +166,15 @@ class _KeyCheck:
         settled = row.state == "done" and not row.digest and row.result is None
         if not settled and (row.digest,) not in found:
             return f"has other arguments than the run {row.run_id} used"
+        if row.state == "undone" and self._still_stands(row):
+            return f"is undone, though the run {row.run_id} never undid its write, which could now be made again"
         return None
+
+    def _still_stands(self, row: KeyRow) -> bool:
+        """Whether the row's run made the write, and no run has undone it."""
+        query = "SELECT id, undone FROM made JOIN journals USING (run) WHERE key = ? AND tenant = ?"
+        makers = dict(self._scratch.execute(query, (row.key, row.tenant)))
+        return row.run_id in makers and not any(makers.values())
 
     async def _was_erased(self, row: KeyRow | None) -> bool:
         """Erasure takes a key's arguments and result, and leaves it done."""
@@ -182,6 +203,8 @@ def _said_by_outcome(data: Json, at: float, sent: Json) -> _Said:
 def _fault_in(row: KeyRow | None, said: _Said) -> str | None:
     if row is None:
         return "is missing, so its write could be made again"
+    if said.undone and row.state != "undone":
+        return f"is {row.state}, though its write was undone"
     if said.done and row.state not in ("done", "undoing", "undone"):
         return f"is {row.state}, though its write was made"
     if said.result is not None and said.attempt in (None, row.attempt):

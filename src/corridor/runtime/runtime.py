@@ -146,7 +146,8 @@ class Runtime:
     async def send(self, to: Address, value: Any, id: str | None, by: str | None) -> bool:
         packed = dumps(requests.pack_given(value, "the event's value"))
         if len(packed) > MAX_EVENT:
-            raise InvalidValue(f"an event's value is at most {MAX_EVENT:,} bytes: send a reference to it")
+            reason = f"an event's value is at most {MAX_EVENT:,} bytes: send a reference to it"
+            raise InvalidValue(reason, code="too_large")
         id = None if id is None else check_label(id, "id of an event")
         by = None if by is None else check_label(by, "sender's name")
         is_new = await outside_events.send(self.store.sql, to, packed, id, by, self.now())

@@ -196,6 +196,8 @@ class _Translator:
             yield ui.StepFinishedEvent(step_name=path)
         elif event.type == events.NOTE_DONE and event.name not in WORKING_NOTES:
             yield ui.CustomEvent(name=event.name, value=jsonable(unpack(data.get("value", {}))))
+        elif event.type == events.UNDO_DONE and "undone" in data:
+            yield ui.CustomEvent(name="undo", value={"toolCallId": id.rpartition("/")[0], "undone": data["undone"]})
         if event.type in (events.WRITE_STARTED, events.READ_DONE, events.READ_FAILED):
             yield ui.ToolCallStartEvent(tool_call_id=id, tool_call_name=event.name)
             yield ui.ToolCallArgsEvent(tool_call_id=id, delta=json.dumps(jsonable(unpack(data.get("args", {})))))

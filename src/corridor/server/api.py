@@ -16,9 +16,10 @@ from corridor.runtime.results import Status
 from corridor.server import bodies
 from corridor.server.bodies import Decided, FlowInfo, Page, Refused, respond
 from corridor.server.caller import Caller
-from corridor.server.dependencies import Admin, Approver, Runner, TheRequest, TheRun, TheStream, Viewer
+from corridor.server.dependencies import Admin, Approver, Runner, Sender, TheRequest, TheRun, TheStream, Viewer
 from corridor.server.refusals import Refusal
 from corridor.server.schemas import input_schema, schema_of
+from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.labels import is_label
@@ -129,10 +130,14 @@ async def stream_events(
     return StreamingResponse(lines(), media_type="text/event-stream", headers=STREAM_HEADERS)
 
 
-@router.post("/runs/{id}/cancel", response_model=RunDetail)
+@router.post("/runs/{id}/cancel", response_model=RunDetail, responses={202: {"model": RunDetail}})
 async def cancel_run(caller: Runner, run: TheRun) -> Response:
-    """Stop a run and close its requests. 409 if it has ended in another way."""
-    return respond(await caller.reader.detail(await caller.cancel(run)))
+    """Stop a run and close its requests. 409 if it has ended in another way.
+
+    202 if its code has stopped but its saga is not undone yet: its `reason` and `requests` say what that waits for.
+    """
+    run = await caller.cancel(run)
+    return respond(await caller.reader.detail(run), 200 if run.status in ENDED else 202)
 
 
 @router.post("/runs/{id}/retry", status_code=202, response_model=RunDetail)
@@ -192,6 +197,24 @@ async def resolve(caller: Approver, request: TheRequest, body: bodies.Resolution
     body = body or bodies.Resolution.model_validate({})
     await caller.resolve(request, body.happened, body.result, body.note)
     return respond(Decided(request.id, request.run_id))
+
+
+@router.post("/events", status_code=202, response_model=bodies.EventSent)
+async def send_event(
+    caller: Sender,
+    body: bodies.NewEvent,
+    idempotency_key: Annotated[str | None, Header(description="The event's id, if the body has none.")] = None,
+) -> Response:
+    """Send an outside event. It is on disk when this answers, and is kept until a run receives it."""
+    id = idempotency_key if body.id is None else body.id
+    is_new = await caller.send(body.name, body.key, body.value, id)
+    return respond(bodies.EventSent(body.name, str(body.key), id, repeat=not is_new), 202)
+
+
+@router.get("/events", response_model=Page[Unclaimed])
+async def list_unclaimed_events(caller: Viewer, limit: Limit = 100) -> Response:
+    """The outside events that no run has received, newest first. One with a `problem` was set aside."""
+    return respond(Page(await caller.reader.unclaimed(limit), None))
 
 
 @router.get("/caps", response_model=Page[bodies.CapTotal])

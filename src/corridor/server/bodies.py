@@ -76,6 +76,13 @@ class Switch(_Body):
     reason: str = Field("", max_length=2000, description="For the audit trail.")
 
 
+class NewEvent(_Body):
+    name: str = Field(description="As in `run.receive`.")
+    key: str | int = Field(description="What it is about, such as an order's id.")
+    value: Any = None
+    id: str | None = Field(None, description="An event whose name and key have had this id is dropped.")
+
+
 class Answer(_Body):
     value: Any = None
 
@@ -110,6 +117,16 @@ class Decided:
     run_id: str
     verdict: Literal["accepted", "counted"] = "accepted"
     request: RequestDetail | None = None
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class EventSent:
+    """With `repeat`, its id had been sent before, and this one was dropped."""
+
+    name: str
+    key: str
+    id: str | None
+    repeat: bool
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

@@ -33,6 +33,7 @@ from corridor.values.context import encode_context
 from corridor.values.money import read_amounts
 from corridor.values.packing import as_json
 from corridor.views.amounts import amounts_in
+from corridor.views.details import is_undoing
 
 NOT_ACCEPTED = {
     "already_decided": "this request has been decided already",
@@ -104,10 +105,13 @@ class Caller:
         return await self.reader.run(id)
 
     async def cancel(self, run: RunRow) -> RunRow:
+        """A run that has not ended when this returns is undoing a saga."""
         self.require("runner")
         if run.status not in ENDED:
             await self.service.app.cancel(run.id, tenant=self.tenant, by=self.principal.name)
             run = await self.reader.run(run.id)
+            if run.status not in ENDED and await is_undoing(self.service.store, run):
+                return run
         if run.status != "cancelled":
             raise Refusal(409, "ended", f"this run has ended already, as {run.status}")
         return run
@@ -155,6 +159,22 @@ class Caller:
             fork = timeline.fork(at, state=state, changes=changes, new_id=id, writes=writes, by=self.principal.name)
             await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
         return await self.reader.run(id)
+
+    async def send(self, name: str, key: str | int, value: Any, id: str | None) -> bool:
+        """False if its id is a repeat. A flow acts on an event as a fact, so no end user may send one."""
+        self.require("sender", "sending an event")
+        if self.principal.context:
+            raise Refusal(403, "forbidden", "an end user cannot send an event: use a sender's key, with no context")
+        try:
+            return await self.service.app.send(name, key, value, tenant=self.tenant, id=id, by=self.principal.name)
+        except InvalidValue as error:
+            if error.code != "too_large":
+                raise
+            raise Refusal(413, error.code, error.reason) from None
+        except UsageError as error:
+            if error.code != "too_many_events":
+                raise
+            raise Refusal(429, error.code, error.reason, retry_after=60) from None
 
     # Deciding. Each returns if the decision was accepted or counted, and refuses if it was not.
 
@@ -229,8 +249,8 @@ class Caller:
         self.require("approver")
         if self.reader.scope:
             run = await self.reader.run(request.run_id)
-            if await self.reader.is_for_a_check(request, run.number):
-                self.reader.require_whole_tenant("reviewing what a check has held")
+            if await self.reader.is_for_operators(request, run.number):
+                self.reader.require_whole_tenant("reviewing what a check has held, or an undo that failed,")
         return {"tenant": self.tenant, "by": self.principal.name}
 
     def _context(self, asked: Mapping[str, Any] | None) -> dict[str, Any]:

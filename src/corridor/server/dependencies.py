@@ -30,6 +30,7 @@ def _with(role: Role) -> Any:
 Viewer = Annotated[Caller, _with("viewer")]
 Runner = Annotated[Caller, _with("runner")]
 Approver = Annotated[Caller, _with("approver")]
+Sender = Annotated[Caller, _with("sender")]
 Admin = Annotated[Caller, _with("admin")]
 
 

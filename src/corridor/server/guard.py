@@ -28,6 +28,7 @@ Authenticate: TypeAlias = Callable[[Request], Principal | Awaitable[Principal | 
 
 SESSION_COOKIE = "corridor_session"
 MCP_PATH = "/v1/mcp"
+ONLY_SENDS = "a sender can only send events, with POST /v1/events"
 BODY_SECONDS = 30.0
 _STRANGER_BYTES = 4096  # room to sign in
 _OPEN = ("/health", "/v1/health", "/openapi.json", "/v1/openapi.json")
@@ -103,6 +104,8 @@ class Guard:
         if principal is None and is_api(request):
             how = "send a valid key, as `Authorization: Bearer KEY`" if request.state.uses_keys else "sign in first"
             raise Refusal(401, "unauthenticated", how)
+        if principal and principal.role == "sender" and (request.method, path) != ("POST", "/v1/events"):
+            raise Refusal(403, "forbidden", ONLY_SENDS)
         if principal:
             request.state.caller = Caller.of(service, principal)
             service.quotas.count_request(principal.tenant)

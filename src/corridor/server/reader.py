@@ -11,6 +11,7 @@ from typing import Any
 
 from corridor.errors import NotFound, StoreError
 from corridor.events import NOTE_DONE, SCOPE_STARTED, STEP_DONE, Event
+from corridor.kernel.history import UNDO
 from corridor.memory import Archive
 from corridor.memory.levels import TrustLevel
 from corridor.memory.records import Fact, Lesson
@@ -25,6 +26,7 @@ from corridor.server.service import Service
 from corridor.server.settings import Principal
 from corridor.server.tables import server_sql
 from corridor.store import starts
+from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.portable import as_bytes
 from corridor.store.protocol import RequestRow, RunRow, Sql
@@ -146,6 +148,10 @@ class Reader:
         self.require_whole_tenant("reading pauses")
         return await self.service.app.pauses(tenant=self.tenant, history=history)
 
+    async def unclaimed(self, limit: int) -> list[Unclaimed]:
+        self.require_whole_tenant("reading outside events")
+        return await self.service.app.unclaimed(tenant=self.tenant, limit=limit)
+
     async def metrics(self) -> bytes:
         self.require_whole_tenant("reading metrics")
         return await self.service.metrics.render(self._sql, self.tenant, self.service.clock())
@@ -197,8 +203,8 @@ class Reader:
         rows = await self.service.store.requests(self.tenant, run=run.number, limit=None)
         return next(iter(await self._requests([row for row in rows if row.path == request.path])), None)
 
-    async def is_for_a_check(self, request: Request, run: int) -> bool:
-        """Whether it holds a value that a check has not passed.
+    async def is_for_operators(self, request: Request, run: int) -> bool:
+        """Whether it holds a value that a check has not passed, or quotes the error of an undo that failed.
 
         A check is a step beside the review that it opens. A supervisor's may be a flow, so its review is known by
         its place: in the scope of a team's lead, beside the team's note of its `owner`.
@@ -206,6 +212,8 @@ class Reader:
         if not _is_review(request):
             return False
         scope = request.path.rpartition("/")[0]
+        if scope.endswith(UNDO):
+            return True
         owner = f"{scope.rpartition('/')[0]}/owner#0"
         checks = [f"{scope}/{name}#0" for name in redaction.CHECK_STEPS]
         found = await listings.events_at(self._sql, run, [*checks, scope, owner])
@@ -272,7 +280,7 @@ class Reader:
 
     async def _is_for(self, person: Principal, row: RequestRow) -> bool:
         request = request_from(row)
-        if self.scope and await self.is_for_a_check(request, row.run):
+        if self.scope and await self.is_for_operators(request, row.run):
             return False
         return request.is_for(person.name, person.groups)
 
@@ -289,7 +297,7 @@ class Reader:
     async def _request(self, request: RequestDetail, run: int) -> RequestDetail:
         if not self.redacts:
             return request
-        is_held = _is_review(request) and (not self.decides or await self.is_for_a_check(request, run))
+        is_held = _is_review(request) and (not self.decides or await self.is_for_operators(request, run))
         return redaction.redact_request(request, is_held=is_held)
 
 

@@ -44,10 +44,17 @@ _FIELDS: dict[str, tuple[str, ...]] = {
     events.RUN_DONE: ("output",),
     events.READ_DONE: ("args", "money", "value"),
     events.READ_FAILED: ("args", "money"),
-    events.WRITE_STARTED: ("args", "money"),
+    events.WRITE_STARTED: ("args", "money", "notice", "undo"),
     events.WRITE_DONE: ("args", "money", "value", "how"),
     events.WRITE_FAILED: ("args", "money"),
     events.SLEEP_STARTED: ("until",),
+    events.READ_POSTPONED: ("until",),
+    events.WRITE_POSTPONED: ("until",),
+    events.RECEIVE_STARTED: ("key", "until"),
+    events.PATCH_DONE: ("value",),
+    events.SAGA_HOLDING: ("status",),
+    events.UNDO_STARTED: ("tool",),
+    events.UNDO_DONE: ("undone",),
     events.REQUEST_OPENED: ("id", "kind", "tool", "expires_at"),
     events.REQUEST_VOTED: ("id", "by", "groups", "at"),
     events.REQUEST_DECIDED: _DECISION,
@@ -89,7 +96,7 @@ def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
         shown["error"] = _redact_error(data["error"])
     if event.type in events.RUN_STOPS and "report" in data:
         shown["reason"] = redact_reason(event.type.partition(".")[2], data["reason"])
-        shown["report"] = {"done": data["report"]["done"]}
+        shown["report"] = {name: lines for name, lines in data["report"].items() if name in ("done", "undone")}
     return replace(event, data=shown)
 
 
@@ -121,5 +128,5 @@ def redact_detail(detail: RunDetail, requests: list[RequestDetail]) -> RunDetail
     remaining = [f"a person's decision on {request.tool or request.kind} [{request.id}]" for request in requests]
     if detail.report.remaining and not remaining:
         remaining = [f"finish {detail.flow}"]
-    report = Report(done=detail.report.done, remaining=remaining)
+    report = Report(done=detail.report.done, remaining=remaining, undone=detail.report.undone)
     return replace(detail, reason=redact_reason(detail.status, detail.reason), report=report, requests=requests)

@@ -48,6 +48,8 @@ class Principal:
         object.__setattr__(self, "groups", check_groups(self.groups))
 
     def has(self, role: Role) -> bool:
+        if self.role == "sender":  # its key is handed to another system, which has no business reading runs
+            return role == "sender"
         return role == "viewer" or self.role in (role, "admin")
 
 

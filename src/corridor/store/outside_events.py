@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from corridor.errors import UsageError
-from corridor.store.portable import Statement, in_dialect, key_of, lock, to_text
+from corridor.store.portable import Statement, in_dialect, key_of, lock, slots, to_text
 from corridor.store.protocol import DIALECTS, ENDED, WAKE, RunRow, Sql
 from corridor.values.packing import loads, unpack
 
@@ -131,3 +132,40 @@ async def unclaimed(sql: Sql, tenant: str | None, now: float, limit: int) -> lis
         Unclaimed(whose, name, key, unpack(loads(value)), by, at, problem and to_text(problem))
         for whose, name, key, value, by, at, problem in rows
     ]
+
+
+async def receivers(sql: Sql, to: Address) -> list[str]:
+    """The ids of the runs that wait for an event, oldest first."""
+    rows = await sql.read(f"SELECT DISTINCT runs.number, runs.id {_RECEIVERS} ORDER BY 1", (to.digest,))
+    return [id for _, id in rows]
+
+
+async def numbers_at(sql: Sql, to: Address) -> list[int]:
+    rows = await sql.read("SELECT number FROM outside_events WHERE address = ? AND state <> 'taken'", (to.digest,))
+    return [number for (number,) in rows]
+
+
+async def contents(sql: Sql, tenant: str) -> AsyncIterator[tuple[int, str, bytes]]:
+    """The number, key and value of each event that still has them, however old."""
+    query = """SELECT number, key, value FROM outside_events
+        WHERE tenant = ? AND state <> 'taken' AND number > ? ORDER BY number LIMIT 200"""
+    after = 0
+    while page := await sql.read(query, (tenant, after)):
+        after = page[-1][0]
+        for number, key, value in page:
+            yield number, key, value
+
+
+async def erase(sql: Sql, numbers: Iterable[int]) -> None:
+    """Each is left as one that was taken, so a sender that repeats its id does not bring it back."""
+    blank = "UPDATE outside_events SET state = 'taken', key = NULL, who = NULL, value = NULL, problem = NULL"
+    ordered = sorted(numbers)
+    for start in range(0, len(ordered), 500):
+        page = ordered[start : start + 500]
+        await sql.transact((f"{blank} WHERE number IN ({slots(page)})", page))
+
+
+async def drop_expired(sql: Sql, tenant: str | None, now: float) -> None:
+    """`send` does this too, but only for a tenant that is still sent events."""
+    drop = "DELETE FROM outside_events WHERE (?1 = '' OR tenant = ?1) AND sent_at <= ?2"
+    await sql.transact((drop, (tenant or "", now - KEPT_FOR)))

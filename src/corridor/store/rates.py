@@ -76,6 +76,12 @@ async def leave(sql: Sql, place: Place, number: int | None) -> None:
     await sql.transact(("DELETE FROM rate_calls WHERE id = ? OR number = ?", (place.id, number or 0)))
 
 
+async def drop_abandoned(sql: Sql, tenant: str | None) -> None:
+    """The places in line of runs that have ended. A call that was let through still counts against its rate."""
+    ended = f"SELECT 1 FROM runs WHERE runs.number = run AND status IN {ENDED} AND (?1 = '' OR tenant = ?1)"
+    await sql.transact((f"DELETE FROM rate_calls WHERE back_at IS NOT NULL AND EXISTS ({ended})", (tenant or "",)))
+
+
 def _note_the_late(place: Place, now: float) -> Statement:
     """Counted from when this is noticed, so that the line is still in order after the workers have been down."""
     update = "UPDATE rate_calls SET missed_at = ?1 WHERE lane = ?2 AND back_at < ?1 AND missed_at IS NULL"

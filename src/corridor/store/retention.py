@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
+from corridor.events import name_in
 from corridor.store import starts
 from corridor.store.portable import Statement, slots
 from corridor.store.protocol import ENDED, EventRow, RunRow, Sql
@@ -21,6 +23,14 @@ async def first_events(sql: Sql, tenant: str, after: int) -> list[tuple[int, str
             WHERE r.tenant = ? AND r.number > ? ORDER BY r.number LIMIT 500""",
         (tenant, after),
     )
+
+
+async def data_of(sql: Sql, run: RunRow, type: str) -> list[tuple[str, dict[str, Any]]]:
+    """The name and data of a run's events of one type. A damaged journal must be erasable too, so none is refused."""
+    first = run.number * 2**32
+    query = "SELECT path, payload FROM events WHERE position > ? AND position < ? AND type = ?"
+    rows = await sql.read(query, (first, first + 2**32, type))
+    return [(name_in(path), starts.decode(payload)) for path, payload in rows]
 
 
 async def with_forks(sql: Sql, tenant: str, numbers: Sequence[int]) -> list[str]:

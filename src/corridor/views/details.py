@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corridor.errors import Report
+from corridor.events import SAGA_ENDED, SAGA_HOLDING, SAGA_RELEASED, SAGA_UNDOING
 from corridor.kernel.budget import Usage
 from corridor.kernel.failures import decode_report
 from corridor.kernel.votes import Need
@@ -14,8 +15,9 @@ from corridor.runtime import requests
 from corridor.runtime.ownership import ending_of
 from corridor.runtime.results import Status, info_from
 from corridor.store.protocol import RequestRow, RunRow, Sql, Store
-from corridor.store.reader import first_event
+from corridor.store.reader import first_event, read_events
 from corridor.values.packing import unpack
+from corridor.views.listings import events_at
 
 _MOST_REQUESTS = 100
 
@@ -72,6 +74,17 @@ async def detail_of(store: Store, run: RunRow) -> RunDetail:
         report=decode_report(ending["report"]) if "report" in ending else Report(),
         requests=await request_details(store.sql, rows),
     )
+
+
+async def is_undoing(store: Store, run: RunRow) -> bool:
+    """Whether its code has stopped for good, and it ends once its sagas are undone."""
+    marks = [event.type async for event in read_events(store, run) if event.type in (SAGA_HOLDING, SAGA_RELEASED)]
+    return marks[-1:] == [SAGA_HOLDING]
+
+
+async def ends_undone(store: Store, run: RunRow) -> bool:
+    """Whether the whole run is a saga that has been undone. That is never resumed."""
+    return {(SAGA_UNDOING, ""), (SAGA_ENDED, "")} <= await events_at(store.sql, run.number, [""])
 
 
 async def request_details(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:

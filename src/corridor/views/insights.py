@@ -30,6 +30,8 @@ class Period:
 class Trends:
     periods: list[Period]
     denied: Counter[tuple[str, str]] = field(default_factory=Counter)  # by tool and code
+    undone: Counter[str] = field(default_factory=Counter)  # writes, by tool
+    standing: Counter[str] = field(default_factory=Counter)  # those that were left when their undo failed
     unpriced: int = 0  # runs whose spend leaves out a model with no known price
 
 
@@ -50,8 +52,12 @@ async def trends(sql: Sql, runs: RunSet, since: float, seconds: int, count: int)
             period.usd += usd or 0.0
             period.tokens += int(tokens or 0)
             found.unpriced += unpriced
-        for at, path, payload in await sql.read(_denials(sql, runs, index, where), (*values, events.WRITE_FAILED)):
+        query = _denials_and_undos(sql, runs, index, where)
+        for at, path, payload in await sql.read(query, (*values, events.UNDO_DONE, events.WRITE_FAILED)):
             event = decode(payload)
+            if "undone" in event and not event.get("inherited"):
+                writes = found.undone if event["undone"] else found.standing
+                writes[name_in(path.rpartition("/")[0])] += 1
             error = event.get("error", {})
             if error.get("type") == "Denied" and not event.get("inherited"):
                 code = error["code"] if error["code"] in ("rejected", "expired") else "denied"
@@ -69,7 +75,7 @@ def _totals(sql: Sql, runs: RunSet, index: str, where: str) -> str:
     return f"SELECT {index}, r.status, {sums} FROM {runs.tables} WHERE {where} GROUP BY 1, 2"
 
 
-def _denials(sql: Sql, runs: RunSet, index: str, where: str) -> str:
+def _denials_and_undos(sql: Sql, runs: RunSet, index: str, where: str) -> str:
     return f"""SELECT {index}, e.path, e.payload FROM {runs.tables} CROSS JOIN events e WHERE {where}
         AND e.position > {event_position(sql, "0")} AND e.position < {event_position(sql, "4294967296")}
-        AND e.type = ? AND {payload_text(sql)} LIKE '%"Denied"%'"""
+        AND (e.type = ? OR (e.type = ? AND {payload_text(sql)} LIKE '%"Denied"%'))"""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
+
 from corridor import events
 from corridor.events import Event
 
@@ -13,6 +15,9 @@ _HOW = {
 }
 _FIXED: dict[str, str] = {
     events.WRITE_REFUSED: "an attempt was held back by its key, a cap or a pause, and nothing was sent",
+    events.READ_THROTTLED: "waited for room in its tool's rate",
+    events.WRITE_THROTTLED: "waited for room in its tool's rate",
+    events.RECEIVE_REFUSED: "another run took an event first",
     events.STORE_RESTORED: "the store was restored from a backup",
     events.CODE_DRIFTED: "the code now asks for this with other input, and was given the recorded result",
     events.MODEL_INTERRUPTED: "a call was interrupted, and its cost is estimated",
@@ -40,9 +45,28 @@ def remarks_on(event: Event) -> list[str]:
             return [_because("an attempt's outcome was unknown", data.get("reason"))]
         case events.SCOPE_RETRIED:
             return [_because("retried after", data.get("error", {}).get("reason"))]
+        case events.READ_POSTPONED | events.WRITE_POSTPONED:
+            when = f"at {_moment(data['until'])}" if "until" in data else "later"
+            return [_because(f"its tool asked to be called again {when}", data.get("reason"))]
+        case events.RECEIVE_STARTED if data.get("until"):
+            return [f"its time limit is {_moment(data['until'])}"]
+        case events.RECEIVE_TOOK if "sent_at" in data:
+            return [f"sent{_sender(event)} at {_moment(data['sent_at'])}"]
+        case events.RECEIVE_SET_ASIDE:
+            return [_because(f"set aside an event{_sender(event, 'from')}", data.get("reason"))]
+        case events.SAGA_UNDOING:
+            return [_because("its saga stopped short, and began to undo", data.get("error", {}).get("reason"))]
         case events.GROUP_CUT:
             return [_because("stopped early", ", ".join(data.get("keys", ())))]
     return []
+
+
+def _sender(event: Event, word: str = "by") -> str:
+    return f" {word} {event.data['by']}" if event.data.get("by") else ""
+
+
+def _moment(at: float) -> str:
+    return datetime.fromtimestamp(min(at, 2.5e11), UTC).strftime("%Y-%m-%d %H:%M:%SZ")
 
 
 def _because(remark: str, reason: str | None) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from corridor.errors import UsageError
-from corridor.events import RUN_ENDS, Event, kind_of, name_in
+from corridor.events import RECEIVE_STARTED, RUN_ENDS, UNDO_DONE, Event, kind_of, name_in
 from corridor.flows.flow import reach
 from corridor.kernel.budget import Budget
 from corridor.kernel.history import Record
@@ -176,21 +176,20 @@ class Timeline:
             if kind in _BOOKKEEPING:
                 continue
             is_node = event.path in records and self._flows.graph_over(records[event.path])
-            points.append(
-                Checkpoint(
-                    event.seq,
-                    event.at,
-                    "node" if is_node else kind,
-                    event.name,
-                    event.path,
-                    _reply(data) if kind == "model" else unpack(data.get("value")),
-                    unpack(data.get("args")),
-                    data["error"]["reason"] if "error" in data else None,
-                    kind in CHANGEABLE and event.name != GATE,
-                    "inherited" in data,
-                    "changed" in data,
-                )
+            point = Checkpoint(
+                event.seq,
+                event.at,
+                "node" if is_node else kind,
+                event.name,
+                event.path,
+                _reply(data) if kind == "model" else unpack(data.get("value")),
+                unpack(data.get("args")),
+                data["error"]["reason"] if "error" in data else None,
+                kind in CHANGEABLE and event.name != GATE,
+                "inherited" in data,
+                "changed" in data,
             )
+            points.append(_with_subject(point, event, records.get(event.path)))
         if last.type in RUN_ENDS:
             output, reason = unpack(last.data.get("output")), last.data["reason"] or None
             points.append(Checkpoint(last.seq, last.at, "end", last.type.partition(".")[2], "", output, error=reason))
@@ -265,6 +264,17 @@ class Timeline:
             if isinstance(part, Tool) and part.name == name_in(record.path):
                 return part.result
         return None
+
+
+def _with_subject(point: Checkpoint, outcome: Event, record: Record | None) -> Checkpoint:
+    """What an undo or an outside event is about is in its first event, and not in its outcome."""
+    if record and (received := RECEIVE_STARTED.of(record.first)):
+        return replace(point, args={"key": received["key"]})
+    if record and (ended := UNDO_DONE.of(outcome)):
+        write = name_in(point.path.rpartition("/")[0])
+        problem = None if ended["undone"] else f"{write} still stands: {ended['reason']}"
+        return replace(point, name=f"undo {write}", value={"undone": ended["undone"]}, error=problem)
+    return point
 
 
 def _reply(data: Mapping[str, Any]) -> Any:

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 from corridor import events
 from corridor.events import Event, kind_of, name_in
 from corridor.kernel.budget import Spend, Usage
-from corridor.kernel.history import SCOPES
+from corridor.kernel.history import SCOPES, UNDO
 from corridor.kernel.votes import Need, Vote, is_same_name, needs_from, votes_from
 from corridor.store.protocol import ENDED
 from corridor.values.money import Unit, units_from, with_money
@@ -21,6 +21,13 @@ from corridor.views.remarks import remarks_on
 
 _BOOKKEEPING = ("clock", "spawn", "next")
 _STARTS = (events.FLOW_STARTED, events.WRITE_STARTED, events.WRITE_APPROVED)
+_HELD_BACK = (
+    events.WRITE_PAUSED,
+    events.WRITE_THROTTLED,
+    events.WRITE_POSTPONED,
+    events.READ_THROTTLED,
+    events.READ_POSTPONED,
+)
 SpanStatus: TypeAlias = Literal[
     "done", "failed", "denied", "gave_up", "waiting", "running", "stopped", "unknown", "cancelled", "blocked"
 ]
@@ -70,6 +77,7 @@ class Span:
 
     `usage` includes the children's. `seconds` is wall time, waits included, and None until it ends. The status
     "stopped" is for what was left unfinished for good, and "unknown" for a write that may have happened.
+    A write that a stopped saga had made keeps its status, and `undo` says what became of it.
     """
 
     path: str
@@ -89,6 +97,7 @@ class Span:
     children: list[Span] = field(default_factory=list)
     shadows: list[GateVerdict] = field(default_factory=list)  # what gates said that are not enforced
     money: dict[str, Unit] = field(default_factory=dict)  # the unit of each amount in `input`, by its dotted path
+    undo: Literal["undone", "still_stands"] | None = None
 
     @property
     def shown_input(self) -> Any:
@@ -118,6 +127,8 @@ class TraceBuilder:
     def __init__(self) -> None:
         self.root = Span("", "run", "", 1, 0.0)
         self._spans = {"": self.root}
+        self._not_ours: set[str] = set()  # the paths of writes that no saga answers for, such as repeats
+        self._undoing: set[str] = set()  # the paths of sagas that have stopped short
 
     def add(self, event: Event) -> Span | None:
         """Returns the span that the event belongs to, if it belongs to one."""
@@ -139,6 +150,7 @@ class TraceBuilder:
             _close(span, event)
         else:
             _mark(span, event)
+        self._follow_sagas(span, event)
         if event.type != events.QUEUE_WAITING or span.kind == "write":
             span.remarks += remarks_on(event)
         if "spend" in event.data:
@@ -147,8 +159,32 @@ class TraceBuilder:
         return span
 
     def finish(self) -> Span:
-        _settle(self.root, stopped=self.root.status in ENDED)
+        has_ended = self.root.status in ENDED
+        _settle(self.root, stopped=has_ended, has_ended=has_ended)
         return self.root
+
+    def _follow_sagas(self, span: Span, event: Event) -> None:
+        data = event.data
+        if span.kind == "write" and (data.get("notice") or data.get("inherited") or data.get("how") == "repeat"):
+            self._not_ours.add(span.path)
+        elif event.type == events.UNDO_STARTED:
+            span.name = data.get("tool", span.name)
+        elif event.type == events.UNDO_DONE:
+            span.seconds = event.at - span.started_at
+            if "undone" in data:
+                self._spans[span.path.removesuffix(UNDO)].undo = "undone" if data["undone"] else "still_stands"
+                span.status, span.reason = "done" if data["undone"] else "failed", data.get("reason", "")
+        elif event.type == events.SAGA_UNDOING:
+            self._undoing.add(span.path)
+            for inner in span.walk():
+                if inner.seconds is None and inner.kind in ("ask", "read", "receive", "sleep"):
+                    inner.status = "stopped"
+        elif event.type == events.SAGA_ENDED and span.path in self._undoing:
+            for write in span.walk():
+                is_made = (write.kind, write.status) == ("write", "done") and write.path not in self._not_ours
+                if is_made and not write.children and UNDO not in write.path:
+                    write.undo = "still_stands"
+                    write.remarks.append("it has no undo")
 
     def _lineage(self, path: str) -> Iterator[Span]:
         while path:
@@ -160,6 +196,10 @@ class TraceBuilder:
         above = path.rpartition("/")[0]
         parent = self._spans.get(above) or self._open(above, "branch", event)
         span = self._spans[path] = Span(path, kind, name_in(path), event.seq, event.at)
+        if path.endswith(UNDO):
+            span.kind = span.name = "undo"
+        elif kind == "patch":
+            span.name = span.name.removeprefix("patch:")
         parent.children.append(span)
         return span
 
@@ -217,7 +257,9 @@ def _mark(span: Span, event: Event) -> None:
     elif gates := events.WRITE_GATES.of(event):
         span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("verdicts", ())]
         span.shadows += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("shadow", ())]
-    elif event.type == events.WRITE_PAUSED:
+    elif event.type == events.RECEIVE_STARTED and "key" in event.data:
+        span.input = {"key": event.data["key"]}
+    elif event.type in _HELD_BACK:
         span.status = "waiting"
     elif event.type in events.ATTEMPTS:
         span.status = "unknown"
@@ -255,22 +297,30 @@ def note_decision(asked: Asked, decision: Mapping[str, Json], args: dict[str, An
     asked.edits = with_money(edits, units_from(decision) or money)
 
 
-def _settle(span: Span, stopped: bool) -> None:
+def _settle(span: Span, stopped: bool, has_ended: bool) -> None:
     """Give a status to what has no outcome of its own."""
     for child in span.children:
-        _settle(child, stopped or span.seconds is not None)
+        if child.kind == "undo":  # it runs after its write is over
+            _settle(child, has_ended, has_ended)
+        else:
+            _settle(child, stopped or span.seconds is not None, has_ended)
     if span.kind == "run" or span.seconds is not None:
         return
     statuses = {child.status for child in span.children}
+    statuses |= {undo.status for child in span.children for undo in child.children if undo.kind == "undo"}
     if span.kind == "branch" and not statuses & {"running", "waiting", "unknown"}:
         last = span.children[-1]  # a branch's end is not journaled, so its last effect speaks for it
         span.status, span.started_at = last.status, span.children[0].started_at
         span.seconds = None if last.seconds is None else last.started_at + last.seconds - span.started_at
-    elif span.status == "unknown":
+    elif span.status in ("unknown", "stopped"):
         return
     elif stopped:
         span.status = "stopped"
-    elif span.kind == "sleep" or span.requests or (statuses & {"waiting", "unknown"} and "running" not in statuses):
+    elif (
+        span.kind in ("sleep", "receive")
+        or span.requests
+        or (statuses & {"waiting", "unknown"} and "running" not in statuses)
+    ):
         span.status = "waiting"
 
 

@@ -121,7 +121,9 @@ def _place(count: int, links: list[tuple[int, int]]) -> tuple[dict[int, Point], 
 
 def _box(name: str, node: Node | None, route: Route, centre: Point) -> Box:
     visits = route.visits.get(name, [])
-    status = "" if not visits else "done" if name == START else visits[-1].status
+    status = ""
+    if visits:
+        status = "done" if name == START else visits[-1].undo or visits[-1].status
     if name in (START, END):
         return Box(name.strip("()"), "", status, *centre, *_PILL)
     if name.startswith("("):

@@ -1,4 +1,4 @@
-"""The stop switch, and how full the caps are."""
+"""The stop switch, how full the caps are, and the outside events that no run has received."""
 
 from typing import Literal
 
@@ -10,6 +10,7 @@ from corridor.server.dependencies import Admin, Viewer
 
 _MOST_TOTALS = 100
 _MOST_HISTORY = 50
+_MOST_EVENTS = 100
 
 router = APIRouter()
 
@@ -27,6 +28,8 @@ async def policy_page(caller: Viewer, request: Request) -> Response:
         history=(await reader.pauses(history=True))[:_MOST_HISTORY],
         caps=await reader.caps(None, _MOST_TOTALS),
         most=_MOST_TOTALS,
+        unclaimed=await reader.unclaimed(_MOST_EVENTS),
+        most_events=_MOST_EVENTS,
     )
 
 

@@ -8,7 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from corridor.errors import NotFound
 from corridor.server.console.pages import Form, go, link, page, set_cookie, static_files
-from corridor.server.guard import SESSION_COOKIE
+from corridor.server.guard import ONLY_SENDS, SESSION_COOKIE
 from corridor.server.tables import access, server_sql
 
 SESSION_SECONDS = 12 * 3600
@@ -55,6 +55,8 @@ async def sign_out(request: Request, form: Form) -> Response:
 async def _enter(request: Request, key: access.Key | None, then: str, problem: str) -> Response:
     if key is None:
         return await page(request, "sign_in.html", 401, then=then, problem=problem)
+    if key.role == "sender":
+        return await page(request, "sign_in.html", 403, then=then, problem=f"That key cannot sign in: {ONLY_SENDS}.")
     service = request.state.service
     token = await access.open_session(server_sql(service.store), service.clock(), key, "cookie", SESSION_SECONDS)
     # Only ever one of our own pages, so that a crafted link cannot lead elsewhere after a real sign-in.

@@ -81,9 +81,9 @@ def _matches(span: Span, wanted: str) -> bool:
     return {
         "all": True,
         "models": span.kind == "model",
-        "tools": span.kind in ("read", "write"),
-        "decisions": span.kind == "note" or bool(span.gates or span.shadows or span.requests),
-        "problems": span.status not in ("done", "running", "waiting"),
+        "tools": span.kind in ("read", "write", "undo"),
+        "decisions": span.kind in ("note", "patch") or bool(span.gates or span.shadows or span.requests),
+        "problems": span.status not in ("done", "running", "waiting") or span.undo is not None,
     }[wanted]
 
 
@@ -104,5 +104,7 @@ def _words(span: Span) -> tuple[str, str, str]:
         return "scope", span.name, wording.line(span.reason)
     if span.kind == "ask" and span.requests:
         return "ask", span.name, wording.line(span.requests[0].reason)
+    if span.kind == "receive" and span.status != "done":
+        return "receive", span.name, wording.line(span.reason or span.input)
     shown = span.input if span.kind in ("read", "write") else span.output
     return span.kind, span.name, wording.line(span.reason or shown)

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 from corridor.runtime.requests import check_groups
 from corridor.store.protocol import Dialect, Sql, matching
 
-Role: TypeAlias = Literal["viewer", "runner", "approver", "admin"]
+Role: TypeAlias = Literal["viewer", "runner", "approver", "sender", "admin"]
 
 _TABLES = (
     """CREATE TABLE api_keys (
