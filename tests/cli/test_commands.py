@@ -106,19 +106,22 @@ def test_a_run_that_gave_up_goes_on_with_the_budget_that_it_suggests(cli):
 
 
 @pytest.mark.parametrize(
-    ("reason", "flags"),
+    ("name", "limit", "flags"),
     [
-        ("the budget of 1e+06 tokens does not cover another model call", ["--tokens", "2000000"]),
-        ("the budget of 5e-05 usd does not cover another model call", ["--usd", "0.0001"]),
-        ("one of its branches gave up: the budget of 3 steps is spent", ["--steps", "6"]),
+        ("tokens", 1e6, ["--tokens", "2000000"]),
+        ("usd", 5e-5, ["--usd", "0.0001"]),
+        ("steps", 3, ["--steps", "6"]),
     ],
 )
-def test_a_larger_budget_is_suggested_however_the_spent_one_is_written(cli, folder, reason, flags):
+def test_a_larger_budget_is_suggested_however_the_spent_one_is_written(cli, folder, name, limit, flags):
     code = f"""
 from corridor import App, GaveUp, flow
 @flow
+async def inner(run) -> None:
+    raise GaveUp("in any words", code={name!r}, limit={limit})
+@flow
 async def spend(run) -> None:
-    raise GaveUp({reason!r})
+    await run.call(inner)
 app = App([spend])
 """
     (folder / "spender.py").write_text(code)

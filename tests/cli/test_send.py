@@ -38,13 +38,13 @@ def test_without_the_app_it_says_how_to_carry_the_run_on(cli, start):
 
 def test_early_and_set_aside_events_are_listed_and_erased(cli, start):
     start()
-    assert "No run is waiting" in cli("send", "packed", "b", "--tenant", "new").out
+    assert "No run is waiting" in cli("send", "packed", "b").out
     assert cli("send", "packed", "a", "{oops").code == 2
     ran = cli("send", "packed", "a", "many", "--app", APP)
     assert ran.code == 1 and "It was set aside" in ran.out and "r waiting" in ran.out
     assert "set aside: " in cli("unclaimed").out
-    assert [event["key"] for event in cli("unclaimed", "--tenant", "new", "--json").json] == ["b"]
-    assert "0 runs and 1 unclaimed event erased" in cli("erase", "--entity", "b", "--tenant", "new").out
+    assert [event["key"] for event in cli("unclaimed", "--json").json] == ["a", "b"]
+    assert "0 runs and 1 unclaimed event erased" in cli("erase", "--entity", "b", "--tenant", "default").out
 
 
 def test_a_cancel_lists_what_was_undone_and_what_stands(cli, start):

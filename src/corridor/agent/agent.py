@@ -143,7 +143,8 @@ class Agent(Flow[In, Out], Generic[Out, In]):
             except _TryAgain as objection:
                 messages.append(User(f"That answer was not accepted: {objection}. Answer again."))
                 breakers.end_turn(str(objection))
-        raise GaveUp(f"the default budget of {DEFAULT_STEPS} steps is spent: give a Budget(steps=)", code="steps")
+        reason = f"the default budget of {DEFAULT_STEPS} steps is spent: give a Budget(steps=)"
+        raise GaveUp(reason, code="steps", limit=DEFAULT_STEPS)
 
     async def _answer(self, run: Run, reply: Reply) -> Out:
         try:

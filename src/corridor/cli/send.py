@@ -46,8 +46,8 @@ def send(
 ) -> None:
     """Send an outside event. It is kept until a run receives it."""
     given = None if value is None else values.read_event(value)
-    # An event may come before its tenant's first run.
-    target = open_target(app, store, demo, create=app is not None, tenants=[tenant or ""])
+    # An event may come before the first run. One for a mistyped tenant would never be received, so that is checked.
+    target = open_target(app, store, demo, create=app is not None and tenant is None)
     to, sender = address_of(target.app.runtime.tenant(tenant), name, key), values.starter(by)
     delivery = target.perform(lambda: _deliver(target, to, given, id, sender, quiet=as_json))
     if as_json:

@@ -203,7 +203,8 @@ class Relay:
         try:
             turn = await self._take(self._fallback, ())
         except GaveUp as limit:
-            raise GaveUp(f"{story}. Then {limit.reason}", code=limit.code, report=limit.report) from limit
+            reason = f"{story}. Then {limit.reason}"
+            raise GaveUp(reason, code=limit.code, report=limit.report, limit=limit.limit) from limit
         self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
         return await self.finish(turn)
 
