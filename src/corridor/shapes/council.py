@@ -156,7 +156,7 @@ class Council(Team[Ruling]):
         seats = len(self._seats)
         if total.steps is not None and total.steps < seats:
             reason = f"the budget of {total.steps:g} steps does not cover the {seats} seats of {self.name}"
-            raise GaveUp(reason, code="steps")
+            raise GaveUp(reason, code="steps", limit=total.steps)
         steps, tokens = (None if limit is None else int(limit) // seats for limit in (total.steps, total.tokens))
         return Budget(steps, tokens, None if total.usd is None else total.usd / seats)
 
