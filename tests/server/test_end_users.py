@@ -79,6 +79,8 @@ BY_ID = {
     },
 }
 FOR_OPERATORS = {
+    "GET /v1/events",
+    "POST /v1/events",
     *(f"GET {path}" for path in ("/v1/metrics", "/metrics", "/v1/caps", "/v1/pauses", "/policy")),
     *(f"POST {path}" for path in ("/v1/tools/{tool}/pause", "/v1/tools/{tool}/unpause", "/policy/{verb}")),
 }

@@ -160,11 +160,15 @@ class Caller:
             await (service.launch(id, fork, lambda: service.store.run(self.tenant, id)) if is_new else fork)
         return await self.reader.run(id)
 
-    async def send(self, name: str, key: str | int, value: Any, id: str | None) -> bool:
-        """False if its id is a repeat. A flow acts on an event as a fact, so no end user may send one."""
+    def require_sender(self) -> None:
+        """A flow acts on an event as a fact, so no end user may send one."""
         self.require("sender", "sending an event")
         if self.principal.context:
             raise Refusal(403, "forbidden", "an end user cannot send an event: use a sender's key, with no context")
+
+    async def send(self, name: str, key: str | int, value: Any, id: str | None) -> bool:
+        """False if its id is a repeat."""
+        self.require_sender()
         try:
             return await self.service.app.send(name, key, value, tenant=self.tenant, id=id, by=self.principal.name)
         except InvalidValue as error:

@@ -30,8 +30,15 @@ def _with(role: Role) -> Any:
 Viewer = Annotated[Caller, _with("viewer")]
 Runner = Annotated[Caller, _with("runner")]
 Approver = Annotated[Caller, _with("approver")]
-Sender = Annotated[Caller, _with("sender")]
 Admin = Annotated[Caller, _with("admin")]
+
+
+async def _sender(caller: Annotated[Caller, _with("sender")]) -> Caller:
+    caller.require_sender()
+    return caller
+
+
+Sender = Annotated[Caller, Depends(_sender)]
 
 
 async def _run(caller: Viewer, request: Request, id: str) -> RunRow:
