@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -49,7 +50,8 @@ def send(
     # An event may come before the first run. One for a mistyped tenant would never be received, so that is checked.
     target = open_target(app, store, demo, create=app is not None and tenant is None)
     to, sender = address_of(target.app.runtime.tenant(tenant), name, key), values.starter(by)
-    delivery = target.perform(lambda: _deliver(target, to, given, id, sender, quiet=as_json))
+    sending = functools.partial(target.app.send, name, key, given, tenant=tenant, id=id, by=sender)
+    delivery = target.perform(lambda: _deliver(target, to, sending, quiet=as_json))
     if as_json:
         runs = [standing.as_object() for standing in delivery.carried_on]
         facts = {"id": id, "repeat": not delivery.is_new, "problem": delivery.problem, "waiting": delivery.waiting}
@@ -61,13 +63,11 @@ def send(
     raise typer.Exit(max((standing.exit_code for standing in delivery.carried_on), default=exits.OK))
 
 
-async def _deliver(
-    target: Target, to: Address, value: Any, id: str | None, by: str | None, *, quiet: bool
-) -> _Delivery:
+async def _deliver(target: Target, to: Address, sending: Callable[[], Awaitable[bool]], *, quiet: bool) -> _Delivery:
     """A repeat carries runs on too, so that typing the command again finishes what a crash cut short."""
     app, began = target.app, target.app.runtime.now()
     waiting = await outside_events.receivers(app.runtime.store.sql, to)
-    is_new = await app.send(to.name, to.key, value, tenant=to.tenant, id=id, by=by)
+    is_new = await sending()
     carried_on = []
     for run_id in waiting:
         run = await app.runtime.find(run_id, to.tenant)

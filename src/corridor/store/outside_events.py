@@ -158,7 +158,8 @@ async def contents(sql: Sql, tenant: str) -> AsyncIterator[tuple[int, str, bytes
 
 async def erase(sql: Sql, numbers: Iterable[int]) -> None:
     """Each is left as one that was taken, so a sender that repeats its id does not bring it back."""
-    blank = "UPDATE outside_events SET state = 'taken', key = NULL, who = NULL, value = NULL, problem = NULL"
+    blank = """UPDATE outside_events
+        SET state = 'taken', key = NULL, who = NULL, value = NULL, problem = NULL, taker = NULL"""
     ordered = sorted(numbers)
     for start in range(0, len(ordered), 500):
         page = ordered[start : start + 500]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corridor.errors import Report
-from corridor.events import SAGA_ENDED, SAGA_HOLDING, SAGA_RELEASED, SAGA_UNDOING
+from corridor.events import SAGA_HOLDING, SAGA_RELEASED, SAGA_UNDOING
 from corridor.kernel.budget import Usage
 from corridor.kernel.failures import decode_report
 from corridor.kernel.votes import Need
@@ -16,8 +16,8 @@ from corridor.runtime.ownership import ending_of
 from corridor.runtime.results import Status, info_from
 from corridor.store.protocol import RequestRow, RunRow, Sql, Store
 from corridor.store.reader import first_event, read_events
+from corridor.store.retention import data_of
 from corridor.values.packing import unpack
-from corridor.views.listings import events_at
 
 _MOST_REQUESTS = 100
 
@@ -83,8 +83,8 @@ async def is_undoing(store: Store, run: RunRow) -> bool:
 
 
 async def ends_undone(store: Store, run: RunRow) -> bool:
-    """Whether the whole run is a saga that has been undone. That is never resumed."""
-    return {(SAGA_UNDOING, ""), (SAGA_ENDED, "")} <= await events_at(store.sql, run.number, [""])
+    """Whether a saga of the run has been undone. That is never resumed."""
+    return bool(await data_of(store.sql, run, SAGA_UNDOING)) and not await is_undoing(store, run)
 
 
 async def request_details(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:

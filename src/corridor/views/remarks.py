@@ -18,6 +18,7 @@ _FIXED: dict[str, str] = {
     events.READ_THROTTLED: "waited for room in its tool's rate",
     events.WRITE_THROTTLED: "waited for room in its tool's rate",
     events.RECEIVE_REFUSED: "another run took an event first",
+    events.RECEIVE_RETURNED: "its branch was dropped, so the event is kept for another",
     events.STORE_RESTORED: "the store was restored from a backup",
     events.CODE_DRIFTED: "the code now asks for this with other input, and was given the recorded result",
     events.MODEL_INTERRUPTED: "a call was interrupted, and its cost is estimated",
