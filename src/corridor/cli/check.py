@@ -16,7 +16,7 @@ from corridor.cli.target import open_target
 from corridor.errors import UsageError
 
 if TYPE_CHECKING:
-    from corridor.proof.check.findings import Access, Ceiling, CheckReport, Finding
+    from corridor.proof.check.findings import Access, Ceiling, CheckReport, Finding, Patch, SagaWrites
 
 _MAX_WAYS = 8
 
@@ -73,6 +73,8 @@ def _print(report: CheckReport, replayed: bool) -> None:
         output.say()
     if any(access.turns for access in report.access):
         _print_turns(report.access)
+    if report.sagas:
+        _print_sagas(report.sagas)
     if report.schedules:
         output.say(Styled("Schedules", "bold"))
         rows = [[f"  {each.name}", each.tenant, each.flow, each.cron, each.zone] for each in report.schedules]
@@ -91,6 +93,8 @@ def _print(report: CheckReport, replayed: bool) -> None:
         output.say()
     if replayed and report.ceilings:
         _print_replays(report)
+    if report.patches:
+        _print_patches(report.patches)
     for found in report.findings:  # last, so that they are what stays on the screen
         _print_finding(found)
     errors = sum(found.severity == "error" for found in report.findings)
@@ -105,15 +109,21 @@ def _print_access(access: Access) -> None:
     facts += [f"key: {', '.join(access.key)}"] if access.key else []
     facts += ["repeatable: every call is a new write"] if access.repeatable else []
     facts += [f"secrets: {', '.join(access.secrets)}"] if access.secrets else []
-    output.say(f"  {access.kind} ", Styled(access.tool, "bold"), f"  ({'; '.join(facts)})")
+    output.say(f"  {access.kind} ", Styled(access.tool, "bold"), f"  ({'; '.join(facts)})" if facts else "")
     for line in access.policy:
         output.say(f"    policy      {line}")
+    if access.rate:
+        output.say(f"    rate        {access.rate}")
+    if access.undo:
+        output.say(f"    undo        {access.undo}")
+    if access.undoes:
+        output.say(f"    undoes      {', '.join(access.undoes)}")
     for way in sorted(access.ways, key=lambda way: way.by != "model")[:_MAX_WAYS]:
         who = Styled("by a model  ", "yellow") if way.by == "model" else "by code     "
         output.say("    ", who, " -> ".join(way.path))
     if len(access.ways) > _MAX_WAYS:
         output.say(f"    and {len(access.ways) - _MAX_WAYS} more ways; --json lists them")
-    elif not access.ways:
+    elif not access.ways and not access.undoes:
         output.say("    by no flow")
 
 
@@ -131,6 +141,34 @@ def _print_turns(writes: list[Access]) -> None:
         if turns.narrow:
             output.say(f"    to narrow that: {turns.narrow}")
     output.say()
+
+
+def _print_sagas(sagas: list[SagaWrites]) -> None:
+    output.say(Styled("Sagas", "bold"))
+    for saga in sagas:
+        output.say("  ", Styled(saga.name, "bold"))
+        for write, undo in saga.undos.items():
+            output.say(f"    {write} is undone by {undo}")
+        for write in saga.without_undo:
+            output.say(f"    {write} has no undo")
+    output.say()
+
+
+def _print_patches(patches: list[Patch]) -> None:
+    output.say(Styled("Patches", "bold"))
+    for patch in patches:
+        where = _place(patch.file, patch.line) if patch.file and patch.line else "not seen in the code"
+        output.say("  ", Styled(patch.name, "bold"), f" ({where}): {_need_for(patch)}")
+    output.say()
+
+
+def _need_for(patch: Patch) -> str:
+    facts = []
+    if patch.old_runs:
+        facts.append(f"the old branch is still needed by {wording.count(patch.old_runs, 'open run')}")
+    if patch.unknown_runs:
+        facts.append(f"{wording.count(patch.unknown_runs, 'open run')} could not be replayed far enough to tell")
+    return "; ".join(facts) or "no open run needs the old branch, so the call can go"
 
 
 def _row(ceiling: Ceiling) -> list[str]:

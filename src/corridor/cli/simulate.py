@@ -34,6 +34,7 @@ def simulate(
     invariant: Annotated[list[str] | None, _object("Must hold after every schedule. May be repeated.")] = None,
     model: Annotated[str | None, _object("A model, such as a ScriptedModel, in place of every other.")] = None,
     fakes: Annotated[str | None, _object("A dict of functions to call in place of tools.")] = None,
+    events: Annotated[str | None, _object("A dict of outside events' values, by name.")] = None,
     real_writes: options.RealWritesOption = False,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Allow connections to it. May be repeated.")
@@ -62,6 +63,7 @@ def simulate(
             invariants=[load_named(spec, "--invariant") for spec in invariant or ()],
             model=load_named(model, "--model"),
             fakes=load_named(fakes, "--fakes"),
+            events=load_named(events, "--events"),
             real_writes=real_writes,
             allow_network=allow_network or allow_host or False,
             seed=seed,

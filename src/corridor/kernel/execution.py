@@ -82,6 +82,7 @@ class Services:
     life_of: Callable[[str], Life] = life_of
     listeners: list[Listener] = field(default_factory=list)  # they hear every run's live events, never a replay
     stand_in: Callable[[Any], Any] | None = None  # in a simulation, what is called in place of a tool or a model
+    before_receive: Callable[..., Awaitable[None]] | None = None  # a simulation learns here which event to send
     observe: Callable[[Execution], Observer | None] = lambda _: None
     # Called when the app closes on that loop.
     closers: dict[tuple[asyncio.AbstractEventLoop, object], Callable[[], Awaitable[None]]] = field(default_factory=dict)

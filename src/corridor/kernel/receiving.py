@@ -29,6 +29,9 @@ def address_of(tenant: str, name: str, key: str | int) -> Address:
 async def receive(effect: Effect, address: Address, codec: Codec[Any], timeout: float | None) -> None:
     """Gives the effect its outcome. Raises `TimeoutError`."""
     execution, sent_by = effect.execution, math.inf
+    if execution.services.before_receive:
+        await execution.services.before_receive(effect, address, codec, timeout)
+        effect.scope.check_open()
     if effect.record is None:
         until = None if timeout is None else execution.clock() + timeout
         effect.note("started", {"key": address.key, "until": until})

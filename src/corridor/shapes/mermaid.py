@@ -7,9 +7,10 @@ from typing import Any
 
 from corridor.errors import UsageError
 from corridor.flows.flow import Flow, Part
+from corridor.flows.saga import Saga
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.tools.declare import Tool
-from corridor.tools.describing import policy_of
+from corridor.tools.describing import policy_of, rate_of
 from corridor.values.counts import check_count
 
 __all__ = ["draw"]
@@ -25,8 +26,13 @@ def draw(flow: Flow[Any, Any], *, depth: int | None = None) -> str:
         raise UsageError(f"only a flow can be drawn; got {flow!r}")
     if depth is not None:
         check_count(depth, 0, "depth")
+    if depth is not None and isinstance(flow, Saga):  # its own box is no level
+        depth += 1
     drawing = _Drawing(flow, depth)
-    drawing.add(flow.describe(), 0)
+    if isinstance(flow, Saga):
+        drawing.box(f"saga {flow.name}", flow.describe(), 0)
+    else:
+        drawing.add(flow.describe(), 0)
     return "\n".join(["flowchart TD", *drawing.lines]) + "\n"
 
 
@@ -60,11 +66,16 @@ class _Drawing:
         label = name if name == part.name else f"{name}, {part.name}"
         if isinstance(part, Tool):
             return self._tool(label, part, level)
+        if isinstance(part, Saga):
+            label = f"saga {label}"
         structure = part.describe()
         is_bare = len(structure.nodes) < 2 and not any(node.part or node.calls for node in structure.nodes)
         if is_bare or part in self._opened or (self._depth is not None and level >= self._depth):
             return self._shape("[[", label, "]]", level)
         self._opened.add(part)
+        return self.box(label, structure, level)
+
+    def box(self, label: str, structure: Structure, level: int) -> str:
         id = next(self._ids)
         self._write(f'subgraph {id} ["{_escape(label)}"]', level)
         self.add(structure, level + 1)
@@ -72,15 +83,16 @@ class _Drawing:
         return id
 
     def _tool(self, label: str, tool: Tool[Any, Any], level: int) -> str:
-        """A write's policy is a note beside it, the first time that it is drawn."""
-        if tool.write is None:
-            return self._shape("[/", label, "/]", level)
-        id = self._shape("{{", label, "}}", level)
-        gates, shadows = ([gate.function for gate in each] for each in (tool.write.gates, tool.write.shadows))
-        if tool not in self._opened and (lines := policy_of(gates, shadows, tool.parameters.amounts)):
-            self._opened.add(tool)
+        """The first time that it is drawn, its policy and rate are a note beside it, and an arrow leads to its undo."""
+        id = self._shape("{{", label, "}}", level) if tool.write else self._shape("[/", label, "/]", level)
+        if tool in self._opened:
+            return id
+        self._opened.add(tool)
+        if lines := _notes_on(tool):
             self._write(f'{id}p>"{"<br>".join(map(_escape, lines))}"]', level)
             self._write(f"{id} -.- {id}p", level)
+        if tool.write and tool.write.undo and isinstance(undo := tool.write.undo.tool, Tool):
+            self._link(id, Edge(tool.name, undo.name, "call", "undo"), self._tool(undo.name, undo, level), level)
         return id
 
     def _shape(self, opening: str, label: str, closing: str, level: int) -> str:
@@ -95,6 +107,14 @@ class _Drawing:
 
     def _write(self, line: str, level: int) -> None:
         self.lines.append("    " * (level + 1) + line)
+
+
+def _notes_on(tool: Tool[Any, Any]) -> list[str]:
+    lines = [rate_of(tool.rate)] if tool.rate else []
+    if tool.write is None:
+        return lines
+    gates, shadows = ([gate.function for gate in each] for each in (tool.write.gates, tool.write.shadows))
+    return [*policy_of(gates, shadows, tool.parameters.amounts), *lines]
 
 
 def _escape(text: str) -> str:

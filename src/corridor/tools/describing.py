@@ -1,4 +1,4 @@
-"""A write's bounds, caps and shadow gates, in words."""
+"""A write's bounds, caps and shadow gates, and a tool's rate, in words."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from corridor.tools.binding import name_of
 from corridor.tools.caps import Cap
 from corridor.tools.decisions import Gate
 from corridor.tools.gates import Number, UpTo
+from corridor.tools.rates import Rate
 from corridor.values.money import Amounts, Money
 
 _SPANS = (("day", 86_400), ("hour", 3600), ("minute", 60))
@@ -17,6 +18,11 @@ def policy_of(gates: Iterable[Gate], shadows: Iterable[Gate], amounts: Amounts) 
     """A line for each. Other gates have nothing to show but their names."""
     enforced = [_in_words(gate, amounts) for gate in gates if isinstance(gate, UpTo | Cap)]
     return [*enforced, *(f"in shadow, {_in_words(gate, amounts)}" for gate in shadows)]
+
+
+def rate_of(rate: Rate) -> str:
+    words = f"at most {rate.calls:,} call{'s' * (rate.calls != 1)} in {_span(rate.per)}"
+    return f"{words}, shared as {rate.name}" if rate.name else words
 
 
 def _in_words(gate: Gate, amounts: Amounts) -> str:

@@ -17,9 +17,12 @@ from corridor.proof.check import (
     contracts,
     descriptions,
     ordering,
+    patches,
+    rates,
     renames,
     replay,
     routes,
+    sagas,
     spending,
     tenants,
     writes,
@@ -39,6 +42,11 @@ _RULES = (
     routes.cycles_without_exit,
     contracts.type_mismatches,
     caps.missing_context_fields,
+    sagas.mistyped_undos,
+    rates.conflicting_rates,
+    sagas.missing_undos,
+    sagas.ungated_undos,
+    sagas.unused_undos,
     writes.open_writes,
     writes.unrecoverable_writes,
     descriptions.unclear_descriptions,
@@ -53,7 +61,8 @@ def check(app: App, *, strict: bool = False) -> CheckReport:
     findings = list(dict.fromkeys(found for rule in _RULES for found in rule(survey)))
     unseen = list(dict.fromkeys(_unseen(survey)))
     access, ceilings = list(writes.access(survey)), list(spending.ceilings(survey))
-    return CheckReport(findings, access, ceilings, unseen, strict=strict, schedules=list(_schedules(app)))
+    schedules, covered = list(_schedules(app)), list(sagas.summaries(survey))
+    return CheckReport(findings, access, ceilings, unseen, strict=strict, schedules=schedules, sagas=covered)
 
 
 async def check_deploy(app: App, store: str | Path | None = None, *, strict: bool = False) -> CheckReport:
@@ -86,7 +95,8 @@ async def check_deploy(app: App, store: str | Path | None = None, *, strict: boo
         for each in replays
         if each.verdict == "blocked"
     ]
-    return replace(report, findings=[*blocked, *retired, *report.findings], replays=replays)
+    findings = [*blocked, *retired, *report.findings]
+    return replace(report, findings=findings, replays=replays, patches=list(patches.patches(survey, replays)))
 
 
 def _schedules(app: App) -> Iterator[Scheduled]:

@@ -20,8 +20,21 @@ Code: TypeAlias = Literal[
     "blocked-run",
     "retired-key",
     "cap-context",
+    "missing-undo",
+    "ungated-undo",
+    "unused-undo",
+    "rate-conflict",
 ]
-_WARNINGS = ("open-write", "no-recovery", "no-description", "overlapping-descriptions", "retired-key")
+_WARNINGS = (
+    "open-write",
+    "no-recovery",
+    "no-description",
+    "overlapping-descriptions",
+    "retired-key",
+    "missing-undo",
+    "ungated-undo",
+    "unused-undo",
+)
 
 
 class Place(NamedTuple):
@@ -70,7 +83,7 @@ class TakesTurns:
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """A write, or a read that holds a secret, and every flow that calls it."""
+    """A write, or a read that holds a secret or has a rate, and every flow that calls it."""
 
     tool: str
     kind: Literal["read", "write"]
@@ -82,6 +95,32 @@ class Access:
     repeatable: bool = False
     turns: TakesTurns | None = None
     policy: tuple[str, ...] = ()  # its bounds, caps and shadow gates, in words
+    undo: str | None = None
+    undoes: tuple[str, ...] = ()
+    rate: str | None = None  # in words
+
+
+@dataclass(frozen=True, slots=True)
+class SagaWrites:
+    """The writes in a saga's reach: each with its undo, and those that would still stand. Notices are left out."""
+
+    name: str
+    undos: dict[str, str]
+    without_undo: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    """A `run.patched` name. `old_runs` open runs need its old branch, and of `unknown_runs` that could not be told.
+
+    `file` and `line` are None if the name was seen only in runs.
+    """
+
+    name: str
+    old_runs: int
+    unknown_runs: int
+    file: str | None
+    line: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +163,7 @@ class Replay:
     flow: str
     verdict: Literal["resumes", "blocked", "unknown"]
     reason: str = ""
+    patches: dict[str, bool] = field(default_factory=dict)  # what `run.patched` says in it, by name
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +177,8 @@ class CheckReport:
     replays: list[Replay] = field(default_factory=list)
     strict: bool = False
     schedules: list[Scheduled] = field(default_factory=list)
+    sagas: list[SagaWrites] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

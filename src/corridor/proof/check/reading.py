@@ -56,6 +56,7 @@ class Reading:
     mentions: list[Mention] = field(default_factory=list)
     by_node: dict[ast.AST, list[Mention]] = field(default_factory=dict)
     bypasses: list[tuple[Tool[Any, Any], Place]] = field(default_factory=list)  # calls to a write's bare function
+    patches: list[tuple[str, Place]] = field(default_factory=list)  # the names given to `run.patched`
 
     def within(self, node: ast.AST) -> list[Mention]:
         return [mention for inner in ast.walk(node) for mention in self.by_node.get(inner, ())]
@@ -138,6 +139,10 @@ class _Reader:
         owner = self._resolve(receiver) if receiver else _UNKNOWN
         if isinstance(owner, Tool) and owner.write and getattr(callee, "attr", "") == "function":
             self._reading.bypasses.append((owner, self._place(node)))
+        if getattr(callee, "attr", "") == "patched" and node.args:
+            name = node.args[0].value if isinstance(node.args[0], ast.Constant) else self._resolve(node.args[0])
+            if isinstance(name, str):
+                self._reading.patches.append((name, self._place(node)))
         if self._is_run(receiver) and getattr(callee, "attr", "") == "call" and node.args:
             callee, *arguments = arguments
         elif not any(map(self._is_run, arguments)) or getattr(callee, "id", None) in self._inner:

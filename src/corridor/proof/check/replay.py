@@ -10,22 +10,26 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any, NoReturn, cast
 
 from corridor.app import App
-from corridor.events import Event, name_in
+from corridor.events import SAGA_UNDOING, Event, name_in
+from corridor.kernel import sagas
 from corridor.kernel.drive import drive
 from corridor.kernel.execution import Execution, Services
 from corridor.kernel.fibers import Fiber
-from corridor.kernel.history import SCOPES, Record
+from corridor.kernel.history import SCOPES, History, Record
 from corridor.kernel.peers import Peers
 from corridor.kernel.scope import Effect
 from corridor.proof.check.findings import Replay
 from corridor.store.chain import first_fault
 from corridor.store.protocol import Appended, EventRow, RunRow, Store
+from corridor.tools.declared import Declared
 
 PATIENCE = 60.0  # for code between effects that never comes back
-_INERT = SCOPES | {"ask", "sleep", "now", "note"}  # these touch nothing but the journal
+_INERT = SCOPES | {"ask", "sleep", "now", "note", "patch"}  # these touch nothing but the journal
+_RESTING = ("write", "read", "receive")  # one that has begun compares itself with its record, and then rests
 
 
 async def replays(app: App, store: Store) -> AsyncIterator[Replay]:
@@ -47,6 +51,15 @@ async def _replay(app: App, row: RunRow, events: list[EventRow]) -> Replay:
         await drive(rehearsal, app.runtime.registry.program(row.flow))
     finally:
         alarm.cancel()
+    patches = {event.name.removeprefix("patch:"): True for event in rehearsal.history.patches}
+    patches |= {
+        event.name.removeprefix("patch:"): False for event in rehearsal.history.patches if not event.data["value"]
+    }
+    return replace(_verdict(row, rehearsal), patches=patches)
+
+
+def _verdict(row: RunRow, rehearsal: _Rehearsal) -> Replay:
+    run = row.id, row.tenant, row.flow
     status, reason = rehearsal.halted.result()
     if status == "blocked":
         return Replay(*run, "blocked", reason.partition(". Nothing was lost")[0])
@@ -62,11 +75,13 @@ class _Rehearsal(Execution):
 
     def __init__(self, app: App, row: RunRow, events: list[EventRow]) -> None:
         at = events[-1].at / 1e6
-        services = Services(lambda: at, app.runtime.services.deps, None, app.runtime.services.context_type)
+        real = app.runtime.services
+        services = Services(lambda: at, real.deps, None, real.context_type, stand_in=self._without_body)
+        services.undo_sagas, services.write_tools = real.undo_sagas, real.write_tools
         super().__init__(cast(Store, _Scratch(self)), row, events, services, [], Peers())
         self.observer = self
-        self._pending = _unfinished(self.history.root)
-        self._writes: dict[object, Effect] = {}
+        self._pending = _awaited(self.history)
+        self._resting: dict[object, Effect] = {}
 
     def unvisited(self) -> bool:
         return bool(self._pending)
@@ -82,8 +97,9 @@ class _Rehearsal(Execution):
 
     def effect(self, effect: Effect) -> AbstractContextManager[None]:
         self._pending.discard(effect.path)
-        if effect.kind == "write" and effect.record is not None:
-            self._writes[asyncio.current_task()] = effect  # it compares itself with its record, and then rests
+        self._resting.pop(asyncio.current_task(), None)
+        if effect.kind in _RESTING and effect.record is not None:
+            self._resting[asyncio.current_task()] = effect
         elif effect.kind not in _INERT:
             self.stop(f"the {effect.kind} {name_in(effect.path)!r} is not recorded, and would have to run first")
         return contextlib.nullcontext()
@@ -95,8 +111,19 @@ class _Rehearsal(Execution):
     async def wait_while_cut(self, fiber: Fiber, path: str) -> None:
         await self.rest()  # so no gate runs
 
-    async def rest(self) -> NoReturn:
-        effect = self._writes[asyncio.current_task()]
+    async def linger(self, fiber: Fiber, path: str, seconds: float) -> None:
+        await self.wait(fiber, path, None)  # the clock stands still, so no wait is short
+
+    def _without_body(self, original: Any) -> Any:
+        """A read that waits for its rate, or for a `RetryAfter`, has begun. It must not go on to its code."""
+        if not isinstance(original, Declared) or original.write:
+            return original
+        return replace(original, function=self.rest, takes_call=False, secrets=(), rate=None, timeout=PATIENCE * 2)
+
+    async def rest(self, /, *args: object, **kwargs: object) -> NoReturn:
+        effect = self._resting.get(asyncio.current_task())
+        if effect is None:
+            self.stop("it would have to use the store first")
         while True:
             await self.wait(effect.scope.fiber, effect.path, None)
 
@@ -106,6 +133,8 @@ class _Scratch:
 
     def __init__(self, rehearsal: _Rehearsal) -> None:
         self._rehearsal = rehearsal
+        self.sql = self
+        self.read = self.transact = rehearsal.rest
 
     def append(self, run: RunRow, events: object, changes: object, done: Callable[[Appended], None]) -> None:
         asyncio.get_running_loop().call_soon(done, ())
@@ -117,9 +146,15 @@ class _Scratch:
         self._rehearsal.stop("it would have to use the store first")
 
 
+def _awaited(history: History) -> set[str]:
+    """The paths of the writes and waits that the run must reach again. Code that is being undone reaches none."""
+    undos = (undo for saga in history.sagas for write in sagas.writes_of(saga) for undo in write.children)
+    code = set() if history.held_ending else _unfinished(history.root)
+    return code.union(*map(_unfinished, undos))
+
+
 def _unfinished(record: Record) -> set[str]:
-    """The paths of the writes and waits that the code must reach again."""
-    if record.outcome is not None or record.superseded:
+    if record.outcome is not None or record.superseded or record.marked(SAGA_UNDOING):
         return set()
-    own = {record.path} if record.kind in ("write", "ask", "sleep") else set()
+    own = {record.path} if record.kind in (*_RESTING, "ask", "sleep") else set()
     return own.union(*map(_unfinished, record.children))

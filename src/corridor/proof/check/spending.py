@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from corridor.agent.agent import DEFAULT_STEPS, Agent
 from corridor.flows.flow import Flow
+from corridor.flows.saga import Saga
 from corridor.flows.structure import Edge
 from corridor.models.base import Model
 from corridor.proof.check.findings import Ceiling
@@ -62,7 +63,7 @@ class _Bound:
         if isinstance(unit, Agent) and not budgeted:
             most = DEFAULT_STEPS * unit.limits.calls_per_turn
             return [(callee, DEFAULT_STEPS if isinstance(callee, Model) else most) for callee in callees]
-        if not isinstance(unit, Sequential | Concurrent | Council | Handoff | Swarm | Graph):
+        if not isinstance(unit, Saga | Sequential | Concurrent | Council | Handoff | Swarm | Graph):
             return [(callee, math.inf) for callee in callees]
         calls: list[tuple[Unit, float]] = []
         visits = _visits(self._survey, unit)

@@ -35,6 +35,9 @@ class Survey:
         for root in app.runtime.registry.roots:
             for unit, path in self.reach(root).items():
                 self.paths[unit] = min(self.paths.get(unit, path), path, key=len)
+        for unit, path in list(self.paths.items()):  # no flow calls an undo, so it is in no flow's reach
+            if isinstance(unit, Tool) and (undo := undo_of(unit)):
+                self.paths.setdefault(undo, (*path, undo.name))
         self.flows = [unit for unit in self.paths if isinstance(unit, Flow)]
         self.tools = [unit for unit in self.paths if isinstance(unit, Tool)]
         self.servers = [unit for unit in self.paths if isinstance(unit, McpServer)]
@@ -129,6 +132,11 @@ def _own_place(unit: Unit) -> Place | None:
     function = getattr(unit, "function", None) if isinstance(unit, Flow | Tool | Model | McpServer) else unit
     place = source.place_of(function) if function else None
     return None if place is None or source.is_ours(place.file) else place
+
+
+def undo_of(tool: Tool[Any, Any]) -> Tool[Any, Any] | None:
+    undo = tool.write.undo.tool if tool.write and tool.write.undo else None
+    return undo if isinstance(undo, Tool) else None
 
 
 def units_of(node: Node) -> list[Unit]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from corridor.flows.flow import Flow
+from corridor.flows.saga import Saga
 from corridor.proof.check.findings import Access, Finding, Way, finding
 from corridor.proof.check.reading import Unit
-from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
+from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of, undo_of
 from corridor.proof.check.turns import gates_of, shadows_of, turns_of
 from corridor.shapes.graph import Graph
 from corridor.tools.declare import Tool
 from corridor.tools.declared import WriteRules
-from corridor.tools.describing import policy_of
+from corridor.tools.describing import policy_of, rate_of
 from corridor.tools.gates import After, allow_all, ask_always
 from corridor.tools.mcp import McpServer, McpWrite
 from corridor.values.money import Amounts
@@ -56,10 +58,17 @@ def access(survey: Survey) -> Iterator[Access]:
         ways, key, turns = _ways(survey, unit), tuple(rules.key or ()), turns_of(name, writes)
         amounts = unit.parameters.amounts if isinstance(unit, Tool) else Amounts({})
         policy = tuple(policy_of(gates_of(rules), shadows_of(rules), amounts))
-        yield Access(name, "write", gates, _recovery(rules), _secrets(unit), ways, key, rules.repeatable, turns, policy)
+        found = Access(
+            name, "write", gates, _recovery(rules), _secrets(unit), ways, key, rules.repeatable, turns, policy
+        )
+        if isinstance(unit, Tool):
+            undo, undoes = undo_of(unit), tuple(tool.name for tool in survey.tools if undo_of(tool) is unit)
+            found = replace(found, undo=undo.name if undo else None, undoes=undoes, rate=_rate(unit))
+        yield found
     reads: list[Tool[Any, Any] | McpServer] = [*(tool for tool in survey.tools if not tool.write), *survey.servers]
-    for unit in filter(_secrets, reads):
-        yield Access(unit.name, "read", (), "", _secrets(unit), _ways(survey, unit))
+    for unit in reads:
+        if _secrets(unit) or _rate(unit):
+            yield Access(unit.name, "read", (), "", _secrets(unit), _ways(survey, unit), rate=_rate(unit))
 
 
 def declared_writes(survey: Survey) -> Iterator[tuple[Tool[Any, Any] | McpServer, str, WriteRules | McpWrite]]:
@@ -80,6 +89,10 @@ def _gate_name(gate: Any) -> str:
 
 def _recovery(rules: WriteRules | McpWrite) -> str:
     return "reconcile" if rules.reconcile else "sending again" if rules.idempotent else "a person"
+
+
+def _rate(unit: Tool[Any, Any] | McpServer) -> str | None:
+    return rate_of(unit.rate) if isinstance(unit, Tool) and unit.rate else None
 
 
 def _secrets(unit: Tool[Any, Any] | McpServer) -> tuple[str, ...]:
@@ -114,7 +127,7 @@ def _is_function(unit: Unit) -> bool:
 def _exposed(survey: Survey, write: Unit) -> Path | None:
     """A path from a run's input or a model's words to `write`, past no stage that has gates or a review."""
     for root in survey.roots:
-        if not (getattr(root, "takes_input", True) or survey.may_use_a_model(root)):
+        if not (_takes_input(root) or survey.may_use_a_model(root)):
             continue
         paths: dict[Unit, Path] = {root: (root.name,)}
         queue: list[Unit] = [root]
@@ -127,6 +140,10 @@ def _exposed(survey: Survey, write: Unit) -> Path | None:
         if write in paths:
             return paths[write]
     return None
+
+
+def _takes_input(flow: AnyFlow) -> bool:
+    return _takes_input(flow.flow) if isinstance(flow, Saga) else getattr(flow, "takes_input", True)
 
 
 def _guards(flow: AnyFlow, write: Unit) -> bool:

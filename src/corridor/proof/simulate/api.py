@@ -17,9 +17,10 @@ from typing import Any
 from corridor.app import App
 from corridor.errors import UsageError
 from corridor.flows.flow import Flow
+from corridor.flows.saga import Saga
 from corridor.kernel.budget import Budget
 from corridor.models.base import Model
-from corridor.proof.check.survey import Survey
+from corridor.proof.check.survey import Survey, undo_of
 from corridor.proof.simulate.isolation import isolated
 from corridor.proof.simulate.process import scratch_database
 from corridor.proof.simulate.racing import judge_race
@@ -49,6 +50,7 @@ def simulate(
     invariants: Sequence[Callable[[Aftermath], Any]] = (),
     model: Model | None = None,
     fakes: Mapping[str, Callable[..., Any]] | None = None,
+    events: Mapping[str, Any] | None = None,
     real_writes: bool = False,
     allow_network: bool | Sequence[str] = False,
     seed: int = 0,
@@ -68,6 +70,7 @@ def simulate(
         invariants: Functions of the `Aftermath` of each schedule. They assert, or return whether they hold.
         model: Answers in place of every model. By default, hosted and embedded ones get a stand-in.
         fakes: Functions to call in place of tools, by the tool's name.
+        events: The values of outside events, by name; or functions of the key. By default, made from `returns=`.
         real_writes: Run write tools for real with no world, against the app's own `deps`, hundreds of times.
             Only this lets a write reach an MCP server.
         allow_network: Hosts that may be connected to, or True for all.
@@ -95,6 +98,7 @@ def simulate(
         real_writes,
         seed,
         start,
+        {} if events is None else events,
     )
     _check(setup, allow_network, mixtures)
     work = functools.partial(_simulate, setup, None if schedule is None else parse(schedule), mixtures, allow_network)
@@ -116,6 +120,8 @@ def _check(setup: Setup, allow_network: object, mixtures: int) -> None:
     check_world(setup.world, setup.state)
     if not isinstance(setup.fakes, Mapping):
         raise UsageError(f"fakes must be a dict from tools' names to functions; got {setup.fakes!r}")
+    if not isinstance(setup.events, Mapping):
+        raise UsageError(f"events must be a dict from events' names to their values; got {setup.events!r}")
     if setup.model is not None and not isinstance(setup.model, Model):
         raise UsageError(f"model must be a Model, such as a ScriptedModel; got {setup.model!r}")
     if not isinstance(setup.real_writes, bool):
@@ -209,7 +215,10 @@ def _notes(outcomes: list[Outcome], refused: list[str]) -> list[str]:
 
 def _gaps(setup: Setup, outcomes: list[Outcome]) -> list[str]:
     """What this simulation could not show."""
-    reached = Survey(setup.app).reach(setup.app.runtime.registry.flow(setup.flow))
+    survey = Survey(setup.app)
+    reached = list(survey.reach(setup.app.runtime.registry.flow(setup.flow)))
+    in_sagas = [unit for saga in reached if isinstance(saga, Saga) for unit in survey.reach(saga)]
+    reached += [undo for unit in in_sagas if isinstance(unit, Tool) and (undo := undo_of(unit))]
     writes = {unit.name: unit.write for unit in reached if isinstance(unit, Tool) and unit.write}
     written = sorted({name for outcome in outcomes for name in outcome.written})
     gaps = [f"no schedule reached the write {name}" for name in writes if name not in written]

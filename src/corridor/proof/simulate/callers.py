@@ -10,10 +10,12 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import NotFound
+from corridor.events import RUN_CANCEL_REQUESTED
 from corridor.kernel.budget import Budget, limits_of
 from corridor.proof.simulate.process import Process
 from corridor.proof.simulate.stage import Stage
 from corridor.runtime.results import Result
+from corridor.values.packing import dumps
 
 STARTER = "simulated starter"
 MAX_RETRIES = 2
@@ -21,6 +23,13 @@ RETRIED_AFTER = 3600.0  # a person has to notice first
 # For a run whose author set no such limit.
 _SECONDS = 3600.0
 _STEPS = 200
+
+
+async def send_cancel(app: App, id: str, tenant: str) -> None:
+    """Only the signal. `App.cancel` would go on to undo the run's sagas, in a process where nothing can go wrong."""
+    with contextlib.suppress(NotFound):  # its first commit has not ended
+        row = await app.runtime.find(id, tenant)
+        await app.runtime.store.signal(row.number, RUN_CANCEL_REQUESTED, "", dumps({"by": "simulation"}))
 
 
 class Caller:
@@ -49,11 +58,7 @@ class Caller:
             self._rivals.append(rival.start(self._run(rival.app)))
 
     def cancel_from(self, process: Process) -> None:
-        async def cancel() -> None:
-            with contextlib.suppress(NotFound):  # its first commit has not ended
-                await process.app.cancel(self.id, tenant=self._tenant, by="simulation")
-
-        self._cancelling.append(process.start(cancel()))
+        self._cancelling.append(process.start(send_cancel(process.app, self.id, self._tenant)))
 
     async def advance(self) -> None:
         """Carry the run on until it waits, or ends for good."""
@@ -104,6 +109,8 @@ class Caller:
     def _is_worth_retrying(self, result: Result[Any]) -> bool:
         if result.status == "gave_up":
             return not self.retries and self._more_budget(result) is not None
+        if self.retries and result.report.undone:  # once shows that resuming undoes nothing again
+            return False
         return result.status == "failed" and any(fault.kind != "twins" for fault in self._stage.dealer.fired)
 
     def _first_budget(self) -> Budget | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -27,6 +28,7 @@ class Use(NamedTuple):
     limit: Decimal
     at: float
     approved: bool
+    freed_at: float  # by an undo
 
 
 async def uses_in(stage: Stage, app: App, tenant: str, events: Sequence[Event]) -> list[Use]:
@@ -48,9 +50,8 @@ async def uses_in(stage: Stage, app: App, tenant: str, events: Sequence[Event]) 
             with contextlib.suppress(InvalidValue):
                 claim = cap.claim(tool, tenant, context, args)
                 if claim.amount:
-                    uses.append(
-                        Use(cap, claim, claim.amount, await cap.limit(call, claim), intent.at, delivery.approved)
-                    )
+                    limit, freed_at = await cap.limit(call, claim), delivery.undone_at or math.inf
+                    uses.append(Use(cap, claim, claim.amount, limit, intent.at, delivery.approved, freed_at))
     return uses
 
 
@@ -59,7 +60,7 @@ def passed_caps(uses: Sequence[Use]) -> Iterator[Breach]:
     for use in unasked:
         since = window_start(use.at, use.cap.window)
         alike = (each for each in unasked if each.cap is use.cap and each.claim.bucket == use.claim.bucket)
-        total = sum((each.amount for each in alike if since < each.at <= use.at), Decimal(0))
+        total = sum((each.amount for each in alike if since < each.at <= use.at < each.freed_at), Decimal(0))
         if total > use.limit:
             show = use.claim.show
             message = f"writes of {show(total)} landed under the cap {use.cap.name!r} of {show(use.limit)}"

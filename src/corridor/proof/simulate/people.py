@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from corridor.app import App
 from corridor.errors import InvalidValue, NotFound
+from corridor.kernel.history import UNDO
 from corridor.proof.simulate.callers import STARTER
 from corridor.proof.simulate.drawing import OTHER_TENANT, Drawer, Seen
 from corridor.proof.simulate.schedule import PEOPLE_FAULTS
@@ -25,6 +27,7 @@ class People:
         self._app = app
         self._tenant = tenant
         self._decided = 0
+        self._troubles: Counter[tuple[str, str]] = Counter()  # with each undo, by run and the path of its write
 
     async def attend(self, requests: list[Request], start_workers: Callable[[], None]) -> bool:
         """Decide one of the open requests. False if nobody could."""
@@ -32,6 +35,8 @@ class People:
         self._decided += 1
         shuffle = stage.dealer.standing("shuffle")
         request = stage.random("people", shuffle.n, self._decided).choice(requests) if shuffle else requests[0]
+        if self._is_hopeless_undo(request):
+            return await self._leave_standing(request)
         if request.kind == "in_doubt":
             return await self._resolve(request)
         await self._intrude(request)
@@ -48,13 +53,32 @@ class People:
         if len(won) > 1 or (won and fault == "expire" and request.expires_at):
             stage.breach("gate_bypassed", "decision", f"a decision on {about} counted, though it came too late")
         stage.verdicts[request.run_id, request.path] = won == [True], as_json(request.args)
+        if won != [True]:
+            stage.turned_down.append((request.run_id, request.path))
         yes = "approves" if request.kind == "approval" else "answers"
         if not won:
             stage.log(f"the request for {about} lapses")
+        elif won[0] and UNDO in request.path and not request.tool:
+            stage.log("a person has the undo tried again")
         elif won[0] and request.needs:
             stage.log(f"{about} is approved by {'; '.join(map(str, request.needs))}")
         else:
             stage.log(f"a person {yes if won[0] else 'rejects'} {about}")
+        return True
+
+    def _is_hopeless_undo(self, request: Request) -> bool:
+        """Whether it has now gone wrong more often than the schedule's faults explain, even when tried again."""
+        write, is_undo, _ = request.path.partition(UNDO)
+        if not is_undo or (request.tool and request.kind == "approval"):
+            return False
+        self._troubles[request.run_id, write] += 1
+        return self._troubles[request.run_id, write] > 1 + len(self._stage.dealer.fired)
+
+    async def _leave_standing(self, request: Request) -> bool:
+        self._stage.log("a person gives up on the undo")
+        if request.kind == "in_doubt":  # to say that it did not happen would only have it sent again
+            return False
+        await self._say(False, request)
         return True
 
     async def _approve(self, request: Request) -> str:

@@ -12,12 +12,16 @@ from corridor.runtime.results import Result
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """A write that reached the world, or its fake. `approved` says that a person let it through."""
+    """A write that reached the world, or its fake. `approved` says that a person let it through.
+
+    `undone` says that a saga has undone it since. The undo is a write of its own.
+    """
 
     tool: str
     args: dict[str, Any]
     result: Any
     approved: bool
+    undone: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 from corridor.errors import UsageError
 
-READ_FAULTS = ("fail", "hang")
-WRITE_FAULTS = ("fail", "drop", "lose", "stall", "late", "slow", "orphan", "overdue")
+READ_FAULTS = ("fail", "hang", "busy")
+WRITE_FAULTS = ("fail", "drop", "lose", "stall", "late", "slow", "orphan", "overdue", "busy")
 INTERRUPTIONS = ("cancel", "spent")
 MODEL_FAULTS = ("model-fail", "model-hang")
 PEOPLE_FAULTS = ("reject", "expire", "race")
+EVENT_FAULTS = ("event-early", "event-late", "event-twice", "event-wrong", "event-other", "event-never", "event-cancel")
 
 _MEANINGS = {
     "crash-before": "the process dies just before its commit {n}",
@@ -28,6 +29,14 @@ _MEANINGS = {
     "slow": "call {n} to {tool} loses its connection at once, and takes effect just within its timeout",
     "orphan": "the process dies as it sends call {n} to {tool}, which takes effect just within its timeout",
     "overdue": "call {n} to {tool} loses its connection at once, and takes effect after its timeout",
+    "busy": "call {n} to {tool} raises RetryAfter",
+    "event-early": "event {n} named {tool} comes before the run waits for it",
+    "event-late": "event {n} named {tool} comes just after its timeout, or after 20 days",
+    "event-twice": "event {n} named {tool} is sent twice, with one id",
+    "event-wrong": "event {n} named {tool} comes first with a value of the wrong type",
+    "event-other": "event {n} named {tool} has another value of its type",
+    "event-never": "event {n} named {tool} never comes",
+    "event-cancel": "the run is cancelled as it waits for event {n} named {tool}",
     "blind": "the reconcile function of {tool} cannot reach the other system",
     "model-fail": "model call {n} fails",
     "model-hang": "model call {n} hangs for ten minutes, and then fails",
@@ -41,7 +50,7 @@ _MEANINGS = {
     "twins": "{n} runs with the same input start at once",
     "shuffle": "branches and calls take other times (variant {n})",
 }
-_FORM = re.compile(r"([a-z-]+)(?::([\w-]+))?(?:@([0-9]{1,9}))?")
+_FORM = re.compile(r"([a-z-]+)(?::([\w.-]+))?(?:@([0-9]{1,9}))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +105,16 @@ class Dealer:
         self.fired: dict[Fault, None] = {}
         self.possible: list[Fault] = []
 
-    def deal(self, kinds: tuple[str, ...], tool: str = "", *, on_request: tuple[str, ...] = ()) -> str | None:
+    def deal(
+        self, kinds: tuple[str, ...], tool: str = "", *, on_request: tuple[str, ...] = (), only: tuple[str, ...] = ()
+    ) -> str | None:
         """The kind of fault that is due at the next place where one of `kinds` could strike.
 
         Those `on_request` are not offered to the search, and strike only if a user's schedule names them.
+        With `only`, the others cannot strike at this place.
         """
         n = self._counts[kinds, tool] = self._counts.get((kinds, tool), 0) + 1
-        here = [Fault(kind, tool, n) for kind in kinds]
+        here = [Fault(kind, tool, n) for kind in only or kinds]
         self.possible += [fault for fault in here if fault.kind not in on_request]
         for fault in here:
             if fault in self._schedule:

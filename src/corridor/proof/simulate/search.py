@@ -61,6 +61,7 @@ class Search:
         for fault in singles:
             if fault.kind == "fail":
                 self._fail_after_fallback(fault, calm)
+        self._interrupt_the_undoing()
         for runs in self._crowds(calm, has_world):
             self.attempt((Fault("twins", n=runs),))
         has_model = any(fault.kind == "model-fail" for fault in calm.possible)
@@ -91,6 +92,18 @@ class Search:
         for later in outcome.possible[outcome.possible.index(first) + 1 :] if outcome.written else ():
             if later.kind in _FAILURES:
                 self._follow((first, later))
+
+    def _interrupt_the_undoing(self) -> None:
+        """Take the failure, and the cancel, that leave most to undo. Strike the run at each commit of that undoing."""
+        undoing = [outcome for outcome in self.outcomes if len(outcome.schedule) == 1 and outcome.while_undoing]
+        cancelled = [outcome for outcome in undoing if outcome.status == "cancelled"]
+        failed = [outcome for outcome in undoing if outcome.status != "cancelled"]
+        for outcomes, kinds in ((failed, (*_CRASHES, "cancel")), (cancelled, _CRASHES)):
+            if not outcomes:
+                continue
+            base = max(outcomes, key=_undos_sent)
+            for fault in [each for each in base.while_undoing if each.kind in kinds][:MAX_SINGLES]:
+                self._follow((*base.schedule, fault))
 
     def _follow(self, schedule: Schedule) -> None:
         """Try a schedule. If it leads somewhere new, such as to another write, try the faults there as well."""
@@ -157,6 +170,10 @@ def finding(breach: Breach, outcome: Outcome, seed: int) -> Finding:
 
 def _size(outcome: Outcome) -> tuple[int, int]:
     return len(outcome.schedule), len(outcome.trace)
+
+
+def _undos_sent(outcome: Outcome) -> int:
+    return sum(fault.kind == "lose" for fault in outcome.while_undoing)
 
 
 def _place(fault: Fault) -> tuple[str, str]:

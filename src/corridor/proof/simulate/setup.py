@@ -34,6 +34,7 @@ class Setup:
     real_writes: bool
     seed: int
     start: float
+    events: Mapping[str, Any] = field(default_factory=dict)
     servers: Servers = field(default_factory=Servers)
 
     async def open_world(self, folder: Path, stack: contextlib.AsyncExitStack) -> tuple[App, Any]:

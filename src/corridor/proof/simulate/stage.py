@@ -24,7 +24,7 @@ class Breach:
     message: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Delivery:
     """One call that reached a write. `landed` is None if its code was cut short, and nothing shows what it did."""
 
@@ -38,6 +38,10 @@ class Delivery:
     answered: bool = False
     absorbed: bool = False  # a repeat that the other system dropped
     approved: bool = False  # by a person
+    changed: bool | None = None  # the user's `state`, if that can be told
+    error: str = ""  # what its own code raised
+    is_undo: bool = False
+    undone_at: float | None = None
 
 
 class Stage:
@@ -51,6 +55,9 @@ class Stage:
         self.in_flight: list[str] = []  # the keys of writes that may yet land
         # Of people, by run and path: whether they approved, and what.
         self.verdicts: dict[tuple[str, str], tuple[bool, Json]] = {}
+        self.turned_down: list[
+            tuple[str, str]
+        ] = []  # requests that the schedule had rejected or lapse, by run and path
         self.endless = ""  # why the run will never end
         self.model_calls = 0
         self.breaches: list[Breach] = []

@@ -22,9 +22,11 @@ from corridor.tools.binding import Bound
 from corridor.tools.call import Call
 from corridor.tools.declare import Tool
 from corridor.tools.mcp.schema import RemoteParameters
+from corridor.tools.rates import RetryAfter
 from corridor.values.packing import as_json, as_text
 
 _UNSEEN: Any = object()
+_BUSY_FOR = 30.0
 _LANDS_AFTER = {"slow": 0.95, "orphan": 0.95, "overdue": 2.0}  # times the tool's timeout
 
 
@@ -107,13 +109,26 @@ class Double:
         return await call_off_loop(self._original.function, *([call] if self._original.takes_call else []), **args)
 
     async def _read(self, call: Call, /, **args: Any) -> Any:
-        fault = self._stage.dealer.deal(READ_FAULTS, self._name)
+        fault = self._stage.dealer.deal(READ_FAULTS, self._name, on_request=self._unlikely)
         await self._travel(fault == "hang")
+        if fault == "busy":
+            self._put_off(args)
         if fault:
             self._stage.log(f"{spell_call(self._name, args)} fails")
             raise ConnectionError("the connection dropped (simulated)")
         self._stage.log(spell_call(self._name, args))
         return await self._own_code(call, args)
+
+    @property
+    def _unlikely(self) -> tuple[str, ...]:
+        """The faults that this tool's declaration rules out."""
+        # A tool that recovers by reconcile alone promises, with its timeout, that nothing lands later than that.
+        overdue = ("overdue",) if self._trusts_timeout else ()
+        return overdue if self._original.rate else (*overdue, "busy")
+
+    def _put_off(self, args: dict[str, Any]) -> NoReturn:
+        self._stage.log(f"{spell_call(self._name, args)} is told to try again in {_BUSY_FOR:g} seconds")
+        raise RetryAfter(_BUSY_FOR, "it is busy (simulated)")
 
     async def _travel(self, too_long: bool) -> None:
         timeout = self._original.timeout
@@ -121,14 +136,15 @@ class Double:
 
     async def _write(self, call: Call, /, **args: Any) -> Any:
         stage, spelled = self._stage, spell_call(self._name, args)
-        # A tool that recovers by reconcile alone promises, with its timeout, that nothing lands later than that.
-        fault = stage.dealer.deal(WRITE_FAULTS, self._name, on_request=("overdue",) if self._trusts_timeout else ())
+        fault = stage.dealer.deal(WRITE_FAULTS, self._name, on_request=self._unlikely)
         delivery = Delivery(self._name, call.key, args, spelled, call.run_id)
         stage.in_flight.append(call.key)
         if fault and fault in _LANDS_AFTER:
             self._lose_sight_of(call, delivery, fault)
         try:
             await self._travel(fault == "late")
+            if fault == "busy":
+                self._put_off(args)
             if fault in ("fail", "drop"):
                 stage.log(f"{spelled} {'is refused' if fault == 'fail' else 'is lost on its way'}")
                 raise ToolError("it was refused (simulated)") if fault == "fail" else ConnectionError("simulated")
@@ -176,8 +192,8 @@ class Double:
                 delivery.result = invent(self._original, delivery.args, stage)
             delivery.answered = True
             return delivery.result
-        except ToolError:
-            refused = True
+        except Exception as error:
+            refused, delivery.error = isinstance(error, ToolError), describe(error)
             raise
         finally:
             self._judge(delivery, first, refused, self._watch.leave(entry))
@@ -205,6 +221,7 @@ class Double:
 
     def _judge(self, delivery: Delivery, first: Delivery | None, refused: bool, changed: bool | None) -> None:
         stage, name = self._stage, self._name
+        delivery.changed = changed
         delivery.landed = True if delivery.answered or changed else False if refused else changed
         how = {True: "takes effect", False: "does nothing", None: "is cut short"}[delivery.landed]
         if refused and changed:

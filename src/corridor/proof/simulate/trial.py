@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corridor.events import RUN_FAILED
+from corridor.events import RUN_FAILED, SAGA_UNDOING, Event
 from corridor.kernel.branches import Branches
 from corridor.models.base import Model
 from corridor.proof.simulate import caps
@@ -24,10 +24,13 @@ from corridor.proof.simulate.people import People
 from corridor.proof.simulate.process import Process, current
 from corridor.proof.simulate.promises import Judge
 from corridor.proof.simulate.replay import ADVICE, GAPS, divergence
+from corridor.proof.simulate.sagas import SagaJudge
 from corridor.proof.simulate.schedule import INTERRUPTIONS, Fault, Schedule
+from corridor.proof.simulate.senders import Senders
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach, Delivery, Stage
 from corridor.proof.simulate.tools import Double, Watch, is_real
+from corridor.store.protocol import ENDED, RunRow
 from corridor.threads import call_off_loop
 from corridor.tools.mcp import McpServer
 
@@ -53,6 +56,7 @@ class Outcome:
     retried: bool
     unasked: list[Delivery]  # the writes that landed with no person's approval
     runs_to_fill: dict[str, int]  # each cap that it used
+    while_undoing: list[Fault]  # those of `possible` from when a saga began to be undone
 
 
 def run_trial(
@@ -112,6 +116,7 @@ class _Trial:
         ids = [self._id, *(f"{self._id}-{number + 1}" for number in range(1, twins.n if twins else 1))]
         self._callers = [Caller(stage, id, self._tenant, self._spawn) for id in ids]
         self._commits = 0
+        self._undoing_from: int | None = None
         self._runs_to_fill: dict[str, int] = {}
         self._status, self._reason = "running", ""
 
@@ -121,7 +126,8 @@ class _Trial:
         fired, possible = tuple(stage.dealer.fired), stage.dealer.possible
         real = [name for name in written if is_real(stage.tools[name], self._setup)]
         retried = any(caller.retries for caller in self._callers)
-        unasked = [d for d in stage.deliveries if d.landed and not (d.absorbed or d.approved)]
+        standing = [d for d in stage.deliveries if d.landed and not (d.absorbed or d.is_undo or d.undone_at)]
+        unasked = [delivery for delivery in standing if not delivery.approved]
         return Outcome(
             fired,
             self._status,
@@ -135,6 +141,7 @@ class _Trial:
             retried,
             unasked,
             self._runs_to_fill,
+            [] if self._undoing_from is None else possible[self._undoing_from :],
         )
 
     async def play(self, in_turn: bool) -> None:
@@ -144,6 +151,7 @@ class _Trial:
             self._original, stage.world = await self._setup.open_world(self._folder, stack)
             self._watch = Watch(stage)
             self._client = self._spawn(mortal=False)  # from which people decide, and the runs are judged
+            self._senders = Senders(stage, self._client)
             try:
                 groups = [[caller] for caller in self._callers] if in_turn else [self._callers]
                 for callers in groups:
@@ -193,13 +201,20 @@ class _Trial:
             deps=stage.world,
             secrets=self._secret,
             life_of=lambda owner: self._processes[owner.partition(":")[0]].life,
-            listeners=[],
+            listeners=[self._hear],
             observe=lambda _: None,
             stand_in=self._double,
+            before_receive=self._senders.expect if mortal else None,
         )
         random.seed(stage.random(name).random())
         self._processes[name] = Process(name, self._original, services, self._db, self if mortal else None)
         return self._processes[name]
+
+    def _hear(self, row: RunRow, event: Event) -> None:
+        if event.type == SAGA_UNDOING:
+            self._stage.log("a saga has stopped short, and is to be undone")
+            if self._undoing_from is None:
+                self._undoing_from = len(self._stage.dealer.possible)
 
     def commit_takes(self) -> float:
         """A commit is held up for as long as it takes an interruption to arrive in the middle of it."""
@@ -258,15 +273,19 @@ class _Trial:
             callers = [caller for caller in callers if caller.is_waiting]
             if stage.endless or not callers:
                 return
+            if await self._senders.send_due():
+                continue
             if requests := await client.approvals(tenant=self._tenant):
                 if not await people.attend(requests, functools.partial(callers[0].start_rivals, 2)):
                     return
                 continue
             rows = [await client.runtime.find(caller.id, self._tenant) for caller in callers]
-            wake_at = min((row.wake_at for row in rows if row.wake_at is not None), default=None)
+            times = [self._senders.next_due, *(row.wake_at for row in rows)]
+            wake_at = min((time for time in times if time is not None), default=None)
             if wake_at is None:
                 break
             await asyncio.sleep(max(wake_at - stage.clock(), 0) + 0.001)
+            await self._senders.send_due()
         left = callers[0].result
         stage.note(f"the run was still waiting when the simulation left it: {left and left.reason}".split(" [req_")[0])
 
@@ -285,6 +304,10 @@ class _Trial:
         failures = (RUN_FAILED.data(event) for event in events if event.type == RUN_FAILED)
         if detail := next((each.get("detail") for each in failures if each["reason"] == self._reason), None):
             self._reason += f" ({detail})"
+        for result in results:
+            sagas = SagaJudge(stage, [e for e in events if e.run_id == result.id], ended=result.status in ENDED)
+            sagas.mark_deliveries()
+            stage.breaches += sagas.breaches()
         for result in results:
             stage.breaches += await Judge(stage, client, self._tenant, result, events).breaches()
         uses = await caps.uses_in(stage, client, self._tenant, events)
