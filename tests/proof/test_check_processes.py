@@ -50,7 +50,7 @@ async def ship_first(run):
 async def either(run):
     if run.id:
         return await run.call(ship)
-    await run.call(charge)
+    return await run.call(charge)
 
 
 @flow

@@ -130,9 +130,8 @@ def test_an_undone_write_that_is_made_again_is_no_duplicate_and_fits_its_cap():
             await run.call(saga, False)
         await run.call(saga, True)
 
-    seen = []
-    simulate(App([twice]), twice, mixtures=0, invariants=[lambda after: seen.append(after.writes)])
-    assert [(w.tool, w.undone) for w in seen[0]] == [("charge", True), ("refund", False), ("charge", False)]
+    writes = aftermath_of(twice, schedule="none").writes
+    assert [(w.tool, w.undone) for w in writes] == [("charge", True), ("refund", False), ("charge", False)]
 
 
 class Packed(BaseModel):
@@ -175,6 +174,7 @@ def test_a_flow_that_receives_gets_its_event(fault, output, phases):
     assert output is None or aftermath.result.output == output
 
 
+@pytest.mark.slow
 def test_the_search_tries_each_fault_of_an_event_and_leaves_no_run_waiting():
     simulation = simulate(App([wait_for_packing]), wait_for_packing, mixtures=20)
     assert len([kind for kind in simulation.faults if kind.startswith("event-")]) == 7
@@ -192,7 +192,7 @@ def test_an_events_value_can_be_given_and_must_fit():
 
 
 def test_rates_and_retry_after_run_on_simulated_time():
-    @tool.read(rate=Rate(1, per=600))
+    @tool.read(rate=Rate(1, per=60))
     async def look(call: Call) -> None:
         call.deps.append(time.time())
 
@@ -208,5 +208,22 @@ def test_rates_and_retry_after_run_on_simulated_time():
             await run.call(each)
 
     times = aftermath_of(paced, world=list, schedule="none").world
-    assert len(times) == 4 and 600 <= times[1] - times[0] < 610 and 7200 <= times[3] - times[2] < 7210
-    assert simulate(App([paced]), paced, world=list, mixtures=0).faults["busy"] >= 3
+    assert len(times) == 4 and 60 <= times[1] - times[0] < 62 and 7200 <= times[3] - times[2] < 7210
+    times = aftermath_of(paced, world=list, schedule="busy:post@1").world
+    assert len(times) == 4 and 30 <= times[2] - times[1] < 32
+
+
+def test_faked_writes_have_ids_of_their_own_for_an_undos_key():
+    @tool.write(gates=[allow_all], key=["result"])
+    async def refund(result: str) -> None: ...
+
+    @tool.write(gates=[allow_all], undo=refund)
+    async def charge(cents: int) -> str: ...
+
+    @flow
+    async def pay(run) -> None:
+        for cents in (1, 2, 3):
+            await run.call(charge, cents)
+
+    writes = aftermath_of(Saga("order", pay), schedule="fail:charge@3").writes
+    assert [write.tool for write in writes] == ["charge", "charge", "refund", "refund"]

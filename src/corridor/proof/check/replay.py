@@ -51,10 +51,10 @@ async def _replay(app: App, row: RunRow, events: list[EventRow]) -> Replay:
         await drive(rehearsal, app.runtime.registry.program(row.flow))
     finally:
         alarm.cancel()
-    patches = {event.name.removeprefix("patch:"): True for event in rehearsal.history.patches}
-    patches |= {
-        event.name.removeprefix("patch:"): False for event in rehearsal.history.patches if not event.data["value"]
-    }
+    patches: dict[str, bool] = {}
+    for event in rehearsal.history.patches:
+        name = event.name.removeprefix("patch:")
+        patches[name] = patches.get(name, True) and event.data["value"]
     return replace(_verdict(row, rehearsal), patches=patches)
 
 

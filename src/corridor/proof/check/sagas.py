@@ -34,9 +34,7 @@ def missing_undos(survey: Survey) -> Iterator[Finding]:
             if write in found:
                 continue
             found.add(write)
-            message = (
-                f"{write.name} has no undo, so it would still stand if {sequel} then stopped the saga {saga.name!r}"
-            )
+            message = f"{write.name} has no undo, so it would stand if {sequel} then stopped the saga {saga.name!r}"
             fix = "give it an undo=; or make it the saga's last step; or, if it only tells someone, set notice=True"
             path = (*survey.paths[saga], *survey.reach(saga)[write][1:])
             yield finding("missing-undo", survey.place(write), message, path, fix)

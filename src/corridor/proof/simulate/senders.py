@@ -1,4 +1,4 @@
-"""The outside systems of a simulation. Each sends the event that a run waits for, unless the schedule says otherwise."""
+"""The outside systems of a simulation. They send what runs wait for, unless the schedule says otherwise."""
 
 from __future__ import annotations
 

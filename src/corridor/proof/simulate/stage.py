@@ -55,9 +55,7 @@ class Stage:
         self.in_flight: list[str] = []  # the keys of writes that may yet land
         # Of people, by run and path: whether they approved, and what.
         self.verdicts: dict[tuple[str, str], tuple[bool, Json]] = {}
-        self.turned_down: list[
-            tuple[str, str]
-        ] = []  # requests that the schedule had rejected or lapse, by run and path
+        self.turned_down: list[tuple[str, str]] = []  # by the schedule: each request's run and path
         self.endless = ""  # why the run will never end
         self.model_calls = 0
         self.breaches: list[Breach] = []

@@ -289,7 +289,9 @@ def invent(tool: Tool[Any, Any], args: dict[str, Any], stage: Stage) -> Any:
     schema = tool.result.adapter.json_schema()
     if not schema or (schema.get("type") == "object" and schema.get("additionalProperties") is True):
         schema = schema if "properties" in schema else {"const": {"id": "simulated", **as_json(args)}}
-    seen = Seen()
+    # Each write gets ids of its own, or an undo that is keyed by them would be taken for a repeat.
+    count = len({delivery.key for delivery in stage.deliveries if delivery.tool == tool.name})
+    seen = Seen([f"simulated_{count} {count}"] if count > 1 and tool.write and tool.write.undo else [])
     for attempt in range(30):
         if attempt == 0:
             seen.add(as_json(args))
