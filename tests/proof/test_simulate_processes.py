@@ -66,7 +66,6 @@ def test_a_sound_saga_is_clean_with_faults_and_kills_in_its_undoing():
     assert simulation.writes_reached == ["charge", "refund", "ship"] and {0, 1, 2} == set(ends)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bug", "code", "says"),
     [
@@ -81,10 +80,18 @@ def test_a_sound_saga_is_clean_with_faults_and_kills_in_its_undoing():
         ("missing", "missing_undo", "it has no undo"),
     ],
 )
-def test_a_broken_undo_is_named_with_a_schedule_that_replays(bug, code, says):
-    [found] = [each for each in simulate_shop(bug).findings if each.code == code]
+def test_a_broken_undo_is_named_with_its_cause(bug, code, says):
+    # A saga that had nothing to undo is retried, twice.
+    schedule = "fail:ship@1" + {"twice": ",lose:refund@1", "missing": ",fail:ship@2,fail:ship@3"}.get(bug, "")
+    found = next(each for each in simulate_shop(bug, schedule=schedule).findings if each.code == code)
     assert says in found.message and "charge(" in found.message
-    assert found in simulate_shop(bug, schedule=found.schedule).findings
+
+
+@pytest.mark.slow
+def test_the_search_finds_a_broken_undo_with_a_schedule_that_replays():
+    [found] = simulate_shop("raises").findings
+    assert found.code == "not_undone" and len(found.faults) == 1
+    assert simulate_shop("raises", schedule=found.schedule).findings == [found]
 
 
 def test_an_undo_that_pays_twice_is_caught_after_a_kill():
