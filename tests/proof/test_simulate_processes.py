@@ -141,6 +141,23 @@ def test_an_undone_write_that_is_made_again_is_no_duplicate_and_fits_its_cap():
     assert [(w.tool, w.undone) for w in writes] == [("charge", True), ("refund", False), ("charge", False)]
 
 
+def test_a_write_that_the_flow_has_undone_itself_is_no_finding():
+    @tool.write(gates=[allow_all])
+    async def refund(order: str) -> None: ...
+
+    @tool.write(gates=[allow_all], undo=refund)
+    async def charge(order: str) -> None: ...
+
+    @flow
+    async def regret(run) -> None:
+        await run.call(charge, "order_7")
+        await run.call(refund, "order_7")
+        await run.receive("packed", 7, returns=int, timeout=60)
+
+    writes = aftermath_of(Saga("order", regret), schedule="event-never:packed@1").writes
+    assert [(write.tool, write.undone) for write in writes] == [("charge", True), ("refund", False)]
+
+
 class Packed(BaseModel):
     status: Literal["packed", "out_of_stock"]
 

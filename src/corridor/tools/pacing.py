@@ -83,6 +83,7 @@ class Pace:
         task, background = asyncio.create_task(quietly()), self._execution.services.background
         background.add(task)
         task.add_done_callback(background.discard)
+        task.add_done_callback(lambda _: work.close())  # it may have been cancelled before it began
 
 
 async def wait_to_read(effect: Effect, tool: Declared[Any]) -> None:

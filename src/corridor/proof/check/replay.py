@@ -77,7 +77,7 @@ class _Rehearsal(Execution):
         at = events[-1].at / 1e6
         real = app.runtime.services
         services = Services(lambda: at, real.deps, None, real.context_type, stand_in=self._without_body)
-        services.undo_sagas, services.write_tools = real.undo_sagas, real.write_tools
+        services.undo_sagas, services.tools = real.undo_sagas, real.tools
         super().__init__(cast(Store, _Scratch(self)), row, events, services, [], Peers())
         self.observer = self
         self._pending = _awaited(self.history)
@@ -115,10 +115,12 @@ class _Rehearsal(Execution):
         await self.wait(fiber, path, None)  # the clock stands still, so no wait is short
 
     def _without_body(self, original: Any) -> Any:
-        """A read that waits for its rate, or for a `RetryAfter`, has begun. It must not go on to its code."""
+        """A read that waits for a person, its rate or a `RetryAfter` must not go on to its gates or its code."""
         if not isinstance(original, Declared) or original.write:
             return original
-        return replace(original, function=self.rest, takes_call=False, secrets=(), rate=None, timeout=PATIENCE * 2)
+        return replace(
+            original, function=self.rest, takes_call=False, secrets=(), read=None, rate=None, timeout=PATIENCE * 2
+        )
 
     async def rest(self, /, *args: object, **kwargs: object) -> NoReturn:
         effect = self._resting.get(asyncio.current_task())

@@ -80,6 +80,8 @@ class SagaJudge:
         undo, made, sent = write.first.data["undo"], self._sent(write), self._undos(write)
         landed = [each for each in sent if each.landed and not each.absorbed]
         call = made[0].call
+        if (ended := sagas.undo_of(write)) and UNDO not in ended.data.get("by", UNDO):
+            return  # the run's own code had made that very undo
         if len(landed) > 1:
             yield Breach(
                 "undone_twice",
