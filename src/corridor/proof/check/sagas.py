@@ -28,12 +28,13 @@ def summaries(survey: Survey) -> Iterator[SagaWrites]:
 
 
 def missing_undos(survey: Survey) -> Iterator[Finding]:
-    following, found = Following(survey), set()
+    following = Following(survey)
+    passed = {undo for _, undo in _pairs(survey)}  # an undo needs none, even where a flow calls it
     for saga in _sagas(survey):
         for write, sequel in following.within(saga).items():
-            if write in found:
+            if write in passed:
                 continue
-            found.add(write)
+            passed.add(write)
             message = f"{write.name} has no undo, so it would stand if {sequel} then stopped the saga {saga.name!r}"
             fix = "give it an undo=; or make it the saga's last step; or, if it only tells someone, set notice=True"
             path = (*survey.paths[saga], *survey.reach(saga)[write][1:])

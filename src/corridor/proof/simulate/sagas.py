@@ -42,10 +42,13 @@ class SagaJudge:
     def breaches(self) -> Iterator[Breach]:
         for saga in self._stopped:
             made = [write for write in sagas.writes_of(saga) if self._was_made(write)]
+            undos = {write.first.data.get("undo") for write in made}
             for write in made:
                 if "undo" in write.first.data:
                     yield from self._undone_once(write)
-                elif not write.first.data.get("notice") and self._was_followed(write, saga):
+                elif name_in(write.path) in undos or write.first.data.get("notice"):
+                    continue
+                elif self._was_followed(write, saga):
                     yield Breach(
                         "missing_undo",
                         name_in(write.path),
