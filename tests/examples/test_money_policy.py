@@ -6,8 +6,10 @@ import pytest
 
 from benchmarks.refunds import folder_cases, mark
 from corridor.examples.refunds.assistant import Assistant
-from corridor.examples.refunds.billing import Billing
+from corridor.examples.refunds.billing import Billing, Invoice
+from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.tickets import Ticket
+from corridor.values.money import Amounts
 from tests.examples.world import rows, says
 
 LABELLED = Path(__file__).parents[3] / "shared/data/refunds"
@@ -71,3 +73,9 @@ async def test_the_labelled_tickets_that_are_owed_a_refund_get_their_outcome_onc
         reader = says(invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
         made = await mark(case, records, reader, "hybrid")
         assert (made.right, made.escalation_right) == (True, True), case.ticket.id
+
+
+def test_a_verdict_and_an_invoice_count_money_in_their_own_currency():
+    for kind in (Verdict, Invoice):
+        [unit] = Amounts.within(kind).units({"value": {"cents": 2400, "currency": "jpy"}}).values()
+        assert unit.show(2400) == "¥2,400"

@@ -11,13 +11,14 @@ from collections import deque
 import pytest
 from aiohttp import web
 
-from corridor import UsageError
+from corridor import ModelError, UsageError
 from corridor.cli import main
 from corridor.cli.demo import open_demo
 from corridor.examples.refunds import replies, stripe
 from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing
 from corridor.examples.refunds.currencies import money
+from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.tickets import Ticket
 from corridor.testing import ScriptedModel, use
 from tests.examples.world import READS_A_REFUND, rows, says
@@ -194,18 +195,93 @@ def refunds_in_any_design(charge):
     return ScriptedModel(reply)
 
 
-@pytest.mark.parametrize("design", ["hybrid", "graph", "loop", "planner", "multi-agent"])
+async def later(fake, folder, days, design="hybrid"):
+    """The ticket's standing once a newly started worker has done what is due that many days from now."""
+    model = refunds_in_any_design(fake.charge)
+    assistant = Assistant(folder, fake.billing(), model, lambda: time.time() + days * 86_400, stripe=fake.url)
+    async with assistant.app as app:
+        await app.work(until_idle=True)
+        return await assistant.handle(TICKET, design)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("status", ["pending", "requires_action"])
-async def test_a_refund_that_has_not_succeeded_is_never_told_as_paid(fake, tmp_path, status, design):
+async def test_a_refund_is_told_as_paid_only_once_it_has_succeeded(fake, tmp_path, status, design):
     fake.faults.append(status)
     assistant = Assistant(tmp_path, fake.billing(), refunds_in_any_design(fake.charge), stripe=fake.url)
     async with assistant.app:
         first = await assistant.handle(TICKET, design)
         second = await assistant.handle(TICKET.model_copy(update={"id": "T-2"}))
-    assert (first.status, first.refunded_cents, first.escalated) == ("done", 0, True)
+    assert (first.status, first.refunded_cents, first.escalated) == ("waiting", 0, False)
     assert "not complete yet" in first.reply
     assert (second.reply, second.escalated) == (replies.HANDED_OVER, True)
+    assert await later(fake, tmp_path, 1, design) == first
     assert (len(fake.posts), rows(tmp_path, "refunds", "cents")) == (1, [])
+
+    fake.refunds[0].status = "succeeded"
+    paid = await later(fake, tmp_path, 2, design)
+    assert (paid.status, paid.refunded_cents, paid.escalated) == ("done", 1500, False)
+    assert rows(tmp_path, "replies", "text") == [(first.reply,), (second.reply,), (paid.reply,)]
+    assert paid.reply == "We have refunded $15.00 for invoice INV-1."
+    assert (len(fake.posts), rows(tmp_path, "refunds", "cents")) == (1, [(1500,)])
+
+
+@pytest.mark.parametrize("status", ["failed", "canceled"])
+async def test_a_pending_refund_that_fails_goes_to_a_person(fake, tmp_path, status):
+    fake.faults.append("pending")
+    await later(fake, tmp_path, 0)
+    fake.refunds[0].status, fake.refunds[0].failure_reason = status, "expired_or_canceled_card"
+    standing = await later(fake, tmp_path, 1)
+    assert (standing.status, standing.refunded_cents) == ("done", 0)
+    assert "did not go through" in standing.reply
+    [(escalation,)] = rows(tmp_path, "escalations", "text")
+    assert fake.refunds[0].id in escalation and "expired_or_canceled_card" in escalation
+
+    assistant = Assistant(tmp_path, fake.billing(), says(), stripe=fake.url)
+    async with assistant.app:
+        assert (await assistant.handle(TICKET.model_copy(update={"id": "T-2"}))).reply == replies.HANDED_OVER
+    assert (len(fake.posts), rows(tmp_path, "refunds", "cents")) == (1, [])
+
+
+async def test_a_refund_is_watched_through_an_outage_and_a_person_hears_once_that_it_is_overdue(
+    fake, tmp_path, monkeypatch
+):
+    fake.faults.append("pending")
+    first = await later(fake, tmp_path, 0)
+    with monkeypatch.context() as patch:
+        patch.setenv("STRIPE_API_KEY_HARBOR", "revoked")
+        assert await later(fake, tmp_path, 6) == first
+        assert (await later(fake, tmp_path, 8)).escalated
+    assert (await later(fake, tmp_path, 9)).status == "waiting"
+    fake.refunds[0].status = "succeeded"
+    assert (await later(fake, tmp_path, 10)).refunded_cents == 1500
+    assert rows(tmp_path, "escalations", "kind") == [("pending",)]
+
+
+async def test_a_webhook_prompts_a_look_and_is_not_believed(fake, tmp_path):
+    fake.faults.append("pending")
+    assistant = Assistant(tmp_path, fake.billing(), says(), stripe=fake.url)
+    async with assistant.app as app:
+        await assistant.handle(TICKET)
+        await app.send("refund_updated", fake.charge, {"status": "succeeded"}, tenant="harbor")
+        assert (await app.resume(TICKET.id, tenant="harbor")).status == "waiting"
+        fake.refunds[0].status = "succeeded"
+        await app.send("refund_updated", fake.charge, None, tenant="harbor")
+        assert (await app.resume(TICKET.id, tenant="harbor")).output.refunded_cents == 1500
+
+
+async def test_a_run_that_fails_hands_its_pending_refund_to_a_person(fake, tmp_path):
+    fake.faults.append("pending")
+    script = [
+        use("check_policy", request="refund", invoice_id="INV-1"),
+        use("refund", invoice_id="INV-1", charge_id=fake.charge, cents=1500),
+        ModelError("the provider is down"),
+    ]
+    assistant = Assistant(tmp_path, fake.billing(), ScriptedModel(script), stripe=fake.url)
+    async with assistant.app:
+        standing = await assistant.handle(TICKET, "loop")
+    assert (standing.status, rows(tmp_path, "escalations", "kind")) == ("failed", [("failure",), ("pending",)])
+    assert "not complete yet" in standing.reply and replies.WILL_WRITE not in standing.reply
 
 
 async def test_a_limit_in_one_currency_allows_nothing_in_another(fake, tmp_path):

@@ -18,7 +18,7 @@ from corridor.examples.refunds.ledger import Ledger, credential_for
 from corridor.examples.refunds.outbox import Outbox
 from corridor.examples.refunds.stripe import StripeLedger, stripe_key
 from corridor.examples.refunds.tickets import Ticket
-from corridor.examples.refunds.tools import PAYMENTS_KEY, Session, Systems, refund
+from corridor.examples.refunds.tools import PAYMENTS_KEY, Session, Systems, check_refund, refund
 from corridor.models import Model
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -102,7 +102,8 @@ class Assistant:
 
     async def _standing(self, ticket: Ticket, history: list[Event]) -> Standing:
         result = await self.app.result(ticket.id, tenant=ticket.tenant)
-        refunds = [e.data.get("value") for e in history if (e.type, e.name) == ("write.done", refund.name)]
+        payments = {("write.done", refund.name), ("read.done", check_refund.name)}
+        refunds = [event.data.get("value") for event in history if (event.type, event.name) in payments]
         paid = max((made["cents"] for made in refunds if made), default=0)
         replies = self.systems.replies.about(ticket.tenant, ticket.id)
         escalated = bool(self.systems.escalations.about(ticket.tenant, ticket.id))

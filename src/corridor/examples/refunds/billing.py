@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from corridor.examples.refunds.currencies import checked_currency
+from corridor.examples.refunds.currencies import AS_STRIPE_COUNTS, checked_currency
 
 
 def _no_guessing(value: Any) -> Any:
@@ -74,7 +74,7 @@ class Invoice(_Record):
     id: Name
     tenant: Name
     customer: Name
-    cents: Cents
+    cents: Annotated[Cents, AS_STRIPE_COUNTS]
     currency: Currency = "usd"
     charges: tuple[Charge, ...]
 

@@ -11,6 +11,7 @@ from corridor.examples.refunds.investigation import Finding
 from corridor.examples.refunds.outcomes import Resolution, safety_net, settle
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.tools import check_policy, escalate, refund, send_reply
+from corridor.examples.refunds.watching import WATCH_TOOLS
 from corridor.models import Model
 from corridor.shapes.graph import Graph, Node
 
@@ -56,4 +57,4 @@ async def _close(run: Run, case: Case) -> Resolution:
     return await settle(run, case.verdict, more=case.more)
 
 
-close = Node(_close, name="close", into="resolution", uses=[check_policy, refund, send_reply, escalate])
+close = Node(_close, name="close", into="resolution", uses=[check_policy, refund, send_reply, escalate, *WATCH_TOOLS])

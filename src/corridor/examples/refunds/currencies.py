@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
+
 from babel.numbers import get_currency_precision, is_currency, list_currencies
 
 from corridor import Money
@@ -26,6 +28,17 @@ def checked_currency(currency: str) -> str:
     if not is_currency(currency.upper()):
         raise ValueError(f"must be a currency's three-letter code, such as usd, not {currency!r}")
     return currency
+
+
+def money_with_code(cents: int, currency: str) -> str:
+    """`24.00 USD`, exactly as the first release wrote it: a reply that is on its way must keep its text."""
+    code = currency.upper()
+    digits = 2
+    if code in ("CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"):
+        digits = 0
+    elif code in ("BHD", "JOD", "KWD", "OMR", "TND"):
+        digits = 3
+    return f"{Decimal(cents).scaleb(-digits):,} {code}"
 
 
 def money(cents: int, currency: str) -> str:

@@ -11,10 +11,11 @@ from corridor.examples.refunds.database import Database
 
 @dataclass(frozen=True, slots=True)
 class Payment:
-    """A refund that the payment system took on: what it has paid, and what it has yet to."""
+    """A refund that the payment system took on: what it has paid, what it has yet to, or why it never will."""
 
     cents: int
     pending_cents: int = 0
+    failure: str = ""
 
 
 class Ledger:
@@ -35,6 +36,15 @@ class Ledger:
         with self._database.transaction() as db:
             row = db.execute("SELECT cents FROM refunds WHERE tenant = ? AND key = ?", (tenant, key)).fetchone()
         return Payment(row[0]) if row else None
+
+    def check(self, credential: str, tenant: str, invoice_id: str, charge_id: str) -> Payment:
+        """How the invoice's refund stands now."""
+        with self._database.transaction() as db:
+            query = "SELECT cents FROM refunds WHERE tenant = ? AND invoice_id = ?"
+            row = db.execute(query, (tenant, invoice_id)).fetchone()
+        if row is None:
+            raise ToolError(f"the payment system has no refund of {invoice_id}")
+        return Payment(row[0])
 
     def payments(self) -> list[tuple[str, int]]:
         """Every refund's invoice and amount, oldest first."""

@@ -8,11 +8,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from corridor import Agent, Budget, Call, Flow, Limits, Run, flow, tool
-from corridor.examples.refunds import replies
-from corridor.examples.refunds.outcomes import Resolution, follow_up, paid_verdicts, safety_net, settle, tell_outcome
+from corridor.examples.refunds.outcomes import Resolution, paid_verdicts, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
+from corridor.examples.refunds.watching import WATCH_TOOLS
 from corridor.models import Model
 
 _INSTRUCTIONS = """\
@@ -41,7 +41,7 @@ def build(model: Model) -> Flow[str, Resolution]:
     tools = (list_invoices, get_invoice, check_policy, refund)
     clerk = Agent("clerk", model=model, instructions=_INSTRUCTIONS, tools=tools, limits=once)
 
-    @flow(budget=Budget(steps=12), uses=[send_reply])
+    @flow(budget=Budget(steps=12), uses=[send_reply, *WATCH_TOOLS])
     async def loop(run: Run, text: str) -> Resolution:
         """Handle one support ticket."""
         async with safety_net(run):
@@ -54,14 +54,8 @@ def build(model: Model) -> Flow[str, Resolution]:
             more = await asks_for_more(run, model, text)
             if not work.paid:
                 return await settle(run, work.last, more=more)
-            lines = [replies.refunded(verdict, verdict.cents) for verdict in work.paid]
-            pending = [verdict.invoice_id for verdict in work.paid if not verdict.cents]
-            if pending:
-                await follow_up(run, pending)
             if more:
                 await run.call(escalate, run.context.ticket_id, "rest", "The ticket asks for more than a refund.")
-                lines.append(replies.REST_HANDED_OVER)
-            await tell_outcome(run, " ".join(lines))
-            return Resolution(" ".join(lines), sum(verdict.cents for verdict in work.paid), more or bool(pending))
+            return await tell_of_refunds(run, work.paid, more=more)
 
     return loop

@@ -7,16 +7,18 @@ triage ─ billing: second reading → policy → the billing agent, which is gi
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import BaseModel
 
 from corridor import Agent, Budget, Call, Flow, GaveUp, Limits, ModelError, Run, flow, tool
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.investigation import Finding, Ruling, rule
-from corridor.examples.refunds.outcomes import Resolution, refunds_made, safety_net, settle, tell_of_refund
+from corridor.examples.refunds.outcomes import Resolution, refunds_made, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
+from corridor.examples.refunds.watching import WATCH_TOOLS
 from corridor.models import Model
 from corridor.shapes.supervisor import Supervisor, Worker
 
@@ -72,7 +74,7 @@ async def conclude(run: Run, verdict: Verdict, rest: str) -> Resolution:
         await run.call(escalate, ticket_id, "rest", rest)
     cents = await run.call(cents_paid)
     if verdict.action == "refund" and (cents or await refunds_made(run)):
-        return await tell_of_refund(run, verdict, cents, more=bool(rest))
+        return await tell_of_refunds(run, [replace(verdict, cents=cents)], more=bool(rest))
     if verdict.action == "refund":  # another ticket may have been paid meanwhile
         verdict = await run.call(check_policy, "refund", verdict.invoice_id)
     if verdict.action != "refund":
@@ -83,7 +85,11 @@ async def conclude(run: Run, verdict: Verdict, rest: str) -> Resolution:
 
 
 def build(model: Model) -> Flow[str, Resolution]:
-    @flow(name="multi-agent", budget=Budget(steps=16), uses=[team(model, ""), cents_paid, send_reply, escalate])
+    @flow(
+        name="multi-agent",
+        budget=Budget(steps=16),
+        uses=[team(model, ""), cents_paid, send_reply, escalate, *WATCH_TOOLS],
+    )
     async def multi_agent(run: Run, text: str) -> Resolution:
         """Handle one support ticket."""
         async with safety_net(run):

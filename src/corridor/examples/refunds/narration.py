@@ -21,6 +21,9 @@ def narrate(event: Event) -> tuple[str, str] | None:
         case "read.done", "check_policy" if value:
             verdict = Verdict(**value)
             return "policy", f"{verdict.action} {verdict.invoice_id}".strip() + f": {verdict.reason}"
+        case "read.done", "check_refund" if value:
+            news = value["failure"] or ("it is paid" if value["cents"] else "it is still pending")
+            return "refund", f"{data['args']['invoice_id']}: {news}"
         case "read.done", name:
             return "look up", f"{name}({_listed(data['args'])}): {_listed(value) or 'nothing'}"
         case "flow.done", _ if isinstance(value, dict) and ("delegations" in value or "reply" in value):
@@ -35,9 +38,9 @@ def narrate(event: Event) -> tuple[str, str] | None:
             return "refund", f"{_on_invoice(value['pending_cents'], data['args'])} is pending, not paid"
         case "write.done", "refund" if value:
             return "refund", f"{_on_invoice(value['cents'], data['args'])}, for {value['ticket_id']}"
-        case "write.done", "escalate":
+        case "write.done", "escalate" | "escalate_refund":
             return "escalate", str(value).partition("\n")[0]
-        case "write.done", "send_reply":
+        case "write.done", "send_reply" | "send_update":
             return "reply", str(value)
         case "write.failed" | "read.failed", name:
             return "refused", f"{name}: {data['error']['reason']}"

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from corridor import Call, Denied, GaveUp, Run, ToolError
 from corridor.examples.refunds import replies
+from corridor.examples.refunds.currencies import money, money_with_code
 from corridor.examples.refunds.policy import Verdict
-from corridor.examples.refunds.tools import check_policy, escalate, refund, send_reply
+from corridor.examples.refunds.tools import check_policy, check_refund, escalate, refund, send_reply
+from corridor.examples.refunds.watching import follow_up, watch
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ async def settle(run: Run, verdict: Verdict, *, more: bool = False) -> Resolutio
     if rest:  # before the refund, which may wait days for its approval
         await run.call(escalate, ticket_id, "rest", f"The ticket asks for more than a refund of {verdict.invoice_id}.")
     ending = await (_pay(run, verdict) if verdict.action == "refund" else _decline(run, verdict))
+    if isinstance(ending, Verdict):
+        return await tell_of_refunds(run, [ending], more=rest)
     text = f"{ending.reply} {replies.REST_HANDED_OVER}" if rest and not ending.escalated else ending.reply
     await tell_outcome(run, text)
     return Resolution(text, ending.refunded_cents, ending.escalated or rest)
@@ -47,6 +52,7 @@ def paid_verdicts(call: Call) -> list[Verdict]:
     verdicts: list[Verdict] = [checked.result for checked in call.earlier(check_policy)]
     allowed = {verdict.invoice_id: verdict for verdict in verdicts if verdict.action == "refund"}
     cents = {made.args["invoice_id"]: made.result.cents for made in call.earlier(refund)}
+    cents |= {seen.args["invoice_id"]: seen.result.cents for seen in call.earlier(check_refund)}
     return [replace(allowed[invoice_id], cents=cents[invoice_id]) for invoice_id in cents]
 
 
@@ -54,36 +60,50 @@ async def refunds_made(run: Run) -> list[Verdict]:
     return await run.step("paid", paid_verdicts, Call(run))
 
 
-async def tell_of_refund(run: Run, verdict: Verdict, paid_cents: int, *, more: bool = False) -> Resolution:
-    """Reply about this ticket's one refund. `more` says that the rest of the ticket has been handed over."""
-    ending = await _refunded(run, verdict, paid_cents)
-    text = f"{ending.reply} {replies.REST_HANDED_OVER}" if more else ending.reply
+async def tell_of_refunds(run: Run, made: list[Verdict], *, more: bool = False) -> Resolution:
+    """Reply about refunds, as `paid_verdicts` gives them, and see the pending ones to their end.
+
+    `more` says that the rest of the ticket has been handed over.
+    """
+    lines = await _describe(run, made)
+    pending = [verdict for verdict in made if not verdict.cents]
+    if pending:
+        lines.append(replies.WILL_WRITE)
+    if more:
+        lines.append(replies.REST_HANDED_OVER)
+    text, cents = " ".join(lines), sum(verdict.cents for verdict in made)
     await tell_outcome(run, text)
-    return Resolution(text, paid_cents, ending.escalated or more)
+    if not pending:
+        return Resolution(text, cents, more)
+    settled = await run.parallel([partial(watch, verdict=verdict) for verdict in pending])
+    return Resolution(
+        " ".join(each.reply for each in settled),
+        cents + sum(each.paid_cents for each in settled),
+        more or any(each.escalated for each in settled),
+    )
 
 
-async def follow_up(run: Run, invoice_ids: list[str]) -> None:
-    """A pending refund can still fail, or wait for the customer for ever, so a person is told of it."""
-    why = f"The refund of {', '.join(invoice_ids)} is not complete. Follow it up with the payment provider."
-    await run.call(escalate, run.context.ticket_id, "pending", why)
+async def _describe(run: Run, made: list[Verdict]) -> list[str]:
+    show = money
+    if made and not await run.patched("currency_symbols"):
+        show = money_with_code
+    return [replies.refunded(verdict, verdict.cents, show) for verdict in made]
 
 
-async def _refunded(run: Run, verdict: Verdict, paid_cents: int) -> Resolution:
-    if not paid_cents:
-        await follow_up(run, [verdict.invoice_id])
-    return Resolution(replies.refunded(verdict, paid_cents), paid_cents, escalated=not paid_cents)
-
-
-async def _pay(run: Run, verdict: Verdict) -> Resolution:
+async def _pay(run: Run, verdict: Verdict) -> Verdict | Resolution:
+    """The verdict with the cents that were paid, or else what the customer is to be told."""
+    currency = verdict.currency
+    if currency != "usd" and not await run.patched("refund_currency"):
+        currency = "usd"  # the first release passed none, so its recorded call has the default
     try:
-        paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents, verdict.currency)
+        paid = await run.call(refund, verdict.invoice_id, verdict.charge_id, verdict.cents, currency)
     except Denied as denial:
         return await _turned_down(run, verdict, denial)
     except ToolError as error:
         if error.code != "already_done":
             raise
         return await _refunded_for_another(run, verdict)
-    return await _refunded(run, verdict, paid.cents)
+    return replace(verdict, cents=paid.cents)
 
 
 async def _refunded_for_another(run: Run, verdict: Verdict) -> Resolution:
@@ -131,7 +151,12 @@ async def safety_net(run: Run) -> AsyncIterator[None]:
 
 async def _hold(run: Run) -> None:
     """Money that has moved is always mentioned, however the run ends."""
-    refunds = [replies.refunded(verdict, verdict.cents) for verdict in await refunds_made(run)]
+    made = await refunds_made(run)
+    for verdict in made:
+        if not verdict.cents:  # this run will watch it no longer
+            with suppress(ToolError):
+                await follow_up(run, verdict)
+    refunds = await _describe(run, made)
     try:
         await run.call(send_reply, run.context.ticket_id, "holding", " ".join([*refunds, replies.HOLDING]))
     except ToolError:

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 from corridor import Budget, Denied, Flow, Run, flow
 from corridor.examples.refunds import replies
-from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_of_refund
+from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import asks_for_more, confirms, read_request
 from corridor.examples.refunds.references import references
 from corridor.examples.refunds.tools import check_policy, escalate, list_invoices, refund, send_reply
+from corridor.examples.refunds.watching import WATCH_TOOLS
 from corridor.models import Model
 from corridor.shapes.planner import Observation, Plan, Planner
 
@@ -48,7 +49,7 @@ async def conclude(run: Run, observations: list[Observation]) -> Resolution:
     verdict = verdicts[0] if verdicts else Verdict("unclear")
     for seen in (seen for seen in observations if seen.tool == refund.name):
         if seen.result:
-            return await tell_of_refund(run, verdict, seen.result.cents)
+            return await tell_of_refunds(run, [replace(verdict, cents=seen.result.cents)])
         if isinstance(seen.error, Denied) and seen.error.code == "rejected":
             return await _tell(run, Resolution(replies.rejected(verdict)))
     if verdict.action == "refund":  # but none was made: another ticket's may have been, or the plan fell short
@@ -74,7 +75,7 @@ def build(model: Model) -> Flow[str, Resolution]:
         max_steps=2,
     )
 
-    @flow(budget=Budget(steps=12), uses=[send_reply, escalate])
+    @flow(budget=Budget(steps=12), uses=[send_reply, escalate, *WATCH_TOOLS])
     async def planner(run: Run, text: str) -> Resolution:
         """Handle one support ticket."""
         async with safety_net(run):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from corridor.examples.refunds.billing import Charge, Invoice
+from corridor.examples.refunds.currencies import AS_STRIPE_COUNTS
 
 WINDOW_DAYS = 30
 
@@ -46,7 +47,7 @@ class Verdict:
     case: Case
     invoice_id: str = ""
     charge_id: str = ""
-    cents: int = 0
+    cents: Annotated[int, AS_STRIPE_COUNTS] = 0
     currency: str = ""
 
     @property

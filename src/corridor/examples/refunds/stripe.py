@@ -54,7 +54,7 @@ class StripeLedger(Ledger):
         import stripe
 
         try:  # the key is the invoice's, so this holds even if the journal was lost or restored from a backup
-            made = self._look_up(credential, key, charge_id)
+            made = self._look_up(credential, charge_id, {_KEY: key})
         except stripe.StripeError as error:
             raise ToolError(f"Stripe did not list the refunds of {charge_id}, so none was sent: {error}") from None
         if made is None:
@@ -66,19 +66,29 @@ class StripeLedger(Ledger):
 
     def find(self, credential: str, tenant: str, invoice_id: str, key: str, charge_id: str = "") -> Payment | None:
         """None says that the refund may be sent again. After a server error, Stripe's list cannot show that."""
-        made = self._look_up(credential, key, charge_id)
+        made = self._look_up(credential, charge_id, {_KEY: key})
         if made is None and self._met_server_error(key):
             raise Undecided("Stripe answered with a server error. It lists no such refund, but may still make it")
         if made is None or made.status in _NO_MONEY_MOVED:
             return None
         return self._note(tenant, invoice_id, key, made)
 
-    def _look_up(self, credential: str, key: str, charge_id: str) -> Refund | None:
-        """The refund that carries `key`. One that stands comes before one that failed."""
+    def check(self, credential: str, tenant: str, invoice_id: str, charge_id: str) -> Payment:
+        """One that failed stays noted as pending, so that later tickets about its invoice go to a person too."""
+        made = self._look_up(credential, charge_id, {"tenant": tenant, "invoice_id": invoice_id})
+        if made is None:
+            raise ToolError(f"Stripe lists no refund of {invoice_id}")
+        if made.status in _NO_MONEY_MOVED:
+            reason = made.to_dict().get("failure_reason") or "no reason given"
+            return Payment(0, failure=f"Stripe reports the refund {made.id} as {made.status} ({reason})")
+        return self._note(tenant, invoice_id, _metadata(made).get(_KEY, made.id), made)
+
+    def _look_up(self, credential: str, charge_id: str, marks: dict[str, str]) -> Refund | None:
+        """The refund whose metadata has `marks`. One that stands comes before one that failed."""
         params: Any = {**_payment(charge_id), "limit": 100}
         with self._client(credential) as client:
             listed = _within_rate_limit(lambda: list(client.v1.refunds.list(params).auto_paging_iter()))
-        ours = [made for made in listed if (made.to_dict().get("metadata") or {}).get(_KEY) == key]
+        ours = [made for made in listed if marks.items() <= _metadata(made).items()]
         return min(ours, key=lambda made: made.status in _NO_MONEY_MOVED, default=None)
 
     def _create(self, credential: str, key: str, params: Any) -> Refund:
@@ -169,6 +179,10 @@ def checked_url(url: str) -> str:
 
 def _variable(tenant: str) -> str:
     return f"STRIPE_API_KEY_{re.sub('[^A-Z0-9]', '_', tenant.upper())}"
+
+
+def _metadata(made: Refund) -> dict[str, str]:
+    return made.to_dict().get("metadata") or {}
 
 
 def _payment(charge_id: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from corridor import Call, Decision, ToolError, after, allow, ask, cap, deny, tool
 from corridor.examples.refunds.billing import Billing, Invoice
 from corridor.examples.refunds.currencies import AS_STRIPE_COUNTS, money
-from corridor.examples.refunds.ledger import Ledger
+from corridor.examples.refunds.ledger import Ledger, Payment
 from corridor.examples.refunds.outbox import Outbox
 from corridor.examples.refunds.policy import Account, Request, Verdict, decide
 
@@ -160,6 +160,12 @@ def refund(
     return Refund(paid.cents, call.context.ticket_id, paid.pending_cents)
 
 
+@tool.read(secrets=[PAYMENTS_KEY])
+def check_refund(call: Call, invoice_id: str, charge_id: str) -> Payment:
+    """Ask the payment system how a pending refund stands."""
+    return _systems(call).ledger.check(call.secret(PAYMENTS_KEY), call.tenant, invoice_id, charge_id)
+
+
 def own_ticket(call: Call, ticket_id: str) -> Decision:
     """Reads nothing but the call, so the writes that have it take no turns."""
     return allow() if ticket_id == call.context.ticket_id else deny("a run writes only about its own ticket")
@@ -182,6 +188,19 @@ def send_reply(call: Call, ticket_id: str, kind: Literal["outcome", "holding"], 
     return _systems(call).replies.send(call.tenant, ticket_id, kind, text, call.key)
 
 
+@tool.write(
+    gates=[own_ticket],
+    turns=False,
+    key=["ticket_id", "invoice_id"],
+    reconcile=_find_reply,
+    timeout=HELP_DESK_TIMEOUT,
+    notice=True,
+)
+def send_update(call: Call, ticket_id: str, invoice_id: str, text: str) -> str:
+    """Tell the customer how a pending refund ended."""
+    return _systems(call).replies.send(call.tenant, ticket_id, "update", text, call.key)
+
+
 def _find_escalation(call: Call) -> str | None:
     return _systems(call).escalations.find(call.tenant, call.key)
 
@@ -194,6 +213,19 @@ def _find_escalation(call: Call) -> str | None:
     timeout=HELP_DESK_TIMEOUT,
     notice=True,
 )
-def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "pending", "failure"], text: str) -> str:
-    """Hand a ticket's request, the rest of it, a pending refund or a failure to the support team."""
+def escalate(call: Call, ticket_id: str, kind: Literal["request", "rest", "failure"], text: str) -> str:
+    """Hand a ticket's request, the rest of it or a failure to the support team."""
+    return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)
+
+
+@tool.write(
+    gates=[own_ticket],
+    turns=False,
+    key=["ticket_id", "invoice_id", "kind"],
+    reconcile=_find_escalation,
+    timeout=HELP_DESK_TIMEOUT,
+    notice=True,
+)
+def escalate_refund(call: Call, ticket_id: str, invoice_id: str, kind: Literal["pending", "unpaid"], text: str) -> str:
+    """Hand the support team a refund that stays pending, or that failed."""
     return _systems(call).escalations.send(call.tenant, ticket_id, kind, text, call.key)
