@@ -676,7 +676,10 @@ def test_ceilings_add_up_and_never_understate():
 def test_every_refund_design_passes_strictly(tmp_path):
     checked = check(Assistant(tmp_path, load_billing(SAMPLES / "billing.json"), MODEL).app)
     assert checked.findings == []
-    [paying] = [access for access in checked.access if access.secrets]
+    with_secrets = {access.tool: access for access in checked.access if access.secrets}
+    assert set(with_secrets) == {"refund", "check_refund"}
+    assert {way.by for way in with_secrets["check_refund"].ways} == {"code"}
+    paying = with_secrets["refund"]
     assert {way.by for way in paying.ways if way.path[0] == "hybrid"} == {"code"}
     assert all(ceiling.steps for ceiling in checked.ceilings)
 
