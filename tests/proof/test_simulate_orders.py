@@ -39,7 +39,9 @@ def test_simulate_is_clean_on_the_orders_example():
     assert "busy" in simulation.faults and "waiting" not in simulation.outcomes
 
 
-@pytest.mark.parametrize("schedule", ["none", "event-never:packing@1", "fail:ship@1,orphan:refund@1"])
+@pytest.mark.parametrize(
+    "schedule", ["none", "event-never:packing@1", "fail:ship@1,orphan:refund@1", "fail:ship@1,fail:refund@1"]
+)
 def test_an_order_is_filled_once_or_wholly_undone(schedule):
     assert simulate_orders(orders, schedule=schedule, invariants=[filled_once_or_wholly_undone]).findings == []
 

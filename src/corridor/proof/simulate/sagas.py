@@ -62,10 +62,11 @@ class SagaJudge:
         return [each for each in self._stage.deliveries if each.key in keys and each.run_id == self._run_id]
 
     def _undos(self, write: Record) -> list[Delivery]:
-        return [delivery for call in _undo_calls(write) for delivery in self._sent(call)]
+        """Tries with one business key have the same deliveries."""
+        return list(dict.fromkeys(delivery for call in _undo_calls(write) for delivery in self._sent(call)))
 
     def _was_made(self, write: Record) -> bool:
-        if write.outcome and write.outcome.type == WRITE_DONE and not sagas.was_made(write):
+        if write.outcome and not sagas.was_made(write):  # what landed under its key was another call's
             return False
         return any(delivery.landed for delivery in self._sent(write))
 
