@@ -14,6 +14,18 @@ if exempt != "*":
     os.environ["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
 ROOT = Path(__file__).parent.parent
 pytest_plugins = ["tests.servers"]
+SLOW_PLACES = {"cli", "examples", "proof", "providers", "records", "release", "scale", "server", "test_docs.py"}
+SLOW_NAMES = {"Child", "kill_everywhere", "subprocess", "postgres", "postgres_url", "temporal", "McpServer"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as slow what starts processes or servers, so that `make quick` has the core and the patterns alone."""
+    for item in items:
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        names = {*item.fixturenames, *item.function.__code__.co_names, parameters.get("store_url")}
+        if names & SLOW_NAMES or SLOW_PLACES.intersection(item.path.parts[len(ROOT.parts) :]):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -12,14 +12,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from corridor.tools.evidence import CLOCK_SKEW
-
 from benchmarks.cluster import payments
 from benchmarks.cluster.count import Fault, Ticket
 from benchmarks.cluster.workers import Worker
 from benchmarks.servers import Postgres, Temporal
 from corridor import App
 from corridor.tools.attempt import START_WINDOW
+from corridor.tools.evidence import CLOCK_SKEW
 
 # A long freeze outlasts the deadline of a write in flight, so a successor sends it while its first sender still lives.
 KINDS = ("sigkill", "sigstop", "postgres_restart", "temporal_restart", "sigkill", "sigstop_long", "sigkill", "sigstop")

@@ -11,7 +11,7 @@ import typer
 from corridor.cli import options, output, wording
 from corridor.cli.output import Styled
 from corridor.cli.target import Target, open_target
-from corridor.cli.tenants import tenant_hint
+from corridor.cli.tenants import require_tenant, tenant_hint
 from corridor.errors import NotFound
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ def schedules(
     every = target.perform(target.app.schedules)
     found = [each for each in every if tenant in (None, each.tenant)]
     if tenant is not None and not found:
+        if not every:
+            target.perform(lambda: require_tenant(target.app.runtime.store.sql, tenant))
         raise NotFound(f"the tenant {tenant!r} has no schedule. {tenant_hint(tenant, {s.tenant for s in every})}")
     if as_json:
         output.print_json(found)

@@ -16,6 +16,7 @@ from corridor.store.protocol import ENDED, EventRow, Fenced, RunRow
 
 POLL = 0.1  # how soon another process's decision or cancellation is seen
 QUICK_POLL = 0.02  # while a run waits for its turn
+ABANDONED_POLL = 0.5
 BLOCKED_POLL = 2.0
 log = logging.getLogger("corridor")
 
@@ -37,7 +38,7 @@ class LocalDispatcher:
         self._jobs: dict[tuple[str, str], Job] = {}
         self._ticker: asyncio.Task[None] | None = None
         self._misfits: set[tuple[str, str]] = set()  # blocked runs that this code has been tried on
-        self._next_blocked_poll = 0.0
+        self._next_blocked_poll = self._next_abandoned_poll = 0.0
         self.nudge = asyncio.Event()
         self.has_default_tenant = False  # once it has been seen in the store
         self.draining = False
@@ -235,15 +236,22 @@ class LocalDispatcher:
         if room <= 0 or self.draining:
             return []
         try:
-            owned = [row for row in await self.store.owned() if (row.tenant, row.id) not in self._jobs]
-            abandoned = [row for row in owned if row.flow in flows and not self.is_held(row)]
-            rows = (abandoned + await self.store.due(flows, room))[:room]
+            rows = (await self._abandoned(flows, now=strict) + await self.store.due(flows, room))[:room]
             return rows + await self.untried_blocked(flows, room - len(rows), now=strict and not self._jobs)
         except StoreError as error:
             if strict:
                 raise
             log.warning("no work could be fetched: %s", error)
             return []
+
+    async def _abandoned(self, flows: list[str], *, now: bool) -> list[RunRow]:
+        loop = asyncio.get_running_loop()
+        if not now and loop.time() < self._next_abandoned_poll:
+            return []
+        owned = [row for row in await self.store.owned() if (row.tenant, row.id) not in self._jobs]
+        rows = [row for row in owned if row.flow in flows and not self.is_held(row)]
+        self._next_abandoned_poll = loop.time() + (0 if rows else ABANDONED_POLL)
+        return rows
 
     async def drain(self, seconds: float) -> None:
         """Take no more work, and give the runs in progress this long to end or wait."""
