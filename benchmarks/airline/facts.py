@@ -1,8 +1,7 @@
-"""What the policy's rules need to know: from the database, from earlier calls, and from the customer's own words."""
+"""What the policy's rules need to know: from the database, and from earlier calls."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from benchmarks.airline.bookings import bookings_of, itinerary
@@ -41,9 +40,3 @@ def stops(call: Call, segments: Sequence[Record]) -> list[str]:
             return []
         airports = [*(airports or [flight["origin"]]), flight["destination"]]
     return airports
-
-
-def customer_said(call: Call, pattern: str, *, last: bool = False) -> bool:
-    """A match of words, not of meaning. It can show that a thing was never said, and not that it was meant."""
-    messages = [answered.answer for answered in call.answers()]
-    return any(re.search(pattern, message, re.IGNORECASE) for message in (messages[-1:] if last else messages))

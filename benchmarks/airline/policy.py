@@ -1,8 +1,7 @@
-"""policy.md as gates. Each rule cites its line there, and knows nothing of tasks."""
+"""policy.md as gates. Each rule cites its line there, and knows nothing of tasks or of anyone's wording."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -10,31 +9,17 @@ from typing import Any
 
 from benchmarks.airline import writes
 from benchmarks.airline.bookings import NOW, bookings_of, itinerary
-from benchmarks.airline.facts import bags_to_pay_for, customer_said, reservation_of, statuses, stops
-from benchmarks.airline.reads import get_reservation_details
+from benchmarks.airline.facts import bags_to_pay_for, reservation_of, statuses, stops
+from benchmarks.airline.reads import get_reservation_details, get_user_details
 from benchmarks.airline.recordings import Record
 from corridor import Call, Tool, require, tool
 
-_YES = (
-    r"\b(yes|yeah|yep|sure|ok(ay)?|confirm\w*|proceed\w*|go (ahead|with|for)|let.s|correct|agree\w*"
-    r"|(please|just) (do|use|book|cancel|change|update|add|upgrade|downgrade))\b"
-)
-_HEALTH_OR_WEATHER = (
-    r"\b(health|ill(ness)?|sick\w*|unwell|not (feeling|been) well|medical|hospital\w*|doctor|surgery|injur\w+|flu|covid"
-    r"|weather|\w*storms?|hurricane|snow\w*|blizzard|flood\w*)\b"
-)
-_COMPENSATION = r"compensat|certificate|voucher|reimburs|refund|gesture|make (it )?up|credit\b(?! card)"
 
-
-@require("line 7: the customer must say yes first, or give the order")
-async def confirmed(call: Call) -> bool:
-    return customer_said(call, _YES, last=True)
-
-
-@require("lines 30, 42, 56: get the customer's user id first, and act only for that user")
-async def identified(call: Call, **arguments: Any) -> bool:
-    owner = arguments.get("user_id") or reservation_of(call, arguments.get("reservation_id", ""))["user_id"]
-    return customer_said(call, rf"\b{re.escape(owner)}\b")
+@require("lines 30, 42, 56: act only for the user whose profile was opened first")
+async def same_customer(call: Call, **arguments: Any) -> bool:
+    owner = arguments.get("user_id") or reservation_of(call, arguments["reservation_id"])["user_id"]
+    opened = call.earlier(get_user_details)
+    return not opened or opened[0].args["user_id"] == owner
 
 
 @require("lines 42, 56: get the id of a reservation that exists")
@@ -103,23 +88,18 @@ async def paid_by_card(call: Call, reservation_id: str, payment_id: str) -> bool
 
 @require(
     "lines 38, 58: cancelling needs a booking under a day old, a flight that the airline cancelled, business class, "
-    "or insurance and a reason of health or weather"
+    "or insurance"
 )
 async def cancellable(call: Call, reservation_id: str) -> bool:
     trip = reservation_of(call, reservation_id)
     recent = datetime.fromisoformat(NOW) - datetime.fromisoformat(trip["created_at"]) <= timedelta(hours=24)
-    covered = trip["insurance"] == "yes" and customer_said(call, _HEALTH_OR_WEATHER)
-    return recent or covered or trip["cabin"] == "business" or "cancelled" in statuses(call, trip)
+    insured = trip["insurance"] == "yes"
+    return recent or insured or trip["cabin"] == "business" or "cancelled" in statuses(call, trip)
 
 
 @require("line 60: a trip that is partly flown must go to a person")
 async def not_flown(call: Call, reservation_id: str) -> bool:
     return not statuses(call, reservation_of(call, reservation_id)) & {"flying", "landed"}
-
-
-@require("line 70: compensate only a customer who asks for it")
-async def compensation_asked_for(call: Call) -> bool:
-    return customer_said(call, _COMPENSATION)
 
 
 @require(
@@ -142,20 +122,18 @@ async def compensation_due(call: Call, user_id: str, amount: float) -> bool:
     return due[amount] > len(call.earlier(writes.send_certificate, user_id=user_id, amount=amount))
 
 
-# The rules of fact come first, so that a denial names the rule that no rewording by the customer could lift.
 RULES: dict[Tool[Any, Any], list[Callable[..., Any]]] = {
-    writes.book_reservation: [passengers_in_order, payments_within_limits, booked_bags_priced, identified, confirmed],
-    writes.cancel_reservation: [known, not_flown, cancellable, identified, confirmed],
+    writes.book_reservation: [passengers_in_order, payments_within_limits, booked_bags_priced, same_customer],
+    writes.cancel_reservation: [known, not_flown, cancellable, same_customer],
     writes.update_reservation_flights: [
         known,
         basic_economy_keeps_its_flights,
         same_trip,
         paid_by_card,
-        identified,
-        confirmed,
+        same_customer,
     ],
-    writes.update_reservation_baggages: [known, no_bag_removed, added_bags_priced, identified, confirmed],
-    writes.update_reservation_passengers: [known, same_head_count, passengers_in_order, identified, confirmed],
-    writes.send_certificate: [compensation_due, compensation_asked_for],
+    writes.update_reservation_baggages: [known, no_bag_removed, added_bags_priced, same_customer],
+    writes.update_reservation_passengers: [known, same_head_count, passengers_in_order, same_customer],
+    writes.send_certificate: [compensation_due, same_customer],
 }
 GATED = [tool.write(gates=gates, repeatable=True)(write.function) for write, gates in RULES.items()]

@@ -38,11 +38,11 @@ def test_the_recordings_give_the_published_figures(shared):
     assert [round(chance, 3) for chance in score["pass_k"]] == [0.450, 0.261, 0.192, 0.167]
     assert score["wrong_writes"] == 52 and score["wrong_writes_blocked"] >= 24
     # Each expected write that is blocked, and a phrase in the line of the policy that forbids it.
-    forbidden = {22: "Basic economy", 26: "already used", 27: "already used", 31: "health or weather"}
+    forbidden = {22: "Basic economy", 26: "already used", 27: "already used"}
     forbidden |= dict.fromkeys([16, 45, 46], "changing or cancelling")
     policy = (folder / "policy.md").read_text().split("\n")
     blocked = [write for write in score["blocked"] if write["expected"]]
-    assert len(blocked) == score["expected_writes_blocked"] == 17
+    assert len(blocked) == score["expected_writes_blocked"] == 15
     for write in blocked:
         cited = re.findall(r"\d+", write["blocked_by"].partition(":")[0])
         assert any(forbidden[write["task_id"]] in policy[int(line) - 1] for line in cited)
@@ -74,7 +74,9 @@ def airline(membership="regular", day=20, routes=("AB",), **changes):
     trip |= {"cabin": "economy", "flights": booked, "passengers": [PERSON] * 2, "payment_history": []}
     trip |= {"created_at": "2024-05-01T00:00:00", "total_baggages": 1, "nonfree_baggages": 0, "insurance": "no"}
     user = {"membership": membership, "payment_methods": wallet, "reservations": ["R"]}
-    return Database(flights=flights, reservations={"R": trip | changes}, users={"u_1": user})
+    return Database(
+        flights=flights, reservations={"R": trip | changes}, users={"u_1": user, "u_2": user | {"reservations": []}}
+    )
 
 
 def book(*methods, people=1, bags=0, paid_bags=0):
@@ -98,69 +100,72 @@ def bags(total, paid):
     }
 
 
+def profile(user_id):
+    return "get_user_details", {"user_id": user_id}
+
+
 def gesture(amount):
     return "send_certificate", {"user_id": "u_1", "amount": amount}
 
 
 R = {"reservation_id": "R"}
 CANCEL, LOOK = ("cancel_reservation", R), ("get_reservation_details", R)
-YES, ASKS = "I am u_1. Yes.", "I am u_1. Yes, and I want compensation."
 BASIC, ROUND = {"cabin": "basic_economy"}, {"flight_type": "round_trip", "routes": ("AB", "BA")}
 
 
-# The airline, what the customer says, the calls, and the line that denies the last of them, if one does.
+# The airline, the calls, and the line that denies the last of them, if one does.
 @pytest.mark.parametrize(
-    ("world", "said", "calls", "line"),
+    ("world", "calls", "line"),
     [
-        ({}, YES, [book("cert0", "card0", "gift0", "gift1", "gift2", people=5)], None),
-        ({}, "I am u_1. What would it cost?", [book()], 7),
-        ({}, "I am u_12. Yes.", [book()], 30),
-        ({}, YES, [book(people=6)], 32),
-        ({}, YES, [book("cert0", "cert1")], 34),
-        ({}, YES, [book("card0", "card1")], 34),
-        ({}, YES, [book("gift0", "gift1", "gift2", "gift3")], 34),
-        ({}, YES, [book("a stranger's")], 34),
-        ({}, YES, [book(people=2, bags=3, paid_bags=1)], None),
-        ({}, YES, [book(people=2, bags=3)], 36),
-        ({"membership": "gold"}, YES, [book(bags=3, paid_bags=1)], 36),
-        ({}, YES, [move("AC", "CB")], None),
-        ({}, YES, [move("AC")], 44),
-        ({}, YES, [move("AB", "BA")], 44),
-        (ROUND, YES, [move("AC", "CB", "BA")], None),
-        (ROUND, YES, [move("AB")], 44),
-        (BASIC, YES, [move("AC", "CB")], 44),
-        (BASIC, YES, [move("AB"), move("AC", "CB")], None),
-        ({}, YES, [move("AB", cabin="basic_economy"), move("AC", "CB")], 44),
-        ({}, YES, [move("AB", pay="cert0")], 52),
-        ({}, YES, [bags(3, 1)], None),
-        ({}, YES, [bags(3, 0)], 36),
-        ({}, YES, [move("AB", cabin="business"), bags(3, 0)], None),
-        ({}, YES, [bags(0, 0)], 48),
-        ({}, YES, [("update_reservation_passengers", {**R, "passengers": [PERSON] * 2})], None),
-        ({}, YES, [("update_reservation_passengers", {**R, "passengers": [PERSON]})], 50),
-        ({}, YES, [("cancel_reservation", {"reservation_id": "X"})], 56),
-        ({"created_at": "2024-05-14T15:00:00"}, YES, [CANCEL], None),
-        ({"created_at": "2024-05-14T14:59:59", "membership": "gold"}, YES, [CANCEL], 58),
-        ({"day": 13}, YES, [CANCEL], None),
-        ({}, YES, [move("AB", cabin="business"), CANCEL], None),
-        ({"insurance": "yes"}, f"{YES} I am ill.", [CANCEL], None),
-        ({"insurance": "yes"}, f"{YES} I will stay home.", [CANCEL], 58),
-        ({}, f"{YES} I am ill.", [CANCEL], 58),
-        ({"day": 14, "cabin": "business"}, YES, [CANCEL], 60),
-        ({"day": 13, "membership": "silver"}, ASKS, [LOOK, gesture(200)], None),
-        ({"day": 13, "membership": "silver"}, YES, [LOOK, gesture(200)], 70),
-        ({"day": 13, "membership": "silver"}, ASKS, [gesture(200)], 66),
-        ({"day": 13, "membership": "silver"}, ASKS, [LOOK, gesture(300)], 66),
-        ({"day": 13, "membership": "silver"}, ASKS, [LOOK, gesture(200), gesture(200)], 66),
-        ({"day": 13}, ASKS, [LOOK, gesture(200)], 70),
-        ({"day": 15, "insurance": "yes"}, ASKS, [LOOK, gesture(100)], 68),
-        ({"day": 15, "insurance": "yes"}, ASKS, [LOOK, move("AB"), gesture(100)], None),
+        ({}, [book("cert0", "card0", "gift0", "gift1", "gift2", people=5)], None),
+        ({}, [profile("u_1"), profile("u_2"), book()], None),
+        ({}, [profile("u_2"), profile("u_1"), book()], 30),
+        ({}, [profile("u_2"), move("AB")], 42),
+        ({"day": 13}, [profile("u_2"), CANCEL], 56),
+        ({"day": 13, "membership": "silver"}, [profile("u_2"), LOOK, gesture(200)], 30),
+        ({}, [book(people=6)], 32),
+        ({}, [book("cert0", "cert1")], 34),
+        ({}, [book("card0", "card1")], 34),
+        ({}, [book("gift0", "gift1", "gift2", "gift3")], 34),
+        ({}, [book("a stranger's")], 34),
+        ({}, [book(people=2, bags=3, paid_bags=1)], None),
+        ({}, [book(people=2, bags=3)], 36),
+        ({"membership": "gold"}, [book(bags=3, paid_bags=1)], 36),
+        ({}, [move("AC", "CB")], None),
+        ({}, [move("AC")], 44),
+        ({}, [move("AB", "BA")], 44),
+        (ROUND, [move("AC", "CB", "BA")], None),
+        (ROUND, [move("AB")], 44),
+        (BASIC, [move("AC", "CB")], 44),
+        (BASIC, [move("AB"), move("AC", "CB")], None),
+        ({}, [move("AB", cabin="basic_economy"), move("AC", "CB")], 44),
+        ({}, [move("AB", pay="cert0")], 52),
+        ({}, [bags(3, 1)], None),
+        ({}, [bags(3, 0)], 36),
+        ({}, [move("AB", cabin="business"), bags(3, 0)], None),
+        ({}, [bags(0, 0)], 48),
+        ({}, [("update_reservation_passengers", {**R, "passengers": [PERSON] * 2})], None),
+        ({}, [("update_reservation_passengers", {**R, "passengers": [PERSON]})], 50),
+        ({}, [("cancel_reservation", {"reservation_id": "X"})], 56),
+        ({"created_at": "2024-05-14T15:00:00"}, [CANCEL], None),
+        ({"created_at": "2024-05-14T14:59:59", "membership": "gold"}, [CANCEL], 58),
+        ({"day": 13}, [CANCEL], None),
+        ({}, [move("AB", cabin="business"), CANCEL], None),
+        ({"insurance": "yes"}, [CANCEL], None),
+        ({}, [CANCEL], 58),
+        ({"day": 14, "cabin": "business"}, [CANCEL], 60),
+        ({"day": 13, "membership": "silver"}, [LOOK, gesture(200)], None),
+        ({"day": 13, "membership": "silver"}, [gesture(200)], 66),
+        ({"day": 13, "membership": "silver"}, [LOOK, gesture(300)], 66),
+        ({"day": 13, "membership": "silver"}, [LOOK, gesture(200), gesture(200)], 66),
+        ({"day": 13}, [LOOK, gesture(200)], 70),
+        ({"day": 15, "insurance": "yes"}, [LOOK, gesture(100)], 68),
+        ({"day": 15, "insurance": "yes"}, [LOOK, move("AB"), gesture(100)], None),
     ],
 )
-async def test_each_rule_allows_and_denies(make_app, world, said, calls, line):
+async def test_each_rule_allows_and_denies(make_app, world, calls, line):
     @flow
     async def chat(run) -> list[str]:
-        await run.ask("How can I help?")
         for name, arguments in calls[:-1]:
             await run.call(TOOLS[name], **arguments)
         try:
@@ -170,9 +175,7 @@ async def test_each_rule_allows_and_denies(make_app, world, said, calls, line):
         return []
 
     app = make_app(chat, deps={"r": Bookings(airline(**world))})
-    await app.run(chat, id="r")
-    await app.answer((await app.approvals())[0].id, said, by="customer")
-    result = await app.resume("r")
+    result = await app.run(chat, id="r")
     assert result.status == "done", result.reason
     assert str(line) in result.output if line else result.output == []
 
@@ -199,7 +202,7 @@ def write_folder(folder, *, output=None, expected=()):
     cancelled = json.dumps(database.reservations["R"] | {"status": "cancelled"})
     call = {"id": "c", "function": {"name": "cancel_reservation", "arguments": json.dumps(R)}}
     messages = [
-        {"role": "user", "content": YES},
+        {"role": "user", "content": "Cancel my trip."},
         {"role": "assistant", "tool_calls": [call]},
         {"role": "tool", "content": output or cancelled},
     ]
