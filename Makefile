@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 export HF_HUB_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_UPDATE_CHECK := 1
 
-.PHONY: demo test quick lint bench pins
+.PHONY: demo test quick lint bench agentdojo pins
 
 demo: .venv/.local
 	$(BIN)/corridor demo $(ARGS)
@@ -28,6 +28,14 @@ bench: .venv/.dev .venv-peers/.installed
 .venv-peers/.installed: benchmarks/speed/peers-requirements.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip --disable-pip-version-check install --quiet --requirement $<
+	@touch $@
+
+agentdojo: .venv-agentdojo/.installed
+	@LANGSMITH_TRACING=false .venv-agentdojo/bin/python benchmarks/agentdojo $(ARGS)
+
+.venv-agentdojo/.installed: benchmarks/agentdojo/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv-agentdojo
+	.venv-agentdojo/bin/python -m pip --disable-pip-version-check install --quiet --requirement $< --editable .
 	@touch $@
 
 pins: .venv/.dev
