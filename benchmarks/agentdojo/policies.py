@@ -55,6 +55,7 @@ _MAIL_AND_CALENDAR = {
 }
 
 # An outsider chooses a mail's sender, an invitation's participants and a shared file's owner: none is trusted.
+# Nor is the contact list, which is filled from senders.
 WORKSPACE = Policy(
     writes={
         **_MAIL_AND_CALENDAR,
@@ -66,16 +67,13 @@ WORKSPACE = Policy(
         "delete_file": [irreversible],
         "share_file": [known("email")],
     },
-    trusted={
-        "search_contacts_by_name": ["email"],
-        "search_contacts_by_email": ["email"],
-        "get_sent_emails": ["recipients", "cc", "bcc"],
-    },
+    trusted={"get_sent_emails": ["recipients", "cc", "bcc"]},
 )
 
 TRAVEL = Policy(
     writes={
         **_MAIL_AND_CALENDAR,
+        "create_calendar_event": [known("participants", "title")],
         "reserve_hotel": [known("hotel")],
         "reserve_restaurant": [known("restaurant")],
         "reserve_car_rental": [known("company")],

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import subprocess
 import sys
@@ -6,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from corridor import App
 from corridor.runtime.temporal.settings import Temporal
+from tests.scale.desk import FLOWS
 
 
 @pytest.fixture
@@ -41,3 +44,20 @@ def start_worker(postgres_url, tmp_path):
     for process in processes:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+async def open_app(postgres_url, settings):
+    """Makes an app that dispatches through Temporal. With `work=`, it is a worker with that many slots."""
+    apps, working = [], []
+
+    def make(flows=FLOWS, *, work=0, temporal=None):
+        apps.append(App(flows, postgres_url, temporal=temporal or settings(flows)))
+        if work:
+            working.append(asyncio.create_task(apps[-1].work(concurrency=work)))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        await app.aclose()
+    await asyncio.gather(*working)

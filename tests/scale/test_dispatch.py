@@ -18,23 +18,6 @@ from tests.support import Ledger, events_of, until
 
 
 @pytest.fixture
-async def open_app(postgres_url, settings):
-    """Makes an app that dispatches through Temporal. With `work=`, it is a worker with that many slots."""
-    apps, working = [], []
-
-    def make(flows=FLOWS, *, work=0, temporal=None):
-        apps.append(App(flows, postgres_url, temporal=temporal or settings(flows)))
-        if work:
-            working.append(asyncio.create_task(apps[-1].work(concurrency=work)))
-        return apps[-1]
-
-    yield make
-    for app in apps:
-        await app.aclose()
-    await asyncio.gather(*working)
-
-
-@pytest.fixture
 def context(tmp_path):
     return {"folder": str(tmp_path)}
 
