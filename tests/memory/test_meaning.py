@@ -7,7 +7,7 @@ import pytest
 
 from corridor import ModelError
 from corridor.memory import Archive, Embedder, Memory, embedder, search
-from corridor.memory.tables import facts
+from corridor.memory.tables import facts, memory_sql
 from tests.memory.chats import BO, Doer
 from tests.providers.server import Answer, Server
 
@@ -41,7 +41,7 @@ async def best(do, memory, query, **options):
 )
 async def test_paraphrases_are_found_by_meaning_and_not_by_text(open_app, store_url, minilm, index):
     do, memory = Doer(open_app), Memory(embeddings=minilm)
-    sql = do.app.runtime.store.sql
+    sql = memory_sql(do.app.runtime.store)
     offered = sql.dialect == "postgres" and await sql.read(
         "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
     )

@@ -11,7 +11,7 @@ from corridor.proof.evals import Scenario, evaluate
 from corridor.testing import ScriptedModel, simulate, use
 from corridor.tools.mcp import McpServer, McpWrite
 
-SERVER = Path(__file__).parents[1] / "mcp" / "shop_server.py"
+SERVER = Path(__file__).parents[1] / "tools" / "shop_server.py"
 
 
 def shop_app(folder):

@@ -31,6 +31,7 @@ def test_only_public_modules_export_names():
     files = [file for file in top.rglob("*.py") if "\n__all__" in file.read_text(encoding="utf-8")]
     names = {".".join(file.relative_to(top.parent).with_suffix("").parts).removesuffix(".__init__") for file in files}
     internal = {"corridor.files", "corridor.memory.conversations"}  # they list names for Corridor's other packages
+    internal |= {"corridor.examples.orders"}  # an example is to be read and copied
     assert names - internal == set(MODULES)
 
 

@@ -91,7 +91,7 @@ async def test_a_slow_write_that_lands_takes_no_error_edge(make_app, in_an_agent
         model = ScriptedModel([use("refund", invoice="A"), "Paid."])
         work, options = Agent("refund", model=model, tools=[work]), {"into": "invoice"}
     nodes = [Node(work, timeout=0.8, on_error="credit", **options), payer(paid, name="credit")]
-    graph = Graph("desk", Case, nodes, {START: "refund", "refund": END, "credit": END})
+    graph = Graph("fallback", Case, nodes, {START: "refund", "refund": END, "credit": END})
     assert ((await make_app(graph).run(graph, Case())).status, len(paid)) == ("done", 1)
 
 
