@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.names import names_in
+
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_UPDATE_CHECK="1", DO_NOT_TRACK="1")
 # A developer's own store, Temporal, model or proxy must not lead a test to a server that it did not start.
 for name in ("APP", "STORE", "MODEL", "ROUTES", "TASK_QUEUE", "TEMPORAL", "VERIFY_KEY", "WEBHOOK_SECRET"):
@@ -23,7 +25,7 @@ def pytest_collection_modifyitems(items):
     """Marks as slow what starts processes or servers, so that `make quick` has the core and the patterns alone."""
     for item in items:
         parameters = getattr(getattr(item, "callspec", None), "params", {})
-        names = {*item.fixturenames, *item.function.__code__.co_names, parameters.get("store_url")}
+        names = {*item.fixturenames, *names_in(item.function.__code__), parameters.get("store_url")}
         if names & SLOW_NAMES or SLOW_PLACES.intersection(item.path.parts[len(ROOT.parts) :]):
             item.add_marker(pytest.mark.slow)
 

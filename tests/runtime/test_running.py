@@ -436,6 +436,7 @@ async def test_calls_that_time_out_still_spend_steps(make_app):
     assert result.usage.steps == model.calls == 2
 
 
+@pytest.mark.sqlite_only
 def test_a_scratch_store_goes_with_its_app_and_warns_of_nothing():
     app = App([], store="sqlite://")
     folder = app.runtime.location.path.parent

@@ -156,6 +156,7 @@ async def test_a_running_worker_follows_the_clock_until_it_drains(app_on, clock)
     await working
 
 
+@pytest.mark.sqlite_only
 async def test_a_tick_that_a_restored_store_may_have_run_is_left_out(tmp_path, caplog):
     now = time.time() - 2.5 * 86400
 

@@ -15,13 +15,15 @@ import pytest
 from corridor import App
 from corridor.runtime.runtime import Runtime
 from corridor.runtime.temporal.settings import Temporal
+from tests.names import names_in
 
 
 def replace_app(on, request, monkeypatch):
     """A stand-in for `App`, under which each SQLite file that the test names is a PostgreSQL schema instead."""
     if on not in ("postgres", "temporal"):
         raise pytest.UsageError(f"CORRIDOR_TEST_ON must be postgres or temporal; got {on!r}")
-    if {"Child", "kill_everywhere", "sql", "SqliteFile"} & set(request.function.__code__.co_names):
+    reaches_in = {"Child", "kill_everywhere", "sql", "SqliteFile"} & names_in(request.function.__code__)
+    if reaches_in or request.node.get_closest_marker("sqlite_only"):
         pytest.skip("it reaches into SQLite's file or its commits")
     url = request.getfixturevalue("postgres_url")
     address = request.getfixturevalue("temporal").address if on == "temporal" else None
