@@ -73,8 +73,8 @@ async def add_source(sql: Sql, source: str) -> None:
 async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float) -> list[str]:
     """Those with a write, by any tool, that the series does not have."""
     rows = await sql.read(
-        """SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND state NOT IN ('free', 'undone')
-           AND NOT EXISTS (
+        """SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND since > 0
+           AND state NOT IN ('free', 'undone') AND NOT EXISTS (
                SELECT 1 FROM cap_entries e JOIN cap_totals USING (bucket) WHERE e.key = w.key AND series = ?)""",
         (tenant, since, series),
     )

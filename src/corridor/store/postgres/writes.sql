@@ -27,7 +27,8 @@ INSERT INTO turns (id, lane, part, state, run, path, tenant, key)
     SELECT attempt, tenant || E'\ntool ' || substring(path FROM '([^/]*)#[0-9]+$'), '', 'held', run, path, tenant, key
     FROM intents;
 UPDATE writes SET since = deadline WHERE since = 0 AND state = 'done';
-CREATE INDEX writes_by_age ON writes (tenant, since);
+-- Partial, or a planner that has yet to learn how large a tenant is would look keys up through it.
+CREATE INDEX writes_by_age ON writes (tenant, since) WHERE since > 0;
 ALTER TABLE requests ADD COLUMN votes bytea;
 
 CREATE OR REPLACE FUNCTION apply_batch(my_lane text, batch bigint, operations jsonb) RETURNS jsonb
