@@ -16,17 +16,17 @@ if exempt != "*":
     os.environ["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
 ROOT = Path(__file__).parent.parent
 pytest_plugins = ["tests.servers"]
-SLOW_PLACES = {"cli", "examples", "proof", "providers", "records", "release", "scale", "server", "test_docs.py"}
+QUICK_PLACES = {"agent", "kernel", "runtime", "store", "tools", "values"}
 SLOW_NAMES = {"Child", "kill_everywhere", "subprocess", "postgres", "postgres_url", "temporal", "McpServer"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks as slow what starts processes or servers, so that `make quick` has the core and the patterns alone."""
+    """Leaves to `make quick` the tests of the core that start no process or server."""
     for item in items:
         parameters = getattr(getattr(item, "callspec", None), "params", {})
         names = {*item.fixturenames, *names_in(item.function.__code__), parameters.get("store_url")}
-        if names & SLOW_NAMES or SLOW_PLACES.intersection(item.path.parts[len(ROOT.parts) :]):
+        if names & SLOW_NAMES or item.path.parent.name not in QUICK_PLACES:
             item.add_marker(pytest.mark.slow)
 
 

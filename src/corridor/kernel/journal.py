@@ -48,6 +48,10 @@ class Journal:
         """These are committed in the same transaction as the events that are buffered now."""
         self._changes.extend(changes)
 
+    @property
+    def is_on_disk(self) -> bool:
+        return not (self._events or self._changes or self._sending or self.error)
+
     def commit(self) -> asyncio.Future[None]:
         """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why."""
         waiter = self._loop.create_future()

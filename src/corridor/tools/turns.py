@@ -47,7 +47,8 @@ class WriteTurn:
         """Commit, with the turn given up unless the write is pending, and rouse the next in line if it is here."""
         execution, held = self._execution, self._asked_for
         self.leave()
-        await execution.journal.commit()
+        if not execution.journal.is_on_disk:
+            await execution.journal.commit()
         if held:
             await execution.peers.deliver(execution.store, execution.row.owner)
 
