@@ -49,8 +49,8 @@ def write_rules(
             f"gates= of {name!r} must be a list of one gate or more; got {gates!r}. Leave it out to have a person "
             "approve each call, or write gates=[allow_all] to run it unchecked"
         )
-    shadows = [gate.gate for gate in gates if isinstance(gate, Shadow)]
-    gates = [gate for gate in gates if not isinstance(gate, Shadow)] or [ask_always]  # a shadow opens no way
+    gates, shadows = _enforced_and_shadows(gates)
+    gates = gates or [ask_always]  # a shadow opens no way
     if key is not None:
         if not names_in(key, f"key= of {name!r}"):
             raise UsageError(f"key= of {name!r} is empty: name the arguments that identify the write, or leave it out")
@@ -90,8 +90,7 @@ def read_rules(
 ) -> ReadRules | None:
     if not isinstance(gates, list | tuple):
         raise UsageError(f"gates= of {name!r} must be a list of gates; got {gates!r}")
-    shadows = [gate.gate for gate in gates if isinstance(gate, Shadow)]
-    enforced = [gate for gate in gates if not isinstance(gate, Shadow)]
+    enforced, shadows = _enforced_and_shadows(gates)
     if any(isinstance(gate, Cap) for gate in (*enforced, *shadows)):
         raise UsageError(f"a cap is for writes, and {name!r} is a read: to limit how often it is called, give rate=")
     if not isinstance(trusted, bool):
@@ -107,6 +106,11 @@ def read_rules(
         shadows=tuple(bind_gate(gate, name, arguments) for gate in shadows),
         trusted=trusted,
     )
+
+
+def _enforced_and_shadows(gates: Sequence[Gate]) -> tuple[list[Gate], list[Gate]]:
+    enforced = [gate for gate in gates if not isinstance(gate, Shadow)]
+    return enforced, [gate.gate for gate in gates if isinstance(gate, Shadow)]
 
 
 def _kinds_in(annotation: Any) -> list[Any]:
