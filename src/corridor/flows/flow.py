@@ -22,6 +22,7 @@ from corridor.kernel.scope import as_given, fingerprint
 from corridor.tools.declare import MethodTool, Tool
 from corridor.values.codec import UNTYPED, codec_for, resolve
 from corridor.values.packing import Json
+from corridor.values.places import place_making
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -51,6 +52,7 @@ class Flow(ABC, Generic[In, Out]):
         self.budget = budget or Budget()
         self.input = codec_for(input)
         self.output = codec_for(output)
+        self.made_at = place_making(self)
 
     @abstractmethod
     async def run(self, run: Run, input: In, /) -> Out:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
+
+from corridor.values.places import Place
 
 Code: TypeAlias = Literal[
     "open-write",
@@ -35,11 +37,6 @@ _WARNINGS = (
     "ungated-undo",
     "unused-undo",
 )
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,13 +13,14 @@ from typing import Any, Literal
 
 from corridor.flows.flow import Flow
 from corridor.flows.structure import START, Edge, Structure
-from corridor.proof.check.findings import Finding, Place, finding
+from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.reading import Mention, Reading, Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of, units_of
 from corridor.shapes.handoff import Handoff
 from corridor.shapes.swarm import Swarm
 from corridor.tools.declare import Tool
 from corridor.tools.gates import After
+from corridor.values.places import Place
 
 _EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 # Whether the call was made so far: on no path, on only some, or perhaps on all.

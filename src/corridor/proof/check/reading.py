@@ -17,9 +17,9 @@ from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.models.base import Model
 from corridor.proof.check import source
-from corridor.proof.check.findings import Place
 from corridor.tools.declare import Tool
 from corridor.tools.mcp import McpServer
+from corridor.values.places import Place, is_ours
 
 Unit: TypeAlias = Part | Model | McpServer | Callable[..., Any]
 
@@ -64,7 +64,7 @@ class Reading:
 
 def read(function: Callable[..., Any]) -> Reading:
     reading, place = Reading(source.definition_of(function, outermost=True)), source.place_of(function)
-    if place is None or source.is_ours(place.file):
+    if place is None or is_ours(place.file):
         return Reading(None)
     if isinstance(function, functools.partial):
         given = [unit for value in (*function.args, *function.keywords.values()) for unit in _units_in(value)]
@@ -156,7 +156,7 @@ class _Reader:
             return list(arguments)
         is_table = isinstance(callee, ast.Subscript) and any(_units_in(self._resolve(callee.value)))
         place = source.place_of(value) if callable(value) else None
-        if not is_table and (place is None or not source.is_ours(place.file)):
+        if not is_table and (place is None or not is_ours(place.file)):
             self._add(node, None, callee, None, looping)
         return [callee, *arguments]
 
@@ -180,7 +180,7 @@ class _Reader:
             return owner if node.attr == "invoke" else None
         found = _attribute(owner, node.attr)
         place = source.place_of(found) if inspect.ismethod(found) else None
-        if isinstance(owner, Flow | Model | McpServer) and place and source.is_ours(place.file):
+        if isinstance(owner, Flow | Model | McpServer) and place and is_ours(place.file):
             return owner  # as `agent.converse` does
         return found
 
@@ -209,7 +209,7 @@ def _units_in(value: object, seen_from: Any = None, depth: int = 2) -> Iterator[
     elif kind in (types.FunctionType, types.MethodType, functools.partial) and callable(value):
         place, package = source.place_of(value), _package_of(source.unwrapped(value))
         # An app that is installed lies among the libraries, but its own package is still followed.
-        beside = place and not source.is_ours(place.file) and package == _package_of(seen_from)
+        beside = place and not is_ours(place.file) and package == _package_of(seen_from)
         if beside or (place and source.is_theirs(place.file)):
             yield value
 

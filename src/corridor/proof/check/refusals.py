@@ -7,8 +7,8 @@ import traceback
 from pathlib import Path
 
 from corridor.errors import UsageError
-from corridor.proof.check import source
 from corridor.proof.check.findings import Code, Finding
+from corridor.values.places import is_ours
 
 # Not models or the store: a missing key is no fault of design.
 _BUILDERS = {"shapes", "tools", "kernel", "flows", "agent", "values", "runtime"}
@@ -24,9 +24,7 @@ def refusal(error: BaseException, file: str, line: int) -> Finding | None:
     """None if `error` is not a refusal."""
     frames = traceback.extract_tb(error.__traceback__)
     raised_in = frames[-1].filename if frames else ""
-    if not (
-        isinstance(error, UsageError) and source.is_ours(raised_in) and _BUILDERS & {*Path(raised_in).parts[-3:-1]}
-    ):
+    if not (isinstance(error, UsageError) and is_ours(raised_in) and _BUILDERS & {*Path(raised_in).parts[-3:-1]}):
         return None
     code = _CODES.get(error.code, "refused")
     split = re.fullmatch(r"(.+)(?:: |\. )([^:→]+)", error.reason)

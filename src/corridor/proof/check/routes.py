@@ -15,6 +15,7 @@ from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.reading import Reading, Unit
 from corridor.proof.check.survey import AnyFlow, Survey, name_of
 from corridor.shapes.graph import Graph, Route
+from corridor.values.places import is_ours
 
 _ANYTHING: Any = object()
 _BRANCHING = (ast.If, ast.Match, ast.Try, ast.For, ast.AsyncFor, ast.While, ast.Return, ast.Raise, ast.Assert)
@@ -25,7 +26,7 @@ def missing_fallbacks(survey: Survey) -> Iterator[Finding]:
         describer = source.place_of(type(flow).describe)
         if isinstance(flow, Graph):
             yield from _open_routes(survey, flow)
-        elif describer and not source.is_ours(describer.file):  # our other shapes cannot be built without one
+        elif describer and not is_ours(describer.file):  # our other shapes cannot be built without one
             edges = survey.structure(flow).edges
             covered = {edge.source for edge in edges if edge.kind == "fallback"}
             for node in dict.fromkeys(edge.source for edge in edges if edge.kind in ("route", "handoff")):

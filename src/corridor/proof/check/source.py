@@ -8,20 +8,16 @@ import inspect
 import linecache
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from corridor.proof.check.findings import Place
+from corridor.values.places import Place, is_ours
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _CORRIDOR = Path(__file__).parents[2]
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
-
-
-def is_ours(file: str) -> bool:
-    return Path(file).is_relative_to(_CORRIDOR) and not Path(file).is_relative_to(_CORRIDOR / "examples")
 
 
 def is_theirs(file: str) -> bool:
@@ -60,41 +56,32 @@ def definition_of(function: Callable[..., Any], *, outermost: bool = False) -> D
     return found[-1] if found else None
 
 
-def construction_of(made: object, name: str, near: Sequence[str], key: str | None = None) -> Place | None:
-    """Where `made` was constructed: a call that is given its `name`, or else the assignment that holds it.
+def line_of_key(made_at: Place, kind: str, key: str) -> Place:
+    """The line where a dict has `key`, in the call that makes a `kind` at `made_at`. Failing that, the call's own."""
+    nodes = ast.walk(_parse(_text_of(made_at.file)))
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node.lineno == made_at.line]
+    of_kind = [call for call in calls if ast.unparse(call.func).partition("[")[0].endswith(kind)]
+    for call in of_kind or calls:
+        for written in (each for node in ast.walk(call) if isinstance(node, ast.Dict) for each in node.keys):
+            if isinstance(written, ast.Constant) and written.value == key:
+                return Place(made_at.file, written.lineno)
+    return made_at
 
-    The files in `near` are searched before others. With `key`, the line in that call where a dict has this key.
-    """
-    holders, others = [], []
+
+def assignment_of(made: object) -> Place | None:
+    """Where a module assigns a call's result to a variable that holds this very object."""
     for module in list(sys.modules.values()):
         names = vars(module) if inspect.ismodule(module) else {}
-        if isinstance(file := names.get("__file__"), str) and file.endswith(".py") and not is_ours(file):
-            if bound := [variable for variable, value in list(names.items()) if value is made]:
-                holders.append((file, bound))
-            elif is_theirs(file) and not file.startswith(str(_CORRIDOR)):
-                others.append(file)
-    for file, call in _constructions(holders, [*near, *reversed(others)], type(made).__name__, name):
-        keys = [k for node in ast.walk(call) if isinstance(node, ast.Dict) for k in node.keys]
-        lines = [k.lineno for k in keys if key is not None and isinstance(k, ast.Constant) and k.value == key]
-        return Place(file, lines[0] if lines else call.lineno)
+        file = names.get("__file__")
+        if not isinstance(file, str) or not file.endswith(".py") or is_ours(file):
+            continue
+        variables = [variable for variable, value in list(names.items()) if value is made]
+        for node in _parse(_text_of(file)).body if variables else ():
+            if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Call):
+                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+                if any(ast.unparse(target) in variables for target in targets):
+                    return Place(file, node.value.lineno)
     return None
-
-
-def _constructions(
-    holders: list[tuple[str, list[str]]], others: list[str], kind: str, name: str
-) -> Iterator[tuple[str, ast.expr]]:
-    for file in [*(file for file, _ in holders), *others]:
-        text = _text_of(file)
-        for node in ast.walk(_parse(text)) if name in text and kind in text else ():
-            if isinstance(node, ast.Call) and ast.unparse(node.func).partition("[")[0].endswith(kind):
-                given = [*node.args[:1], *(keyword.value for keyword in node.keywords if keyword.arg == "name")]
-                if any(isinstance(value, ast.Constant) and value.value == name for value in given):
-                    yield file, node
-    for file, variables in holders:
-        for node in _parse(_text_of(file)).body:
-            targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
-            if (value := getattr(node, "value", None)) and any(getattr(t, "id", None) in variables for t in targets):
-                yield file, value
 
 
 def _holds(node: Definition, spot: tuple[int, int]) -> bool:

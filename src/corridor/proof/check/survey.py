@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,10 +13,10 @@ from corridor.flows.flow import Flow, FunctionFlow
 from corridor.flows.structure import Node, Structure
 from corridor.models.base import Model
 from corridor.proof.check import source
-from corridor.proof.check.findings import Place
 from corridor.proof.check.reading import Reading, Unit, read
 from corridor.tools.declare import Tool
 from corridor.tools.mcp import McpServer
+from corridor.values.places import Place, is_ours
 
 AnyFlow = Flow[Any, Any]
 Path = tuple[str, ...]
@@ -115,23 +114,26 @@ class Survey:
         """Where `unit` is declared; or, failing that, the nearest thing above or below it that has a place."""
         above = (other for other in reversed(self.paths) if unit in self.reach(other))
         for each in itertools.chain([unit], above, self.reach(unit)):
-            place = _own_place(each) or source.construction_of(each, name_of(each), self._files, key)
-            if place:
+            if place := _own_place(each) or _made_at(each, key):
                 return place
         return self.app_place()
 
     def app_place(self) -> Place:
-        return source.construction_of(self.app, "", ()) or Place("<unknown>", 0)
+        return source.assignment_of(self.app) or Place("<unknown>", 0)
 
-    @functools.cached_property
-    def _files(self) -> list[str]:
-        return list(dict.fromkeys(place.file for place in map(_own_place, self.paths) if place))
+
+def _made_at(unit: Unit, key: str | None) -> Place | None:
+    if not isinstance(unit, Flow | McpServer):
+        return source.assignment_of(unit)
+    if unit.made_at is None or key is None:
+        return unit.made_at
+    return source.line_of_key(unit.made_at, type(unit).__name__, key)
 
 
 def _own_place(unit: Unit) -> Place | None:
     function = getattr(unit, "function", None) if isinstance(unit, Flow | Tool | Model | McpServer) else unit
     place = source.place_of(function) if function else None
-    return None if place is None or source.is_ours(place.file) else place
+    return None if place is None or is_ours(place.file) else place
 
 
 def undo_of(tool: Tool[Any, Any]) -> Tool[Any, Any] | None:
@@ -162,4 +164,4 @@ def name_of(unit: Unit) -> str:
 
 def _is_ours(function: Callable[..., Any]) -> bool:
     place = source.place_of(function)
-    return place is not None and source.is_ours(place.file)
+    return place is not None and is_ours(place.file)

@@ -25,6 +25,7 @@ from corridor.tools.secrets import resolve_secrets, scrub
 from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.packing import Json
+from corridor.values.places import place_making
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -104,6 +105,7 @@ class McpServer:
         secrets: Mapping[str, str] | None = None,
     ) -> None:
         self.name = check_name(name, "server")
+        self.made_at = place_making(self)
         if bool(command) == bool(url) or (env and url) or (headers and command):
             raise UsageError(f"the MCP server {name!r} takes either command= with env=, or url= with headers=")
         for option, value in (("command", command), ("reads", reads), ("allow", allow)):
