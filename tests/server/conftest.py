@@ -10,6 +10,7 @@ from corridor.cli import main
 from corridor.server import Server
 from corridor.server.hosting import address_of, hosting, listen
 from corridor.server.tables import access, server_sql
+from tests.server.browser import PATIENCE, Browser, chromium_process, find_chromium
 from tests.server.shop import FLOWS
 from tests.support import Ledger, until
 
@@ -95,6 +96,31 @@ async def admin(site):
 @pytest.fixture
 def ledger(tmp_path):
     return Ledger(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def chromium_address(tmp_path_factory):
+    pytest.importorskip("playwright", reason="needs playwright: pip install playwright")
+    if not find_chromium():
+        pytest.skip("needs chromium on PATH")
+    with chromium_process(tmp_path_factory.mktemp("chromium")) as address:
+        yield address
+
+
+@pytest.fixture
+async def browser(chromium_address):
+    """A test fails if a script on any of its pages raised."""
+    from playwright.async_api import async_playwright, expect
+
+    expect.set_options(timeout=PATIENCE)
+    async with async_playwright() as playwright:
+        connection = await playwright.chromium.connect_over_cdp(chromium_address, timeout=PATIENCE)
+        browser = Browser(connection)
+        try:
+            yield browser
+        finally:
+            await connection.close()
+    assert browser.errors == []
 
 
 class Receiver:

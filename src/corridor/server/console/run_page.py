@@ -13,12 +13,12 @@ from starlette.responses import Response, StreamingResponse
 
 from corridor.errors import CorridorError, UsageError
 from corridor.events import Event
-from corridor.kernel.budget import Budget
 from corridor.server.bodies import event_json
 from corridor.server.caller import Caller
 from corridor.server.console import fields, waterfall
 from corridor.server.console.drawing import draw
 from corridor.server.console.pages import Form, go, page
+from corridor.server.console.retry import spent_limit
 from corridor.server.dependencies import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import ENDED, RunRow
@@ -30,10 +30,6 @@ from corridor.views.timeline import Checkpoint, Timeline
 from corridor.views.trace import TraceBuilder
 
 ROWS = 200
-_BUDGET = [
-    fields.Field(name, name, label, "number")
-    for name, label in [("steps", "Model calls"), ("tokens", "Tokens"), ("usd", "Dollars"), ("seconds", "Seconds")]
-]
 
 router = APIRouter()
 
@@ -70,15 +66,10 @@ async def journal(caller: Viewer, run: TheRun) -> Response:
 
 
 @router.post("/runs/{id}/{verb}")
-async def act(
-    caller: Runner, run: TheRun, verb: Literal["cancel", "retry", "fork"], request: Request, form: Form
-) -> Response:
+async def act(caller: Runner, run: TheRun, verb: Literal["cancel", "fork"], request: Request, form: Form) -> Response:
     try:
         if verb == "cancel":
             await caller.cancel(run)
-        elif verb == "retry":
-            limits = fields.read(_BUDGET, form)
-            await caller.retry(run, Budget(**limits) if limits else None)
         else:
             return go(request, "runs", (await _fork(caller, run, form)).id)
     except (UsageError, Refusal) as error:
@@ -161,7 +152,7 @@ async def _show(
         "view": view,
         "nonce": secrets.token_hex(8),
         "form": form or {},
-        "budget_fields": _BUDGET,
+        "spent_limit": await spent_limit(caller, run),
         "problem": refusal.reason if refusal else "",
     }
     if view.view == "trace":
