@@ -25,6 +25,7 @@ from corridor.kernel.branches import Outcome
 from corridor.kernel.budget import Budget, Usage
 from corridor.kernel.run import Run
 from corridor.lazy import lister, loader
+from corridor.runtime.calls import CallResult
 from corridor.runtime.requests import Request
 from corridor.runtime.results import Result
 from corridor.tools.call import Call
@@ -41,6 +42,7 @@ __all__ = [
     "App",
     "Budget",
     "Call",
+    "CallResult",
     "Concurrent",
     "ControlLoop",
     "Conversation",

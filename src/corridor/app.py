@@ -7,7 +7,7 @@ import concurrent.futures
 import contextlib
 import os
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -23,7 +23,8 @@ from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
 from corridor.kernel.receiving import address_of
 from corridor.kernel.withheld import for_stream
-from corridor.runtime import requests, results
+from corridor.runtime import calls, requests, results
+from corridor.runtime.calls import CallResult
 from corridor.runtime.cap_use import CapUse, fullest
 from corridor.runtime.ownership import Order, ending_of
 from corridor.runtime.registry import Registry
@@ -38,6 +39,7 @@ from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.protocol import NEWEST, Verdict
 from corridor.store.reader import read_events
+from corridor.store.sessions import SessionTable
 from corridor.tools.decisions import Gate
 from corridor.tools.declare import Tool
 from corridor.tools.undo import undo_sagas
@@ -73,7 +75,7 @@ class App:
     """Any number of processes can open the same store, and each can carry on the others' runs.
 
     Args:
-        flows: These, and the flows and tools that they reach, are registered.
+        flows: These, and the flows and tools that they reach, are registered. A tool here is one that `call` can call.
         store: A store's URL, or a SQLite file. By default CORRIDOR_STORE, or else ./corridor.db.
         deps: Live clients, for `call.deps`. Never journaled.
         lease: Seconds after which a silent owner on another host loses its runs.
@@ -200,10 +202,12 @@ class App:
     ) -> Result[Any]:
         """`run`, for code that cannot await. It works from any thread, and in a notebook."""
         start = self.runtime.prepare(flow, input, tenant, context, id, budget, by)
+        return self._blocking(partial(self.runtime.run, start))
 
-        async def once() -> Result[Any]:
+    def _blocking(self, work: Callable[[], Awaitable[Out]]) -> Out:
+        async def once() -> Out:
             async with self:
-                return await self.runtime.run(start)
+                return await work()
 
         try:
             asyncio.get_running_loop()
@@ -297,6 +301,41 @@ class App:
         finally:
             task.cancel()
             await asyncio.wait([task])
+
+    async def call(
+        self,
+        tool: Tool[Any, Out] | str,
+        args: Mapping[str, Any],
+        *,
+        tenant: str | None = None,
+        context: Any = None,
+        id: str | None = None,
+        session: str | None = None,
+        by: str | None = None,
+    ) -> CallResult[Out]:
+        """Call a tool as a run of its own, for an agent that lives elsewhere. A known `id` attaches and carries on.
+
+        Calls with one `session` are one run to gates such as `after` and `sourced`, and to the rule on repeats.
+        """
+        flow = self.runtime.registry.call_to(tool)
+        given = dict(args) if isinstance(args, Mapping) else args
+        start = self.runtime.prepare(flow, given, tenant, context, id, None, by, session)
+        return await calls.call(self.runtime.dispatcher, flow, start)
+
+    def call_sync(
+        self,
+        tool: Tool[Any, Out] | str,
+        args: Mapping[str, Any],
+        *,
+        tenant: str | None = None,
+        context: Any = None,
+        id: str | None = None,
+        session: str | None = None,
+        by: str | None = None,
+    ) -> CallResult[Out]:
+        """`call`, for code that cannot await. It works from any thread."""
+        call = partial(self.call, tool, args, tenant=tenant, context=context, id=id, session=session, by=by)
+        return self._blocking(call)
 
     async def fork(
         self,
@@ -480,14 +519,21 @@ class App:
         all_tenants: bool = False,
         status: str | None = None,
         flow: str | None = None,
+        session: str | None = None,
         before: int | None = None,
         limit: int = 50,
     ) -> list[RunInfo]:
-        """Runs, newest first."""
+        """Runs, newest first. With `session`, the calls that were made in it."""
         whose, limit = self.runtime.whose(tenant, all_tenants), _count(limit, "limit")
         results.check_status(status)
         before = None if before is None else _count(before, "before")
-        rows = await self.runtime.store.runs(whose, status=status, flow=flow, before=before, limit=limit)
+        if session is None:
+            rows = await self.runtime.store.runs(whose, status=status, flow=flow, before=before, limit=limit)
+        elif whose is None:
+            raise UsageError("a session belongs to one tenant: give tenant=, and not all_tenants=True")
+        else:
+            table = SessionTable(self.runtime.store.sql, whose, session)
+            rows = [await self.runtime.find(id, whose) for id in await table.run_ids(status, flow, before, limit)]
         return [results.info_from(row) for row in rows]
 
     async def schedules(self, *, tenant: str | None = None) -> list[ScheduleInfo]:

@@ -93,6 +93,9 @@ class RunStarted(Marks):
     budget: dict[str, float]
     by: NotRequired[str]
     fork: NotRequired[dict[str, Json]]
+    session: NotRequired[str]  # this and the rest are of `app.call`
+    write: NotRequired[dict[str, str]]  # the `key` of its write, and what that `repeats`
+    edited: NotRequired[list[str]]  # what approvers changed in the call that it repeats
 
 
 class RunResumed(Marks, total=False):
@@ -389,7 +392,7 @@ class CallFailed(Failure):
 class WriteStarted(Arguments):
     version: str
     key: NotRequired[str]
-    repeats: NotRequired[str]  # the path of the write that a model has asked for again
+    repeats: NotRequired[str]  # the path of the write that a model has asked for again, after any other run's id
     again: NotRequired[str]  # the same, where a graph has come round to it
     retry: NotRequired[int]
     notice: NotRequired[bool]

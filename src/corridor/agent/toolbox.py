@@ -15,6 +15,7 @@ from corridor.agent.breakers import Breakers
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow
+from corridor.kernel.report import describe_notes
 from corridor.kernel.run import Choosing, Run
 from corridor.models.messages import File, Reply, ToolCall, ToolResult, ToolSpec
 from corridor.tools.declare import Tool
@@ -184,18 +185,10 @@ class Toolbox:
 
 def for_the_model(result: Any, not_sent: Sequence[str], edited: Sequence[str]) -> Any:
     """What a model is told of a call. It must not take a repeat for a new write, or an edited one for its own."""
-    notes = []
-    if not_sent:
-        notes.append(f"nothing was sent for {', '.join(not_sent)}, as that had been done before")
-    if edited:
-        notes.append(describe_edits(edited))
-    if not notes:
+    if not (not_sent or edited):
         return result
-    return {"status": "already_done" if not_sent else "edited", "message": "; ".join(notes), "result": result}
-
-
-def describe_edits(edited: Sequence[str]) -> str:
-    return f"an approver changed {', and '.join(edited)}. Only the new values hold"
+    status = "already_done" if not_sent else "edited"
+    return {"status": status, "message": describe_notes(not_sent, edited), "result": result}
 
 
 def _failure(error: ToolError | Denied, edited: Sequence[str] = ()) -> _Answer:
@@ -203,5 +196,5 @@ def _failure(error: ToolError | Denied, edited: Sequence[str] = ()) -> _Answer:
     if error.done:
         told["already_done"] = list(error.done)
     if edited:
-        told["edited"] = describe_edits(edited)
+        told["edited"] = describe_notes((), edited)
     return _Answer(as_text(told), error)

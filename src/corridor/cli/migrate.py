@@ -20,9 +20,10 @@ def feature_tables() -> list[Tables]:
     from corridor.memory.tables import MEMORY
     from corridor.server.tables import SERVER
     from corridor.store.schedules import SCHEDULES
+    from corridor.store.sessions import SESSIONS
     from corridor.views.contexts import CONTEXTS
 
-    return [MEMORY, SERVER, CONTEXTS, SCHEDULES]
+    return [MEMORY, SERVER, CONTEXTS, SCHEDULES, SESSIONS]
 
 
 def register(cli: typer.Typer) -> None:

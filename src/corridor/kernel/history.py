@@ -33,6 +33,7 @@ SCOPES = frozenset({"flow", "scope", "group"})
 # Code may stop making other effects, but these it must reach again, or a write or a decision could be lost or redone.
 BINDING = SCOPES | {"write", "ask", "spawn", "receive"}
 UNDO = "/!undo#0"  # after the path of a write. No name can make this
+CALL = "call:"  # before a tool's name, as the flow of a run that is one call to it
 _OF_ONE_TRY = (SCOPE_RETRIED, GROUP_CUT, GROUP_ENDED, GROUP_CLOSING)
 
 
@@ -106,6 +107,10 @@ class History:
     @property
     def context(self) -> Json:
         return self.root.first.data["context"]
+
+    @property
+    def is_a_call(self) -> bool:
+        return str(self.root.first.data["flow"]).startswith(CALL)
 
     @property
     def starters(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Hashable, Iterator
+from typing import Any
 
 from corridor.store.protocol import RunRow, Store
 
@@ -17,6 +18,7 @@ class Peers:
         self.starting = asyncio.Semaphore(STARTING_AT_ONCE)
         self.catching_up = asyncio.Lock()  # with what a store has from before a deploy
         self.caps_counted: dict[Hashable, tuple[float, float]] = {}  # when each first and last caught up
+        self.sessions: dict[Hashable, Any] = {}  # what has been read of each, least recently used first
         self.expecting: dict[int, list[Callable[[], Awaitable[None]]]] = {}  # a signal soon, by the run's number
 
     @contextlib.contextmanager

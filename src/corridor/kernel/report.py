@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from corridor.errors import Report
 from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
@@ -106,6 +106,16 @@ def writes_edited(history: History, paths: Iterable[str]) -> list[str]:
             if value != asked.get(name):
                 lines.append(f"{name} of {name_in(record.path)} from {as_text(asked.get(name))} to {as_text(value)}")
     return lines
+
+
+def describe_notes(not_sent: Sequence[str], edited: Sequence[str]) -> str:
+    """For whoever chose some writes, from `writes_not_sent` and `writes_edited`."""
+    notes = []
+    if not_sent:
+        notes.append(f"nothing was sent for {', '.join(not_sent)}, as that had been done before")
+    if edited:
+        notes.append(f"an approver changed {', and '.join(edited)}. Only the new values hold")
+    return "; ".join(notes)
 
 
 def _writes_under(history: History, paths: Iterable[str]) -> Iterator[Record]:

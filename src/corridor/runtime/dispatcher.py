@@ -53,7 +53,7 @@ class LocalDispatcher:
     async def create(self, row: RunRow, events: list[EventRow], listener: Listener | None) -> Ending | None:
         """Add a run and wait for its first result. None if the caller must `advance` the run with that id instead."""
         if (row.tenant, row.id) in self._jobs:
-            await self._until_stored(row)
+            await self.stored(row.tenant, row.id)
             return None
         job = self._launch(row, lambda owner: owner.create(row, events, lambda: None))
         return await self._join(job, listener)
@@ -61,7 +61,7 @@ class LocalDispatcher:
     async def start(self, row: RunRow, events: list[EventRow]) -> bool:
         """Add a run, which goes on in the background. Returns once it is on disk; False if its id is taken."""
         if (row.tenant, row.id) in self._jobs:
-            await self._until_stored(row)
+            await self.stored(row.tenant, row.id)
             return False
         stored: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         job = self._launch(row, lambda owner: owner.create(row, events, lambda: stored.set_result(None)))
@@ -70,8 +70,13 @@ class LocalDispatcher:
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return stored.done() or job.task.result() is not None
 
-    async def _until_stored(self, row: RunRow) -> None:
-        while (row.tenant, row.id) in self._jobs and not await self.store.run(row.tenant, row.id):
+    async def stored(self, tenant: str, id: str) -> RunRow | None:
+        """The run, if there is one. If this dispatcher is about to store it, it waits for that."""
+        while True:
+            is_coming = (tenant, id) in self._jobs
+            row = await self.store.run(tenant, id)
+            if row or not (is_coming or (tenant, id) in self._jobs):
+                return row
             await asyncio.sleep(0.001)
 
     async def advance(self, tenant: str, id: str, order: Order, listener: Listener | None = None) -> Ending:

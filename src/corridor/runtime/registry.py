@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from corridor.errors import NotFound, UsageError
+from corridor.flows.call import CallFlow
 from corridor.flows.flow import Flow, Part, reach
 from corridor.kernel.drive import Program
 from corridor.store.keys import KeyForm
@@ -34,6 +35,11 @@ class Registry:
                 self.tools[part.name] = part
             elif part.write and first.function is not part.function:
                 raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
+        self.calls = {root.name: CallFlow(root) for root in roots if isinstance(root, Tool)}
+        for root in roots:
+            if isinstance(root, Tool) and self.calls[root.name].tool is not root:
+                raise UsageError(f"two tools are named {root.name!r}, so a call could go to the wrong one")
+        self.flows |= {flow.name: flow for flow in self.calls.values()}
         check_shared((tool, cap) for tool in self.write_tools() for cap in caps_of(tool))
 
     def key_forms(self) -> set[KeyForm]:
@@ -64,11 +70,22 @@ class Registry:
     def flow(self, flow: Flow[Any, Any] | str) -> Flow[Any, Any]:
         name = flow if isinstance(flow, str) else getattr(flow, "name", repr(flow))
         found = self.flows.get(name)
+        if isinstance(flow, Tool):
+            raise UsageError(f"{name} is a tool, not a flow: use app.call({name}, {{...}})")
         if found is None or not (isinstance(flow, str) or found is flow):
             raise UsageError(
                 f"the flow {name!r} is not in this app, so no other process could resume it: add it to App([...]). "
                 f"The app has {sorted(self.flows)}"
             )
+        return found
+
+    def call_to(self, tool: Tool[Any, Any] | str) -> CallFlow:
+        """A tool that is only reached through a flow is not offered: to call it would skip that flow's checks."""
+        name = tool if isinstance(tool, str) else getattr(tool, "name", repr(tool))
+        found = self.calls.get(name)
+        if found is None or not (isinstance(tool, str) or found.tool is tool):
+            reason = f"the tool {name[:200]!r} is not listed in App([...]): add it. The app lists {sorted(self.calls)}"
+            raise UsageError(reason, code="unknown_tool")
         return found
 
     def program(self, name: str) -> Program | None:

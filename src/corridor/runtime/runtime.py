@@ -104,9 +104,11 @@ class Runtime:
         id: str | None,
         budget: Budget | None,
         by: str | None = None,
+        session: str | None = None,
     ) -> Start:
         """Check all that a new run is given. Nothing is stored yet."""
-        start = Start.new(self.services, self.registry.flow(flow), input, self.tenant(tenant), context, id, budget, by)
+        found, whose = self.registry.flow(flow), self.tenant(tenant)
+        start = Start.new(self.services, found, input, whose, context, id, budget, by, session)
         return replace(start, tenant_given=False) if tenant is None else start
 
     async def run(self, start: Start, listener: Listener | None = None) -> Result[Any]:

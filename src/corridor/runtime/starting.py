@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from corridor.errors import UsageError
+from corridor.events import Event
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
@@ -21,6 +22,8 @@ from corridor.values.context import encode_context
 from corridor.values.labels import check_label
 from corridor.values.packing import Json
 
+_OF_ONE_RUN = ("by", "session", "write", "edited")
+
 
 def new_run_id() -> str:
     return f"run_{uuid.uuid4().hex[:20]}"
@@ -29,9 +32,14 @@ def new_run_id() -> str:
 @dataclass(frozen=True, slots=True)
 class Start:
     row: RunRow
-    events: list[EventRow]
+    data: dict[str, Json]  # of its `run.started`
     differs: Callable[[dict[str, Json]], str | None]  # from the `run.started` of a run that has this id already
+    inherited: Sequence[Event] = ()
     tenant_given: bool = True
+
+    @property
+    def events(self) -> list[EventRow]:
+        return first_events(self.row, self.data, self.inherited)
 
     @classmethod
     def new(
@@ -44,21 +52,26 @@ class Start:
         id: str | None,
         budget: Budget | None,
         by: str | None,
+        session: str | None = None,
     ) -> Start:
         data, vouched = flow.encode_input(input)[0], encode_context(context, services.context_type)
         started = {"flow": flow.name, "input": data, "context": vouched, "budget": limits_of(budget)}
         if by is not None:
             started["by"] = check_label(by, "starter's name")
+        if session is not None:
+            started["session"] = check_label(session, "session")
 
         def differs(known: dict[str, Json]) -> str | None:
             if known.get("flow") != flow.name:
                 return "flow"
             if not flow.input.same(known["input"], data):
                 return "input"
+            if known.get("session") != session:
+                return "session"
             return None if codec_for(services.context_type or Any).same(known["context"], vouched) else "context"
 
         row = _row(tenant, id, flow.name, services.clock())
-        return cls(row, first_events(row, started), differs)
+        return cls(row, started, differs)
 
     async def check_tenant(self, dispatcher: LocalDispatcher) -> None:
         if not self.tenant_given:
@@ -123,7 +136,7 @@ async def fork_of(
     fork = {"parent": parent.id, "at": at, "writes": writes, "changes": packed}
     if starters := history_of(events[:1]).starters:
         fork["starters"] = starters
-    inherited_start = {name: value for name, value in events[0].data.items() if name != "by"}
+    inherited_start = {name: value for name, value in events[0].data.items() if name not in _OF_ONE_RUN}
     if by is not None:
         inherited_start["by"] = check_label(by, "starter's name")
     started = inherited_start | {"fork": fork, "budget": events[0].data["budget"] | limits_of(budget)}
@@ -133,6 +146,4 @@ async def fork_of(
             raise UsageError("all that the run recorded rests on its old input: to change that, fork at event 1")
         started["input"] = packed[""]
     inherited = inherit(events, max(at, 1), {path: value for path, value in packed.items() if path})
-    return Start(
-        row, first_events(row, started, inherited), lambda known: None if known.get("fork") == fork else "origin"
-    )
+    return Start(row, started, lambda known: None if known.get("fork") == fork else "origin", inherited)

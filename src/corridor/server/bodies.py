@@ -19,7 +19,7 @@ from corridor.views.details import Request as RequestDetail
 T = TypeVar("T")
 
 
-class _Body(BaseModel):
+class Body(BaseModel):
     # A misspelt `args` must not approve the unedited amount.
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -32,7 +32,7 @@ class _Body(BaseModel):
         return {name: value for name, value in data.items() if name not in ("tenant", "by", "approver")}
 
 
-class BudgetLimits(_Body):
+class BudgetLimits(Body):
     steps: int | None = Field(None, ge=0, le=10**9)
     tokens: int | None = Field(None, ge=0, le=10**15)
     usd: float | None = Field(None, ge=0, le=10**9)
@@ -43,7 +43,7 @@ class BudgetLimits(_Body):
         return budget if budget.limits() else None
 
 
-class NewRun(_Body):
+class NewRun(Body):
     flow: str
     input: Any = None
     context: dict[str, Any] | None = Field(None, description="Only from a credential that may vouch for it.")
@@ -52,42 +52,42 @@ class NewRun(_Body):
     )
 
 
-class Retry(_Body):
+class Retry(Body):
     budget: BudgetLimits | None = Field(None, description="New totals, for a run that gave up. Needs the admin role.")
 
 
-class Fork(_Body):
+class Fork(Body):
     at: int | None = Field(None, ge=0, description="The last event to keep. By default, the fork starts afresh.")
     changes: dict[str, Any] = Field(default_factory=dict, description="Other results for finished effects, by path.")
     state: dict[str, Any] | None = Field(None, description="Fields of a graph's state to set there.")
     writes: Literal["ask", "gates"] = Field("ask", description="`gates` needs the admin role.")
 
 
-class Approval(_Body):
+class Approval(Body):
     args: dict[str, Any] | None = Field(None, description="Arguments to change. The gates run again on them.")
     note: str = Field("", validation_alias=AliasChoices("note", "reason"))
 
 
-class Rejection(_Body):
+class Rejection(Body):
     reason: str = Field("", validation_alias=AliasChoices("reason", "note"))
 
 
-class Switch(_Body):
+class Switch(Body):
     reason: str = Field("", max_length=2000, description="For the audit trail.")
 
 
-class NewEvent(_Body):
+class NewEvent(Body):
     name: str = Field(description="As in `run.receive`.")
     key: str | int = Field(description="What it is about, such as an order's id.")
     value: Any = None
     id: str | None = Field(None, description="An event whose name and key have had this id is dropped.")
 
 
-class Answer(_Body):
+class Answer(Body):
     value: Any = None
 
 
-class Resolution(_Body):
+class Resolution(Body):
     happened: bool | None = Field(None, description="Without it, the decision is not accepted.")
     result: Any = Field(None, description="What the tool would have returned, if the write happened.")
     note: str = ""

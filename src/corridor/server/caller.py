@@ -16,6 +16,7 @@ from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.kernel.votes import Vote, is_same_name
 from corridor.memory import Archive
+from corridor.runtime.calls import CallResult
 from corridor.runtime.requests import Request
 from corridor.server.reader import Reader, timeline_of
 from corridor.server.refusals import Refusal
@@ -103,6 +104,22 @@ class Caller:
             else:
                 await app.start(flow, value, **options)
         return await self.reader.run(id)
+
+    async def call(
+        self, tool: str, args: dict[str, Any], context: Mapping[str, Any] | None, key: str | None, session: str | None
+    ) -> CallResult[Any]:
+        """Unlike the rest, it waits until the call has ended or is held."""
+        self.require("runner")
+        if tool not in self.service.registry.calls:
+            raise NotFound(f"there is no tool {tool[:200]!r}. The tools are: {', '.join(self.service.registry.calls)}")
+        id, context = await self._run_id("call", key), self._context(context)
+        self._require_visible(context)
+        if session is not None and self.reader.scope:  # one user must not hold up another's calls, or learn of them
+            session = f"{session} ({key_of(*sorted(self.reader.scope))[:12]})"
+        async with self._opening(id, key):
+            return await self.service.app.call(
+                tool, args, tenant=self.tenant, context=context, id=id, session=session, by=self.principal.name
+            )
 
     async def cancel(self, run: RunRow) -> RunRow:
         """A run that has not ended when this returns is undoing a saga."""

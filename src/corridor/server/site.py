@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from corridor.app import App
 from corridor.errors import CorridorError, UsageError
-from corridor.server import agui, api
+from corridor.server import agui, api, calls
 from corridor.server.console import inbox, insights, memories, policy, retry, run_page, runs, sign_in, start
 from corridor.server.console.pages import refusal_page
 from corridor.server.guard import MCP_PATH, Authenticate, Guard, is_api
@@ -81,7 +81,7 @@ class Server:
             ),
             telemetry={"auto_configure": False, "logs": False},  # a log of a refused body would hold customers' text
         )
-        for router in (api.router, agui.router):
+        for router in (api.router, calls.router, agui.router):
             site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
         site.include_router(api.open_router, prefix="/v1")
         site.router.add_route(MCP_PATH, self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]

@@ -27,6 +27,7 @@ from corridor.tools.policy import NoVerdict, Opinion, Question, Snapshot
 from corridor.tools.proposed import Proposed
 from corridor.tools.repeats import RunWrites
 from corridor.tools.room import Room
+from corridor.tools.sessions import Session
 from corridor.tools.sourced import Sourced
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
@@ -39,6 +40,8 @@ class Hearing(NamedTuple):
 
 async def consult(write: Proposed, found: Lookup) -> Hearing:
     rules, room, approved = write.rules, Room(write), approved_in(write.record)
+    if session := Session.of(write.effect.execution):
+        await session.before_gates()
     is_new, call = found.row is None or found.row.state == "free", write.call({})
 
     def question(gate: Bound, *, enforced: bool) -> Question:
@@ -48,7 +51,7 @@ async def consult(write: Proposed, found: Lookup) -> Hearing:
 
     snapshot = Snapshot(
         questions=[question(gate, enforced=True) for gate in rules.gates],
-        doubts=_doubts(write, found),
+        doubts=_doubts(write, found, await _was_edited_into_a_repeat(write)),
         approved=approved,
         finite=all(gate.function is allow_all for gate in rules.gates) or is_finite(write.args),
         shadows=[question(gate, enforced=False) for gate in rules.shadows],
@@ -100,13 +103,13 @@ def question_for(gate: Bound, tool: Declared[Any], call: Call, args: dict[str, J
     return Question(gate.name, put, may_hang)
 
 
-def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
+def _doubts(write: Proposed, found: Lookup, edited_into_a_repeat: bool) -> list[Opinion]:
     """Reasons to think that this write has been made already, where that is not certain."""
     doubts = []
     fork = write.effect.execution.history.root.first.data.get("fork")
     if fork and fork["writes"] == "ask":
         doubts.append(Opinion("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
-    if "again" in write.record.first.data or _was_edited_into_a_repeat(write):
+    if "again" in write.record.first.data or edited_into_a_repeat:
         why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
         doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
     if landed := _landed_in_what_was_stopped(write):
@@ -122,8 +125,12 @@ def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     return doubts
 
 
-def _was_edited_into_a_repeat(write: Proposed) -> bool:
-    if write.rules.repeatable or write.rules.key or write.args == write.record.first.data["args"]:
+async def _was_edited_into_a_repeat(write: Proposed) -> bool:
+    if write.rules.repeatable or write.args == write.record.first.data["args"]:
+        return False
+    if session := Session.of(write.effect.execution):
+        return await session.has_made(write.args) and not write.rules.key
+    if write.rules.key:
         return False
     return RunWrites.of(write.effect.execution).repeated(write.effect, write.names, write.args, edited=True) is not None
 

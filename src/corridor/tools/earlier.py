@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from corridor.errors import InvalidValue
@@ -14,6 +16,8 @@ from corridor.kernel.history import Record
 from corridor.kernel.run import Run, scope_of
 from corridor.values.codec import Codec
 from corridor.values.packing import Json, unpack
+
+_BEFORE_ALL = -(2**62)
 
 
 class _Arguments(Protocol):
@@ -35,7 +39,7 @@ class Recorded(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Earlier:
-    """A call that succeeded earlier in the run, or in an earlier turn of its conversation."""
+    """A call that succeeded earlier in the run, in an earlier turn of its conversation, or in its session."""
 
     args: dict[str, Any]
     result: Any
@@ -51,7 +55,7 @@ class Answered:
 
 
 class Entry(NamedTuple):
-    order: int  # below 0 for a call from an earlier turn
+    order: int  # below 0 for a call that was carried in
     data: Mapping[str, Json]
     args: dict[str, Any]  # decoded once, only to compare
 
@@ -66,7 +70,7 @@ class _Calls:
     """One tool's. There is an index for each set of arguments that a gate has asked by."""
 
     entries: list[Entry] = field(default_factory=list)
-    events_seen: int = 0
+    seen: int = 0
     indexes: dict[tuple[str, ...], dict[Hashable, list[Entry]]] = field(default_factory=dict)
 
     def add(self, entry: Entry) -> None:
@@ -83,14 +87,48 @@ class _Calls:
         return self.indexes[names].get(_key(wanted, names), [])
 
 
+class Carried:
+    """Calls and answers from before a run: its conversation's earlier turns, or its session's other calls.
+
+    It only grows, oldest first, so the runs of a session can share one.
+    """
+
+    def __init__(self) -> None:
+        self.items: list[Mapping[str, Json]] = []
+        self.answers: list[Mapping[str, Json]] = []
+        self.indexes: dict[type, Any] = {}  # what others have worked out from the items
+        self._lock = threading.Lock()
+        self._places: set[str] = set()
+        self._tools: dict[Recorded, _Calls] = {}
+
+    def add(self, calls: Iterable[Mapping[str, Json]]) -> None:
+        with self._lock:
+            for call in calls:
+                if (place := call["run"] + call["path"]) not in self._places:
+                    self._places.add(place)
+                    self.items.append(call)
+                    self.answers += [call] if "question" in call else []
+
+    def like(self, tool: Recorded, wanted: Mapping[str, Any]) -> list[Entry]:
+        with self._lock:
+            calls = self._tools.setdefault(tool, _Calls())
+            for order, data in enumerate(self.items[calls.seen :], _BEFORE_ALL + calls.seen):
+                if data.get("tool") == tool.name:
+                    with contextlib.suppress(InvalidValue):  # the tool has changed since, so this says nothing of it
+                        tool.result.decode(data["value"], "")
+                        calls.add(Entry(order, data, tool.parameters.decode(data["args"])))
+            calls.seen = len(self.items)
+            return calls.like(wanted)
+
+
 class Past:
     """There is one for each loaded run. Sync gates ask it from their own threads."""
 
     def __init__(self, execution: Execution) -> None:
+        self.carried = Carried()
         self._execution = execution
         self._lock = threading.Lock()
         self._tools: dict[Recorded, _Calls] = {}
-        self._carried: dict[str, Mapping[str, Json]] = {}
 
     @classmethod
     def of(cls, run: Run) -> Past:
@@ -100,55 +138,27 @@ class Past:
 
     def calls(self, tool: Recorded, wanted: Mapping[str, Any]) -> list[Entry]:
         with self._lock:
-            return [entry for entry in self._caught_up(tool).like(wanted) if self._fits(entry, wanted)]
+            entries = [*self.carried.like(tool, wanted), *self._own(tool).like(wanted)]
+        return [entry for entry in entries if self._fits(entry, wanted)]
 
     def latest(self, tool: Recorded, wanted: Mapping[str, Any]) -> Entry | None:
         with self._lock:
-            return next((e for e in reversed(self._caught_up(tool).like(wanted)) if self._fits(e, wanted)), None)
+            newest_first = chain(reversed(self._own(tool).like(wanted)), reversed(self.carried.like(tool, wanted)))
+            return next((entry for entry in newest_first if self._fits(entry, wanted)), None)
 
     def _fits(self, entry: Entry, wanted: Mapping[str, Any]) -> bool:
         return _matches(entry, wanted) and entry.order not in self._execution.history.undone
 
     def answers(self) -> list[Answered]:
-        with self._lock:
-            carried = [data for data in self._carried.values() if "question" in data]
         own = map(_answer, list(self._execution.history.answers))
-        return [Answered(data["question"], unpack(data["value"])) for data in [*carried, *own]]
+        return [Answered(data["question"], unpack(data["value"])) for data in [*self.carried.answers, *own]]
 
-    @property
-    def carried(self) -> Collection[Mapping[str, Json]]:
-        """From earlier turns, oldest first."""
-        return self._carried.values()
-
-    def carry_in(self, calls: list[Json]) -> None:
-        with self._lock:
-            self._carried |= {call["run"] + call["path"]: call for call in calls if call["run"] != self._run_id}
-            self._tools.clear()
-
-    @property
-    def _run_id(self) -> str:
-        return self._execution.row.id
-
-    def _caught_up(self, tool: Recorded) -> _Calls:
-        if tool not in self._tools:
-            self._tools[tool] = self._from_earlier_turns(tool)
-        calls = self._tools[tool]
-        for event in self._execution.history.calls.get(tool.name, [])[calls.events_seen :]:
+    def _own(self, tool: Recorded) -> _Calls:
+        calls = self._tools.setdefault(tool, _Calls())
+        for event in self._execution.history.calls.get(tool.name, [])[calls.seen :]:
             if _counts(event):
                 calls.add(Entry(event.seq, event.data, tool.parameters.decode(event.data["args"])))
-            calls.events_seen += 1
-        return calls
-
-    def _from_earlier_turns(self, tool: Recorded) -> _Calls:
-        calls = _Calls()
-        for order, data in enumerate(self._carried.values(), -len(self._carried)):
-            if data.get("tool") != tool.name:
-                continue
-            try:
-                tool.result.decode(data["value"], "")
-                calls.add(Entry(order, data, tool.parameters.decode(data["args"])))
-            except InvalidValue:  # the tool has changed since, so this says nothing of today's
-                continue
+            calls.seen += 1
         return calls
 
 
@@ -158,24 +168,27 @@ def calls_in(run: Run) -> list[Json]:
     found: list[tuple[int, dict[str, Json]]] = []
     top = scope.execution.history.records.get(scope.path)
     for record in top.walk() if top else ():
-        event, place = record.outcome, {"run": run.id, "path": record.path}
+        event = record.outcome
         if event and event.seq in scope.execution.history.undone:
             continue
         if event and event.type in (READ_DONE, WRITE_DONE) and _counts(event):
-            call = {"tool": event.name, "args": event.data["args"], "value": event.data["value"]}
-            if event.type == WRITE_DONE:
-                call["wrote"] = True
-            elif "trusted" in event.data:
-                call["trusted"] = event.data["trusted"]
-            found.append((event.seq, place | call))
+            found.append((event.seq, as_carried(event)))
         elif event and (event.type, event.name) == (ASK_DONE, "question"):
-            found.append((event.seq, place | _answer(record)))
+            found.append((event.seq, {"run": run.id, "path": record.path} | _answer(record)))
     return [data for _, data in sorted(found, key=lambda pair: pair[0])]
+
+
+def as_carried(done: Event) -> dict[str, Json]:
+    call = {"run": done.run_id, "path": done.path, "tool": done.name}
+    call |= {"args": done.data["args"], "value": done.data["value"]}
+    if done.type == WRITE_DONE:
+        return call | {"wrote": True}
+    return call | {"trusted": done.data["trusted"]} if "trusted" in done.data else call
 
 
 def carry_in(run: Run, calls: list[Json]) -> None:
     """Let this run's gates see what `calls_in` gave for earlier turns. Call it on every execution."""
-    Past.of(run).carry_in(calls)
+    Past.of(run).carried.add(call for call in calls if call["run"] != run.id)
 
 
 def _counts(event: Event) -> bool:

@@ -27,6 +27,7 @@ def start(write: Proposed) -> None:
             started |= {"repeats": repeat.first.path, "key": _key_of(repeat.first, write)}
         elif repeat and not write.rules.key:
             started["again"] = repeat.first.path
+    started |= execution.history.root.first.data.get("write", {})  # `app.call` knows which write its run is
     effect.note("started", started)
 
 

@@ -15,6 +15,7 @@ from corridor.tools.consulting import approved_in, hear, question_for
 from corridor.tools.decisions import Decision
 from corridor.tools.declared import Declared, ReadRules
 from corridor.tools.policy import Snapshot
+from corridor.tools.sessions import Session
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
@@ -33,6 +34,8 @@ async def clear(
         if asked := latest_request(effect, topic):
             decision = Decision("ask", asked.data["reason"], needs=needs_from(asked.data))
         else:
+            if session := Session.of(effect.execution):
+                await session.before_gates()
             snapshot = Snapshot(
                 questions=[question_for(gate, tool, call, args) for gate in rules.gates],
                 approved=approved_in(effect.record) if effect.record else (),

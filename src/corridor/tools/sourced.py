@@ -108,7 +108,7 @@ def _where(value: str, run: Run, sources: Sources) -> str:
     history = scope_of(run).execution.history
     latest = heapq.merge(*map(reversed, history.calls.values()), key=lambda event: -event.seq)
     own = ((event.name, event.data) for event in latest)
-    carried = ((data["tool"], data) for data in reversed(list(Past.of(run).carried)) if "tool" in data)
+    carried = ((data["tool"], data) for data in reversed(Past.of(run).carried.items) if "tool" in data)
     for name, call in reversed(list(itertools.islice(itertools.chain(own, carried), _CALLS_SEARCHED))):
         for field, passage in _passages(value, call["value"], ""):
             if not any(_passages(value, call["args"], "")):

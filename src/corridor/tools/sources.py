@@ -10,65 +10,22 @@ from typing import Any
 from corridor.events import ASK_DONE, READ_DONE, WRITE_DONE, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.run import Run, scope_of
-from corridor.tools.earlier import Past
+from corridor.tools.earlier import Carried, Past
 from corridor.values.packing import Json, tag_of, unpack
 
 _WORD = re.compile(r"[^\s\"'<>()\[\],;:=]+")
 _SHORT = 4  # anything shorter is in most texts
 
 
-class Sources:
-    """There is one for each loaded run that has a `sourced` gate. Each event is read once."""
+class _Values:
+    """The values that are trusted, and those that were given to writes."""
 
-    def __init__(self, execution: Execution, carried: Sequence[Mapping[str, Json]]) -> None:
-        self._history = history = execution.history
-        self._carried = len(carried)
-        self._seen: dict[object, int] = {}
-        self._trusted = set(values_in(history.context))
+    def __init__(self) -> None:
+        self.trusted: set[str] = set()
         self._written: dict[str, list[str]] = {}  # the paths of the writes that each value was given to
-        self.inputs = [history.root.first.data["input"], *(data["input"] for data in carried if "input" in data)]
-        for data in carried:
-            if "question" in data:
-                self._trusted.update(values_in(data["value"]))
-            elif "trusted" in data:
-                self._add_result(data)
-            elif data.get("wrote"):
-                self._add_write("", data["args"])
 
-    @classmethod
-    def of(cls, run: Run) -> Sources:
-        execution, carried = scope_of(run).execution, Past.of(run).carried
-        sources: Sources | None = execution.indexes.get(cls)
-        if sources is None or not sources.has(carried):
-            sources = execution.indexes[cls] = cls(execution, list(carried))
-        sources.catch_up()
-        return sources
-
-    def has(self, carried: Collection[object]) -> bool:
-        return self._carried == len(carried)
-
-    def trusts(self, value: str) -> bool:
-        return value in self._trusted
-
-    def catch_up(self) -> None:
-        history = self._history
-        new = [event for name, events in history.calls.items() for event in self._unseen(("call", name), events)]
-        new += [event for name, events in history.proposals.items() for event in self._unseen(("write", name), events)]
-        new += [record.outcome for record in self._unseen("answers", history.answers) if record.outcome]
-        for event in sorted(new, key=lambda event: event.seq):
-            self._add(event)
-
-    def _unseen(self, key: object, items: list[Any]) -> list[Any]:
-        start, self._seen[key] = self._seen.get(key, 0), len(items)
-        return items[start:]
-
-    def _add(self, event: Event) -> None:
-        if event.type == ASK_DONE:
-            self._trusted.update(values_in(event.data["value"]))
-        elif event.type == READ_DONE and "trusted" in event.data:
-            self._add_result(event.data)
-        elif event.type not in (READ_DONE, WRITE_DONE):
-            self._add_write(event.path, event.data["args"])
+    def was_stored(self, folded: str) -> bool:
+        return folded in self._written
 
     def _add_write(self, path: str, args: Json) -> None:
         for text in values_in(args):
@@ -81,14 +38,87 @@ class Sources:
         for value in values_in(trusted_part(call["value"], call["trusted"])):
             folded = _folded(value)
             is_echo = any(folded == text or (len(folded) >= _SHORT and folded in text) for text in given)
-            if not is_echo and not any(map(self._was_sent, self._written.get(folded, ()))):
-                self._trusted.add(value)
+            if not is_echo and not self.was_stored(folded):
+                self.trusted.add(value)
+
+
+class _CarriedValues(_Values):
+    def __init__(self) -> None:
+        super().__init__()
+        self.inputs: list[Json] = []
+        self._seen = 0
+
+    @classmethod
+    def of(cls, carried: Carried) -> _CarriedValues:
+        values: _CarriedValues = carried.indexes.get(cls) or carried.indexes.setdefault(cls, cls())
+        values.catch_up(carried.items)
+        return values
+
+    def catch_up(self, items: Sequence[Mapping[str, Json]]) -> None:
+        for data in items[self._seen :]:
+            if "input" in data:
+                self.inputs.append(data["input"])
+            elif "question" in data:
+                self.trusted.update(values_in(data["value"]))
+            elif "trusted" in data:
+                self._add_result(data)
+            elif data.get("wrote"):
+                self._add_write("", data["args"])
+        self._seen = len(items)
+
+
+class Sources(_Values):
+    """There is one for each loaded run that has a `sourced` gate. Each event is read once."""
+
+    def __init__(self, execution: Execution) -> None:
+        super().__init__()
+        self._history = history = execution.history
+        self._before = _CarriedValues()
+        self._seen: dict[object, int] = {}
+        self._own_input = [] if history.is_a_call else [history.root.first.data["input"]]  # a model wrote that
+        self.trusted.update(values_in(history.context))
+
+    @classmethod
+    def of(cls, run: Run) -> Sources:
+        execution = scope_of(run).execution
+        sources: Sources = execution.indexes.get(cls) or execution.indexes.setdefault(cls, cls(execution))
+        sources.catch_up(Past.of(run).carried)
+        return sources
+
+    @property
+    def inputs(self) -> list[Json]:
+        return [*self._own_input, *self._before.inputs]
+
+    def trusts(self, value: str) -> bool:
+        return value in self.trusted or value in self._before.trusted
+
+    def catch_up(self, carried: Carried) -> None:
+        history, self._before = self._history, _CarriedValues.of(carried)
+        new = [event for name, events in history.calls.items() for event in self._unseen(("call", name), events)]
+        new += [event for name, events in history.proposals.items() for event in self._unseen(("write", name), events)]
+        new += [record.outcome for record in self._unseen("answers", history.answers) if record.outcome]
+        for event in sorted(new, key=lambda event: event.seq):
+            self._add(event)
+
+    def _unseen(self, key: object, items: list[Any]) -> list[Any]:
+        start, self._seen[key] = self._seen.get(key, 0), len(items)
+        return items[start:]
+
+    def _add(self, event: Event) -> None:
+        if event.type == ASK_DONE:
+            self.trusted.update(values_in(event.data["value"]))
+        elif event.type == READ_DONE and "trusted" in event.data:
+            self._add_result(event.data)
+        elif event.type not in (READ_DONE, WRITE_DONE):
+            self._add_write(event.path, event.data["args"])
+
+    def was_stored(self, folded: str) -> bool:
+        return self._before.was_stored(folded) or any(map(self._was_sent, self._written.get(folded, ())))
 
     def _was_sent(self, path: str) -> bool:
-        """An earlier turn's write has no path here."""
         write = self._history.records.get(path)
-        if not path or write is None:
-            return not path
+        if write is None:
+            return False
         return write.outcome.type == WRITE_DONE if write.outcome else bool(write.open_attempt())
 
 

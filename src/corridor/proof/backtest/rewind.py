@@ -17,11 +17,13 @@ from corridor.kernel.run import Run
 from corridor.memory.tables import memory_sql
 from corridor.runtime.runtime import Runtime
 from corridor.store.protocol import RunRow, Store
+from corridor.store.sessions import SessionTable
 from corridor.tools.call import Call
 from corridor.tools.declared import Declared
-from corridor.tools.earlier import carry_in
+from corridor.tools.earlier import Past, carry_in
 from corridor.tools.key_forms import business_key
 from corridor.tools.keys import own_key
+from corridor.tools.sessions import Known
 from corridor.values.packing import Json, loads
 
 
@@ -61,6 +63,11 @@ class Rewound:
             if (before := _turns_before(event)) is not None:
                 carry_in(self._run, await self._earlier_turns(event.path, before))
         self._applied = gates.seq - 1
+        started = history.root.first.data
+        if "session" in started:
+            known = Known(gates.at)
+            await known.catch_up(SessionTable(self._store.sql, row.tenant, started["session"]), started, gates.at)
+            Past.of(self._run).carried = known.carried
         record = history.records[gates.path]
         if tool.key_form and "repeats" not in record.first.data:
             key = business_key(row.tenant, tool.key_form, args)

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 from corridor.agent.answers import AnswerFormat
 from corridor.agent.attaching import split_files
 from corridor.agent.long_results import reference_to
-from corridor.agent.toolbox import describe_edits, for_the_model
+from corridor.agent.toolbox import for_the_model
 from corridor.errors import Denied, GaveUp, InvalidValue, UsageError
 from corridor.flows.flow import Part, parts_named_in
 from corridor.flows.structure import Node
+from corridor.kernel.report import describe_notes
 from corridor.kernel.run import Run
 from corridor.models.base import Model
 from corridor.models.estimate import text_tokens
@@ -68,7 +69,7 @@ def account_of(observations: Sequence[Observation], limit: int = _LONGEST_RESULT
         if seen.error is None:
             lines.append(f"{seen} gave {shorten(for_the_model(seen.result, seen.not_sent, seen.edited), limit)}")
         elif seen.edited:
-            lines.append(f"{seen} failed: {seen.error.reason}; {describe_edits(seen.edited)}")
+            lines.append(f"{seen} failed: {seen.error.reason}; {describe_notes((), seen.edited)}")
         else:
             lines.append(f"{seen} failed: {seen.error.reason}")
     return lines

@@ -1,0 +1,146 @@
+"""`app.call`: starting one tool call as a run of its own, or attaching to the call that it repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from corridor.agent.attaching import split_files
+from corridor.events import NOTE_DONE, WRITE_DONE
+from corridor.flows.call import CallFlow
+from corridor.kernel.origin import history_of
+from corridor.kernel.report import writes_edited
+from corridor.runtime.dispatcher import LocalDispatcher
+from corridor.runtime.ownership import Ending, Order
+from corridor.runtime.requests import Request, requests_from
+from corridor.runtime.results import Result, result_from
+from corridor.runtime.starting import Start
+from corridor.store.portable import key_of
+from corridor.store.protocol import ENDED, RunRow
+from corridor.store.reader import first_event, read_events
+from corridor.store.sessions import SessionTable
+from corridor.tools.keys import digest_of
+from corridor.tools.sessions import marks_of
+from corridor.values.packing import Json, as_text, unpack
+
+Out = TypeVar("Out")
+
+_PENDING = "this call is held, and has no outcome yet. Do not try another way: make the same call again later"
+_STOPPED = {
+    "failed": "this call could not be completed for now. An operator can see why. Make the same call again later",
+    "blocked": _PENDING,
+    "cancelled": "this call was cancelled by an operator",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CallResult(Result[Out]):
+    """How one call stands. `requests` are what it waits for.
+
+    `code` says why it gave up, as a `ToolError`'s or a `Denied`'s does; or that it is done, but `already_done` or
+    `edited`.
+    """
+
+    code: str = ""
+    requests: Sequence[Request] = ()
+
+    def for_model(self) -> str:
+        """The text to give the model that made the call, whatever the status. It holds no exception's text."""
+        told: dict[str, Any]
+        if self.status == "done":
+            told = {"status": self.code, "message": self.reason, "result": self.output}
+            return as_text(split_files(told if self.code else self.output)[0])
+        if self.status == "gave_up":
+            told = {"error": self.code, "message": self.reason}
+        elif self.status in _STOPPED:
+            told = {"error": self.status, "message": _STOPPED[self.status]}
+        else:
+            told = {"status": "pending", "message": _PENDING}
+        return as_text(told)
+
+
+async def call(dispatcher: LocalDispatcher, flow: CallFlow, start: Start) -> CallResult[Any]:
+    await start.check_tenant(dispatcher)
+    ending = await _Caller(dispatcher, flow, start).make()
+    result = result_from(ending, flow.output)
+    code, requests = ending.data.get("code", ""), []
+    if result.status == "waiting":
+        row = await dispatcher.find(start.row.tenant, ending.id)
+        rows = await dispatcher.store.requests(row.tenant, run=row.number, limit=None)
+        requests = await requests_from(dispatcher.store.sql, rows)
+    elif result.status == "done" and result.reason:
+        events = read_events(dispatcher.store, await dispatcher.find(start.row.tenant, ending.id))
+        code = [event.data["value"]["code"] async for event in events if event.type == NOTE_DONE][-1]
+    return CallResult(
+        result.id, result.status, result.output, result.reason, result.usage, result.report, code, requests
+    )
+
+
+class _Caller:
+    def __init__(self, dispatcher: LocalDispatcher, flow: CallFlow, start: Start) -> None:
+        self._dispatcher = dispatcher
+        self._tool = flow.tool
+        self._start = start
+        self._tenant, self._id = start.row.tenant, start.row.id
+
+    async def make(self) -> Ending:
+        name = self._start.data.get("session")
+        if name is None:  # its key is then the same in a store that was restored from before it
+            return await self._create(self._keyed(key_of("call", self._tenant, self._id)))
+        if await self._dispatcher.store.run(self._tenant, self._id):
+            return await self._attach()
+        table = SessionTable(self._dispatcher.store.sql, self._tenant, name)
+        marks = marks_of(self._tool, self._tool.parameters.mend(unpack(self._start.data["input"])))
+        # Equal writes share a key, so no race between them can send two, whatever is found below.
+        more = self._keyed(key_of(table.key, marks[0])) if marks else {}
+        for id in await table.add(self._id, marks):
+            earlier = await self._dispatcher.stored(self._tenant, id)
+            if earlier and _may_go_on(earlier) and await self._has_same_context(earlier):
+                ending = await self._carry_on(earlier)
+                if ending.status != "done":
+                    await table.drop(self._id, marks[0])
+                    return ending
+            if earlier and (repeat := await self._as_repeat_of(earlier)):
+                return await self._create(repeat)
+        return await self._create(more)
+
+    def _keyed(self, key: str) -> dict[str, Json]:
+        return {"write": {"key": key}} if self._tool.write and not self._tool.write.key else {}
+
+    async def _create(self, more: dict[str, Json]) -> Ending:
+        start = replace(self._start, data=self._start.data | more)
+        return await self._dispatcher.create(start.row, start.events, None) or await self._attach()
+
+    async def _attach(self) -> Ending:
+        await self._start.check_same(self._dispatcher)
+        return await self._carry_on(await self._dispatcher.find(self._tenant, self._id))
+
+    async def _carry_on(self, row: RunRow) -> Ending:
+        """One that failed, as when a gate could not be reached, is retried and keeps its approval."""
+        return await self._dispatcher.advance(row.tenant, row.id, Order(resume=row.status == "failed"))
+
+    async def _has_same_context(self, other: RunRow) -> bool:
+        first = await first_event(self._dispatcher.store, other)
+        if first is None or first.data.get("session") != self._start.data["session"]:
+            return False
+        return digest_of(first.data["context"]) == digest_of(self._start.data["context"])
+
+    async def _as_repeat_of(self, other: RunRow) -> dict[str, Json] | None:
+        """If its write has happened, or may have: what makes this call that same write."""
+        events = [event async for event in read_events(self._dispatcher.store, other)]
+        if events[0].data.get("session") != self._start.data["session"]:
+            return None
+        history = history_of(events)
+        for record in history.root.children:
+            made = record.outcome if record.outcome and record.outcome.type == WRITE_DONE else record.open_attempt()
+            if record.kind == "write" and made:
+                repeat: dict[str, Json] = {"write": {"repeats": other.id + record.path, "key": made.data["key"]}}
+                if await self._has_same_context(other):
+                    repeat["edited"] = events[0].data.get("edited") or writes_edited(history, [record.path])
+                return repeat
+        return None
+
+
+def _may_go_on(row: RunRow) -> bool:
+    return row.status == "failed" or row.status not in ENDED
