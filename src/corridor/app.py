@@ -417,12 +417,15 @@ class App:
         args: Mapping[str, Any] | None = None,
         note: str = "",
         groups: Sequence[str] = (),
+        check: bool = False,
     ) -> Verdict:
         """Approve a request, once. `args` edits some of its arguments; the gates then run on the edited ones.
 
         `groups` are the approver's. It returns `counted` if more must approve, and `not_allowed` if this one cannot.
+        With `check`, an edit that a gate would deny raises `Denied`, and the request stays open.
         """
-        return await self.runtime.decide(id, tenant, by, verdict="approved", args=args, note=note, groups=groups)
+        decision = {"verdict": "approved", "args": args, "note": note, "groups": groups}
+        return await self.runtime.decide(id, tenant, by, try_out=self._try_out(check), **decision)
 
     async def reject(
         self, id: str, *, tenant: str | None = None, by: str, reason: str = "", groups: Sequence[str] = ()
@@ -430,9 +433,22 @@ class App:
         """Turn down an approval or a question. The flow gets `Denied`, and a model is told `reason`."""
         return await self.runtime.decide(id, tenant, by, verdict="rejected", note=reason, groups=groups)
 
-    async def answer(self, id: str, value: Any, *, tenant: str | None = None, by: str) -> Verdict:
-        """Answer a question. If the answer does not fit the question's type, the run asks again and says why."""
-        return await self.runtime.decide(id, tenant, by, verdict="answered", value=value)
+    async def answer(
+        self, id: str, value: Any, *, tenant: str | None = None, by: str, note: str = "", check: bool = False
+    ) -> Verdict:
+        """Answer a question. If the answer does not fit the question's type, the run asks again and says why.
+
+        With `check`, such an answer raises `InvalidValue`, and the request stays open.
+        """
+        decision = {"verdict": "answered", "value": value, "note": note}
+        return await self.runtime.decide(id, tenant, by, try_out=self._try_out(check), **decision)
+
+    def _try_out(self, check: bool) -> requests.TryOut | None:
+        if not check:
+            return None
+        from corridor.proof.trying_out import try_out
+
+        return partial(try_out, self.runtime)
 
     async def resolve(
         self, id: str, *, tenant: str | None = None, by: str, happened: bool, result: Any = None, note: str = ""

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn, Protocol
 
-from corridor.errors import CorridorError
+from corridor.errors import CorridorError, InvalidValue
 from corridor.events import (
     CLOCK_PAUSED,
     CLOCK_RUNNING,
@@ -205,6 +205,10 @@ class Execution:
         """End the run as failed, with no error that its code could catch. A retry comes back to this same point."""
         self.halt("failed", reason)
         raise asyncio.CancelledError
+
+    def misfit(self, path: str, error: InvalidValue) -> None:
+        """What a person gave for the request at `path` does not fit, so they are asked again."""
+        log.info("run %s: asking again at %s", self.row.id, path, extra={"run_id": self.row.id})
 
     def _break(self, error: CorridorError) -> None:
         self.halt("running", error.reason)

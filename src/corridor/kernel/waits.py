@@ -73,6 +73,7 @@ async def ask_person(
             try:
                 return accept(decision)
             except InvalidValue as error:
+                effect.execution.misfit(effect.path, error)
                 problem = f" (Asked again, because {error.reason})"
         opened = None
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from corridor.errors import NotFound, UsageError
 from corridor.kernel.votes import Need, Vote, is_same_name, needs_from, votes_from
@@ -12,13 +12,15 @@ from corridor.kernel.waits import request_digest
 from corridor.runtime import voting
 from corridor.runtime.dispatcher import LocalDispatcher
 from corridor.store.keys import runs_behind
-from corridor.store.protocol import RequestRow, Ruling, Sql, Store, Verdict
+from corridor.store.protocol import RequestRow, Ruling, RunRow, Sql, Store, Verdict
 from corridor.tools.declare import Tool
 from corridor.values.codec import codec_for
 from corridor.values.comparing import is_record
 from corridor.values.labels import check_label
 from corridor.values.money import Amounts, Unit, from_people, read_amounts, units_from, with_money
 from corridor.values.packing import Json, as_json, loads, pack, unpack
+
+TryOut: TypeAlias = Callable[[RunRow, RequestRow, dict[str, Json]], Awaitable[None]]
 
 _HOW = {"approval": "approve or reject", "question": "answer or reject", "in_doubt": "resolve"}
 _FITS = {
@@ -107,7 +109,13 @@ def request_from(row: RequestRow) -> Request:
 
 
 async def decide(
-    dispatcher: LocalDispatcher, tools: Mapping[str, Tool[Any, Any]], tenant: str, id: str, by: str, **decision: Any
+    dispatcher: LocalDispatcher,
+    tools: Mapping[str, Tool[Any, Any]],
+    tenant: str,
+    id: str,
+    by: str,
+    try_out: TryOut | None = None,
+    **decision: Any,
 ) -> Verdict:
     """Record a decision. A mistake in it raises, and leaves the request open."""
     if not isinstance(by, str) or not by.strip():
@@ -135,6 +143,10 @@ async def decide(
     money = {path: list(unit) for path, unit in units.items()}
     if "args" in data and units != request.money:
         data["money"] = money
+    if try_out and row.state == "open" and (data.get("args") or data["verdict"] == "answered"):
+        vote = Vote(by, groups)
+        if not request.needs or any(need.admits(vote, request.starters) for need in request.needs):
+            await try_out(run, row, data)
     if request.needs and data["verdict"] == "approved" and row.state == "open":
         verdict = await _vote(store, row, Vote(by, groups, at, data["note"]), data, money)
     else:
