@@ -14,7 +14,10 @@ from corridor.cli.migrate import feature_tables
 from corridor.memory import Archive
 from corridor.records import verify_export
 from corridor.server import Server
+from corridor.server.reader import Reader
 from corridor.store.tables import FeatureSql
+from corridor.views.ledger import END, WriteFilter
+from corridor.views.listings import RunFilter
 from tests.release.format_1.application import MADE_AT, NAP, Order, Receipt, happened, open_app
 from tests.support import events_of, sql
 
@@ -207,3 +210,12 @@ def test_the_export_still_verifies():
     heads = {("acme", "done"): KEPT["sqlite"]["heads"]["acme"]["done"]}
     found = verify_export(FOLDER / "export.jsonl", heads=heads)
     assert {key: run.problem for key, run in found.items()} == {("acme", "done"): None}
+
+
+async def test_its_writes_are_in_the_ledger_and_its_runs_are_found_by_their_arguments(app):
+    reader = Reader(Server(app).service, "acme", frozenset(), redacts=False, decides=True)
+    assert await reader.index_is_current()
+    writes = await reader.ledger().writes(WriteFilter(), END, 100)
+    outcomes = {(write.args.get("invoice_id", write.tool), write.outcome) for write in writes}
+    assert {("INV-1", "sent"), ("INV-2", "waiting"), ("INV-3", "sent"), ("wire", "in_doubt")} <= outcomes
+    assert [run.flow for run in (await reader.runs(RunFilter(text="INV-4"), None, 10)).runs] == ["survey"]

@@ -22,8 +22,9 @@ def feature_tables() -> list[Tables]:
     from corridor.store.schedules import SCHEDULES
     from corridor.store.sessions import SESSIONS
     from corridor.views.contexts import CONTEXTS
+    from corridor.views.index.tables import INDEX
 
-    return [MEMORY, SERVER, CONTEXTS, SCHEDULES, SESSIONS]
+    return [MEMORY, SERVER, CONTEXTS, INDEX, SCHEDULES, SESSIONS]
 
 
 def register(cli: typer.Typer) -> None:

@@ -23,9 +23,9 @@ from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.labels import is_label
-from corridor.views import listings
 from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail, RunSummary, summary_of
+from corridor.views.listings import RunFilter
 
 STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
 STREAM_HEADERS = {"X-Accel-Buffering": "no"}
@@ -87,12 +87,15 @@ async def list_runs(
     caller: Viewer,
     status: Status | None = None,
     flow: str | None = None,
-    q: Annotated[str, Query(max_length=200, description="Text in the id, reason, input or context.")] = "",
+    q: Annotated[
+        str, Query(max_length=200, description="Words in the id, reason, input, context or a tool's arguments.")
+    ] = "",
+    scan: Annotated[bool, Query(description="Look for part of a word in every run, not only the newest.")] = False,
     cursor: Cursor = None,
     limit: Limit = 50,
 ) -> Response:
     """The tenant's runs, newest first. A credential that has a context gets only the runs of that context."""
-    page = await runs_page(caller, listings.RunFilter(status, flow, q), cursor, limit)
+    page = await runs_page(caller, RunFilter(status, flow, q, scan=scan), cursor, limit)
     return respond(Page([summary_of(row) for row in page.items], page.next))
 
 
@@ -243,14 +246,18 @@ async def unpause_tool(caller: Admin, tool: str, body: bodies.Switch | None = No
     return respond(bodies.ToolState(unquote(tool), bool(pauses), pauses))
 
 
-async def runs_page(caller: Caller, wanted: listings.RunFilter, cursor: str | None, limit: int) -> Page[RunRow]:
+async def runs_page(caller: Caller, wanted: RunFilter, cursor: str | None, limit: int) -> Page[RunRow]:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
         raise _bad_cursor()
     if (wanted.flow and not is_label(wanted.flow)) or not wanted.text.isprintable():
         return Page([], None)
     before = int(cursor) if cursor else None
-    rows = await caller.reader.runs(wanted, before, limit + 1)
-    return Page(rows[:limit], str(rows[limit - 1].number) if rows[limit:] else None)
+    found = await caller.reader.runs(wanted, before, limit)
+    rows = found.runs
+    while found.next and len(rows) < limit:
+        found = await caller.reader.runs(wanted, found.next, limit - len(rows))
+        rows += found.runs
+    return Page(rows, str(found.next) if found.next else None)
 
 
 async def requests_page(caller: Caller, cursor: str | None, limit: int, mine: bool) -> Page[RequestDetail]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from corridor.errors import NotFound, StoreError
+from corridor.errors import NotFound, StoreError, UsageError
 from corridor.events import NOTE_DONE, SCOPE_STARTED, STEP_DONE, Event
 from corridor.kernel.history import UNDO
 from corridor.memory import Archive
@@ -21,7 +21,7 @@ from corridor.runtime.cap_use import CapUse
 from corridor.runtime.requests import Request, request_from
 from corridor.server import redaction
 from corridor.server.refusals import Refusal
-from corridor.server.scoping import digests_in
+from corridor.server.scoping import digests_in, digests_of
 from corridor.server.service import Service
 from corridor.server.settings import Principal
 from corridor.server.tables import server_sql
@@ -37,7 +37,11 @@ from corridor.views import listings
 from corridor.views.contexts import RunSet
 from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail, detail_of, request_details
+from corridor.views.index import lookup
 from corridor.views.insights import Trends, trends
+from corridor.views.ledger import Ledger, Write, WriteFilter
+from corridor.views.listings import RunFilter
+from corridor.views.search import Found, find_runs
 from corridor.views.timeline import Timeline
 
 _REST = 100  # totals are kept this many times as long as they took, so charts use a hundredth of the server at most
@@ -93,10 +97,31 @@ class Reader:
 
     # Lists and totals
 
-    async def runs(self, wanted: listings.RunFilter, before: int | None, limit: int) -> list[RunRow]:
+    async def runs(self, wanted: RunFilter, before: int | None, limit: int) -> Found:
         wanted = replace(wanted, in_reason=not self.redacts)  # or a search would spell out what is withheld
-        rows = await listings.find_runs(self._sql, await self._runs(), wanted, before, limit)
-        return [self._row(row) for row in rows]
+        if wanted.needs_index and not await self.index_is_current():
+            wanted = replace(wanted, scan=True)
+        found = await find_runs(self._sql, await self._runs(), wanted, before, limit)
+        return found._replace(runs=[self._row(row) for row in found.runs])
+
+    async def index_is_current(self, *, wait: bool = False) -> bool:
+        """It is not while many runs are still to be indexed, as after an upgrade."""
+        return await self.service.indexes.catch_up(self._sql, self.tenant, fully=wait)
+
+    def ledger(self, text: str = "", context: Mapping[str, Any] | None = None) -> Ledger:
+        """Of their runs that have every word of `text`, and these fields in their context. See `index_is_current`."""
+        fields = RunSet(self.tenant, tuple(self.scope | digests_of(self.tenant, context or {})))
+        words = lookup.with_words(self.tenant, text, withheld_too=not self.redacts)
+        if text.strip() and not words:
+            raise UsageError("a search needs a word or a number, such as a customer's or a charge's id")
+        return Ledger(self._sql, self.tenant, words + lookup.in_set(fields), self.redacts)
+
+    async def recent_writes(self, context: Mapping[str, Any], limit: int, outcomes: Sequence[str] = ()) -> list[Write]:
+        """Those of the runs whose context has these fields, such as one customer's, newest first."""
+        if not context:
+            return []
+        await self.index_is_current()
+        return await self.ledger(context=context).of_newest_runs(WriteFilter(outcomes=outcomes), limit)
 
     async def first_events(self, runs: Sequence[RunRow]) -> dict[int, dict[str, Any]]:
         return await listings.first_events(self._sql, [run.number for run in runs])
@@ -273,7 +298,7 @@ class Reader:
         return Archive(self.service.app)
 
     async def _runs(self) -> RunSet:
-        return await self.service.contexts.runs(self._sql, self.tenant, self.scope)
+        return await self.service.indexes.runs(self._sql, self.tenant, self.scope)
 
     async def _owns(self, run: int) -> bool:
         return not self.scope or self.admits(await starts.started_of(self._sql, run))

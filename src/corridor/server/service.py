@@ -14,9 +14,9 @@ from corridor.errors import CorridorError
 from corridor.flows.flow import Flow
 from corridor.server.feed import Feed
 from corridor.server.health import Health
+from corridor.server.indexes import Indexes
 from corridor.server.metrics import Metrics
 from corridor.server.quotas import Quotas
-from corridor.server.scoping import ContextIndex
 from corridor.server.settings import Quota, Webhook
 from corridor.server.tables import server_sql
 from corridor.server.webhook_sender import WebhookSender
@@ -41,7 +41,7 @@ class Service:
         self.feed = Feed()
         self.metrics = Metrics()
         self.health = Health(app.runtime.location.path)
-        self.contexts = ContextIndex()
+        self.indexes = Indexes(self.amounts.of_write)
         self.context_type = app.runtime.services.context_type
         # By tenant, and the length and number of periods; with when they go stale.
         self.trends: dict[tuple[str, int, int], tuple[float, Trends]] = {}
@@ -79,8 +79,7 @@ class Service:
             await sender.subscribe()  # before any run can end
             listeners += [self.feed.hear, self.metrics.hear]
             self.loops = [
-                self.spawn(work)
-                for work in (self.app.work(), sender.work(), self.contexts.work(server_sql(self.store)))
+                self.spawn(work) for work in (self.app.work(), sender.work(), self.indexes.work(server_sql(self.store)))
             ]
             self.started, self.feed.closed = True, False
             try:

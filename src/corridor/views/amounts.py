@@ -29,16 +29,17 @@ def shown(value: Any, amounts: Amounts) -> Any:
 
 def amounts_at(value: Any, units: Mapping[str, Unit]) -> dict[str, str]:
     """Each amount in `value` as people read it, by its dotted path."""
-    numbers = _numbers(as_json(value), ())
+    numbers = numbers_in(as_json(value))
     return {path: units[path].show(number) for path, number in numbers if path in units}
 
 
-def _numbers(data: Any, path: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+def numbers_in(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, int]]:
+    """Each integer, with its dotted path."""
     if type(data) is int:
         yield ".".join(path), data
     elif isinstance(data, dict | list):
         for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _numbers(item, (*path, str(key)))
+            yield from numbers_in(item, (*path, str(key)))
 
 
 def units_of_fields(amounts: Amounts, values: dict[str, Any]) -> dict[str, Unit]:
@@ -67,6 +68,9 @@ class AppAmounts:
 
     def of_output(self, kind: str, name: str) -> Amounts:
         return self._outputs.get((kind, name), NO_AMOUNTS)
+
+    def of_write(self, tool: str, args: dict[str, Any]) -> dict[str, Unit]:
+        return units_of_fields(self.of_input("write", tool), args)
 
     def show_in(self, root: Span) -> None:
         """Put the amounts of a trace as people read them. Units that the journal has win over today's types."""

@@ -6,7 +6,7 @@ holds digests and no text, and a run leaves it in the transaction that erases th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,8 +95,10 @@ async def run_set(sql: Sql, tenant: str, digests: Iterable[str]) -> RunSet:
     return RunSet(tenant, tuple(sorted(sizes, key=sizes.__getitem__)))
 
 
-async def index_new_runs(sql: Sql, tenant: str, digests_of: Callable[[dict[str, Any]], Iterable[str]]) -> None:
-    """`digests_of` takes the data of a `run.started`. Any number of processes may do this at once."""
+async def index_new_runs(
+    sql: Sql, tenant: str, digests_of: Callable[[dict[str, Any]], Iterable[str]]
+) -> AsyncGenerator[int, None]:
+    """Yields the size of each batch. `digests_of` takes the data of a `run.started`. Processes may do this at once."""
     queued = f"SELECT run AS number FROM unindexed_runs WHERE tenant = ? ORDER BY run LIMIT {_BATCH}"
     query = f"""SELECT r.number, {starts.SMALL_PAYLOAD} FROM ({queued}) r
         LEFT JOIN events e ON e.position = {starts.event_position(sql, "1")}"""
@@ -108,6 +110,7 @@ async def index_new_runs(sql: Sql, tenant: str, digests_of: Callable[[dict[str, 
         runs = [run for run, _, _ in batch]
         dequeue = f"DELETE FROM unindexed_runs WHERE tenant = ? AND run IN ({slots(runs)})"
         await sql.transact((dequeue, (tenant, *runs)), *statements)
+        yield len(batch)
         if len(batch) < _BATCH:
             return
 

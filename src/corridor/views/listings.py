@@ -1,7 +1,6 @@
 """Read-only lists and counts of a set of runs, and of their requests.
 
-SQLite's statements run on the event loop, so a search goes through the runs in short stretches and yields between
-them. It reads the journal itself: a search index would be one more copy of customers' text to erase.
+SQLite's statements run on the event loop, so what reads many runs goes in short stretches, and yields between them.
 """
 
 from __future__ import annotations
@@ -22,18 +21,27 @@ from corridor.views.contexts import RunSet
 STATUSES = ("running", "waiting", "blocked", *ENDED)
 _STRETCH = 2000
 _BATCH = 200
-_RUN = ", ".join(f"r.{field.name}" for field in fields(RunRow))
+RUN_COLUMNS = ", ".join(f"r.{field.name}" for field in fields(RunRow))
 _REQUEST = ", ".join(field.name for field in fields(RequestRow))
 
 
 @dataclass(frozen=True, slots=True)
 class RunFilter:
-    """`text` is looked for, in any case, in a run's id, flow, input and context; and, with `in_reason`, its reason."""
+    """`text` is looked for, in any case, in a run's id, flow, input and context; and, with `in_reason`, its reason.
+
+    A run matches if those and its tools' arguments have every word of the text. One of the newest 2,000, or with
+    `scan` any run, also matches if one of the former has the text within it.
+    """
 
     status: str | None = None
     flow: str | None = None
     text: str = ""
     in_reason: bool = True
+    scan: bool = False
+
+    @property
+    def needs_index(self) -> bool:
+        return bool(self.flow or self.text.strip())
 
 
 def payload_text(sql: Sql) -> str:
@@ -44,15 +52,18 @@ def payload_text(sql: Sql) -> str:
 async def stretches(sql: Sql, runs: RunSet, before: int) -> AsyncIterator[tuple[int, int]]:
     """Ranges of run numbers, from the lower and below the upper, newest first."""
     while before:
-        where, values = matching(runs.conditions() | {f"{runs.number} < ?": before})
-        rows = await sql.read(
-            f"SELECT r.number FROM {runs.tables} WHERE {where} ORDER BY {runs.number} DESC LIMIT 1 OFFSET {_STRETCH}",
-            values,
-        )
-        lower = rows[0][0] if rows else 0
+        lower = await below_newest(sql, runs, before, _STRETCH)
         yield lower, before
         before = lower
         await asyncio.sleep(0)
+
+
+async def below_newest(sql: Sql, runs: RunSet, before: int, count: int) -> int:
+    """The number of the run that comes after the newest `count` below `before`, or 0."""
+    where, values = matching(runs.conditions() | {f"{runs.number} < ?": before})
+    query = f"SELECT r.number FROM {runs.tables} WHERE {where} ORDER BY {runs.number} DESC LIMIT 1 OFFSET {count}"
+    rows = await sql.read(query, values)
+    return int(rows[0][0]) if rows else 0
 
 
 def between(runs: RunSet, lower: int, upper: int) -> dict[str, object]:
@@ -60,14 +71,17 @@ def between(runs: RunSet, lower: int, upper: int) -> dict[str, object]:
     return runs.conditions() | {f"{runs.number} >= ?": lower, f"{runs.number} < ?": upper}
 
 
-async def find_runs(sql: Sql, runs: RunSet, wanted: RunFilter, before: int | None, limit: int) -> list[RunRow]:
-    """Newest first, below the number `before`."""
-    text, before = wanted.text.strip().casefold(), NEWEST if before is None else before
-    if not (text or wanted.flow):
-        return [run for run, _, _ in await _candidates(sql, runs, wanted, 0, before, limit)]
+async def newest_runs(sql: Sql, runs: RunSet, wanted: RunFilter, before: int, limit: int) -> list[RunRow]:
+    """Below the number `before`. It is quick only if `wanted` does not need the index."""
+    return [run for run, _, _ in await _candidates(sql, runs, wanted, 0, before, limit)]
+
+
+async def read_through(sql: Sql, runs: RunSet, wanted: RunFilter, floor: int, before: int, limit: int) -> list[RunRow]:
+    """Search the runs themselves, newest first, from below the number `before` down to `floor`."""
+    text = wanted.text.strip().casefold()
     found: list[RunRow] = []
     async for lower, upper in stretches(sql, runs, before):
-        while batch := await _candidates(sql, runs, wanted, lower, upper, _BATCH):
+        while batch := await _candidates(sql, runs, wanted, max(lower, floor), upper, _BATCH):
             for run, payload, is_large in batch:
                 labels = [run.id, run.flow, run.reason if wanted.in_reason else ""]
                 if _mentions(labels, text) or await _started_with(sql, run, payload, is_large, text):
@@ -76,6 +90,8 @@ async def find_runs(sql: Sql, runs: RunSet, wanted: RunFilter, before: int | Non
                     return found
             upper = batch[-1][0].number
             await asyncio.sleep(0)
+        if lower <= floor:
+            break
     return found
 
 
@@ -91,7 +107,9 @@ async def _candidates(
         given[f"lower({searched}) LIKE ?"] = f"%{fragment}%"
         payload, join = starts.SMALL_PAYLOAD, f"LEFT JOIN events e ON e.position = {event_position(sql, '1')}"
     where, values = matching(given)
-    query = f"SELECT {_RUN}, {payload} FROM {runs.tables} {join} WHERE {where} ORDER BY {runs.number} DESC LIMIT ?"
+    query = (
+        f"SELECT {RUN_COLUMNS}, {payload} FROM {runs.tables} {join} WHERE {where} ORDER BY {runs.number} DESC LIMIT ?"
+    )
     return [(RunRow(*row[:-2]), row[-2], row[-1]) for row in await sql.read(query, (*values, limit))]
 
 
@@ -125,7 +143,7 @@ async def first_events(sql: Sql, runs: Sequence[int]) -> dict[int, dict[str, Any
 
 
 async def forks_of(sql: Sql, run: RunRow) -> list[RunRow]:
-    query = f"SELECT {_RUN} FROM runs r WHERE tenant = ? AND parent = ? AND number > ? ORDER BY number LIMIT 20"
+    query = f"SELECT {RUN_COLUMNS} FROM runs r WHERE tenant = ? AND parent = ? AND number > ? ORDER BY number LIMIT 20"
     return [RunRow(*row) for row in await sql.read(query, (run.tenant, run.id, run.number))]
 
 

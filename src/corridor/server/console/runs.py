@@ -13,6 +13,7 @@ from corridor.server.dependencies import Viewer
 from corridor.values.packing import unpack
 from corridor.views import listings
 from corridor.views.amounts import shown
+from corridor.views.listings import RunFilter
 
 PAGE = 50
 
@@ -28,7 +29,7 @@ async def run_list(
     q: Annotated[str, Query(max_length=200)] = "",
     cursor: Cursor = None,
 ) -> Response:
-    wanted = listings.RunFilter(status if status in listings.STATUSES else None, flow or None, q)
+    wanted = RunFilter(status if status in listings.STATUSES else None, flow or None, q)
     listed = await runs_page(caller, wanted, cursor, PAGE)
     starts = await caller.reader.first_events(listed.items)
     rows = [(info_from(row), _input_in(caller, starts.get(row.number, {}))) for row in listed.items]

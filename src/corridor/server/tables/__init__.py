@@ -6,6 +6,7 @@ from corridor.server.tables import access, probes, webhooks
 from corridor.store.protocol import DIALECTS, Sql, Store
 from corridor.store.tables import FeatureSql, Tables
 from corridor.views.contexts import CONTEXTS
+from corridor.views.index.tables import INDEX
 
 SERVER = Tables(
     "server",
@@ -15,4 +16,4 @@ SERVER = Tables(
 
 
 def server_sql(store: Store) -> Sql:
-    return FeatureSql(store.sql, SERVER, CONTEXTS)
+    return FeatureSql(store.sql, SERVER, CONTEXTS, INDEX)
