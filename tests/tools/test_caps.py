@@ -309,3 +309,15 @@ async def test_the_verdict_is_on_the_audit_trail(make_app):
 def test_a_mistake_is_an_error_when_it_is_declared(options, message):
     with pytest.raises(UsageError, match=message):
         payer([], daily(**options))
+
+
+async def test_a_new_process_reads_no_journal_of_other_tools_writes(app_on):
+    flows = calling(payer([], daily())), calling(payer([], name="mail"), "other")
+    await pay(app_on(*flows), 100)
+    app = app_on(*flows)
+    for _ in range(3):
+        await pay(app, 1, flow="other")
+    store, read = app.runtime.store, []
+    events = store.events
+    store.events = lambda number, *rest: (read.append(number), events(number, *rest))[1]
+    assert ((await pay(app, 100)).status, read) == ("done", [])

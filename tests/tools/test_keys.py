@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
-from corridor import App, UsageError, allow_all, flow, tool
+from corridor import Agent, App, Call, UsageError, allow, allow_all, deny, flow, tool, up_to
+from corridor.testing import ScriptedModel, use
 from tests.support import events_of, finish
-from tests.tools.bank import calling, payer
+from tests.tools.bank import asked, calling, payer
 
 
 async def test_another_context_is_told_that_it_is_done_and_gets_no_result(make_app):
@@ -178,3 +179,45 @@ async def test_an_app_that_has_a_tool_under_both_its_names_pays_once(make_app):
     calls = [("old", "A"), ("new", "A"), ("new", "B"), ("old", "B")]
     statuses = [(await app.run(name, {"invoice": invoice})).status for name, invoice in calls]
     assert (statuses, len(paid)) == (["done", "done", "done", "waiting"], 2)
+
+
+async def test_a_declared_rename_casts_no_doubt_on_other_tools(make_app):
+    paid = []
+    ship = payer(paid, name="ship", key=["invoice"])
+    await make_app(calling(payer(paid, key=["invoice"]))).run("pay", {"invoice": "a"})
+    renamed = payer(paid, name="give_back", key=["invoice"], formerly="refund")
+    assert (await make_app(calling(renamed), calling(ship, "send")).run("send", {"invoice": "a"})).status == "done"
+
+
+@pytest.mark.parametrize("shape", ["flow", "agent", "call"])
+async def test_open_runs_carry_on_after_a_declared_rename(make_app, shape):
+    paid = []
+
+    def release(name, **options):
+        def session_total(call: Call, cents: int):
+            return deny("too much") if sum(each.args["cents"] for each in call.earlier(refund)) > 9000 else allow()
+
+        refund = payer(paid, up_to(cents=5000), session_total, name=name, key=["invoice"], **options)
+
+        @flow(name="main", uses=[refund])
+        async def three(run, _: str):
+            for args in calls:
+                await run.call(refund, **args)
+
+        model = ScriptedModel([*(use(name, **args) for args in calls), "done"])
+        return make_app({"flow": three, "agent": Agent("main", model=model, tools=[refund]), "call": refund}[shape])
+
+    async def carry_on(app, name):
+        if shape != "call":
+            return await app.run("main", "go", id="r")
+        for args in calls:
+            if (result := await app.call(name, args, id=args["invoice"], session="s")).status != "done":
+                break
+        return result
+
+    calls = [{"invoice": "a", "cents": 100}, {"invoice": "b", "cents": 9000}, {"invoice": "c", "cents": 1}]
+    held = await carry_on(release("refund"), "refund")
+    new = release("give_back", formerly="refund")
+    await new.approve((await asked(new, held)).id, by="fin")
+    ended = await carry_on(new, "give_back")
+    assert (ended.status, paid) == ("done" if shape == "agent" else "gave_up", [("a", 100), ("b", 9000)])

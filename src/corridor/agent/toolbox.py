@@ -6,7 +6,7 @@ import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
@@ -16,7 +16,7 @@ from corridor.errors import Denied, ToolError, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow
 from corridor.kernel.report import describe_notes
-from corridor.kernel.run import Choosing, Run
+from corridor.kernel.run import Choosing, Run, scope_of
 from corridor.models.messages import File, Reply, ToolCall, ToolResult, ToolSpec
 from corridor.tools.declare import Tool
 from corridor.values.packing import as_text
@@ -87,6 +87,8 @@ class Toolbox:
             if self.tools.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"{owner!r} has two tools named {tool.name!r}: give one of them another name=")
         self._offered: dict[str, AnyTool | LentTool] = {**self.tools}
+        declared = [tool for tool in self.tools.values() if isinstance(tool, Tool)]
+        self._renamed = {old: tool.name for tool in declared for old in tool.names if old not in self.tools}
 
     def lend(self, lent: Sequence[LentTool], found: Sequence[AnyTool] = ()) -> Toolbox:
         """A toolbox for one conversation, with a team's tools and those `found` at sources beside the agent's own."""
@@ -94,6 +96,7 @@ class Toolbox:
         for tool in lent:
             if toolbox._offered.setdefault(tool.name, tool) is not tool:
                 raise UsageError(f"in this team, {self._owner!r} would have two tools named {tool.name!r}: rename one")
+            toolbox._renamed.pop(tool.name, None)
         return toolbox
 
     def with_tool(self, tool: AnyTool) -> Toolbox:
@@ -110,6 +113,8 @@ class Toolbox:
     async def answer(self, run: Run, reply: Reply, breakers: Breakers) -> list[ToolResult]:
         """One result for each call of `reply`, in order."""
         calls = reply.tool_calls
+        if self._renamed:
+            calls = [self._as_named_now(call, run) for call in calls]
         answers: dict[int, _Answer] = {}
         for position, call in enumerate(calls):
             objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
@@ -124,7 +129,13 @@ class Toolbox:
             for position, answer in zip(batch, made, strict=True):
                 answers[position] = answer
                 self._count(calls[position], answer, breakers)
-        return [answers[position].result_of(call) for position, call in enumerate(calls)]
+        return [answers[position].result_of(call) for position, call in enumerate(reply.tool_calls)]
+
+    def _as_named_now(self, call: ToolCall, run: Run) -> ToolCall:
+        """The run may have begun before a write was renamed."""
+        if call.name in self._renamed and call.name in scope_of(run).execution.history.proposals:
+            return replace(call, name=self._renamed[call.name])
+        return call
 
     def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
         if reply.stop == "length":

@@ -19,8 +19,8 @@ from corridor.values.packing import Json
 
 
 class CallFlow(Flow[dict[str, Any], Any]):
-    def __init__(self, tool: Tool[Any, Any]) -> None:
-        super().__init__(CALL + tool.name)
+    def __init__(self, tool: Tool[Any, Any], name: str) -> None:
+        super().__init__(CALL + name)
         self.tool = tool
         self.input = result_codec_for(UNTYPED)  # as given: the gateway validates it, and journals a refusal
         self.output = tool.result
@@ -36,7 +36,7 @@ class CallFlow(Flow[dict[str, Any], Any]):
     async def main(self, run: Run, data: Json) -> Json:
         """The result is recorded as the gateway recorded it, so that no validator converts it a second time."""
         await self.run(run, self.input.decode(data, "the recorded arguments"))
-        [*_, done] = scope_of(run).execution.history.calls[self.tool.name]
+        [[done]] = scope_of(run).execution.history.calls.values()
         return done.data["value"]
 
     async def run(self, run: Run, input: dict[str, Any], /) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from hashlib import blake2b, sha256
 from types import TracebackType
@@ -123,6 +124,15 @@ class Scope:
                 self._note_drift(record, digest)
             self._unreached.pop(path, None)
             return path, record
+
+    def recorded_name(self, kind: str, names: Sequence[str]) -> str:
+        """Of several names for one thing, that of its next effect in the journal. If there is none, the first."""
+        found = []
+        for name in names:
+            record = self._unreached.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
+            if record and record.kind == kind:
+                found.append((record.first.seq, name))
+        return min(found)[1] if found else names[0]
 
     def _note_drift(self, record: Record, digest: str | None) -> None:
         """Once for a scope: one changed prompt alters the digest of every turn after it."""

@@ -35,11 +35,12 @@ class Registry:
                 self.tools[part.name] = part
             elif part.write and first.function is not part.function:
                 raise UsageError(f"two write tools are named {part.name!r}, so they would share business keys")
-        self.calls = {root.name: CallFlow(root) for root in roots if isinstance(root, Tool)}
+        self.calls = {root.name: CallFlow(root, root.name) for root in roots if isinstance(root, Tool)}
         for root in roots:
             if isinstance(root, Tool) and self.calls[root.name].tool is not root:
                 raise UsageError(f"two tools are named {root.name!r}, so a call could go to the wrong one")
-        self.flows |= {flow.name: flow for flow in self.calls.values()}
+        renamed = [CallFlow(each.tool, old) for each in self.calls.values() for old in each.tool.names[1:]]
+        self.flows |= {flow.name: flow for flow in (*renamed, *self.calls.values())}
         check_shared((tool, cap) for tool in self.write_tools() for cap in caps_of(tool))
 
     def key_forms(self) -> set[KeyForm]:

@@ -10,9 +10,11 @@ from typing import Any
 
 from corridor.errors import UsageError
 from corridor.events import Event
+from corridor.flows.call import CallFlow
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
+from corridor.kernel.history import CALL
 from corridor.kernel.origin import first_events, history_of, inherit, is_outcome
 from corridor.runtime.dispatcher import LocalDispatcher
 from corridor.store.protocol import EventRow, RunRow
@@ -60,9 +62,10 @@ class Start:
             started["by"] = check_label(by, "starter's name")
         if session is not None:
             started["session"] = check_label(session, "session")
+        names = [CALL + name for name in flow.tool.names] if isinstance(flow, CallFlow) else [flow.name]
 
         def differs(known: dict[str, Json]) -> str | None:
-            if known.get("flow") != flow.name:
+            if known.get("flow") not in names:
                 return "flow"
             if not flow.input.same(known["input"], data):
                 return "input"

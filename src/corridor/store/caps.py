@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from corridor.store.portable import slots
 from corridor.store.protocol import Sql
 
 _PAGE = 500
@@ -70,12 +71,13 @@ async def add_source(sql: Sql, source: str) -> None:
     await sql.transact(("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
 
 
-async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float) -> list[str]:
-    """Those with a write, by any tool, that the series does not have."""
+async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float, tools: Sequence[str]) -> list[str]:
+    """Those with a write, which may be by one of `tools`, that the series does not have."""
     rows = await sql.read(
-        """SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND since > 0
+        f"""SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND since > 0
+           AND tool IN ('', {slots(tools)})
            AND state NOT IN ('free', 'undone') AND NOT EXISTS (
                SELECT 1 FROM cap_entries e JOIN cap_totals USING (bucket) WHERE e.key = w.key AND series = ?)""",
-        (tenant, since, series),
+        (tenant, since, *tools, series),
     )
     return [run_id for (run_id,) in rows]

@@ -113,6 +113,7 @@ class WriteRow:
     context: str | None = None  # a digest of the context of the run that made it
     since: float = 0.0  # when the other system first saw this key
     turn: str = ""  # the id of the turn that it holds for as long as it is pending
+    tool: str = ""  # not known for a row of format 1
 
     def replaces(self, current: WriteRow | None) -> bool:
         """Racing runs settle a key by this rule, which a store applies inside the transaction."""

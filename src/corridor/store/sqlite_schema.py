@@ -48,6 +48,7 @@ _TURNS = (
     "ALTER TABLE writes ADD COLUMN context TEXT",
     "ALTER TABLE writes ADD COLUMN since REAL NOT NULL DEFAULT 0",
     "ALTER TABLE writes ADD COLUMN turn TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE writes ADD COLUMN tool TEXT NOT NULL DEFAULT ''",
     # A write has a row for each lane that it holds, or one for the lane that it waits for.
     """CREATE TABLE turns (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL, lane TEXT NOT NULL, part TEXT NOT NULL, state TEXT NOT NULL,

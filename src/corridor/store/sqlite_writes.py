@@ -12,7 +12,7 @@ from corridor.store.protocol import ENDED, WAKE, Ahead, Conditional, CountEarlie
 from corridor.store.sqlite_file import readable
 
 WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB),
-    context, since, turn FROM writes WHERE tenant = ? AND key = ?"""
+    context, since, turn, tool FROM writes WHERE tenant = ? AND key = ?"""
 
 _TAKEN = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state NOT IN ('free', 'undone')"
 _PENDING = """EXISTS (SELECT 1 FROM writes w
@@ -32,7 +32,7 @@ def put_write(db: sqlite3.Connection, run: int | None, row: WriteRow) -> bool:
     version = current.version + 1 if current else 1
     identity = row.tenant, row.key, version, row.state, row.run_id, row.digest
     attempt = row.attempt, row.process, row.deadline, row.over, readable(row.result), row.context, row.since, row.turn
-    db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 13} ?)", identity + attempt)
+    db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 14} ?)", (*identity, *attempt, row.tool))
     if current and current.turn and current.state == "pending" and row.state != "pending":
         _drop(db, run, "id = ?", current.turn)
     if row.state == "free":

@@ -54,7 +54,7 @@ def next_row(write: Proposed, before: WriteRow | None, turn: str) -> WriteRow:
         return replace(before, version=version, attempt=attempt, process=process, over=False, turn=before.turn or turn)
     run = execution.row
     row = WriteRow(run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process, 0.0)
-    return replace(row, context=context_of(execution), since=execution.clock(), turn=turn)
+    return replace(row, context=context_of(execution), since=execution.clock(), turn=turn, tool=write.tool.name)
 
 
 class Attempt:

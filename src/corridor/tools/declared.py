@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
@@ -91,6 +92,11 @@ class Declared(Generic[R]):
     write: WriteRules | None = None  # None for a read
     rate: Rate | None = None
     read: ReadRules | None = None  # of a read that has gates, or is trusted
+
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        """Its name, and any that it may have had."""
+        return tuple(dict.fromkeys([self.name, *(self.write.formerly if self.write else ())]))
 
     @property
     def key_form(self) -> KeyForm | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -31,6 +32,8 @@ class Recorded(Protocol):
 
     @property
     def name(self) -> str: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
     @property
     def parameters(self) -> _Arguments: ...
     @property
@@ -70,7 +73,7 @@ class _Calls:
     """One tool's. There is an index for each set of arguments that a gate has asked by."""
 
     entries: list[Entry] = field(default_factory=list)
-    seen: int = 0
+    seen: Counter[str] = field(default_factory=Counter)  # under each name
     indexes: dict[tuple[str, ...], dict[Hashable, list[Entry]]] = field(default_factory=dict)
 
     def add(self, entry: Entry) -> None:
@@ -112,12 +115,12 @@ class Carried:
     def like(self, tool: Recorded, wanted: Mapping[str, Any]) -> list[Entry]:
         with self._lock:
             calls = self._tools.setdefault(tool, _Calls())
-            for order, data in enumerate(self.items[calls.seen :], _BEFORE_ALL + calls.seen):
-                if data.get("tool") == tool.name:
+            for order, data in enumerate(self.items[calls.seen[""] :], _BEFORE_ALL + calls.seen[""]):
+                if data.get("tool") in tool.names:
                     with contextlib.suppress(InvalidValue):  # the tool has changed since, so this says nothing of it
                         tool.result.decode(data["value"], "")
                         calls.add(Entry(order, data, tool.parameters.decode(data["args"])))
-            calls.seen = len(self.items)
+            calls.seen[""] = len(self.items)
             return calls.like(wanted)
 
 
@@ -155,10 +158,12 @@ class Past:
 
     def _own(self, tool: Recorded) -> _Calls:
         calls = self._tools.setdefault(tool, _Calls())
-        for event in self._execution.history.calls.get(tool.name, [])[calls.seen :]:
+        made = self._execution.history.calls
+        new = [event for name in tool.names for event in made.get(name, [])[calls.seen[name] :]]
+        for event in sorted(new, key=lambda event: event.seq):
             if _counts(event):
                 calls.add(Entry(event.seq, event.data, tool.parameters.decode(event.data["args"])))
-            calls.seen += 1
+            calls.seen[event.name] += 1
         return calls
 
 

@@ -43,7 +43,8 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
                 scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
             return effect.replay_value(tool.result)
     given = as_given(arguments) if tool.write else None
-    with scope.effect(kind, tool.name, given or fingerprint(args)) as effect:
+    name = scope.recorded_name(kind, tool.names) if tool.write and tool.write.formerly else tool.name
+    with scope.effect(kind, name, given or fingerprint(args)) as effect:
         if tool.write:
             for started in effect.marks(WRITE_STARTED) if given else ():
                 if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):

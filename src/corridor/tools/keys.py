@@ -115,7 +115,9 @@ async def _retired_forms(execution: Execution, tool: Declared[Any], rules: Write
     # Of a key whose runs were pruned under format 1, only the tool's name is known.
     names = {form.tool for form in current}
     guessed = {KeyForm(form.tool, rules.key or ()) for form in stored if not form.fields and form.tool not in names}
-    return sorted(form for form in (stored | guessed) - current if form.fields)
+    # A name that another tool has declared as its own former one is no more this tool's than that tool's new name is.
+    anothers = {name for pair in renames if tool.name not in pair for name in pair} - {tool.name, *rules.formerly}
+    return sorted(form for form in (stored | guessed) - current if form.fields and form.tool not in anothers)
 
 
 def _readings(form: KeyForm, name: str, rules: WriteRules, args: Json) -> Iterator[dict[str, str]]:

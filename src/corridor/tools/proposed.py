@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,8 +39,8 @@ class Proposed:
         return self.effect.record
 
     @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys([self.tool.name, *self.rules.formerly]))
+    def names(self) -> Sequence[str]:
+        return self.tool.names
 
     @property
     def repeats(self) -> str | None:

@@ -104,7 +104,7 @@ async def _count_writes_of(
     """Those in the window that the cap's totals lack. `last` is when this process last looked."""
     assert tool.write is not None
     sql, tenant = execution.store.sql, execution.row.tenant
-    series, names = cap.series(tenant), [tool.name, *tool.write.formerly]
+    series, names = cap.series(tenant), list(tool.names)
     source = digest_of([series, tool.name, cap.sum, list(cap.per)])[:32]
     since = totals.window_start(execution.clock(), cap.window)
     first_sent = since - tool.write.idempotent  # an attempt may be sent again for as long as its key is kept
@@ -112,7 +112,7 @@ async def _count_writes_of(
         first_sent = max(first_sent, last - _CATCH_UP_EVERY)
     elif (counted := await totals.counted_until(sql, source, series)) is not None:
         first_sent = max(first_sent, counted - _OVERLAP)
-    for number, id in enumerate(await totals.runs_not_counted(sql, tenant, series, first_sent)):
+    for number, id in enumerate(await totals.runs_not_counted(sql, tenant, series, first_sent, names)):
         if run := await execution.store.run(tenant, id):
             journal = [event async for event in read_events(execution.store, run)]
             execution.journal.change(*_uncounted(cap, tool, names, run, journal, since, limit))

@@ -39,8 +39,7 @@ def marks_of(tool: Declared[Any], given: Mapping[str, Any]) -> list[str]:
 
 
 def _marks(tool: Declared[Any], args: Json) -> list[str]:
-    names = dict.fromkeys([tool.name, *(tool.write.formerly if tool.write else ())])
-    return [digest_of([name, args])[:32] for name in names]
+    return [digest_of([name, args])[:32] for name in tool.names]
 
 
 @dataclass(slots=True)

@@ -43,7 +43,7 @@ from corridor.store.protocol import (
 _RUN = """SELECT tenant, id, flow, created_at, updated_at, parent, status, reason, usage, epoch, owner,
     lease_until - server_time(), wake_at, seq, head, number FROM runs"""
 _WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline - server_time(), over = 1,
-    result, context, since, turn FROM writes WHERE tenant = ? AND key = ?"""
+    result, context, since, turn, tool FROM writes WHERE tenant = ? AND key = ?"""
 _REQUEST = f"SELECT {', '.join(field.name for field in fields(RequestRow))} FROM requests"
 _SEQ = 2**32 - 1
 _LARGEST = 2**63 - 1
