@@ -148,7 +148,7 @@ def test_no_page_installs_the_bare_name():
 def test_every_extra_is_listed():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
     cells = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/install.md").read_text(encoding="utf-8"))
-    assert set(re.findall(r"\w+", " ".join(cells))) == set(extras) - {"dev"}
+    assert set(re.findall(r"[\w-]+", " ".join(cells))) == set(extras) - {"dev"}
 
 
 @pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])

@@ -56,6 +56,9 @@ MODULES = {
     "corridor.proof.new": "choosing-a-shape",
     "corridor.records": "records",
     "corridor.server": "server",
+    "corridor.adapters.langchain": "keep-your-agent",
+    "corridor.adapters.pydantic_ai": "keep-your-agent",
+    "corridor.adapters.openai_agents": "keep-your-agent",
 }
 # Corridor's own packages share these, which is why they have no underscore.
 INTERNAL = set(

@@ -14,17 +14,22 @@ from corridor.extras import how_to_install
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
 EXTRAS = {name: needs for name, needs in PROJECT["optional-dependencies"].items() if name not in ("all", "dev")}
-MODULES = """ag_ui anthropic fast_sugiyama fastapi filelock gguf google huggingface_hub jinja2 jsonschema markupsafe mcp
+MODULES = """agents langchain langchain_core langgraph pydantic_ai
+    ag_ui anthropic fast_sugiyama fastapi filelock gguf google huggingface_hub jinja2 jsonschema markupsafe mcp
     numpy onnxruntime prometheus_client psycopg referencing starlette stripe temporalio tokenizers tqdm uvicorn
     xllamacpp"""
 # These are imported only once their extra is known to be there. The plugin is imported by pytest.
 NEED_AN_EXTRA = (
     r"corridor\.(server|store\.postgres\.|runtime\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
+    r"|adapters\.(langchain|openai_agents|pydantic_ai)"
     r"|providers\.local\.(convert|weights)|records\.(postgres_archive|transfer)|testing\.plugin)"
 )
 STORE = "postgresql:///unused?host=/nowhere"  # never reached: the import fails first
 
+FRAMEWORKS = {"langchain", "openai-agents", "pydantic-ai"}  # an app has one of them at most, so `all` has none
+
 FROM_CODE = {
+    **{name: f"from corridor.adapters.{name.replace('-', '_')} import corridor_tools" for name in sorted(FRAMEWORKS)},
     "anthropic": "await corridor.model('anthropic:any', base_url='http://127.0.0.1:PORT', api_key='x').complete('Hi')",
     "google": "await corridor.model('google:any', base_url='http://127.0.0.1:PORT', api_key='x').complete('Hi')",
     "local": "await corridor.model('local:').complete('Hi')",
@@ -107,9 +112,9 @@ def test_a_command_that_needs_an_extra_says_how_to_install_it(extra, tmp_path, c
     assert_says_how(extra, ran.stdout + ran.stderr)
 
 
-def test_every_extra_is_tried_here_and_is_part_of_all():
+def test_every_extra_is_tried_here_and_is_part_of_all_unless_it_is_a_framework():
     assert {*FROM_CODE, *FROM_THE_CLI} == set(EXTRAS)
-    assert PROJECT["optional-dependencies"]["all"] == [f"corridor[{','.join(sorted(EXTRAS))}]"]
+    assert PROJECT["optional-dependencies"]["all"] == [f"corridor[{','.join(sorted(set(EXTRAS) - FRAMEWORKS))}]"]
 
 
 @pytest.mark.parametrize("extra", EXTRAS)
@@ -129,3 +134,8 @@ def test_a_source_tree_that_is_not_installed_gets_the_advice_for_a_clone(monkeyp
 def test_no_installer_is_sent_to_an_index_for_corridor_itself():
     """`all` and `dev` name the project's own extras. The build must spell them out."""
     assert not [need for need in metadata.requires("corridor") if need.startswith("corridor")]
+
+
+def test_the_base_install_needs_no_agent_framework():
+    frameworks = ("langchain", "langgraph", "pydantic-ai", "openai-agents")
+    assert not [need for need in metadata.requires("corridor") if need.startswith(frameworks) and "extra" not in need]

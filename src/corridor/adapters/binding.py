@@ -1,0 +1,149 @@
+"""What the adapters share: turning a framework's tool call into `app.call`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Generic, TypeAlias, TypedDict, TypeVar
+
+from corridor.app import App
+from corridor.errors import StoreError, UsageError
+from corridor.runtime.calls import CallResult
+from corridor.tools.declare import Tool
+
+RunContext = TypeVar("RunContext")
+Name: TypeAlias = str | Callable[[RunContext], str] | None
+
+NOT_AN_OBJECT = json.dumps({"error": "invalid_arguments", "message": "the arguments must be one valid JSON object"})
+
+
+class Held(TypedDict):
+    """What a paused agent's caller is told. It may reach an end user, so it holds no gate's reason."""
+
+    tool: str
+    run_id: str
+    requests: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Whose call it is. None of this comes from a model."""
+
+    tenant: str | None
+    context: Any
+    session: str
+    by: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Settings(Generic[RunContext]):
+    """Each is a value, or a function of the framework's run context."""
+
+    tenant: Name[RunContext]
+    context: Any
+    session: Name[RunContext]
+    by: str | Callable[[RunContext], str | None] | None
+
+    def caller(self, run: RunContext, *, session: str | None = None, by: str | None = None) -> Caller:
+        """`session` and `by` are the framework's own, for when no setting names them."""
+        session = _required("session", self.session, run) or session
+        if not session:
+            raise UsageError(
+                "this call has no session, so a model that repeated it could pay twice: give the run a thread_id "
+                "or a conversation_id, or pass session= to corridor_tools",
+                code="no_session",
+            )
+        tenant = _required("tenant", self.tenant, run)
+        context = _required("context", self.context, run)
+        return Caller(tenant, context, session, _read("by", self.by, run) or by)
+
+
+def _read(name: str, setting: Any, run: object) -> Any:
+    if not callable(setting):
+        return setting
+    try:
+        return setting(run)
+    except Exception as error:  # a framework may be set to show errors to the model, so this one's text stays out
+        raise UsageError(
+            f"the {name}= function of corridor_tools raised {type(error).__name__}. "
+            "Give the agent its run context, when it is resumed as well as when it starts"
+        ) from error
+
+
+def _required(name: str, setting: Any, run: object) -> Any:
+    """A function that finds nothing must not put the call in the default tenant, or in a session that all share."""
+    value = _read(name, setting, run)
+    if setting is not None and value in (None, ""):
+        raise UsageError(f"{name}= of corridor_tools gave {value!r}: every run needs its {name}")
+    return value
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """One tool of one app. `place` says where in the session a call was made, and is the same in a replay."""
+
+    app: App
+    tool: Tool[Any, Any]
+
+    @property
+    def can_wait(self) -> bool:
+        """False for a plain read. Nothing needs to attach to one, so where its place is unclear it is made afresh."""
+        return bool(self.tool.write or self.tool.rate or (self.tool.read and self.tool.read.gates))
+
+    async def call(self, args: Mapping[str, Any], caller: Caller, place: Sequence[object]) -> CallResult[Any]:
+        with _safe_errors():
+            return await self.app.call(self.tool, dict(args), **self._options(caller, place))
+
+    def call_sync(self, args: Mapping[str, Any], caller: Caller, place: Sequence[object]) -> CallResult[Any]:
+        with _safe_errors():
+            return self.app.call_sync(self.tool, dict(args), **self._options(caller, place))
+
+    def held(self, result: CallResult[Any]) -> Held:
+        return Held(tool=self.tool.name, run_id=result.id, requests=[request.id for request in result.requests])
+
+    def _options(self, caller: Caller, place: Sequence[object]) -> dict[str, Any]:
+        parts = json.dumps([caller.tenant, caller.session, self.tool.name, *place], sort_keys=True, default=repr)
+        id = f"call_{sha256(parts.encode()).hexdigest()[:32]}"
+        return {
+            "tenant": caller.tenant,
+            "context": caller.context,
+            "session": caller.session,
+            "by": caller.by,
+            "id": id,
+        }
+
+
+@contextlib.contextmanager
+def _safe_errors() -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:  # its text names hosts and files
+        raise StoreError("Corridor's store failed, so the call's outcome is not known yet: resume the agent") from error
+    except UsageError as error:
+        if error.code != "id_taken":
+            raise
+        raise UsageError(
+            "this call was first made with other arguments or another context. Resume the agent with the same "
+            "context, and edit arguments in Corridor's inbox",
+            code="id_taken",
+        ) from error
+
+
+def bind(app: App, tools: Sequence[Tool[Any, Any]] | None) -> list[Binding]:
+    """By default, the tools listed in `App([...])`. Not those that they only reach, such as a write's undo."""
+    if not isinstance(app, App):
+        raise UsageError(f"corridor_tools takes an App first, as in corridor_tools(App([refund])); got {app!r}")
+    listed = [root for root in app.runtime.registry.roots if isinstance(root, Tool)]
+    if tools is None:
+        tools = listed
+    if not isinstance(tools, list | tuple) or not tools:
+        raise UsageError("corridor_tools needs a list of tools: list them in App([...]), or pass some of the app's")
+    for tool in tools:
+        if not isinstance(tool, Tool):
+            raise UsageError(f"{tool!r} is not one of Corridor's tools: declare it with @tool.read or @tool.write")
+        if tool not in listed:
+            raise UsageError(f"the tool {tool.name!r} is not listed in this app: add it to App([...])")
+    return [Binding(app, tool) for tool in dict.fromkeys(tools)]
