@@ -46,6 +46,7 @@ from corridor.tools.undo import undo_sagas
 from corridor.values.counts import check_count
 from corridor.values.durations import seconds_in
 from corridor.values.packing import dumps
+from corridor.values.places import place_making
 
 if TYPE_CHECKING:
     from corridor.proof.backtest import Backtest
@@ -104,6 +105,7 @@ class App:
     ) -> None:
         if not seconds_in(lease, "lease"):
             raise UsageError("lease must be more than 0 seconds")
+        self.made_at = place_making(self)
         registry = Registry(flows)
         if schedules:
             from corridor.runtime import schedule, scheduling

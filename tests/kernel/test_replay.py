@@ -351,3 +351,27 @@ async def test_a_generated_default_keeps_its_first_value(make_app, through):
     waiting = await app.run(agent, "go")
     [request] = await app.approvals()
     assert ((await finish(app, waiting)).output, placed) == ("ok", [request.args["order"]["id"]])
+
+
+async def run_poisoned_beside_a_healthy_run(folder):
+    async def slow():
+        await asyncio.sleep(0.5)
+
+    async def die_soon():
+        await asyncio.sleep(0.05)
+        die()
+
+    @flow
+    async def main(run, kind: str):
+        await run.step("work", slow if kind == "healthy" else die_soon)
+
+    async with App([main], store=store_in(folder)) as app:
+        await asyncio.gather(*(app.start(main, kind, id=kind) for kind in ("healthy", "poison")))
+        await app.work(until_idle=True)
+        return {run.id: run.status for run in await app.runs()}
+
+
+async def test_a_run_is_not_blamed_for_the_deaths_that_another_causes(tmp_path):
+    for _ in range(6):
+        await Child(run_poisoned_beside_a_healthy_run, tmp_path).killed()
+    assert await Child(run_poisoned_beside_a_healthy_run, tmp_path).result() == {"healthy": "done", "poison": "failed"}

@@ -63,6 +63,7 @@ MODULES = {
 # Corridor's own packages share these, which is why they have no underscore.
 INTERNAL = set(
     """Flow.describe Flow.encode_input Flow.invoke Flow.main Agent.converse Graph.traversal Graph.input_for
+    App.made_at
     Flow.made_at
     StateMachine.traversal StateMachine.input_for Budget.limits Event.from_row Temporal.queue_of Model.invoke Check.fit
     Tool.takes_call Tool.parameters Tool.result Tool.docstring Tool.write Tool.invoke Node.work Principal.has

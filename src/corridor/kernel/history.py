@@ -98,7 +98,8 @@ class History:
         self.requests: dict[str, Event] = {}  # undecided ones, by id
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
         self.elapsed: dict[str, float] = {}  # active time, by scope, as of its clock's last stop
-        self.recoveries = 0  # since an effect last finished
+        self._deaths: list[tuple[str, str]] = []  # where its process died, since an effect last finished
+        self._reached = "", ""  # the type and path of its effects' last event
         self.ending: Event | None = None
         self.cancellation: Event | None = None
         self._ticking = {"": started.at}
@@ -107,6 +108,11 @@ class History:
     @property
     def context(self) -> Json:
         return self.root.first.data["context"]
+
+    @property
+    def recoveries(self) -> int:
+        """How often its process has died at the point where it last did."""
+        return self._deaths.count(self._deaths[-1]) if self._deaths else 0
 
     @property
     def is_a_call(self) -> bool:
@@ -130,6 +136,7 @@ class History:
             if phase == "running":
                 self._ticking[event.path] = event.at
         else:
+            self._reached = event.type, event.path
             self._apply_to_effect(kind, phase, event)
         self._last_at = event.at
 
@@ -164,7 +171,7 @@ class History:
             record.parent.spends.append(event.data["spend"])
         if phase == "done" or phase == "failed":
             record.outcome = event
-            self.recoveries = 0
+            self._deaths.clear()
             if phase == "done" and (kind == "read" or kind == "write"):
                 self.calls.setdefault(event.name, []).append(event)
             elif phase == "done" and kind == "ask" and event.name == "question":
@@ -213,10 +220,11 @@ class History:
         self._ticking = {}
         if phase != "resumed":
             self.ending = event
-            self.recoveries = 0
+            self._deaths.clear()
             return
         self._ticking[""] = event.at
-        self.recoveries += bool(event.data.get("recovered"))
+        if event.data.get("recovered"):
+            self._deaths.append(self._reached)
         reopen = event.data.get("reopen", [])
         self._reopen(reopen)
         if limits := event.data.get("budget"):

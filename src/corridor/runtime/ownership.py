@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from corridor.events import RUN_RESUMED, RUN_SUSPENDED
-from corridor.kernel.drive import Program, drive
+from corridor.kernel.drive import MAX_RECOVERIES, Program, drive
 from corridor.kernel.execution import Execution, Listener, Services
 from corridor.kernel.peers import Peers
 from corridor.kernel.retrying import retryable
@@ -15,6 +16,8 @@ from corridor.store.chain import ERASED, first_fault
 from corridor.store.protocol import ENDED, EventRow, Release, RunRow, Store, commit
 from corridor.store.reader import event_from
 from corridor.values.packing import Json, loads
+
+_SUSPECTED_FOR = 10.0  # seconds, unless it finishes an effect sooner
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,7 @@ class Site:
     owner: str
     lease: float
     peers: Peers = field(default_factory=Peers)
+    has_a_suspect: Callable[[], bool] = lambda: False
 
     def is_due(self, row: RunRow) -> bool:
         return row.status not in ENDED and row.wake_at is not None and row.wake_at <= self.services.clock()
@@ -95,6 +99,8 @@ class Owner:
         resumed: dict[str, Json] = {"owner": self.site.owner}
         if row.owner is not None:
             resumed["recovered"] = True
+            if execution.history.recoveries >= MAX_RECOVERIES - 2:
+                await self._wait_to_be_the_only_suspect(execution)
         if order.budget:
             resumed["budget"] = order.budget
         if order.reopens(row.status) and execution.history.ending:
@@ -104,6 +110,15 @@ class Owner:
         if len(resumed) > 1:  # on disk before any code runs, or a run that kills its process would never be counted
             await execution.journal.commit_or_raise()
         return await self._drive(execution)
+
+    async def _wait_to_be_the_only_suspect(self, execution: Execution) -> None:
+        """One run that kills its process takes the others there with it. Tried one by one, only that one is blamed."""
+        site, loop = self.site, asyncio.get_running_loop()
+        while site.has_a_suspect() and not execution.halted.done():
+            await asyncio.wait([execution.halted], timeout=0.05)
+        until, history, halted = loop.time() + _SUSPECTED_FOR, execution.history, execution.halted
+        if not halted.done():
+            site.has_a_suspect = lambda: bool(history.recoveries) and not halted.done() and loop.time() < until
 
     def _load(self, row: RunRow, events: list[EventRow]) -> Execution:
         self.execution = Execution(self.site.store, row, events, self.site.services, self.listeners, self.site.peers)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 from corridor.events import ASK_DONE, READ_DONE, WRITE_DONE, Event
 from corridor.kernel.execution import Execution
@@ -15,6 +15,10 @@ from corridor.values.packing import Json, tag_of, unpack
 
 _WORD = re.compile(r"[^\s\"'<>()\[\],;:=]+")
 _SHORT = 4  # anything shorter is in most texts
+_PART = re.compile(r"[^\W_]{4,}")
+_PIECE = 6
+_LONG = 4096  # characters: a longer text is searched, and not indexed
+_Text: TypeAlias = tuple[str, str]  # a write's path, and something that it was given, folded
 
 
 class _Values:
@@ -22,15 +26,30 @@ class _Values:
 
     def __init__(self) -> None:
         self.trusted: set[str] = set()
-        self._written: dict[str, list[str]] = {}  # the paths of the writes that each value was given to
+        self._written: dict[str, list[str]] = {}  # the paths of the writes that each value or word was given to
+        self._pieces: dict[str, list[_Text]] = {}  # the texts that have each run of `_PIECE` characters
+        self._long: list[_Text] = []
 
     def was_stored(self, folded: str) -> bool:
-        return folded in self._written
+        return any(self._writes_of(folded))
+
+    def _writes_of(self, folded: str) -> Iterator[str]:
+        """The paths of the writes that were given this value: whole, or if it is long enough, anywhere in a text."""
+        yield from self._written.get(folded, ())
+        if len(folded) >= _PIECE:
+            rarest = min((self._pieces.get(piece, ()) for piece in _pieces_of(folded[:64])), key=len)
+            yield from (path for path, text in (*rarest, *self._long) if folded in text)
 
     def _add_write(self, path: str, args: Json) -> None:
         for text in values_in(args):
-            for piece in {_folded(text), *map(_folded, _WORD.findall(text))}:
-                self._written.setdefault(piece, []).append(path)
+            whole = _folded(text)
+            for word in {whole, *map(_folded, _WORD.findall(text)), *_PART.findall(text.casefold())}:
+                self._written.setdefault(word, []).append(path)
+            if len(whole) > _LONG:
+                self._long.append((path, whole))
+                continue
+            for piece in set(_pieces_of(whole)):
+                self._pieces.setdefault(piece, []).append((path, whole))
 
     def _add_result(self, call: Mapping[str, Json]) -> None:
         """What the run gave to this call, or stored earlier, is only coming back to it."""
@@ -63,7 +82,7 @@ class _CarriedValues(_Values):
             elif "trusted" in data:
                 self._add_result(data)
             elif data.get("wrote"):
-                self._add_write("", data["args"])
+                self._add_write("an earlier run", data["args"])
         self._seen = len(items)
 
 
@@ -113,7 +132,7 @@ class Sources(_Values):
             self._add_write(event.path, event.data["args"])
 
     def was_stored(self, folded: str) -> bool:
-        return self._before.was_stored(folded) or any(map(self._was_sent, self._written.get(folded, ())))
+        return self._before.was_stored(folded) or any(map(self._was_sent, self._writes_of(folded)))
 
     def _was_sent(self, path: str) -> bool:
         write = self._history.records.get(path)
@@ -172,6 +191,10 @@ def _as_text(value: object) -> str:
         text = f"{Decimal(str(value)):f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def _pieces_of(folded: str) -> Iterator[str]:
+    return (folded[at : at + _PIECE] for at in range(len(folded) - _PIECE + 1))
 
 
 def _folded(text: str) -> str:

@@ -119,7 +119,7 @@ class Survey:
         return self.app_place()
 
     def app_place(self) -> Place:
-        return source.assignment_of(self.app) or Place("<unknown>", 0)
+        return self.app.made_at or Place("<unknown>", 0)
 
 
 def _made_at(unit: Unit, key: str | None) -> Place | None:

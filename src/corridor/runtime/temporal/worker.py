@@ -77,6 +77,7 @@ class RunWorker:
             activities=[self._advance],
             workflow_runner=UnsandboxedWorkflowRunner(),
             max_concurrent_activities=concurrency,
+            max_concurrent_workflow_tasks=16,  # they only compute, so more would time out in this process's queue
             # A cached workflow would tie a waiting run to this worker's memory, and be slow to leave it if it died.
             max_cached_workflows=0,
             workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(5),
