@@ -45,7 +45,8 @@ def segment(name: str) -> str:
 
 
 def name_in(path: str) -> str:
-    return unquote(path.rpartition("/")[2].partition("#")[0], errors="surrogatepass")
+    name = path.rpartition("/")[2].partition("#")[0]
+    return unquote(name, errors="surrogatepass") if "%" in name else name
 
 
 class EventType(str, Generic[D]):

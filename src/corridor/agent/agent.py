@@ -135,7 +135,8 @@ class Agent(Flow[In, Out], Generic[Out, In]):
                 messages += [reply, *results]
                 if toolbox.left:
                     raise toolbox.left
-                breakers.end_turn(results[-1].text if all(result.error for result in results) else None)
+                all_failed = results[-1].error and all(result.error for result in results)
+                breakers.end_turn(results[-1].text if all_failed else None)
                 continue
             messages.append(reply)
             try:

@@ -79,4 +79,5 @@ class Breakers:
 
 
 def _key(call: ToolCall) -> str:
-    return f"{call.name}{sorted(call.arguments.items())}"
+    arguments = call.arguments
+    return f"{call.name}{dict(sorted(arguments.items())) if len(arguments) > 1 else arguments}"

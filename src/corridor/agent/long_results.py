@@ -115,11 +115,13 @@ class Shortened:
 
     def update(self, run: Run) -> list[Message]:
         new = self._messages[len(self._shown) :]
-        if self._large is not None:
+        words = "".join([message.text for message in new])
+        if self._large is not None and len(words) > self._large // 2:  # else none can have that many tokens
             places = [i for i, message in enumerate(new) if isinstance(message, ToolResult) and message.name != READER]
             texts = fitted(run, [new[place].text for place in places], self._large)
             for place, text in zip(places, texts, strict=True):
                 new[place] = replace(new[place], text=text)
+            words = "".join(texts) + words
         self._shown += new
-        self.has_reference = self.has_reference or has_reference(new)
+        self.has_reference = self.has_reference or ("[Kept as" in words and has_reference(new))
         return self._messages if self._large is None else self._shown

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from abc import ABC, abstractmethod
@@ -22,6 +23,7 @@ from corridor.tools.declare import Tool
 from corridor.values.packing import as_text
 
 T = TypeVar("T")
+_NO_CHOICE = contextlib.nullcontext()
 AnyTool: TypeAlias = Tool[Any, Any] | FlowTool
 
 
@@ -115,12 +117,14 @@ class Toolbox:
         calls = reply.tool_calls
         if self._renamed:
             calls = [self._as_named_now(call, run) for call in calls]
-        answers: dict[int, _Answer] = {}
-        for position, call in enumerate(calls):
-            objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
-            if objection := objection or self._admit(call):
-                answers[position] = _failure(ToolError(objection[1], code=objection[0]))
-                run.note("declined", tool=call.name, code=objection[0], reason=objection[1])
+        if len(calls) == 1:  # as most turns are
+            answer = self._decline(run, reply, calls[0], 0, breakers)
+            if answer is None:
+                answer = await self._call(calls[0], run)
+                self._count(calls[0], answer, breakers)
+            return [answer.result_of(reply.tool_calls[0])]
+        declined = (self._decline(run, reply, call, position, breakers) for position, call in enumerate(calls))
+        answers = {position: answer for position, answer in enumerate(declined) if answer}
         for batch in self._batches([i for i in range(len(calls)) if i not in answers], calls):
             if len(batch) == 1:
                 made = [await self._call(calls[batch[0]], run)]
@@ -130,6 +134,14 @@ class Toolbox:
                 answers[position] = answer
                 self._count(calls[position], answer, breakers)
         return [answers[position].result_of(call) for position, call in enumerate(reply.tool_calls)]
+
+    def _decline(self, run: Run, reply: Reply, call: ToolCall, position: int, breakers: Breakers) -> _Answer | None:
+        objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
+        if not (objection := objection or self._admit(call)):
+            return None
+        code, reason = objection
+        run.note("declined", tool=call.name, code=code, reason=reason)
+        return _failure(ToolError(reason, code=code))
 
     def _as_named_now(self, call: ToolCall, run: Run) -> ToolCall:
         """The run may have begun before a write was renamed."""
@@ -154,7 +166,7 @@ class Toolbox:
 
     def _admit(self, call: ToolCall) -> tuple[str, str] | None:
         tool = self._offered[call.name]
-        if not isinstance(tool, LentTool):
+        if call.name in self.tools or not isinstance(tool, LentTool):
             return None
         if tool.leaves and self.left:
             return "declined", f"a task has one owner, and {self.left.call.name} came first in this turn"
@@ -176,18 +188,25 @@ class Toolbox:
     async def _call(self, call: ToolCall, run: Run) -> _Answer:
         tool = self._offered[call.name]
         arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
-        with Choosing(run, "model") as choice:
-            try:
+        choice = None if isinstance(tool, Tool) and not tool.write else Choosing(run, "model")  # a read repeats nothing
+        try:
+            with choice or _NO_CHOICE:
                 result = await tool.invoke(run, **arguments)
-            except (ToolError, Denied) as error:
-                return _failure(error, choice.edited())
-        data, files = split_files(for_the_model(result, choice.not_sent(), choice.edited()))
+        except (ToolError, Denied) as error:
+            return _failure(error, choice.edited() if choice else ())
+        if choice:
+            result = for_the_model(result, choice.not_sent(), choice.edited())
+        if type(result) is str:
+            return _Answer(result)
+        data, files = split_files(result)
         return _Answer(as_text(data), files=files)
 
     def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
         error = answer.error
         if error is None:
-            seen = answer.text + "".join(sha256(file.data).hexdigest() for file in answer.files)
+            seen = answer.text
+            for file in answer.files:
+                seen += sha256(file.data).hexdigest()
             breakers.saw(call, seen, failed=False, wrote=self._writes(call))
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corridor.errors import GaveUp, UsageError
 
@@ -62,14 +63,17 @@ class Spend(NamedTuple):
     usd: float | None = 0.0
     estimated: bool = False
 
-    def add_to(self, usage: Usage) -> None:
-        usage.steps += self.steps
-        usage.input_tokens += self.input_tokens
-        usage.output_tokens += self.output_tokens
-        if self.usd:
-            usage.usd = round(usage.usd + self.usd, 12)  # so that the order of branches cannot show in a total
-        usage.estimated |= self.estimated
-        usage.unpriced |= self.usd is None
+
+def add_spend(usage: Usage, spend: Sequence[Any]) -> None:
+    """`spend` is a `Spend`, or its list."""
+    steps, reading, writing, usd, estimated = spend
+    usage.steps += steps
+    usage.input_tokens += reading
+    usage.output_tokens += writing
+    if usd:
+        usage.usd = round(usage.usd + usd, 12)  # so that the order of branches cannot show in a total
+    usage.estimated |= estimated
+    usage.unpriced |= usd is None
 
 
 class Amount(NamedTuple):
@@ -101,7 +105,8 @@ class Meter:
         fits = True
         for meter in self.chain:
             spent = meter.spent
-            for index, used in enumerate((spent.steps, spent.tokens, spent.usd)):
+            uses = (spent.steps, spent.tokens, spent.usd) if self.caps_spend else (spent.steps,)
+            for index, used in enumerate(uses):
                 limit = meter.limit[index] + 1e-12
                 if used + amount[index] > limit:
                     raise _exhausted(Amount._fields[index], used, meter.limit[index])
@@ -115,7 +120,7 @@ class Meter:
     def settle(self, amount: Amount, spend: Spend) -> None:
         for meter in self.chain:
             meter.held.remove(amount)
-            spend.add_to(meter.spent)
+            add_spend(meter.spent, spend)
 
 
 def _exhausted(name: str, used: float, limit: float) -> GaveUp:

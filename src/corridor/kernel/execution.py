@@ -123,7 +123,8 @@ class Execution:
         self.journal = Journal(store, row, events[-1], committed=self.publish, refused=self._refuse, broken=self._break)
         self.root = Fiber()
         self.withheld = Withheld()
-        self.halted: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
+        self.loop = asyncio.get_running_loop()
+        self.halted: asyncio.Future[tuple[str, str]] = self.loop.create_future()
         self.wake_at: float | None = None
         self.wakes_soon = False  # it was unloaded for a wait that a caller would have sat through
         self.timers: dict[Reviewed, None] = {}
@@ -131,7 +132,7 @@ class Execution:
         self.offered: dict[int, Event] = {}  # events that the store may yet refuse
         self.indexes: dict[type, Any] = {}  # what the layers above have worked out from the history
         self.tools_called: dict[str, Any] = {}  # its write tools, which the app may not list
-        self.settled = asyncio.Event()  # pulsed when a reservation is settled
+        self.settled: asyncio.Event | None = None  # while calls wait for a reservation to be settled
         self._waits: dict[str, _Wait] = {}
         self._woken: set[str] = set()  # paths whose wake-up came before their wait
         self._lingering = 0
@@ -144,7 +145,8 @@ class Execution:
 
     def note(self, type: str, path: str, data: dict[str, Json], *changes: Change) -> Event:
         """Append an event. It reaches the disk with the next commit, and never after a later event."""
-        self.withheld.mark(type, path, data)
+        if self.withheld.ever:
+            self.withheld.mark(type, path, data)
         at = self.clock()
         self.journal.add(at, type, path, data)
         if changes:
@@ -159,11 +161,11 @@ class Execution:
         self.history.refuse(self.offered[seq])
 
     def publish(self, rows: Sequence[EventRow]) -> None:
-        verbose = log.isEnabledFor(logging.INFO)
+        verbose, is_heard = log.isEnabledFor(logging.INFO), self.listeners or self.services.listeners
         for row in rows:
             if verbose or row.type in _WARNINGS:
                 self._log(row)
-            if self.listeners or self.services.listeners:
+            if is_heard:
                 self._tell(event_from(self.row.id, row))
 
     def _log(self, event: EventRow) -> None:

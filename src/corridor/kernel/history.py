@@ -24,7 +24,7 @@ from corridor.events import (
     WRITE_STARTED,
     Event,
 )
-from corridor.kernel.budget import Spend, Usage
+from corridor.kernel.budget import Usage, add_spend
 from corridor.kernel.choices import is_within
 from corridor.store.chain import refused_type
 from corridor.values.packing import Json
@@ -70,13 +70,17 @@ class Record:
         while stack:
             record = stack.pop()
             yield record
-            stack.extend(reversed(record.children))
+            if record.children:
+                stack += reversed(record.children)
 
     def usage(self) -> Usage:
         total = Usage()
-        for record in self.walk():
+        stack = [self]
+        while stack:
+            record = stack.pop()
+            stack += [child for child in record.children if child.children or child.spends]
             for spend in record.spends:
-                Spend(*spend).add_to(total)
+                add_spend(total, spend)
         return total
 
 
@@ -99,7 +103,7 @@ class History:
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
         self.elapsed: dict[str, float] = {}  # active time, by scope, as of its clock's last stop
         self._deaths: list[tuple[str, str]] = []  # where its process died, since an effect last finished
-        self._reached = "", ""  # the type and path of its effects' last event
+        self._reached = started  # its effects' last event
         self.ending: Event | None = None
         self.cancellation: Event | None = None
         self._ticking = {"": started.at}
@@ -126,18 +130,18 @@ class History:
 
     def apply(self, event: Event) -> None:
         kind, _, phase = event.type.partition(".")
-        if event.type == CLOCK_STOPPED:
-            self.stopped_after_landing.append(event)
+        if kind != "run" and kind != "clock":
+            self._reached = event
+            self._apply_to_effect(kind, phase, event)
         elif kind == "run":
             self._apply_to_run(phase, event)
-        elif kind == "clock":
+        elif event.type == CLOCK_STOPPED:
+            self.stopped_after_landing.append(event)
+        else:
             self.elapsed[event.path] = event.data["elapsed"]
             self._ticking.pop(event.path, None)
             if phase == "running":
                 self._ticking[event.path] = event.at
-        else:
-            self._reached = event.type, event.path
-            self._apply_to_effect(kind, phase, event)
         self._last_at = event.at
 
     def refuse(self, event: Event) -> None:
@@ -184,6 +188,8 @@ class History:
                 self.unsettled.pop(event.path, None)
             return
         record.marks.append(event)
+        if kind == "scope" and phase == "started":  # the commonest by far
+            return
         if event.type == REQUEST_OPENED:
             self.requests[event.data["id"]] = event
         elif event.type == REQUEST_DECIDED:
@@ -224,7 +230,7 @@ class History:
             return
         self._ticking[""] = event.at
         if event.data.get("recovered"):
-            self._deaths.append(self._reached)
+            self._deaths.append((self._reached.type, self._reached.path))
         reopen = event.data.get("reopen", [])
         self._reopen(reopen)
         if limits := event.data.get("budget"):

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from corridor.errors import CorridorError
-from corridor.store.chain import link, relink
+from corridor.store.chain import link, relink, salts
 from corridor.store.protocol import Appended, Change, EventRow, Release, RunRow, Store
 from corridor.values.packing import Json, dumps_quickly
 
@@ -28,6 +28,7 @@ class Journal:
         self.head = last.hash
         self.error: CorridorError | None = None
         self._loop = asyncio.get_running_loop()
+        self._salts = salts()
         self._store = store
         self._run = run
         self._committed = committed
@@ -40,7 +41,7 @@ class Journal:
         self._sending: tuple[list[EventRow], list[asyncio.Future[None]]] | None = None
 
     def add(self, at: float, type: str, path: str, data: Json) -> None:
-        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps_quickly(data))
+        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps_quickly(data), next(self._salts))
         self.seq, self.head = row.seq, row.hash
         self._events.append(row)
 
@@ -54,7 +55,7 @@ class Journal:
 
     def commit(self) -> asyncio.Future[None]:
         """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why."""
-        waiter = self._loop.create_future()
+        waiter: asyncio.Future[None] = asyncio.Future(loop=self._loop)
         if self.error:
             waiter.cancel()
         else:

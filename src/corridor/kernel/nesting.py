@@ -27,12 +27,13 @@ def open_scope(
     execution: Execution, path: str, fiber: Fiber, parent: Meter | None, limits: dict[str, float]
 ) -> tuple[Scope, float | None]:
     """The scope at `path`, its meter rebuilt from the journal; and its limit in seconds."""
+    if parent and not limits:
+        return Scope(execution, path, fiber, parent), None
     for name, limit in execution.history.raised.get(path, {}).items():
         if parent is None or name in limits:
             limits = limits | {name: limit if parent is None else max(limit, limits[name])}
-    if parent is None or limits:
-        parent = Meter(limits, execution.history.records[path].usage(), parent)
-    return Scope(execution, path, fiber, parent), limits.get("seconds")
+    meter = Meter(limits, execution.history.records[path].usage(), parent)
+    return Scope(execution, path, fiber, meter), limits.get("seconds")
 
 
 async def run_body(scope: Scope, body: Body[T], seconds: float | None = None) -> T:

@@ -18,8 +18,8 @@ _MAX_WIDTH = 300
 
 def describe_call(name: str, data: Mapping[str, Json]) -> str:
     """The call in the data of an event, as a person reads it."""
-    args = with_money(unpack(data["args"]), units_from(data))
-    inside = ", ".join(f"{key}={as_text(value)}" for key, value in args.items())
+    args = with_money(unpack(data["args"]), units_from(data)) if "money" in data else unpack(data["args"])
+    inside = ", ".join([f"{key}={as_text(value)}" for key, value in args.items()])
     return f"{name}({inside if len(inside) <= _MAX_WIDTH else inside[:_MAX_WIDTH] + '…'})"
 
 
@@ -75,7 +75,7 @@ def _in_doubt(write: Record, data: Mapping[str, Json]) -> str:
 def caveats(history: History) -> tuple[str, Report]:
     """What a finished run's `caveat` notes say: that its answer is partial, say, or came from a fallback."""
     notes = [r.outcome for r in history.root.walk() if r.kind == "note" and r.outcome and not r.superseded]
-    said = [unpack(note.data["value"]) for note in notes if note.name == "caveat"]
+    said = [unpack(note.data["value"]) for note in notes if "/caveat#" in note.path and note.name == "caveat"]
     reasons = dict.fromkeys(str(caveat.get("reason", "")) for caveat in said)
     lists = [caveat["remaining"] for caveat in said if isinstance(caveat.get("remaining"), list)]
     return "; ".join(list(reasons)[-5:]), Report(remaining=[str(line) for lines in lists for line in lines])

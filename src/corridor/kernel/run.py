@@ -24,7 +24,7 @@ from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.labels import check_label
 from corridor.values.money import Amounts, fields_of
-from corridor.values.packing import Json, unpack
+from corridor.values.packing import Json, flat_copy, unpack
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -285,7 +285,7 @@ class Run:
 
     def note(self, name: str, /, **data: Any) -> None:
         """Put a decision of your code on the audit trail, as a `note.done` event. The values are plain JSON."""
-        packed, _ = codec_for(UNTYPED).encode(data, f"the note {name!r}")
+        packed = flat_copy(data) or codec_for(UNTYPED).encode(data, f"the note {name!r}")[0]
         with self._scope.effect("note", name) as effect:
             if effect.outcome is None:
                 effect.finish("done", {"value": packed})

@@ -65,8 +65,9 @@ class Scope:
         self._counts: dict[str, int] = {}
         self._drifted = False
         record = execution.history.records.get(path)
-        children = record.children if record else ()
-        self._unreached = {r.path: r for r in children if r.kind in BINDING and not r.superseded}
+        self._unreached: dict[str, Record] = {}
+        if record and record.children:
+            self._unreached = {r.path: r for r in record.children if r.kind in BINDING and not r.superseded}
 
     def effect(self, kind: str, name: str, digest: str | None = None) -> Effect:
         """Start the next effect. Use the result as a context manager."""
@@ -87,12 +88,13 @@ class Scope:
 
     def check_caller(self) -> None:
         fiber = self.fiber
-        if asyncio.current_task() is not fiber.task:
+        if asyncio.current_task(self.execution.loop) is not fiber.task:
             raise UsageError(
                 "an effect was started from another task, such as asyncio.gather, create_task or wait_for makes. "
                 "Their order cannot be replayed: use run.parallel, and the `run` that it gives each branch"
             )
-        self.check_open()
+        if fiber.stops or self.execution.halted.done():
+            raise asyncio.CancelledError
         if fiber.active is not self:
             raise UsageError(
                 "this `run` cannot start an effect here. Inside a child flow or branch, use the `run` that it was "
@@ -186,9 +188,8 @@ class Effect:
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         if self._span:
             self._span.__exit__(None, None, None)
-        if (
-            isinstance(error, StoreError | Fenced) and self.outcome is None
-        ):  # it is no outcome, so flow code must not see it
+        if kind and isinstance(error, StoreError | Fenced) and self.outcome is None:
+            # It is no outcome, so flow code must not see it.
             self.execution.journal.abandon(error)
             raise asyncio.CancelledError from error
         # An effect that was cut short has no outcome, so its scope may not carry on as though it had one.

@@ -46,12 +46,12 @@ class Withheld:
 
     def __init__(self) -> None:
         self._scopes: list[str] = []
-        self._ever = False
+        self.ever = False
 
     @contextlib.contextmanager
     def under(self, scope: str) -> Iterator[None]:
         self._scopes.append(scope)
-        self._ever = True
+        self.ever = True
         try:
             yield
         finally:
@@ -62,8 +62,6 @@ class Withheld:
 
     def mark(self, type: str, path: str, data: dict[str, Json]) -> None:
         """The mark is journaled, so a stream that attaches later, in any process, knows too."""
-        if not self._ever:
-            return
         is_draft = type in _DRAFTS and "tool" not in data and self.covers(path.rpartition("/")[0])
         if is_draft or type in (RUN_GAVE_UP, SAGA_UNDOING, SAGA_HOLDING):
             data["withheld"] = True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 from zlib import crc32
 
@@ -44,61 +45,78 @@ async def call_model(model: Billable, run: Run, prompt: Prompt) -> Reply:
     with effect:
         if effect.outcome is None:
             try:
-                held, capped = await _reserve(model, effect, prompt)
+                held, capped = _reserve(model, scope.meter, prompt) or await _wait_to_reserve(model, effect, prompt)
             except Exception as error:
                 await effect.fail(error)
-            await _generate(model, effect, capped, held, _unrecorded(effect, prompt, news))
+            await effect.done(await _generate(model, effect, capped, held, _unrecorded(effect, prompt, news)))
         return _decode(effect.replay())
 
 
-async def _generate(model: Billable, effect: Effect, prompt: Prompt, held: Amount, asked: dict[str, Json]) -> None:
+async def _generate(
+    model: Billable, effect: Effect, prompt: Prompt, held: Amount, asked: dict[str, Json]
+) -> dict[str, Json]:
+    """Returns the data of its outcome."""
     execution = effect.execution
     streamed: list[str] = []
-
-    def on_text(text: str) -> None:
-        streamed.append(text)
-        execution.announce(MODEL_TEXT, effect.path, {"text": text})
-
-    def begun(steps: int) -> Spend:
-        """The provider bills for what it had begun."""
-        return _spend(model, steps, Tokens(prompt_tokens(prompt), text_tokens("".join(streamed)), estimated=True))
-
-    def settle(spend: Spend) -> list[Json]:
-        effect.scope.meter.settle(held, spend)
-        execution.settled.set()
-        execution.settled.clear()
-        return list(spend)
-
+    on_text = None
     if execution.listeners:
         execution.announce(MODEL_STARTED, effect.path, {"model": model.name})
+        on_text = partial(_pass_on, effect, streamed)
     calling = caller.set((execution.row.id, execution.row.tenant))
     try:
-        reply = fill_usage(prompt, await model.generate(prompt, on_text if execution.listeners else None))
+        reply = fill_usage(prompt, await model.generate(prompt, on_text))
         spend = _spend(model, 1, reply.usage)
         data = _encode(reply, model.name)
     except asyncio.CancelledError:
         # When the whole run is stopped, the step is not counted, so that resuming can still make it.
-        effect.note("interrupted", {"spend": settle(begun(0 if execution.halted.done() else 1))})
+        spend = _begun(model, 0 if execution.halted.done() else 1, prompt, streamed)
+        effect.note("interrupted", {"spend": _settle(effect, held, spend)})
         raise
     except Exception as error:
-        await effect.fail(error, spend=settle(begun(1) if streamed else Spend(1)), model=model.name, **asked)
+        spend = _begun(model, 1, prompt, streamed) if streamed else Spend(1)
+        await effect.fail(error, spend=_settle(effect, held, spend), model=model.name, **asked)
     finally:
         caller.reset(calling)
-    await effect.done(data | asked | {"spend": settle(spend)})
+    data |= asked
+    data["spend"] = _settle(effect, held, spend)
+    return data
+
+
+def _pass_on(effect: Effect, streamed: list[str], text: str) -> None:
+    streamed.append(text)
+    effect.execution.announce(MODEL_TEXT, effect.path, {"text": text})
+
+
+def _begun(model: Billable, steps: int, prompt: Prompt, streamed: list[str]) -> Spend:
+    """The provider bills for what it had begun."""
+    return _spend(model, steps, Tokens(prompt_tokens(prompt), text_tokens("".join(streamed)), estimated=True))
 
 
 def _spend(model: Billable, steps: int, used: Tokens) -> Spend:
     return Spend(steps, used.input_tokens, used.output_tokens, model.cost(used), used.estimated)
 
 
-async def _reserve(model: Billable, effect: Effect, prompt: Prompt) -> tuple[Amount, Prompt]:
-    meter = effect.scope.meter
-    while True:
-        amount, capped = _worst_case(model, meter, prompt) if meter.caps_spend else (_ONE_STEP, prompt)
-        if meter.hold(amount):
-            return amount, capped
-        # Calls in flight hold the rest, and mostly use less than they hold. Refusing now would be too early.
-        await effect.execution.settled.wait()
+def _settle(effect: Effect, held: Amount, spend: Spend) -> list[Json]:
+    execution = effect.execution
+    effect.scope.meter.settle(held, spend)
+    if execution.settled:
+        execution.settled.set()
+        execution.settled = None
+    return list(spend)
+
+
+def _reserve(model: Billable, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt] | None:
+    wanted = _worst_case(model, meter, prompt) if meter.caps_spend else (_ONE_STEP, prompt)
+    return wanted if meter.hold(wanted[0]) else None
+
+
+async def _wait_to_reserve(model: Billable, effect: Effect, prompt: Prompt) -> tuple[Amount, Prompt]:
+    """Calls in flight hold the rest, and mostly use less than they hold. Refusing now would be too early."""
+    execution = effect.execution
+    while not (reserved := _reserve(model, effect.scope.meter, prompt)):
+        execution.settled = execution.settled or asyncio.Event()
+        await execution.settled.wait()
+    return reserved
 
 
 def _worst_case(model: Billable, meter: Meter, prompt: Prompt) -> tuple[Amount, Prompt]:
@@ -139,9 +157,12 @@ def _since_last_reply(prompt: Prompt) -> list[Message]:
 
 
 def _digest(prompt: Prompt, news: list[Message]) -> str:
-    digest = 0
-    for text in (prompt.instructions, *(tool.name for tool in prompt.tools), *(message.text for message in news)):
-        digest = crc32(text.encode("utf-8", "surrogatepass"), digest)
+    text = prompt.instructions
+    for tool in prompt.tools:
+        text += tool.name
+    for message in news:
+        text += message.text
+    digest = crc32(text.encode("utf-8", "surrogatepass"))
     for message in news:
         if isinstance(message, ToolResult):
             for file in message.files:
@@ -162,15 +183,9 @@ def _unrecorded(effect: Effect, prompt: Prompt, news: list[Message]) -> dict[str
 
 
 def _encode(reply: Reply, model: str) -> dict[str, Json]:
-    packer = Packer("the model's reply", only_json=True)
     data: dict[str, Json] = {"model": reply.model or model}
-    try:
-        if reply.text:
-            data["text"] = packer.pack(reply.text)
-        if reply.native:
-            data["native"] = packer.pack(reply.native)
-    except InvalidValue as error:
-        raise ModelError(error.reason) from None
+    if reply.text or reply.native:
+        data |= _encode_words(reply)
     if reply.tool_calls:
         data["calls"] = [_encode_call(call) for call in reply.tool_calls]
     if reply.stop != "end":
@@ -180,6 +195,14 @@ def _encode(reply: Reply, model: str) -> dict[str, Json]:
     if reply.usage.cache_read_tokens or reply.usage.cache_write_tokens:
         data["cache"] = [reply.usage.cache_read_tokens, reply.usage.cache_write_tokens]
     return data
+
+
+def _encode_words(reply: Reply) -> dict[str, Json]:
+    packer, words = Packer("the model's reply", only_json=True), {"text": reply.text, "native": reply.native}
+    try:
+        return {name: packer.pack(value) for name, value in words.items() if value}
+    except InvalidValue as error:
+        raise ModelError(error.reason) from None
 
 
 def _encode_call(call: ToolCall) -> dict[str, Json]:
@@ -197,5 +220,5 @@ def _decode(data: dict[str, Json]) -> Reply:
     _, reading, writing, _, estimated = data["spend"]
     cache_read, cache_write = data.get("cache", (0, 0))
     usage = Tokens(reading, writing, cache_read, cache_write, estimated)
-    stop, native = data.get("stop", "end"), unpack(data.get("native"))
+    stop, native = data.get("stop", "end"), unpack(data["native"]) if "native" in data else None
     return Reply(data.get("text", ""), calls, usage, stop, data["model"], native, data.get("stop_detail", ""))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
 
 from corridor.events import RUN_ERASED
@@ -19,10 +19,18 @@ def genesis(tenant: str, run_id: str) -> bytes:
     return sha256(dumps(["corridor", tenant, run_id])).digest()
 
 
-def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes) -> EventRow:
-    salt = os.urandom(_SALT)
+def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes, salt: bytes = b"") -> EventRow:
+    salt = salt or os.urandom(_SALT)
     head = link_hash(previous, seq, at, type, path, sha256(salt + payload).digest())
     return EventRow(seq, at, type, path, salt, payload, None, head)
+
+
+def salts() -> Iterator[bytes]:
+    """For one journal. Asking the system for each would cost as much as the hashes do."""
+    while True:
+        pool = os.urandom(_SALT * 16)
+        for start in range(0, len(pool), _SALT):
+            yield pool[start : start + _SALT]
 
 
 def link_hash(previous: bytes, seq: int, at: int, type: str, path: str, digest: bytes) -> bytes:
@@ -58,7 +66,8 @@ def first_fault(run: RunRow, events: Sequence[EventRow]) -> str | None:
             return f"event {count} is missing"
         if payload is None and (events[-1].type != ERASED or event is events[-1]):
             return f"event {seq} ({type}) has lost its content, with no record of an erasure"
-        head = link_hash(head, seq, at, type, path, digest_of(event))
+        digest = digest_of(event) if payload is None or salt is None else sha256(salt + payload).digest()
+        head = link_hash(head, seq, at, type, path, digest)
         if head != stored or (payload is not None and len(salt or b"") != _SALT):  # else text could hide in the salt
             return f"event {seq} ({type}) was changed after it was written"
         if seq == run.seq and head != run.head:

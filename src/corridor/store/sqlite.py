@@ -44,7 +44,7 @@ from corridor.store.sqlite_file import SqliteFile, readable
 
 _SEQ = 2**32 - 1
 _FEW = 8  # events that one statement appends
-_EVENT = "(?, ?, ?, ?, ?, ?, ?, ?)"
+_EVENT = "(?, ?, ?, ?, ?, ?, NULL, ?)"
 _REQUEST = """SELECT id, run, tenant, run_id, path, kind, CAST(subject AS BLOB), digest, created_at, expires_at,
     state, CAST(decision AS BLOB), CAST(votes AS BLOB) FROM requests"""
 _CLOSED: dict[str, Verdict] = {"decided": "already_decided", "expired": "expired", "stale": "stale"}
@@ -78,7 +78,7 @@ class SqliteStore:
         if changes or not 0 < len(events) <= _FEW:
             self.sql.submit(lambda db: self._append(db, run, events, changes), done)
         else:
-            self.sql.submit(lambda db: _append_few(db, run, events), done, atomic=True)
+            self.sql.submit(functools.partial(_append_few, run, events), done, atomic=True)
 
     def _append(
         self, db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]
@@ -177,7 +177,7 @@ class SqliteStore:
                 FROM events WHERE position > ? AND position <= ? ORDER BY position LIMIT ?""",
             ((run << 32) + min(max(after, 0), _SEQ), (run << 32) + _SEQ, -1 if limit is None else limit),
         )
-        return list(map(EventRow._make, rows))
+        return [tuple.__new__(EventRow, row) for row in rows]  # as `_make` does, at a third of its cost
 
     async def signal(self, run: int, type: str, path: str, payload: bytes) -> None:
         await self.sql.write(lambda db: self._signal(db, run, type, path, payload))
@@ -289,24 +289,31 @@ def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow])
     db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, event) for event in events])
 
 
-def _append_few(db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow]) -> Appended:
+def _append_few(run: RunRow, events: Sequence[EventRow], db: sqlite3.Connection) -> Appended:
     """The usual append, with its fence, as a single statement."""
-    values: list[Any] = []
+    values: list[Any] = [run.number, run.epoch]
     for event in events:
         values += _columns(run.number, event)
-    values += run.number, run.epoch
-    return () if db.execute(_fenced_insert(len(events)), values).rowcount else fenced(run)
+    try:
+        db.execute(_fenced_insert(len(events)), values)
+    except sqlite3.IntegrityError:
+        if _is_current(db, run):
+            raise
+        return fenced(run)
+    return ()
 
 
 @functools.cache
 def _fenced_insert(count: int) -> str:
-    rows = ", ".join([_EVENT] * count)
-    return f"INSERT INTO events SELECT * FROM (VALUES {rows}) WHERE (SELECT epoch FROM runs WHERE number = ?) = ?"
+    """For an owner that was replaced, the first event has no time, which the table refuses."""
+    first = "(?3, (SELECT ?4 FROM runs WHERE number = ?1 AND epoch = ?2), ?, ?, ?, ?, NULL, ?)"
+    return f"INSERT INTO events VALUES {', '.join([first, *[_EVENT] * (count - 1)])}"
 
 
 def _columns(run: int, event: EventRow) -> tuple[Any, ...]:
-    seq, at, type, path, salt, payload, digest, hash = event
-    return (run << 32) + seq, at, type, path, salt, readable(payload), digest, hash
+    """sqlite3 binds `bytearray` and `str` at once, but first looks for an adapter of any other type, `bytes` too."""
+    seq, at, type, path, salt, payload, _, hash = event
+    return (run << 32) + seq, at, f"{type}", path, bytearray(salt or b""), readable(payload), bytearray(hash)
 
 
 def _values(row: RunRow | RequestRow, payload: str = "") -> list[Any]:

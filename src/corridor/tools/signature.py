@@ -18,7 +18,8 @@ from typing_extensions import TypedDict
 
 from corridor.errors import InvalidValue, UsageError
 from corridor.tools.call import Call
-from corridor.values.codec import UNTYPED, Codec, behind, is_simple, resolve
+from corridor.values.codec import UNTYPED, Codec, behind, resolve
+from corridor.values.flat import is_simple
 from corridor.values.money import Amounts
 from corridor.values.packing import Json, unpack
 from corridor.values.readings import without_marks
@@ -125,6 +126,8 @@ class Parameters:
 
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:
         """Validate arguments, and return them as the journal holds them. Raises `InvalidValue`."""
+        if flat := self.codec.flat.copy_of(arguments):
+            return flat
         if self._is_plain and _are_simple(arguments):
             checked = self.codec.check(arguments, _LABEL)
             if _are_simple(checked):
@@ -161,6 +164,8 @@ class Parameters:
 
         If a value has several readings, `encode` refuses what this returns, and says how to write that value.
         """
+        if self.codec.flat.copy_of(arguments):
+            return arguments
         if all(type(value) is self._plain_types.get(name) for name, value in arguments.items()):
             return arguments
         read = self._read(arguments)

@@ -18,6 +18,7 @@ from typing_extensions import is_typeddict
 from corridor.errors import InvalidValue, UsageError
 from corridor.values.arrays import without_arrays
 from corridor.values.comparing import check_size, copy_containers, difference, fields_of, holds_record, is_record
+from corridor.values.flat import FlatFields, is_simple
 from corridor.values.packing import Json, as_json, dumps, field_name, pack, tag_of, unpack
 from corridor.values.readings import Readings
 from corridor.values.schemas import has_validator, nodes_in
@@ -26,7 +27,6 @@ from corridor.values.validators import AsHeld, Validators
 T = TypeVar("T")
 UNTYPED: Any = inspect.Signature.empty
 _SIMPLE = (str, int, bool, type(None))
-_SHORT_TEXT = 2**16  # characters: far from the limit on size, however they are escaped
 _AS_HELD = AsHeld()
 _BATCH = 10_000  # items of a long list that are unpacked at a time
 
@@ -56,6 +56,10 @@ class Codec(Generic[T]):
         schema = self.adapter.core_schema
         return Validators(schema) if any(map(has_validator, nodes_in(schema))) else None
 
+    @functools.cached_property
+    def flat(self) -> FlatFields:
+        return FlatFields(self.adapter.core_schema)
+
     @property
     def has_validators(self) -> bool:
         return self._validators is not None
@@ -72,6 +76,8 @@ class Codec(Generic[T]):
         kind = type(value)
         if kind in self._simple and is_simple(value, kind):
             return value, value
+        if kind is dict and self.annotation is not UNTYPED and (data := self.flat.copy_of(value)):
+            return data, typing.cast(T, dict(data))
         try:
             return self._encode(value, label)
         except InvalidValue:
@@ -116,6 +122,8 @@ class Codec(Generic[T]):
             return typing.cast(T, data)
         if self.annotation is UNTYPED:
             return typing.cast(T, unpack(data))
+        if flat := self.flat.copy_of(data):
+            return typing.cast(T, flat)
         if type(data) is list and len(data) > _BATCH and typing.get_origin(self.annotation) is list:
             batches = (self.decode(data[at : at + _BATCH], label) for at in range(0, len(data), _BATCH))
             return typing.cast(T, [item for batch in batches for item in typing.cast(list[Any], batch)])
@@ -247,12 +255,6 @@ def validated(annotation: Any) -> Any:
     return Annotated[annotation, _AS_HELD] if codec_for(annotation).converts_plain_data else annotation
 
 
-def is_simple(value: Any, kind: type) -> bool:
-    if kind is str:
-        return len(value) < _SHORT_TEXT
-    return value is None or kind is bool or (kind is int and value.bit_length() < 64)
-
-
 def _as_json_text(value: Any) -> bytes:
     check_size(value, "")
     pack(value, "", only_json=True)
@@ -310,7 +312,7 @@ def codec_for(annotation: Any) -> Codec[Any]:
     annotation = type(None) if annotation is None else annotation
     try:
         # Unions that differ only in order compare equal, but do not validate alike.
-        return _cached(annotation, None if type(annotation) is type else repr(annotation))
+        return _cached(annotation, None if isinstance(annotation, type) else repr(annotation))
     except TypeError:  # an unhashable annotation
         return Codec(annotation)
 

@@ -56,20 +56,20 @@ def loads(payload: bytes) -> Json:
 
 def pack(value: Any, label: str, *, only_json: bool = False) -> Json:
     """One value, as a `Packer` of its own would give it."""
-    return dict(value) if _is_flat(value) else Packer(label, only_json=only_json).pack(value)
+    return flat_copy(value) or Packer(label, only_json=only_json).pack(value)
 
 
-def _is_flat(value: Any) -> bool:
-    """Whether it is a small dict of short, simple values, as most arguments and updates are. Packing would copy it."""
+def flat_copy(value: Any) -> Json:
+    """The packed form of a small dict of short, simple values, as most arguments and notes are. Otherwise None."""
     if type(value) is not dict or len(value) > 64:
-        return False
+        return None
     for key, item in value.items():
         kind = type(item)
         if type(key) is not str or len(key) > 256 or key[:1] == "$":
-            return False
+            return None
         if not (len(item) <= 4096 if kind is str else -_INT64 <= item < _INT64 if kind is int else kind in _ATOMS):
-            return False
-    return True
+            return None
+    return dict(value)
 
 
 class Packer:
@@ -226,9 +226,13 @@ def unpack(data: Json) -> Any:
         return [unpack(item) for item in data]
     if kind is not dict:
         return data
-    if tag := tag_of(data):
+    if len(data) == 1 and (tag := tag_of(data)):
         return _TAGS[tag](unpack(data[tag]))
-    return {key: unpack(item) for key, item in data.items()}
+    copy = dict(data)
+    for key, item in data.items():
+        if type(item) is dict or type(item) is list:
+            copy[key] = unpack(item)
+    return copy
 
 
 def as_json(value: Any) -> Json:
@@ -253,5 +257,7 @@ def as_text(value: Any) -> str:
     """A string as it is, and anything else as JSON."""
     if type(value) is str:
         return value
+    if type(value) is int and value.bit_length() < 64:
+        return str(value)
     data = as_json(value)
     return str(data) if type(value) is int else _encode(data)

@@ -166,10 +166,10 @@ class Runner:
         return self.state.update_from(result, state, self.who)
 
     async def _call(self, run: Run, value: Any) -> Any:
-        if isinstance(self.part, Flow):
-            return await run.call(self.part, value if getattr(self.part, "takes_input", True) else None)
         if self.part is None:
             return await call_off_loop(self.node.work, *(run, value)[-self._takes :])
+        if isinstance(self.part, Flow):
+            return await run.call(self.part, value if getattr(self.part, "takes_input", True) else None)
         names = self.part.parameters.names
         if isinstance(value, Mapping) and (len(names) != 1 or set(value) <= set(names)):
             return await run.call(self.part, **value)

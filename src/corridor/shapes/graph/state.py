@@ -100,9 +100,9 @@ class StateType(Generic[S]):
         """The update that a node means by what it returned."""
         if returned is None:
             return {}
-        if isinstance(returned, self.kind):
+        if type(returned) is not dict and isinstance(returned, self.kind):
             return self._update_from_copy(state, returned)
-        if not isinstance(returned, Mapping):
+        if not isinstance(returned, dict | Mapping):
             raise InvalidValue(
                 f"{who} returned a {type(returned).__name__}: return a dict of the fields to change, or None; "
                 "or name the field for its result, as in Node(..., into='field')"

@@ -8,7 +8,6 @@ depends on which branch happened to be faster.
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,18 +25,15 @@ class Branch:
     updates: dict[str, Update] = field(default_factory=dict)  # by visit, since it was last the only branch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Visit:
     node: str
     number: int  # of earlier visits to this node
     branch: Branch
-
-    @property
-    def key(self) -> str:
-        return f"{self.node}:{self.number}"
+    key: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Transition:
     """An edge that was chosen, for the audit trail."""
 
@@ -61,7 +57,7 @@ class Traversal:
         self._type = state_type
         self._limit = limit
         self._count = 0
-        self._visits: Counter[str] = Counter()
+        self._visits: dict[str, int] = {}
         self._due: list[tuple[str, Branch]] = []
         self._meetings: dict[str, _Meeting] = {}
 
@@ -91,9 +87,11 @@ class Traversal:
             )
         visits = []
         for node, branch in self._due:
-            visits.append(Visit(node, self._visits[node], branch))
-            self.running[visits[-1].key] = visits[-1]
-            self._visits[node] += 1
+            number = self._visits.get(node, 0)
+            self._visits[node] = number + 1
+            visit = Visit(node, number, branch, f"{node}:{number}")
+            self.running[visit.key] = visit
+            visits.append(visit)
         self._count += len(visits)
         self._due.clear()
         return visits

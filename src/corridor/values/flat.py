@@ -1,0 +1,46 @@
+"""Dicts that are valid as they stand, as most tools' arguments and most graphs' updates are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+_SHORT_TEXT = 2**16  # characters: far from the limit on size, however they are escaped
+_TYPES = {"str": str, "int": int, "bool": bool}
+_HARMLESS_SETTINGS = {"title", "extra_fields_behavior"}
+
+
+def is_simple(value: Any, kind: type) -> bool:
+    if kind is str:
+        return len(value) < _SHORT_TEXT
+    return value is None or kind is bool or (kind is int and value.bit_length() < 64)
+
+
+class FlatFields:
+    """The fields of a TypedDict that take text, a whole number or a boolean, with no rule of their own."""
+
+    def __init__(self, schema: Mapping[str, Any]) -> None:
+        self._types: dict[str, type] = {}
+        self._needed: set[str] = set()  # to leave one out is an error, or brings in its default
+        if schema["type"] != "typed-dict" or schema.get("config", {}).keys() - _HARMLESS_SETTINGS:
+            return
+        for name, field in schema["fields"].items():
+            inner = field["schema"]
+            if field.get("required", True) or inner["type"] == "default":
+                self._needed.add(name)
+            while inner["type"] in ("default", "nullable"):
+                inner = inner["schema"]
+            is_bare = inner.keys() <= {"type", "metadata"} and field.keys() <= {"type", "schema", "required", "metadata"}
+            if is_bare and inner["type"] in _TYPES and not name.startswith("$"):
+                self._types[name] = _TYPES[inner["type"]]
+
+    def copy_of(self, value: Any) -> dict[str, Any] | None:
+        """What validating and packing `value` would give, if that is sure to be what it is now. Otherwise None."""
+        types = self._types
+        if type(value) is not dict or not value or len(value) > 64 or not value.keys() >= self._needed:
+            return None
+        for name, item in value.items():
+            kind = type(item)
+            if kind is not types.get(name) or not is_simple(item, kind):
+                return None
+        return dict(value) if len(value) == 1 else {name: value[name] for name in types if name in value}
