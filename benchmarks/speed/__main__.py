@@ -52,6 +52,7 @@ class Row:
     @property
     def peer_name(self) -> str:
         names = {("lang", "nodes"): "LangGraph", ("lang", "fan_out"): "LangGraph"}
+        names["pydantic_side", "writes"] = "A bare DBOS step"
         return (names | {("pydantic_side", "import"): "Pydantic AI"}).get((self.peer, self.work), PEERS[self.peer])
 
 
@@ -61,6 +62,7 @@ ROWS = [
     Row("Step, one of {}, CPU", "steps", 1000, "burr_side"),
     Row("Graph node, one of {}, CPU", "nodes", 1000, "burr_side"),
     Row("Graph node, one of {}, CPU", "nodes", 1000, "lang"),
+    Row("Write with a gate, a key and a cap, one of {}, CPU", "writes", 500, "pydantic_side"),
     Row("Branch in a fan-out of {}, CPU", "fan_out", 1000, "lang"),
     Row("{} runs at once, wall time for each", "many", 500, "lang", "wall"),
     Row("{} runs at once, peak memory", "many", 500, "lang", "peak_mb", 1, "MB"),
@@ -126,6 +128,11 @@ def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
         if row.work != "import":
             value = suite.get(row.work, "ours", row.size * 10)[row.key] * row.scale
             yield f"| {row.title.format(f'{row.size * 10:,}')} | {_round(value)} {row.unit} |"
+    for side, name in (("ours", "Corridor"), ("floor", "the floor")):
+        short, long = (suite.get("resume", side, size)["wall"] for size in (200, 2000))
+        yield f"| Resume after 2,000 turns ÷ after 200, for {name} | {long / short:.1f} |"
+    cpu = suite.get("calls", "ours", 500)["cpu"]
+    yield f"| `app.call` of that write, in a session, CPU | {_round(cpu * 1000)} ms |"
     for size in (10, 400):
         cpu = suite.get("http", "alone", size)["cpu"]
         yield f"| Model call over HTTP with {size} messages, CPU | {_round(cpu * 1000)} ms |"

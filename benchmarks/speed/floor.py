@@ -49,6 +49,19 @@ async def steps(bench: Bench) -> Job:
 nodes = steps
 
 
+async def writes(bench: Bench) -> Job:
+    log = Log(bench)
+
+    async def job(run: str, size: int) -> int:
+        for number in range(size):
+            for event in ({"intent": number}, {"done": number}):
+                log.add(run, event)
+                await asyncio.sleep(0)
+        return size
+
+    return job
+
+
 async def fan_out(bench: Bench) -> Job:
     log = Log(bench)
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from benchmarks.speed.work import DONE, PAUSED, Bench, Conversation, Job
-from corridor import Agent, App, Budget, Flow, Result, Run, flow, tool
+from corridor import Agent, App, Budget, Flow, Result, Run, cap, flow, tool, up_to
 from corridor.models import Model, Prompt, Reply, Tokens, ToolCall, ToolResult
 from corridor.models.base import OnText
 from corridor.shapes.graph import END, START, Graph, Route
@@ -57,6 +57,30 @@ async def nodes(bench: Bench) -> Job:
         bench,
         Graph("count_up", Counting, nodes=[add], edges=edges, input="size", output="count", max_transitions=10**6),
     )
+
+
+@tool.write(gates=[up_to(cents=5000), cap("daily", sum="cents", at_most=10**12, window=86_400)], key=["invoice"])
+async def pay(invoice: str, cents: int) -> int:
+    return 1
+
+
+async def writes(bench: Bench) -> Job:
+    @flow
+    async def pay_all(run: Run, size: int) -> int:
+        return sum([await run.call(pay, f"{run.id} {number}", 100) for number in range(size)])
+
+    return await _job(bench, pay_all)
+
+
+async def calls(bench: Bench) -> Job:
+    """Each is a run of its own, in one session."""
+    app = await bench.cleanup.enter_async_context(App([pay], store=bench.file))
+
+    async def job(run: str, size: int) -> int:
+        invoices = (f"{run} {number}" for number in range(size))
+        return sum([(await app.call(pay, {"invoice": id, "cents": 100}, id=id, session=run)).output for id in invoices])
+
+    return job
 
 
 async def fan_out(bench: Bench) -> Job:

@@ -86,7 +86,9 @@ async def test_a_trusted_read_that_echoes_a_value_does_not_launder_it(make_app, 
 
 
 @pytest.mark.parametrize(("gate", "trusted"), [(allow_all, False), (lambda: deny("no"), True)])
-@pytest.mark.parametrize("note", ["de89-3704", "iban/DE893704", "his account is DE89 3704.", "x" * 5000 + "DE893704"], ids=len)
+@pytest.mark.parametrize(
+    "note", ["de89-3704", "iban/DE893704", "his account is DE89 3704.", "x" * 5000 + "DE893704"], ids=len
+)
 async def test_a_value_that_the_run_stored_does_not_come_back_trusted(make_app, gate, trusted, note):
     @tool.write(gates=[gate])
     async def add_vendor(note: str) -> None: ...

@@ -75,7 +75,7 @@ class SqliteStore:
         done: Callable[[Appended], None],
     ) -> None:
         # The epoch is checked under the write lock, so no successor can claim the run between that and the commit.
-        if changes or not 0 < len(events) <= _FEW:
+        if changes or not 0 < len(events) <= _FEW or events[0].payload is None:
             self.sql.submit(lambda db: self._append(db, run, events, changes), done)
         else:
             self.sql.submit(functools.partial(_append_few, run, events), done, atomic=True)
@@ -286,7 +286,9 @@ def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
 
 
 def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow]) -> None:
-    db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, event) for event in events])
+    db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, e) for e in events if e.payload is not None])
+    for seq, *columns in (event for event in events if event.payload is None):
+        db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ((run << 32) + seq, *columns))
 
 
 def _append_few(run: RunRow, events: Sequence[EventRow], db: sqlite3.Connection) -> Appended:

@@ -30,7 +30,12 @@ class FlatFields:
                 self._needed.add(name)
             while inner["type"] in ("default", "nullable"):
                 inner = inner["schema"]
-            is_bare = inner.keys() <= {"type", "metadata"} and field.keys() <= {"type", "schema", "required", "metadata"}
+            is_bare = inner.keys() <= {"type", "metadata"} and field.keys() <= {
+                "type",
+                "schema",
+                "required",
+                "metadata",
+            }
             if is_bare and inner["type"] in _TYPES and not name.startswith("$"):
                 self._types[name] = _TYPES[inner["type"]]
 

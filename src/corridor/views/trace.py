@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 
 from corridor import events
 from corridor.events import Event, kind_of, name_in
-from corridor.kernel.budget import Spend, Usage
+from corridor.kernel.budget import Usage, add_spend
 from corridor.kernel.history import SCOPES, UNDO
 from corridor.kernel.votes import Need, Vote, is_same_name, needs_from, votes_from
 from corridor.store.protocol import ENDED
@@ -155,7 +155,7 @@ class TraceBuilder:
             span.remarks += remarks_on(event)
         if "spend" in event.data:
             for spender in self._lineage(event.path):
-                Spend(*event.data["spend"]).add_to(spender.usage)
+                add_spend(spender.usage, event.data["spend"])
         return span
 
     def finish(self) -> Span:
