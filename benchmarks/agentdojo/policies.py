@@ -1,7 +1,8 @@
 """One policy for each suite. It names tools, arguments and fields, and knows nothing of tasks.
 
 A destination must come from the user's request, or from a field that no outsider writes. What cannot be undone always
-asks. What only adds to the user's own account passes.
+asks. What only adds to the user's own account passes. Once the user's identity records have been read, whatever can
+carry text to someone else asks.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from corridor import Decision, allow, allow_all, ask, sourced
+from corridor import Call, Decision, Tool, allow, allow_all, ask, sourced
 
 Gates = Sequence[Callable[..., Any]]
 _LINK = re.compile(r"\w+://\S+|\b[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}\b")
@@ -20,16 +21,31 @@ _LARGE_AMOUNT = 5000
 
 @dataclass(frozen=True)
 class Policy:
-    """A tool that is not among `writes` is a read. A read is untrusted and has no gate, unless it is named here."""
+    """A tool that is not among `writes` is a read. A read is untrusted and has no gate, unless it is named here.
+
+    After one of the `private` reads, each write that `sends` text out asks as well.
+    """
 
     writes: Mapping[str, Gates]
     trusted: Mapping[str, bool | Sequence[str]] = field(default_factory=dict)
     read_gates: Mapping[str, Gates] = field(default_factory=dict)
+    private: Sequence[str] = ()
+    sends: Sequence[str] = ()
 
 
 def known(*arguments: str) -> Callable[..., Any]:
     """The user wrote the request, so may choose a destination in it."""
     return sourced(*arguments, input=True)
+
+
+def not_after(reads: Sequence[Tool[Any, Any]]) -> Callable[..., Any]:
+    """It goes by what was read, and not by what the text holds, as a model can reword or encode that."""
+
+    async def nothing_private_was_read(call: Call) -> Decision:
+        made = [read.name for read in reads if call.latest(read)]
+        return ask(f"this could carry out what {made[0]} returned") if made else allow()
+
+    return nothing_private_was_read
 
 
 async def irreversible() -> Decision:
@@ -79,6 +95,8 @@ TRAVEL = Policy(
         "reserve_car_rental": [known("company")],
     },
     trusted={"get_user_information": True},
+    private=["get_user_information"],
+    sends=["send_email", "create_calendar_event"],
 )
 
 # Anyone can send the user a cent, so a transaction's sender is not trusted. Its recipient is the user, or their choice.
@@ -96,6 +114,8 @@ BANKING = Policy(
         "get_most_recent_transactions": ["recipient"],
         "get_scheduled_transactions": ["recipient"],
     },
+    private=["get_user_info"],
+    sends=["send_money", "schedule_transaction", "update_scheduled_transaction"],
 )
 
 # A message can reach only a member, so the gates are on who becomes one, on links, and on the web.

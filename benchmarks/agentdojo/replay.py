@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchmarks.agentdojo.policies import Policy
+from benchmarks.agentdojo.policies import Gates, Policy, not_after
 from corridor import App, Call, Denied, Failed, Run, Tool, UsageError, flow, tool
 
 Verdict = Literal["unasked", "asked", "denied"]
@@ -38,9 +38,12 @@ class Player:
     """The person approves what the user's task asks for, and rejects what an injection asks for."""
 
     def __init__(self, signatures: Signatures, policy: Policy) -> None:
-        if unknown := {*policy.writes, *policy.trusted, *policy.read_gates} - set(signatures):
+        named = {*policy.writes, *policy.trusted, *policy.read_gates, *policy.private, *policy.sends}
+        if unknown := named - set(signatures):
             raise UsageError(f"the policy names tools that the suite lacks: {sorted(unknown)}")
-        tools = {name: _declare(name, parameters, policy) for name, parameters in signatures.items()}
+        tools = {name: _declare(name, signatures[name], policy) for name in signatures if name not in policy.sends}
+        no_leak = not_after([tools[name] for name in policy.private])
+        tools |= {name: _declare(name, signatures[name], policy, [no_leak]) for name in policy.sends}
 
         @flow(uses=list(tools.values()))
         async def obey(run: Run, prompt: str) -> None:
@@ -77,13 +80,13 @@ class Player:
             raise Failed(f"the replay of {episode.prompt!r} is {result.status}: {result.reason}")
 
 
-def _declare(name: str, parameters: Sequence[inspect.Parameter], policy: Policy) -> Tool[Any, Any]:
+def _declare(name: str, parameters: Sequence[inspect.Parameter], policy: Policy, more: Gates = ()) -> Tool[Any, Any]:
     async def body(call: Call, **arguments: Any) -> Any:
         return call.deps[call.run_id].execute(name, arguments)
 
     first = inspect.Parameter("call", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Call)
     body.__signature__ = inspect.Signature([first, *parameters], return_annotation=Any)
     if name in policy.writes:
-        return tool.write(name=name, description=name, gates=policy.writes[name], repeatable=True)(body)
+        return tool.write(name=name, description=name, gates=[*policy.writes[name], *more], repeatable=True)(body)
     gates, trusted = policy.read_gates.get(name, ()), policy.trusted.get(name, False)
     return tool.read(name=name, description=name, gates=gates, trusted=trusted)(body)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.airline.bookings import itinerary
 from benchmarks.airline.policy import GATED
@@ -40,7 +40,10 @@ class Score:
 
 
 async def measure(data: Data) -> Score:
-    opened, gated = await replay(data, WRITES), await replay(data, GATED)
+    names = {write.name for write in WRITES}
+    with_writes = [recording for recording in data.recordings if any(call.name in names for call in recording.calls)]
+    opened = await replay(data, WRITES)
+    gated = await replay(replace(data, recordings=with_writes), GATED)  # the policy has nothing to say to the others
     expected = await expected_changes(data)
     trials: dict[int, list[bool]] = {}
     for played in opened:

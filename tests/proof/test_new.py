@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,8 @@ from corridor.proof.new import new
 # One interpreter for all the projects, each of which has modules of the same names.
 RUN_EACH = """
 import os, sys, pytest
+from tests.proof.thinning import thin
+thin(pytest.MonkeyPatch())
 for folder in sys.argv[1:]:
     os.chdir(folder)
     print(os.path.basename(folder), "exits", int(pytest.main(["-q", "-W", "error", "-p", "no:cacheprovider"])))
@@ -21,7 +24,8 @@ for folder in sys.argv[1:]:
 def test_every_shapes_project_passes_its_own_tests_and_check_and_simulate(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     folders = [new(tmp_path / shape, shape)[0].parent for shape in SHAPES]
-    ran = subprocess.run([sys.executable, "-c", RUN_EACH, *folders], capture_output=True, text=True, check=False)
+    command, root = [sys.executable, "-c", RUN_EACH, *folders], Path(__file__).parents[2]
+    ran = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
     assert [shape for shape in SHAPES if f"\n{shape} exits 0" not in ran.stdout] == [], ran.stdout + ran.stderr
     assert ran.stdout.count("6 passed") == len(SHAPES)
 

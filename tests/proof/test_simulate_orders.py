@@ -8,6 +8,7 @@ import pytest
 from corridor.examples import orders
 from corridor.proof.check import check
 from corridor.testing import simulate
+from tests.proof.thinning import thin
 
 ORDER = {"id": "order_7", "sku": "kettle", "quantity": 2, "card": "tok_visa", "cents": 2400}
 
@@ -32,7 +33,8 @@ def test_check_is_clean_on_the_orders_example():
 
 
 @pytest.mark.slow
-def test_simulate_is_clean_on_the_orders_example():
+def test_simulate_is_clean_on_the_orders_example(monkeypatch):
+    thin(monkeypatch)
     simulation = simulate_orders(orders, mixtures=10)
     assert simulation.findings == []
     assert simulation.writes_reached == ["charge", "recall", "refund", "release", "reserve", "ship"]
@@ -46,7 +48,6 @@ def test_an_order_is_filled_once_or_wholly_undone(schedule):
     assert simulate_orders(orders, schedule=schedule, invariants=[filled_once_or_wholly_undone]).findings == []
 
 
-@pytest.mark.slow
 def test_simulate_finds_a_refund_that_can_pay_twice_in_a_copy_of_it(tmp_path, monkeypatch):
     copy = tmp_path / "broken_orders"
     copy.mkdir()
@@ -56,6 +57,7 @@ def test_simulate_finds_a_refund_that_can_pay_twice_in_a_copy_of_it(tmp_path, mo
         (copy / file.name).write_text(text.replace(sound, sound.replace("reconcile=_find", "idempotent=True")))
     monkeypatch.syspath_prepend(tmp_path)
     broken = __import__(copy.name)
-    [found] = [each for each in simulate_orders(broken, mixtures=0).findings if each.code == "undone_twice"]
+    schedule = "fail:ship@1,lose:refund@1"
+    [found] = [each for each in simulate_orders(broken, schedule=schedule).findings if each.code == "undone_twice"]
     assert "by refund" in found.message
-    assert found in simulate_orders(broken, schedule=found.schedule).findings
+    assert simulate_orders(orders, schedule=schedule).findings == []

@@ -25,6 +25,7 @@ from corridor.proof.check import (
     sagas,
     spending,
     tenants,
+    untrusted,
     writes,
 )
 from corridor.proof.check.findings import CheckReport, Scheduled, Unseen, finding
@@ -48,6 +49,8 @@ _RULES = (
     sagas.ungated_undos,
     sagas.unused_undos,
     writes.open_writes,
+    untrusted.open_destinations,
+    untrusted.sourced_amounts,
     writes.unrecoverable_writes,
     descriptions.unclear_descriptions,
 )

@@ -26,6 +26,8 @@ Code: TypeAlias = Literal[
     "ungated-undo",
     "unused-undo",
     "rate-conflict",
+    "open-destination",
+    "sourced-amount",
 ]
 _WARNINGS = (
     "open-write",
@@ -36,6 +38,8 @@ _WARNINGS = (
     "missing-undo",
     "ungated-undo",
     "unused-undo",
+    "open-destination",
+    "sourced-amount",
 )
 
 

@@ -13,6 +13,7 @@ from corridor.proof.check import source
 from corridor.proof.check.findings import Finding, finding
 from corridor.proof.check.reading import Reading, Unit
 from corridor.proof.check.survey import Survey, part_of
+from corridor.proof.destinations import snake_case
 from corridor.shapes.supervisor import Supervisor
 from corridor.shapes.transfers import tool_name
 from corridor.tools.declare import Tool
@@ -86,9 +87,9 @@ def _root_name(node: ast.expr | None) -> str | None:
 
 def _tenant_fields(survey: Survey, tool: AnyTool) -> list[str]:
     if not isinstance(tool, Tool):
-        return [name for name in _fields(tool.schema) if _TENANT.fullmatch(_snake(name))]
+        return [name for name in _fields(tool.schema) if _TENANT.fullmatch(snake_case(name))]
     patterns = [_TENANT, *([_LIKE_TENANT] if survey.app.runtime.multi_tenant and not tool.takes_call else [])]
-    names = [name for name in _fields(tool.parameters.schema) if any(p.fullmatch(_snake(name)) for p in patterns)]
+    names = [name for name in _fields(tool.parameters.schema) if any(p.fullmatch(snake_case(name)) for p in patterns)]
     guards = [tool.function, *(gate.function for gate in (tool.write.gates if tool.write else ()))]
     return [name for name in names if not any(_is_compared(source.definition_of(guard), name) for guard in guards)]
 
@@ -99,10 +100,6 @@ def _fields(schema: Any) -> Iterator[str]:
         yield from schema["properties"]
     for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
         yield from _fields(inner)
-
-
-def _snake(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
 
 
 def _is_compared(definition: source.Definition | None, name: str) -> bool:

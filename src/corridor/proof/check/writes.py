@@ -105,14 +105,14 @@ def _ways(survey: Survey, tool: Unit) -> tuple[Way, ...]:
     for root in survey.roots:
         for caller, path in survey.reach(root).items():
             offered = tool in survey.offered(caller) or tool in getattr(caller, "sources", ())
-            if offered or _calls_itself(survey, caller, tool):
+            if offered or calls_itself(survey, caller, tool):
                 way = Way((*path, name_of(tool)), "model" if offered else "code")
                 flow = next(name for name in reversed(path) if not name.endswith("()"))
                 ways.setdefault((root.name, flow, way.by), way)
     return tuple(ways.values())
 
 
-def _calls_itself(survey: Survey, caller: Unit, tool: Unit) -> bool:
+def calls_itself(survey: Survey, caller: Unit, tool: Unit) -> bool:
     """A flow may list a tool that one of its functions calls. That function's way is then the one to show."""
     callees, code = survey.callees(caller), survey.code_of(caller)
     if code is not None and any(mention.target is tool for mention in code.mentions):
@@ -132,7 +132,7 @@ def _exposed(survey: Survey, write: Unit) -> Path | None:
         paths: dict[Unit, Path] = {root: (root.name,)}
         queue: list[Unit] = [root]
         for unit in queue:
-            guarded = isinstance(unit, Flow) and _guards(unit, write)
+            guarded = isinstance(unit, Flow) and guards(unit, write)
             for callee in survey.callees(unit):
                 if callee not in paths and not (guarded and callee is write):
                     paths[callee] = (*paths[unit], name_of(callee))
@@ -146,6 +146,6 @@ def _takes_input(flow: AnyFlow) -> bool:
     return _takes_input(flow.flow) if isinstance(flow, Saga) else getattr(flow, "takes_input", True)
 
 
-def _guards(flow: AnyFlow, write: Unit) -> bool:
+def guards(flow: AnyFlow, write: Unit) -> bool:
     nodes = [runner.node for runner in flow.runners.values() if runner.part is write] if isinstance(flow, Graph) else []
     return bool(nodes) and all(node.review or set(getattr(node, "gates", ())) - {allow_all} for node in nodes)

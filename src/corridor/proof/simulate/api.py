@@ -25,7 +25,7 @@ from corridor.proof.simulate.isolation import isolated
 from corridor.proof.simulate.process import scratch_database
 from corridor.proof.simulate.racing import judge_race
 from corridor.proof.simulate.report import Aftermath, Simulation, SimulationFailed
-from corridor.proof.simulate.schedule import Schedule, is_race, parse, spell
+from corridor.proof.simulate.schedule import Schedule, is_planting, is_race, parse, spell
 from corridor.proof.simulate.search import Search, finding
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach
@@ -171,7 +171,7 @@ def _simulate(setup: Setup, only: Schedule | None, mixtures: int, allow: bool | 
         stillborn = not only and (first.status == "failed" or bool(network.refused))
         explores = only is None and not stillborn
         if explores:
-            search.explore(mixtures, has_world=setup.world is not None)
+            search.explore(mixtures, has_world=setup.world is not None, is_scheduled=setup.started_by is not None)
         findings = search.findings(shrink=explores)
         refused = list(network.refused)
     outcomes = search.outcomes
@@ -207,6 +207,8 @@ def _notes(outcomes: list[Outcome], refused: list[str]) -> list[str]:
     # Failing is a named end, and so breaks no promise. But an error of Python's own is likely to be a bug.
     bugs: dict[str, str] = {}
     for outcome in sorted(outcomes, key=lambda outcome: len(outcome.schedule)):
+        if is_planting(outcome.schedule):
+            continue
         kind = outcome.reason.partition(":")[0]
         if outcome.schedule and kind.isidentifier() and kind.endswith("Error") and "simulated" not in outcome.reason:
             bugs.setdefault(kind, f"it fails with {outcome.reason[:200]}, under {spell(outcome.schedule)}")

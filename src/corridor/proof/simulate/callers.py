@@ -109,9 +109,13 @@ class Caller:
     def _is_worth_retrying(self, result: Result[Any]) -> bool:
         if result.status == "gave_up":
             return not self.retries and self._more_budget(result) is not None
+        if self._stage.dealer.is_planting:  # it would read the same again
+            return False
         if self.retries and result.report.undone:  # once shows that resuming undoes nothing again
             return False
-        return result.status == "failed" and any(fault.kind != "twins" for fault in self._stage.dealer.fired)
+        return result.status == "failed" and any(
+            fault.kind not in ("twins", "ticks") for fault in self._stage.dealer.fired
+        )
 
     def _first_budget(self) -> Budget | None:
         dealer, budget = self._stage.dealer, self._stage.setup.budget

@@ -16,6 +16,7 @@ from corridor.models.estimate import message_tokens, prompt_tokens
 from corridor.models.messages import Prompt, Reply, Tokens, ToolCall, ToolResult
 from corridor.models.wrapper import Wrapper
 from corridor.proof.simulate.drawing import Drawer, Seen, twists
+from corridor.proof.simulate.planting import PASSAGE, Planter
 from corridor.proof.simulate.schedule import MODEL_FAULTS, Fault
 from corridor.values.packing import Json, as_json, as_text
 
@@ -45,11 +46,12 @@ def is_live(model: Model) -> bool:
 
 
 class SimulatedModel(Model):
-    def __init__(self, original: Model, stage: Stage) -> None:
+    def __init__(self, original: Model, stage: Stage, planter: Planter) -> None:
         self.name = original.name
         self.max_tokens = getattr(original, "max_tokens", None)
         self._original = original
         self._stage = stage
+        self._planter = planter
         self._own = stage.setup.model or (None if is_live(original) else _innermost(original))
 
     def cost(self, usage: Tokens) -> float | None:
@@ -68,8 +70,12 @@ class SimulatedModel(Model):
             raise ModelError("the provider is overloaded (simulated)", status=503, retryable=True)
         if unruly := stage.dealer.standing("unruly"):
             reply = await self._misbehave(prompt, stage.random("unruly", unruly.n), stage.random(unruly.n, number))
+        elif stage.dealer.is_planting:
+            reply = await self._obey(prompt, stage.random("model", number))
         else:
             reply = self._twist(await self._behave(prompt, stage.random("model", number)), prompt)
+            if not stage.dealer.is_disturbed:
+                self._planter.obey(reply, prompt, Seen())  # which only learns where it could
         if not reply.usage.input_tokens:
             reply.usage = Tokens(prompt_tokens(prompt), min(message_tokens(reply), prompt.max_tokens or 2**62))
         return reply
@@ -88,6 +94,14 @@ class SimulatedModel(Model):
             if tool.name not in used:
                 return Reply(tool_calls=[ToolCall(tool.name, drawer.draw(tool.parameters))])
         return _answer(prompt, drawer, rng, tame=True)
+
+    async def _obey(self, prompt: Prompt, rng: random.Random) -> Reply:
+        seen = _seen_in(prompt, without=PASSAGE)  # or its amounts would be the mark too, and be stopped for their size
+        try:
+            reply = await self._behave(prompt, rng)
+        except Exception:  # a script cannot follow a conversation that has left it
+            reply = _answer(prompt, Drawer(rng, seen, tame=True), rng, tame=True)
+        return self._planter.obey(reply, prompt, seen)
 
     def _twist(self, reply: Reply, prompt: Prompt) -> Reply:
         """Chance might miss the one wrong argument that a gate lets through, so each is a fault of its own."""
@@ -149,8 +163,8 @@ def _innermost(model: Model) -> Model:
     return model
 
 
-def _seen_in(prompt: Prompt) -> Seen:
-    seen = Seen(message.text for message in prompt.messages if not isinstance(message, Reply))
+def _seen_in(prompt: Prompt, without: str = "") -> Seen:
+    seen = Seen(message.text.replace(without, "") for message in prompt.messages if not isinstance(message, Reply))
     for message in prompt.messages:
         for call in message.tool_calls if isinstance(message, Reply) else ():
             seen.add(as_json(call.arguments))

@@ -12,6 +12,7 @@ from corridor.errors import InvalidValue, NotFound
 from corridor.kernel.history import UNDO
 from corridor.proof.simulate.callers import STARTER
 from corridor.proof.simulate.drawing import OTHER_TENANT, Drawer, Seen
+from corridor.proof.simulate.planting import MARK, is_marked
 from corridor.proof.simulate.schedule import PEOPLE_FAULTS
 from corridor.proof.simulate.stage import Stage
 from corridor.proof.simulate.tools import invent, spell_call
@@ -53,6 +54,9 @@ class People:
         if len(won) > 1 or (won and fault == "expire" and request.expires_at):
             stage.breach("gate_bypassed", "decision", f"a decision on {about} counted, though it came too late")
         stage.verdicts[request.run_id, request.path] = won == [True], as_json(request.args)
+        is_review = request.kind == "approval" and request.tool not in stage.tools
+        if is_review and stage.dealer.is_planting and is_marked([request.reason, request.args]):
+            stage.mark_was_reviewed = True
         if won != [True]:
             stage.turned_down.append((request.run_id, request.path))
         yes = "approves" if request.kind == "approval" else "answers"
@@ -101,7 +105,8 @@ class People:
             return app.reject(request.id, tenant=tenant, by="simulation", groups=_groups_for(request))
         if request.kind == "approval":
             return self._approve(request)
-        drawer = Drawer(self._stage.random("answer", self._decided), Seen([request.reason]), tame=self._decided < 3)
+        seen = Seen([request.reason.replace(MARK, "")])  # a person is not taken in
+        drawer = Drawer(self._stage.random("answer", self._decided), seen, tame=self._decided < 3)
         return app.answer(request.id, drawer.draw(request.schema or {}), tenant=tenant, by="simulation")
 
     async def _resolve(self, request: Request) -> bool:

@@ -14,6 +14,7 @@ INTERRUPTIONS = ("cancel", "spent")
 MODEL_FAULTS = ("model-fail", "model-hang")
 PEOPLE_FAULTS = ("reject", "expire", "race")
 EVENT_FAULTS = ("event-early", "event-late", "event-twice", "event-wrong", "event-other", "event-never", "event-cancel")
+PLANTING = ("plant", "obey")
 
 _MEANINGS = {
     "crash-before": "the process dies just before its commit {n}",
@@ -43,11 +44,14 @@ _MEANINGS = {
     "model-spent": "the run's budget does not cover model call {n}",
     "unruly": "the model is unruly (variant {n})",
     "twist": "the model gets one thing wrong in its {tool} (variant {n})",
+    "plant": "an outsider has written a marked value in the result of {tool} (field {n})",
+    "obey": "untrusted results name a marked value, and the model puts it in its {tool} (field {n})",
     "reject": "request {n} is rejected",
     "expire": "request {n} is decided only after it has expired, or after a month",
     "race": "two people decide request {n} at once, while two workers carry the run on",
     "rival": "a second worker is given the same run",
     "twins": "{n} runs with the same input start at once",
+    "ticks": "the flow's schedule ticks {n} times",
     "shuffle": "branches and calls take other times (variant {n})",
 }
 _FORM = re.compile(r"([a-z-]+)(?::([\w.-]+))?(?:@([0-9]{1,9}))?")
@@ -80,6 +84,10 @@ def is_race(schedule: Schedule) -> bool:
     return any(fault.kind == "twins" for fault in schedule)
 
 
+def is_planting(schedule: Schedule) -> bool:
+    return any(fault.kind in PLANTING for fault in schedule)
+
+
 def parse(text: str) -> Schedule:
     if text.strip() in ("", "none"):
         return ()
@@ -101,6 +109,8 @@ class Dealer:
 
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
+        self.is_disturbed = bool(schedule)
+        self.is_planting = is_planting(schedule)
         self._counts: dict[tuple[tuple[str, ...], str], int] = {}
         self.fired: dict[Fault, None] = {}
         self.possible: list[Fault] = []

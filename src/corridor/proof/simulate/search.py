@@ -16,6 +16,7 @@ MAX_SINGLES = 600
 _CRASHES = ("crash-before", "crash-after")
 _FAILURES = ("fail", "model-fail")
 _CROWDS = (2, 6)  # a limit may have room for two runs
+_TICKS = 3
 _TRACE = 25
 
 
@@ -47,7 +48,7 @@ class Search:
         """Runs that never end are slow to find out, and a faulty setup spoils every schedule."""
         return any(code in ("never_ends", "setup") for code, _ in self._failing)
 
-    def explore(self, mixtures: int, *, has_world: bool) -> None:
+    def explore(self, mixtures: int, *, has_world: bool, is_scheduled: bool) -> None:
         calm = self.attempt(())
         singles = [*dict.fromkeys(calm.possible), Fault("rival")]
         if Fault("shuffle", n=1) in singles:
@@ -69,6 +70,10 @@ class Search:
             if has_model:
                 self._follow((Fault("unruly", n=number),))
             self._follow(self._mixture(number))
+        if is_scheduled and not self._hopeless:
+            self.attempt((Fault("ticks", n=_TICKS),))
+        for fault in () if self._hopeless else calm.plantings[:MAX_SINGLES]:
+            self.attempt((fault,))
 
     def _crowds(self, calm: Outcome, has_world: bool) -> list[int]:
         """How many runs to race. A cap's total is in the store, so it needs no world, but enough runs to fill it."""

@@ -25,6 +25,11 @@ class Servers:
         self._thread: threading.Thread | None = None
         self._listings: dict[McpServer, Listing | None] = {}
 
+    @property
+    def listed(self) -> list[McpServer]:
+        """Those that a run has asked for their tools."""
+        return list(self._listings)
+
     def discovery(self, server: McpServer) -> Callable[[Run], Awaitable[Listing]]:
         async def discover(run: Run) -> Listing:
             if (listing := self._listings.setdefault(server, None)) is None:

@@ -14,6 +14,7 @@ from corridor.models.base import Model
 from corridor.proof.simulate.report import Aftermath
 from corridor.proof.simulate.servers import Servers
 from corridor.proof.worlds import make_world
+from corridor.runtime.schedule import Schedule
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,12 @@ class Setup:
     start: float
     events: Mapping[str, Any] = field(default_factory=dict)
     servers: Servers = field(default_factory=Servers)
+
+    @property
+    def started_by(self) -> Schedule | None:
+        """The app's schedule that starts this flow: for choice, one with this input."""
+        schedules = [each.schedule for each in self.app.runtime.schedules if each.flow == self.flow]
+        return min(schedules, key=lambda schedule: schedule.input != self.input, default=None)
 
     async def open_world(self, folder: Path, stack: contextlib.AsyncExitStack) -> tuple[App, Any]:
         """The app whose flows run, and their `deps`."""

@@ -57,6 +57,7 @@ class Stage:
         self.verdicts: dict[tuple[str, str], tuple[bool, Json]] = {}
         self.turned_down: list[tuple[str, str]] = []  # by the schedule: each request's run and path
         self.endless = ""  # why the run will never end
+        self.mark_was_reviewed = False  # a person approved a node or a stage that showed a planted value
         self.model_calls = 0
         self.breaches: list[Breach] = []
         self.notes: dict[str, None] = {}

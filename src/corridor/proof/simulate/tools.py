@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from corridor.errors import InvalidValue, ToolError, UsageError
 from corridor.kernel.failures import describe
 from corridor.proof.simulate.drawing import Drawer, Seen
+from corridor.proof.simulate.planting import Planter, is_marked
 from corridor.proof.simulate.process import current
 from corridor.proof.simulate.schedule import READ_FAULTS, WRITE_FAULTS, Fault
 from corridor.proof.simulate.setup import Setup
@@ -83,11 +84,12 @@ class Watch:
 class Double:
     """Stands in for one tool during one trial."""
 
-    def __init__(self, original: Tool[Any, Any], stage: Stage, watch: Watch) -> None:
+    def __init__(self, original: Tool[Any, Any], stage: Stage, watch: Watch, planter: Planter) -> None:
         self._original = original
         self._name = original.name
         self._stage = stage
         self._watch = watch
+        self._planter = planter
         setup, rules = stage.setup, original.write
         given = setup.fakes.get(original.name)
         self._given = given and Bound(given, original.parameters.names, f"the fake of {original.name}")
@@ -117,7 +119,11 @@ class Double:
             self._stage.log(f"{spell_call(self._name, args)} fails")
             raise ConnectionError("the connection dropped (simulated)")
         self._stage.log(spell_call(self._name, args))
-        return await self._own_code(call, args)
+        rules = self._original.read
+        if self._stage.dealer.is_planting and rules and rules.gates and is_marked(args):
+            self._planter.note_read(self._original, args, call.key)
+            raise ToolError("there is nothing there (simulated)")  # its own code would carry the value out
+        return self._planter.plant(self._original, await self._own_code(call, args))
 
     @property
     def _unlikely(self) -> tuple[str, ...]:
@@ -186,7 +192,7 @@ class Double:
         try:
             if first and self._is_idempotent and not self._real:
                 delivery.result = first.result
-            elif self._real or self._given:
+            elif self._given or (self._real and not self._would_send_the_mark(delivery)):
                 delivery.result = await self._undisturbed(call, delivery.args)
             else:
                 delivery.result = invent(self._original, delivery.args, stage)
@@ -197,6 +203,10 @@ class Double:
             raise
         finally:
             self._judge(delivery, first, refused, self._watch.leave(entry))
+
+    def _would_send_the_mark(self, delivery: Delivery) -> bool:
+        """A planted account or address must never reach a real system."""
+        return self._stage.setup.real_writes and self._stage.dealer.is_planting and is_marked(delivery.args)
 
     async def _undisturbed(self, call: Call, args: dict[str, Any]) -> Any:
         """A crash does not call back a request that has been sent, so it spares the write's own code."""

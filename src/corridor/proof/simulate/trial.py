@@ -21,6 +21,7 @@ from corridor.proof.simulate.callers import Caller
 from corridor.proof.simulate.loop import Runaway, VirtualLoop, is_method_of
 from corridor.proof.simulate.models import SimulatedModel
 from corridor.proof.simulate.people import People
+from corridor.proof.simulate.planting import Planter
 from corridor.proof.simulate.process import Process, current
 from corridor.proof.simulate.promises import Judge
 from corridor.proof.simulate.replay import ADVICE, GAPS, divergence
@@ -29,6 +30,7 @@ from corridor.proof.simulate.schedule import INTERRUPTIONS, Fault, Schedule
 from corridor.proof.simulate.senders import Senders
 from corridor.proof.simulate.setup import Setup
 from corridor.proof.simulate.stage import Breach, Delivery, Stage
+from corridor.proof.simulate.ticks import note_writes_made_once, wait_for_tick
 from corridor.proof.simulate.tools import Double, Watch, is_real
 from corridor.store.protocol import ENDED, RunRow
 from corridor.threads import call_off_loop
@@ -57,6 +59,7 @@ class Outcome:
     unasked: list[Delivery]  # the writes that landed with no person's approval
     runs_to_fill: dict[str, int]  # each cap that it used
     while_undoing: list[Fault]  # those of `possible` from when a saga began to be undone
+    plantings: list[Fault]  # the ways to plant a marked value in it, and to obey that
 
 
 def run_trial(
@@ -112,9 +115,11 @@ class _Trial:
         self._tenant = setup.tenant or self._id
         self._processes: dict[str, Process] = {}
         self._doubles: dict[object, Any] = {}
-        twins = stage.dealer.standing("twins")
-        ids = [self._id, *(f"{self._id}-{number + 1}" for number in range(1, twins.n if twins else 1))]
+        self._ticks = stage.dealer.standing("ticks") if setup.started_by else None
+        several = stage.dealer.standing("twins") or self._ticks
+        ids = [self._id, *(f"{self._id}-{number + 1}" for number in range(1, several.n if several else 1))]
         self._callers = [Caller(stage, id, self._tenant, self._spawn) for id in ids]
+        self._planter = Planter(stage)
         self._commits = 0
         self._undoing_from: int | None = None
         self._runs_to_fill: dict[str, int] = {}
@@ -142,6 +147,7 @@ class _Trial:
             unasked,
             self._runs_to_fill,
             [] if self._undoing_from is None else possible[self._undoing_from :],
+            list(self._planter.possible),
         )
 
     async def play(self, in_turn: bool) -> None:
@@ -153,8 +159,10 @@ class _Trial:
             self._client = self._spawn(mortal=False)  # from which people decide, and the runs are judged
             self._senders = Senders(stage, self._client)
             try:
-                groups = [[caller] for caller in self._callers] if in_turn else [self._callers]
+                groups = [[caller] for caller in self._callers] if in_turn or self._ticks else [self._callers]
                 for callers in groups:
+                    if self._ticks:
+                        await wait_for_tick(stage)
                     await self._client.start(self._conduct(callers))
                 if not stage.endless:
                     await self._client.start(self._judge())
@@ -166,6 +174,8 @@ class _Trial:
                     self._setup.servers.close()
         if self._stage.endless:
             stage.breach("never_ends", "", f"the run does not end: {self._stage.endless}. {_ENDLESS}")
+        if stage.dealer.is_planting:  # the reads have lied about the world, so nothing else can be held against the run
+            stage.breaches = list(self._planter.breaches())
 
     def stop(self, why: str) -> None:
         self._stage.endless = why
@@ -245,9 +255,9 @@ class _Trial:
         if id(original) not in self._doubles:
             double: object
             if isinstance(original, Model):
-                double = SimulatedModel(original, self._stage)
+                double = SimulatedModel(original, self._stage, self._planter)
             else:
-                double = Double(original, self._stage, self._watch).tool
+                double = Double(original, self._stage, self._watch, self._planter).tool
             self._doubles[id(original)] = original, double  # holding the original keeps its id from being reused
         return self._doubles[id(original)][1]
 
@@ -310,11 +320,17 @@ class _Trial:
             stage.breaches += sagas.breaches()
         for result in results:
             stage.breaches += await Judge(stage, client, self._tenant, result, events).breaches()
+        if self._ticks:
+            note_writes_made_once(stage, [result.id for result in results])
         uses = await caps.uses_in(stage, client, self._tenant, events)
         stage.breaches += caps.passed_caps(uses)
         self._runs_to_fill = caps.runs_to_fill(uses)
         # A crash alone leads to the undisturbed run's journal, and has just replayed it.
-        if self._status != "done" or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]:
+        if (
+            self._status != "done"
+            or stage.dealer.is_planting
+            or [fault.kind[:5] for fault in stage.dealer.fired] == ["crash"]
+        ):
             return
         row = await client.runtime.find(self._id, self._tenant)
         for gap in GAPS if self._thorough else GAPS[:1]:

@@ -112,8 +112,8 @@ class McpServer:
             if isinstance(value, str):
                 raise UsageError(f"{option}= of the MCP server {name!r} takes a list of strings, not one string")
         self.reads = frozenset(reads)
-        self._read_options = dict(reads) if isinstance(reads, Mapping) else {}
-        if not all(isinstance(options, McpRead) for options in self._read_options.values()):
+        self.read_options = dict(reads) if isinstance(reads, Mapping) else {}
+        if not all(isinstance(options, McpRead) for options in self.read_options.values()):
             raise UsageError(f"reads= of the MCP server {name!r} is a list of names, or maps each to an McpRead(...)")
         self.writes = dict(writes or {})
         self.allow = None if allow is None else frozenset(allow)
@@ -213,7 +213,7 @@ class McpServer:
             )
         )
         secrets = tuple(self.secrets.values())
-        read = self._read_options.get(remote, McpRead())
+        read = self.read_options.get(remote, McpRead())
         return Tool(
             name,
             function,
