@@ -186,6 +186,6 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x]\n" + "".join(
     ids=lambda value: repr(value)[:30],
 )
 def test_a_fault_refuses_the_file_and_is_named(load, content, message, monkeypatch):
-    monkeypatch.setattr("corridor.proof.evals.yaml_rows.MAX_VALUES", 1000)
+    monkeypatch.setattr("corridor.files.yaml_values.MAX_VALUES", 1000)
     with pytest.raises(UsageError, match=message):
         load(content)

@@ -18,13 +18,14 @@ from corridor.store.tables import FeatureSql, Tables
 def feature_tables() -> list[Tables]:
     """Every feature's. Both stores get them all before a move, so that each table has a place in the same format."""
     from corridor.memory.tables import MEMORY
+    from corridor.proxy.tables import PROXY
     from corridor.server.tables import SERVER
     from corridor.store.schedules import SCHEDULES
     from corridor.store.sessions import SESSIONS
     from corridor.views.contexts import CONTEXTS
     from corridor.views.index.tables import INDEX
 
-    return [MEMORY, SERVER, CONTEXTS, INDEX, SCHEDULES, SESSIONS]
+    return [MEMORY, SERVER, CONTEXTS, INDEX, SCHEDULES, SESSIONS, PROXY]
 
 
 def register(cli: typer.Typer) -> None:

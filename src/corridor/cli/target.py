@@ -28,6 +28,7 @@ class Target:
     app: App
     has_code: bool
     flags: tuple[str, ...]  # that lead the next command to the same place
+    is_proxy: bool = False  # the app is a proxy's file, and `corridor proxy` carries its runs on
 
     def perform(self, work: Callable[[], Awaitable[T]]) -> T:
         """Open the app, do `work` on a new event loop, and close the app."""
@@ -56,6 +57,8 @@ class Target:
 
     def require_flow(self, run: RunRow) -> None:
         """Resuming under an app that lacks the flow would leave the run blocked."""
+        if self.is_proxy:
+            raise UsageError(f"only the proxy carries its runs on: {self.command('resume', run.id, run.tenant)}")
         if not self.has_code:
             raise UsageError(f"carrying a run on needs its code: add --app MODULE:APP, for the app with {run.flow!r}")
         if run.flow not in self.app.runtime.registry.flows:
@@ -74,6 +77,8 @@ class Target:
 
     def command(self, verb: str, id: str, tenant: str, *more: str) -> str:
         """The command line that does `verb` to `id`, in this same place."""
+        if verb == "resume" and self.is_proxy:
+            return output.command_line("proxy", *self.flags[1:])
         options = list(more)
         if tenant != DEFAULT_TENANT:
             options += ["--tenant", tenant]
@@ -125,10 +130,17 @@ def _locate(app: str | None, store: str | None, demo: Path | None, create: bool)
     if store is not None and store != os.environ.get("CORRIDOR_STORE"):
         # A URL that may hold a password is not printed back.
         flags += ["--store", "URL" if "://" in store and ("@" in store or "password" in store) else store]
-    opened = App([], store or "corridor.db") if app is None else load_app(app, store)
+    if app is not None and app.lower().endswith((".yaml", ".yml")):
+        from corridor.proxy.config import read_store
+
+        # Only the proxy talks to its server, so an operator needs none of that server's secrets.
+        target = Target(App([], store or read_store(Path(app))), False, tuple(flags), is_proxy=True)
+    else:
+        opened = App([], store or "corridor.db") if app is None else load_app(app, store)
+        target = Target(opened, app is not None, tuple(flags))
     if not create:
-        _require_store(opened)
-    return Target(opened, app is not None, tuple(flags))
+        _require_store(target.app)
+    return target
 
 
 def _require_store(app: App) -> None:

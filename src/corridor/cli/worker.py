@@ -45,6 +45,8 @@ def worker(
     if not (where or app or demo):
         raise UsageError("a worker needs the code of its runs: corridor worker MODULE:APP")
     target = open_target(where or app, store, demo, create=True)
+    if target.is_proxy:
+        raise UsageError(f"a proxy works its own runs: {output.command_line('proxy', *target.flags[1:])}")
     temporal.configure(target.app, address, namespace, task_queue, routes, tls, ca, cert, key)
     target.app.runtime.services.listeners.append(lambda row, event: _report(row, event, as_json))
     output.show_logged_warnings()

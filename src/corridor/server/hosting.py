@@ -8,6 +8,7 @@ import socket
 from collections.abc import AsyncIterator, Iterator
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from corridor.errors import UsageError
 from corridor.server.site import Server
@@ -42,9 +43,20 @@ def address_of(listener: socket.socket) -> str:
 @contextlib.asynccontextmanager
 async def hosting(server: Server, listener: socket.socket) -> AsyncIterator[None]:
     """Serve during the block. Then stop listening, end the streams, answer what was asked, and drain the runs."""
+    with listener:
+        async with server.lifespan(), serving(server, listener):
+            try:
+                yield
+            finally:
+                server.service.feed.closed = True
+
+
+@contextlib.asynccontextmanager
+async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    """Answer requests during the block, and those still open at its end."""
     # No access log: a search or a sign-in link would end up in it.
     config = uvicorn.Config(
-        server,
+        app,
         lifespan="off",
         ws="none",
         log_config=None,
@@ -53,15 +65,13 @@ async def hosting(server: Server, listener: socket.socket) -> AsyncIterator[None
         timeout_graceful_shutdown=_REQUEST_GRACE,
     )
     host = _Uvicorn(config)
-    with listener:
-        async with server.lifespan():
-            serving = asyncio.create_task(host.serve([listener]))
-            try:
-                while not (host.started or serving.done()):
-                    await asyncio.sleep(0.01)
-                if serving.done():
-                    serving.result()
-                yield
-            finally:
-                server.service.feed.closed = host.should_exit = True
-                await serving
+    task = asyncio.create_task(host.serve([listener]))
+    try:
+        while not (host.started or task.done()):
+            await asyncio.sleep(0.01)
+        if task.done():
+            task.result()
+        yield
+    finally:
+        host.should_exit = True
+        await task

@@ -7,17 +7,16 @@ import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from corridor.errors import ToolError, UsageError
-from corridor.extras import how_to_install
 from corridor.kernel.run import Run, scope_of
 from corridor.store.keys import KeyForm
 from corridor.tools.call import Call
 from corridor.tools.decisions import Gate
 from corridor.tools.declare import Tool, check_name
 from corridor.tools.declared import DEFAULT_TIMEOUT
-from corridor.tools.mcp.connection import Connection
+from corridor.tools.mcp.connection import LIST_TIMEOUT, REJECTED, Endpoint, Link, list_tools
 from corridor.tools.mcp.schema import RemoteParameters
 from corridor.tools.rates import Rate
 from corridor.tools.rules import Formerly, read_rules, write_rules
@@ -30,13 +29,6 @@ from corridor.values.places import place_making
 if TYPE_CHECKING:
     from mcp import Client
     from mcp.types import CallToolResult
-
-T = TypeVar("T")
-_MAX_PAGES = 100
-_LIST_TIMEOUT = 60.0
-_REJECTED = (-32601, -32602)  # JSON-RPC: unknown method, invalid parameters
-_INVALID_REQUEST = -32600  # also the SDK's own code for an HTTP answer that it cannot read
-_CLOSED = -32000
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +118,7 @@ class McpServer:
         self._settings = dict(env or headers or {})
         self.prefix = f"{name}_" if prefix is None else prefix
         self._timeout = seconds_in(timeout, "timeout")
-        self._connections: dict[tuple[asyncio.AbstractEventLoop, str], tuple[dict[str, str], Connection]] = {}
+        self._links: dict[tuple[asyncio.AbstractEventLoop, str], Link] = {}
         self._apps: set[tuple[asyncio.AbstractEventLoop, int]] = set()
 
     async def tools(self, run: Run) -> dict[str, Tool[..., Any]]:
@@ -145,9 +137,9 @@ class McpServer:
     async def aclose(self) -> None:
         """End its connections and processes. So does closing the last app that used it. A later call reconnects."""
         loop = asyncio.get_running_loop()
-        for key in [key for key in self._connections if key[0] is loop]:
-            if held := self._connections.pop(key, None):
-                await held[1].close()
+        for key in [key for key in self._links if key[0] is loop]:
+            if link := self._links.pop(key, None):
+                await link.close()
 
     def _close_with_app(self, run: Run) -> None:
         services, loop = scope_of(run).execution.services, asyncio.get_running_loop()
@@ -166,14 +158,18 @@ class McpServer:
     async def discover(self, run: Run) -> list[dict[str, Any]]:
         secrets = await resolve_secrets(run, list(self.secrets.values()))
         try:
-            async with asyncio.timeout(_LIST_TIMEOUT):
-                listed = await self._ask(run.tenant, secrets, _list_tools)
+            async with asyncio.timeout(LIST_TIMEOUT):
+                link = await self._link(run.tenant, secrets)
+                tools = await link.ask(list_tools)
         except Exception as error:
-            why = scrub(str(error), secrets) or f"no answer within {_LIST_TIMEOUT:g} seconds"
+            why = scrub(str(error), secrets) or f"no answer within {LIST_TIMEOUT:g} seconds"
             raise ToolError(f"the MCP server {self.name!r} gave no tools ({why}): check its command or URL") from None
-        offered = [tool["name"] for tool in listed]
+        offered = [tool.name for tool in tools]
         if unknown := sorted({*self.reads, *self.writes, *(self.allow or ())} - set(offered)):
             raise UsageError(f"the MCP server {self.name!r} has no tool {unknown[0]!r}. It has {offered}")
+        listed: list[dict[str, Any]] = [
+            {"name": tool.name, "description": tool.description or "", "schema": tool.input_schema} for tool in tools
+        ]
         return [tool for tool in listed if self.allow is None or tool["name"] in self.allow]
 
     def key_forms(self) -> set[KeyForm]:
@@ -181,119 +177,101 @@ class McpServer:
         return {KeyForm(self.name_of(remote), tuple(sorted(key))) for remote, key in keys.items()}
 
     def name_of(self, remote: str) -> str:
-        name = self.prefix + remote
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):  # the digest keeps `a.b` apart from `a_b`
-            digest = sha256(name.encode("utf-8", "replace")).hexdigest()[:6]
-            name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:57]}_{digest}"
-        return name
+        return tool_name(self.prefix + remote)
 
     def _declare(self, listed: dict[str, Any]) -> Tool[..., Any]:
         remote, parameters = listed["name"], RemoteParameters(listed["schema"])
-        name = self.name_of(remote)
-        options = None if remote in self.reads else self.writes.get(remote, McpWrite())
+        write = None if remote in self.reads else self.writes.get(remote, McpWrite())
 
         async def function(call: Call, /, **arguments: Any) -> Json:
-            return await self._call(call, remote, parameters.to_send(arguments), options)
+            return await self._call(call, remote, parameters.to_send(arguments), write)
 
-        rules = (
-            None
-            if options is None
-            else write_rules(
-                name,
-                parameters.names,
-                gates=options.gates,
-                key=options.key,
-                reconcile=options.reconcile,
-                idempotent=options.idempotent,
-                expires=options.expires,
-                repeatable=options.repeatable,
-                notice=options.notice,
-                formerly=options.formerly,
-                turns=options.turns,
-            )
-        )
-        secrets = tuple(self.secrets.values())
-        read = self.read_options.get(remote, McpRead())
-        return Tool(
-            name,
-            function,
-            True,
-            parameters,
-            codec_for(UNTYPED),
-            listed["description"],
-            self._timeout,
-            secrets,
-            write=rules,
-            rate=(options or read).rate,
-            read=read_rules(name, parameters.names, gates=read.gates, trusted=read.trusted),
-        )
+        options = write or self.read_options.get(remote, McpRead())
+        name, secrets = self.name_of(remote), tuple(self.secrets.values())
+        return remote_tool(name, function, parameters, listed["description"], options, self._timeout, secrets)
 
     async def _call(self, call: Call, remote: str, arguments: dict[str, Any], write: McpWrite | None) -> Json:
         from mcp.shared.exceptions import MCPError
 
         secrets = {name: call.secret(name) for name in self.secrets.values()}
-        meta: Any = {"corridor/tenant": call.tenant, "corridor/idempotency-key": call.key}
+        link = await self._link(call.tenant, secrets)
 
         def send(client: Client) -> Awaitable[CallToolResult]:
-            return client.call_tool(remote, arguments, meta=meta)
+            return client.call_tool(remote, arguments, meta=meta_of(call))
 
         if write is None:
-            return _read_result(await self._ask(call.tenant, secrets, send), ToolError)
+            return read_result(await link.ask(send), ToolError)
         try:
             # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
-            await self._ask(call.tenant, secrets, lambda client: client.list_tools(cache_mode="bypass"))
+            await link.ask(lambda client: client.list_tools(cache_mode="bypass"))
         except Exception as error:
             raise ToolError(f"the MCP server {self.name!r} cannot be reached", code="unreachable") from error
         try:
-            result = await (await self._connection(call.tenant, secrets)).use(send)
+            result = await link.send(send)
         except MCPError as error:
             # No code proves that nothing was done: an SDK says "invalid parameters" of a tool's bad result too.
-            if write.trust_errors and error.code in _REJECTED:
+            if write.trust_errors and error.code in REJECTED:
                 raise ToolError(str(error)) from None
             raise
-        return _read_result(result, ToolError if write.trust_errors else RuntimeError)
+        return read_result(result, ToolError if write.trust_errors else RuntimeError)
 
-    async def _ask(self, tenant: str, secrets: dict[str, str], action: Callable[[Client], Awaitable[T]]) -> T:
-        """For requests that are safe to repeat: if the server has gone, connect again and try once more."""
-        try:
-            from mcp.shared.exceptions import MCPError
-        except ImportError:
-            raise UsageError(f"an MCP server needs the mcp package. {how_to_install('mcp')}") from None
-
-        connection = await self._connection(tenant, secrets)
-        try:
-            return await connection.use(action)
-        except (ConnectionError, MCPError) as error:
-            # An HTTP server that has restarted refuses its old session as an invalid request.
-            if isinstance(error, MCPError) and error.code not in (_CLOSED, _INVALID_REQUEST):
-                raise
-        await connection.close()
-        return await (await self._connection(tenant, secrets)).use(action)
-
-    async def _connection(self, tenant: str, secrets: dict[str, str]) -> Connection:
+    async def _link(self, tenant: str, secrets: dict[str, str]) -> Link:
         key = asyncio.get_running_loop(), tenant if secrets else ""
         settings = self._settings | {where: secrets[name] for where, name in self.secrets.items()}
-        old = self._connections.get(key)
-        if old and old[0] == settings and old[1].is_open:
-            return old[1]
-        self._connections[key] = settings, (new := Connection(self._command, self._url, settings))
+        old = self._links.get(key)
+        if old and old.endpoint.settings == settings:
+            return old
+        new = self._links[key] = Link(Endpoint(self._command, self._url, settings))
         if old:
-            await old[1].close()
+            await old.close()
         return new
 
 
-async def _list_tools(client: Client) -> list[dict[str, Any]]:
-    tools: list[dict[str, Any]] = []
-    cursor = None
-    for _ in range(_MAX_PAGES):
-        page = await client.list_tools(cursor=cursor, cache_mode="bypass")
-        tools += [{"name": t.name, "description": t.description or "", "schema": t.input_schema} for t in page.tools]
-        if not (cursor := page.next_cursor):
-            return tools
-    raise ValueError(f"its list goes on past {_MAX_PAGES} pages")
+def tool_name(wanted: str) -> str:
+    """A name that every provider takes. The digest keeps `a.b` apart from `a_b`."""
+    if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", wanted):
+        return wanted
+    digest = sha256(wanted.encode("utf-8", "replace")).hexdigest()[:6]
+    return f"{re.sub(r'[^A-Za-z0-9_-]', '_', wanted)[:57]}_{digest}"
 
 
-def _read_result(result: CallToolResult, failure: type[Exception]) -> Json:
+def remote_tool(
+    name: str,
+    function: Callable[..., Awaitable[Json]],
+    parameters: RemoteParameters,
+    description: str,
+    options: McpRead | McpWrite,
+    timeout: float,
+    secrets: tuple[str, ...] = (),
+) -> Tool[..., Any]:
+    """`function` takes a `Call`, then the arguments by name."""
+    read = write = None
+    if isinstance(options, McpRead):
+        read = read_rules(name, parameters.names, gates=options.gates, trusted=options.trusted)
+    else:
+        write = write_rules(
+            name,
+            parameters.names,
+            gates=options.gates,
+            key=options.key,
+            reconcile=options.reconcile,
+            idempotent=options.idempotent,
+            expires=options.expires,
+            repeatable=options.repeatable,
+            notice=options.notice,
+            formerly=options.formerly,
+            turns=options.turns,
+        )
+    result = codec_for(UNTYPED)
+    return Tool(name, function, True, parameters, result, description, timeout, secrets, write, options.rate, read)
+
+
+def meta_of(call: Call) -> Any:
+    return {"corridor/tenant": call.tenant, "corridor/idempotency-key": call.key}
+
+
+def read_result(result: CallToolResult, failure: type[Exception]) -> Json:
+    """Its data, or else its text. An error is raised as `failure`."""
     text = "\n".join(_text_of(block) for block in result.content)
     if result.is_error:
         raise failure(text or "the server reported an error")

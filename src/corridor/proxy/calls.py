@@ -1,0 +1,123 @@
+"""Which run a client's call is: a new one, or the one that an equal call began.
+
+MCP gives a call no id that outlives its connection, and a connection says nothing of where a conversation starts. So
+a call is known by who makes it and by its arguments, and both that and the client's session are kept in the store.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from corridor.errors import InvalidValue, UsageError
+from corridor.proxy.config import Config
+from corridor.proxy.serving import Serving
+from corridor.proxy.tables import Latest, ProxyTables
+from corridor.runtime.calls import CallResult
+from corridor.runtime.starting import new_run_id
+from corridor.store.portable import key_of
+from corridor.store.reader import first_event
+from corridor.tools.declare import Tool
+from corridor.tools.keys import digest_of
+from corridor.values.labels import is_label
+from corridor.values.packing import pack, unpack
+
+MAX_SESSION_NAME = 100
+_REPEATED = "nothing was sent, as this same call was made before. This is the result that it had"
+
+
+@dataclass(frozen=True, slots=True)
+class Client:
+    """Who is calling. No model has a say in any of it."""
+
+    name: str
+    context: Mapping[str, Any]
+    session: str
+
+
+def check_session(name: Any) -> str:
+    if not is_label(name) or len(name) > MAX_SESSION_NAME:
+        raise UsageError(f"a session's name must be 1 to {MAX_SESSION_NAME} printable characters; got {name!r:.80}")
+    return str(name)
+
+
+class Calls:
+    """One client's, to the tools of one app."""
+
+    def __init__(self, config: Config, serving: Serving, client: Client) -> None:
+        self._config = config
+        self._serving = serving
+        self._app = app = serving.app
+        self._client = client
+        self._tables = ProxyTables(app.runtime.store.sql, config.name)
+        context = digest_of(pack(dict(client.context), "the context"))
+        self._key = key_of(config.name, config.tenant, context, client.name, client.session)
+
+    async def make(self, tool: Tool[..., Any], arguments: dict[str, Any], *, may_begin: bool) -> CallResult[Any] | None:
+        """None if it would be a new call, and may not begin."""
+        digest = self._digest(tool, arguments)
+        if digest is None:
+            return await self._call(tool, arguments, await self._new()) if may_begin else None
+        while True:
+            latest = await self._tables.latest(digest, self._app.runtime.now())
+            if latest and (result := await self._attach(tool, arguments, digest, latest)):
+                return result
+            if not may_begin:
+                return None
+            await self._tables.begin(digest, await self._new(), latest, self._app.runtime.now())
+
+    def _digest(self, tool: Tool[..., Any], arguments: dict[str, Any]) -> str | None:
+        """What equal calls share, however they are spelled. None for a call that can neither wait nor write."""
+        if not (tool.write or (tool.read and tool.read.gates)):
+            return None
+        try:
+            args = tool.parameters.encode(tool.parameters.mend(arguments))
+        except InvalidValue:
+            return None
+        # To leave an argument out and to give it as null are one call.
+        return key_of(self._key, tool.name, digest_of({name: each for name, each in args.items() if each is not None}))
+
+    async def _new(self) -> Latest:
+        session = await self._tables.session(self._key, self._app.runtime.now(), self._config.session)
+        return Latest(new_run_id(), session)
+
+    async def _attach(
+        self, tool: Tool[..., Any], arguments: dict[str, Any], digest: str, latest: Latest
+    ) -> CallResult[Any] | None:
+        """The answer that `latest` gives to this call. None if it gives none, so that this is a new call."""
+        runtime = self._app.runtime
+        run = await runtime.store.run(self._config.tenant, latest.run_id)
+        started = await first_event(runtime.store, run) if run else None
+        if started and "input" not in started.data:
+            result = await self._without_content(latest)
+        else:  # as the run has them: these may be spelled another way
+            result = await self._call(tool, unpack(started.data["input"]) if started else arguments, latest)
+        if result.status not in ("done", "gave_up", "cancelled"):
+            return result
+        # Until a client has been given the outcome, it is asking after its own call, and is not repeating it.
+        now = runtime.now()
+        is_first = not latest.is_told and await self._tables.tell(digest, latest.run_id, now + self._config.session)
+        if result.status != "done":
+            stands = result.status == "cancelled" or result.code == "rejected"
+            return result if is_first or stands else None
+        has_just_ended = run is None or run.status != "done" or now - run.updated_at < self._config.session
+        if is_first and has_just_ended:
+            return result
+        if not is_first and (tool.write is None or tool.write.repeatable):
+            return None
+        return replace(result, code="already_done", reason="; ".join(filter(None, [_REPEATED, result.reason])))
+
+    async def _call(self, tool: Tool[..., Any], arguments: dict[str, Any], run: Latest) -> CallResult[Any]:
+        tenant, client = self._config.tenant, self._client
+        session = f"{self._config.name}:{client.session}:{run.session}"
+        call = self._app.call(
+            tool, arguments, tenant=tenant, context=client.context, id=run.run_id, session=session, by=client.name
+        )
+        return await self._serving.finish(call)
+
+    async def _without_content(self, latest: Latest) -> CallResult[Any]:
+        """Of a run that has been pruned or erased."""
+        was = await self._app.result(latest.run_id, tenant=self._config.tenant)
+        reason = "the record of this call is no longer kept"
+        return CallResult(was.id, was.status, None, reason, was.usage, was.report, "erased")
