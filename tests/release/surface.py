@@ -70,6 +70,7 @@ INTERNAL = set(
     Principal.vouches Worker.description Flow.input Flow.output Price.of Trial.transitions After BestOf Weighted
     Graph.first_state Handoff.front Handoff.work_in Supervisor.front Supervisor.work_in Swarm.front Swarm.work_in
     McpServer.discover McpServer.name_of McpServer.prefix Cap Shadow Money.for_a_model Need.admits Need.missing
+    Tool.names Tool.shown Tool.approved Tool.rate Tool.read
     Tool.key_form McpServer.key_forms Access.key Access.repeatable Access.turns KeyForm TakesTurns UpTo""".split()  # noqa: SIM905
 )
 # Corridor makes these. Their constructors are not public.

@@ -20,7 +20,7 @@ MODULES = """agents langchain langchain_core langgraph pydantic_ai
     xllamacpp"""
 # These are imported only once their extra is known to be there. The plugin is imported by pytest.
 NEED_AN_EXTRA = (
-    r"corridor\.(server|store\.postgres\.|runtime\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
+    r"corridor\.(server|proxy\.|store\.postgres\.|runtime\.temporal\.(?!settings)|memory\.(onnx|hosted|vectors)"
     r"|adapters\.(langchain|openai_agents|pydantic_ai)"
     r"|providers\.local\.(convert|weights)|records\.(postgres_archive|transfer)|testing\.plugin)"
 )
