@@ -47,9 +47,17 @@ def test_reading_and_deciding_need_no_module(cli, folder, ledger):
     assert 'with cents=6, memo="007" (checked)' in shown
 
 
-def test_an_edit_goes_through_the_gates_again(cli, ledger):
-    ran = cli("approve", waiting(cli), "--args", '{"cents": 5000}', "--app", APP, "--json")
-    assert (ran.code, ran.json["verdict"], ran.json["run"]["reason"], ledger()) == (1, "accepted", "too much", [])
+def test_an_edit_that_a_gate_denies_leaves_the_request_open(cli, ledger):
+    request = waiting(cli)
+    ran = cli("approve", request, "--args", '{"cents": 5000}', "--app", APP)
+    assert (ran.code, ledger()) == (1, []) and "a gate denies this edit: too much" in ran.err
+    assert [each["id"] for each in cli("approvals", "--json").json] == [request]
+
+
+def test_an_edit_that_was_stored_without_the_app_goes_through_the_gates_later(cli, ledger):
+    assert cli("approve", waiting(cli, "--id", "r"), "--args", '{"cents": 5000}').code == 0
+    ran = cli("resume", "r", "--app", APP, "--json")
+    assert (ran.code, ran.json["reason"], ledger()) == (1, "too much", [])
 
 
 @pytest.mark.parametrize("edit", [("--set", "cents=lots"), ("--set", "sense=1"), ("--set", "1"), ("--args", "[1]")])

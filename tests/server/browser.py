@@ -35,7 +35,7 @@ _SHARED = [
 ]
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 360, "height": 740}
-PATIENCE = 120_000
+PATIENCE = 20_000
 
 
 def find_chromium():

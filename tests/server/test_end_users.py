@@ -56,7 +56,7 @@ LISTS = {
     "GET /v1/runs": ["", "?q=birch", "?status=waiting", "?flow=confide"],
     "GET /v1/approvals": ["", "?mine=true"],
     "GET /v1/flows": [""],
-    "GET /": ["", "?mine=1"],
+    "GET /": ["", "?mine=1", "?q=birch", "?sort=amount&kind=question"],
     "GET /runs": ["", "?q=birch", "?status=waiting"],
     "GET /start": [""],
     "GET /insights": [""],
@@ -68,7 +68,9 @@ BY_ID = {
     "GET /runs/{id}": [*(f"/runs/RUN{view}" for view in VIEWS), "/runs/RUN?seen=99-waiting"],
     "GET /runs/{id}/journal": ["/runs/RUN/journal"],
     "GET /approvals/{id}": ["/approvals/REQUEST"],
-    "POST /runs/{id}/{verb}": [f"/runs/RUN/{verb}" for verb in ("cancel", "retry", "fork")],
+    "POST /runs/{id}/{verb}": [f"/runs/RUN/{verb}" for verb in ("cancel", "fork")],
+    "GET /runs/{id}/retry": ["/runs/RUN/retry"],
+    "POST /runs/{id}/retry": ["/runs/RUN/retry"],
     "POST /approvals/{id}/{verb}": ["/approvals/REQUEST/answer", "/approvals/REQUEST/reject"],
     "POST /memory/{kind}/delete": ["/memory/facts/delete"],
     "POST /v1/ag-ui/{flow}": ["/v1/ag-ui/confide"],
@@ -84,7 +86,7 @@ FOR_OPERATORS = {
     *(f"GET {path}" for path in ("/v1/metrics", "/metrics", "/v1/caps", "/v1/pauses", "/policy")),
     *(f"POST {path}" for path in ("/v1/tools/{tool}/pause", "/v1/tools/{tool}/unpause", "/policy/{verb}")),
 }
-TRIED_APART = {"POST /v1/runs", "POST /start", "ANY /v1/mcp"}
+TRIED_APART = {"POST /v1/runs", "POST /v1/calls", "POST /start", "ANY /v1/mcp"}
 READ_NO_RUN = {"/health", "/v1/health", "/openapi.json", "/v1/openapi.json", "/static/{name}", "/sign-in", "/sign-out"}
 
 
@@ -122,7 +124,7 @@ async def test_no_route_shows_or_touches_another_users_run(serve, anywhere):
                 assert (real.status_code, made_up.status_code) == (404, 404), url
                 assert re.sub("|".join(theirs.values()), "made_up", real.text) == made_up.text, url
                 if route.startswith("GET"):
-                    assert (await send(ines, "GET", url, theirs)).is_success, url
+                    assert not (await send(ines, "GET", url, theirs)).is_error, url
         for route in FOR_OPERATORS:
             method, url = route.format(tool="refund", verb="pause").split()
             assert (await send(omar, method, url, theirs)).status_code == 403, route

@@ -6,7 +6,7 @@ from corridor import App, UsageError, events
 from corridor.server import Principal
 from corridor.views.trace import build_trace
 from tests.server.bank import FLOWS
-from tests.server.browser import chromium, find_chromium
+from tests.server.browser import check_page
 from tests.server.test_api import code_of
 from tests.server.test_console import sign_in, words_in
 from tests.server.test_protocols import ag_ui_body, converse, mcp_client, resume
@@ -237,45 +237,37 @@ def test_a_principals_groups_are_a_list():
         Principal("acme", "approver", "ana", groups="finance")
 
 
-async def test_two_people_approve_an_edited_amount_in_a_browser(site, admin):
-    expect = pytest.importorskip("playwright.async_api", reason="needs playwright: pip install playwright").expect
-    if not find_chromium():
-        pytest.skip("needs chromium on PATH")
-    expect.set_options(timeout=120_000)
-    request, complaints = await admin.waiting("pay", LARGE), []
-    async with chromium() as browser:
+async def test_two_people_approve_an_edited_amount_in_a_browser(site, admin, browser):
+    from playwright.async_api import expect
 
-        async def page_of(name, role="approver", **options):
-            context = await browser.new_context()
-            context.on("weberror", lambda error: complaints.append(error.error))
-            page = await context.new_page()
-            await page.goto(site.url)
-            await page.locator("[name=key]").fill(await site.key(role, name=name, **options))
-            await page.keyboard.press("Enter")
-            await expect(page.get_by_role("button", name="Approve $700.00")).to_be_visible()
-            return page
+    request = await admin.waiting("pay", LARGE)
 
-        starter = await page_of("finance", "admin")
-        await expect(starter.get_by_role("button", name="Approve $700.00")).to_be_disabled()
-        await starter.keyboard.type("gp")
-        await starter.get_by_role("button", name="Pause payout").click()
-        await expect(starter.get_by_role("button", name="Unpause payout")).to_be_visible()
+    async def page_of(name, role="approver", **options):
+        page = await browser.signed_in(site, role=role, name=name, **options)
+        await expect(page.get_by_role("button", name="Approve $700.00")).to_be_visible()
+        return page
 
-        ana, ben = await page_of("ana", **FINANCE), await page_of("ben", **FINANCE)
-        await ana.get_by_text("Edit the arguments").click()
-        await ana.get_by_label("Cents").fill("1200.5")
-        await ana.get_by_role("button", name="Approve $1,200.50 with edits").click()
-        await expect(ana.get_by_text("Your approval is counted")).to_be_visible()
-        await ana.get_by_role("link", name="Mine to decide").click()
-        await expect(ana.get_by_text("All clear")).to_be_visible()
+    starter = await page_of("finance", "admin")
+    await expect(starter.get_by_role("button", name="Approve $700.00")).to_be_disabled()
+    await starter.keyboard.type("gp")
+    await starter.get_by_role("button", name="Pause payout").click()
+    await expect(starter.get_by_role("button", name="Unpause payout")).to_be_visible()
 
-        await ben.get_by_role("link", name="See the edited request").click()  # his page has kept up by itself
-        await expect(ben.get_by_text("Still needed: 1 person from finance")).to_be_visible()
-        await ben.get_by_role("button", name="Approve $1,200.50").click()
-        await expect(ben.get_by_role("status").first).to_contain_text("Approved by ben")
+    ana, ben = await page_of("ana", **FINANCE), await page_of("ben", **FINANCE)
+    await ana.get_by_text("Edit the arguments").click()
+    await ana.get_by_label("Cents").fill("1200.5")
+    await ana.get_by_role("button", name="Approve $1,200.50 with edits").click()
+    await expect(ana.get_by_text("Your approval is counted")).to_be_visible()
+    await ana.get_by_role("link", name="Mine to decide").click()
+    await expect(ana.get_by_text("All clear")).to_be_visible()
 
-        await starter.set_viewport_size({"width": 360, "height": 740})
-        assert await starter.locator("html").evaluate("(it) => it.scrollWidth <= innerWidth")
-        await starter.get_by_role("button", name="Unpause payout").click()
-        assert (await paid(site, admin, request["run_id"]))["cents"] == 120_050
-    assert complaints == []
+    await ben.get_by_role("link", name="See the edited request").click()  # his page has kept up by itself
+    await expect(ben.get_by_text("Still needed: 1 person from finance")).to_be_visible()
+    await check_page(ben, "votes")
+    await ben.get_by_role("button", name="Approve $1,200.50").click()
+    await expect(ben.get_by_role("status").first).to_contain_text("Approved by ben")
+
+    await starter.set_viewport_size({"width": 360, "height": 740})
+    assert await starter.locator("html").evaluate("(it) => it.scrollWidth <= innerWidth")
+    await starter.get_by_role("button", name="Unpause payout").click()
+    assert (await paid(site, admin, request["run_id"]))["cents"] == 120_050

@@ -12,6 +12,7 @@ from corridor.cli.standing import subject_of, tally_of, ways_to_decide
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
 from corridor.runtime.requests import Request
+from corridor.views.forks import ForkWrite, fork_writes
 
 
 def register(cli: typer.Typer) -> None:
@@ -37,13 +38,14 @@ def approvals(
     target = open_target(app, store, demo)
     name = values.who(by) if mine else None
 
-    async def main() -> list[Request]:
+    async def main() -> tuple[list[Request], dict[str, list[ForkWrite]]]:
         everyone = tenant is None
-        return await target.app.approvals(
+        found = await target.app.approvals(
             tenant=tenant, all_tenants=everyone, limit=limit, by=name, groups=groups or ()
         )
+        return found, await fork_writes(target.app.runtime.store.sql, found)
 
-    requests = target.perform(main)
+    requests, forked = target.perform(main)
     if as_json:
         output.print_json(requests)
         return
@@ -54,6 +56,8 @@ def approvals(
         key = request.key and f"key: {request.key}"
         for line in filter(None, (subject_of(request), request.reason, key, *tally_of(request))):
             output.say(f"  {line}")
+        for write in forked.get(request.id, ()):
+            output.say(Styled(f"  Take care: {write}", "red"))
         for _, command in ways_to_decide(target, request):
             output.say(Styled(f"  {command}", "dim"))
         output.say()

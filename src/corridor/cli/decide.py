@@ -13,13 +13,15 @@ from corridor.cli import exits, options, output, values
 from corridor.cli.progress import drive
 from corridor.cli.standing import Standing, subject_of, ways_to_decide
 from corridor.cli.target import Target, open_target
-from corridor.errors import NotFound, UsageError
+from corridor.errors import Denied, InvalidValue, NotFound, UsageError
 from corridor.runtime.requests import Request, request_from
 from corridor.store.protocol import RequestRow, Verdict
 from corridor.values.packing import loads, unpack
+from corridor.views import slips
 
 RequestArgument = Annotated[str, typer.Argument(metavar="REQUEST", help="An id that `corridor approvals` lists.")]
 NoteOption = Annotated[str, typer.Option(metavar="TEXT", help="Goes on the audit trail.")]
+_STILL_OPEN = "Nothing was decided, and the request is still open."
 
 
 def register(cli: typer.Typer) -> None:
@@ -30,7 +32,7 @@ def register(cli: typer.Typer) -> None:
 def approve(
     id: RequestArgument,
     edits: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Edit an argument. The gates run again.")
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Edit an argument, if its gates allow.")
     ] = None,
     args: Annotated[str | None, typer.Option(metavar="JSON", help="Edit several arguments, as an object.")] = None,
     note: NoteOption = "",
@@ -49,8 +51,9 @@ def approve(
         edited = values.parse_object(args, "--args") or {}
         for argument, text in values.parse_pairs(edits, "--set").items():
             edited[argument] = _read_edit(request, argument, text)
+        slips.check_edits(request, target.app.runtime.registry.tools.get(request.tool or ""), edited)
         return await target.app.approve(
-            id, tenant=request.tenant, by=name, groups=groups or (), args=edited or None, note=note
+            id, tenant=request.tenant, by=name, groups=groups or (), args=edited or None, note=note, check=True
         )
 
     _Decision(target, id, tenant, "Approved", decide, as_json).make()
@@ -79,6 +82,7 @@ def reject(
 def answer(
     id: RequestArgument,
     value: Annotated[str, typer.Argument(metavar="ANSWER", help="JSON, or else text. - reads stdin.")],
+    note: NoteOption = "",
     by: options.ByOption = None,
     tenant: options.TenantOption = None,
     store: options.StoreOption = None,
@@ -90,7 +94,9 @@ def answer(
     target, name = open_target(app, store, demo), values.who(by)
 
     async def decide(request: Request) -> Verdict:
-        return await target.app.answer(id, values.read_value(value, request.schema), tenant=request.tenant, by=name)
+        given = values.read_value(value, request.schema)
+        slips.check_value(request, given)
+        return await target.app.answer(id, given, tenant=request.tenant, by=name, note=note, check=True)
 
     _Decision(target, id, tenant, "Answered", decide, as_json).make()
 
@@ -117,6 +123,7 @@ def resolve(
 
     async def decide(request: Request) -> Verdict:
         value = None if result is None else values.read_value(result, request.schema)
+        slips.check_value(request, value)
         return await target.app.resolve(id, tenant=request.tenant, by=name, happened=happened, result=value, note=note)
 
     _Decision(target, id, tenant, "Resolved", decide, as_json).make()
@@ -153,7 +160,12 @@ class _Decision:
             request = request_from(await self._row(tenant))
             if target.has_code:
                 target.require_flow(await target.find_run(request.run_id, tenant))
-            verdict = await self.decide(request)
+            try:
+                verdict = await self.decide(request)
+            except Denied as denial:
+                raise Denied(f"a gate denies this edit: {denial.reason}\n{_STILL_OPEN}") from None
+            except InvalidValue as misfit:
+                raise InvalidValue(f"{misfit.reason}\n{_STILL_OPEN}", code=misfit.code) from None
             if verdict in ("counted", "not_allowed"):
                 self._print_open(verdict, await self._still_open(request))
                 return exits.OK if verdict == "counted" else exits.FINDINGS

@@ -11,6 +11,7 @@ from corridor.cli.loading import load_flow
 from corridor.cli.progress import drive
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
+from corridor.views import slips
 
 
 def register(cli: typer.Typer) -> None:
@@ -41,6 +42,7 @@ def run(
         raise UsageError("this app is multi-tenant: add --tenant NAME")
     chosen = load_flow(target.app, flow)
     value, vouched = values.read_input(chosen, input), values.parse_object(context, "--context")
+    slips.check_context(target.app.runtime.services.context_type, vouched)
     budget = values.budget_from(steps, tokens, usd, seconds)
     run_id, starter = values.run_id(id), values.starter(by)
 

@@ -17,6 +17,7 @@ from corridor.kernel.budget import Budget
 from corridor.runtime.starting import new_run_id
 from corridor.values.money import Amounts, Unit, read_amounts
 from corridor.values.packing import MAX_BYTES, MAX_DEPTH, too_large
+from corridor.views import slips
 
 
 def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
@@ -41,6 +42,7 @@ def read_input(flow: Flow[Any, Any], text: str | None) -> Any:
         if _fits(flow, text) or not text.lstrip().startswith(("{", "[")):
             return text
         raise
+    slips.check_input(flow, value)
     if _fits(flow, value):
         return value
     if _fits(flow, text):

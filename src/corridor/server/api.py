@@ -190,7 +190,7 @@ async def reject(caller: Approver, request: TheRequest, body: bodies.Rejection |
 
 @router.post("/approvals/{id}/answer", response_model=Decided)
 async def answer(caller: Approver, request: TheRequest, body: bodies.Answer | None = None) -> Response:
-    await caller.answer(request, body.value if body else None)
+    await caller.answer(request, body.value if body else None, body.note if body else "")
     return respond(Decided(request.id, request.run_id))
 
 

@@ -64,7 +64,7 @@ class Fork(Body):
 
 
 class Approval(Body):
-    args: dict[str, Any] | None = Field(None, description="Arguments to change. The gates run again on them.")
+    args: dict[str, Any] | None = Field(None, description="Arguments to change. Their types and gates must pass them.")
     note: str = Field("", validation_alias=AliasChoices("note", "reason"))
 
 
@@ -85,6 +85,7 @@ class NewEvent(Body):
 
 class Answer(Body):
     value: Any = None
+    note: str = ""
 
 
 class Resolution(Body):

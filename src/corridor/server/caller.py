@@ -6,12 +6,12 @@ import contextlib
 import json
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
 
-from corridor.errors import InvalidValue, NotFound, UsageError
+from corridor.errors import Denied, InvalidValue, NotFound, UsageError
 from corridor.flows.flow import Flow
 from corridor.kernel.budget import Budget
 from corridor.kernel.votes import Vote, is_same_name
@@ -33,6 +33,7 @@ from corridor.store.reader import first_event
 from corridor.values.context import encode_context
 from corridor.values.money import read_amounts
 from corridor.values.packing import as_json
+from corridor.views import slips
 from corridor.views.amounts import amounts_in
 from corridor.views.details import is_undoing
 
@@ -88,9 +89,11 @@ class Caller:
         """`key` makes it safe to repeat. With `live`, its models stream their text to the feed."""
         self.require("runner")
         flow, app, id = self.flow(name), self.service.app, await self._run_id("start", key)
-        value = _from_json(flow, read_amounts(input, amounts_in(input_type(flow))))
-        context = self._context(context)
+        input = read_amounts(input, amounts_in(input_type(flow)))
+        slips.check_input(flow, input)
+        value, context = _from_json(flow, input), self._context(context)
         self._require_visible(context)
+        slips.check_context(self.service.context_type, context)
         options: dict[str, Any] = {"tenant": self.tenant, "context": context, "budget": budget, "id": id}
         options["by"] = self.principal.name
 
@@ -202,7 +205,10 @@ class Caller:
     async def approve(self, request: Request, args: Mapping[str, Any] | None = None, note: str = "") -> Verdict:
         """`accepted`, or `counted` if more people must approve."""
         decider, groups = await self._decider(request), self.principal.groups
-        verdict = await _accepted(self.service.app.approve(request.id, args=args, note=note, groups=groups, **decider))
+        with self._refusing():
+            slips.check_edits(request, self.service.registry.tools.get(request.tool or ""), args)
+        approving = self.service.app.approve(request.id, args=args, note=note, groups=groups, check=True, **decider)
+        verdict = await self._accepted(approving)
         if verdict == "not_allowed":
             raise Refusal(403, verdict, self.why_not_allowed(request))
         return verdict
@@ -219,19 +225,27 @@ class Caller:
 
     async def reject(self, request: Request, reason: str = "") -> None:
         decider = await self._decider(request)
-        await _accepted(self.service.app.reject(request.id, reason=reason, groups=self.principal.groups, **decider))
+        await self._accepted(
+            self.service.app.reject(request.id, reason=reason, groups=self.principal.groups, **decider)
+        )
 
-    async def answer(self, request: Request, value: Any) -> None:
+    async def answer(self, request: Request, value: Any, note: str = "") -> None:
         decider = await self._decider(request)
         if value is None and request.kind == "question" and not allows_null(request.schema or {}):
             raise Refusal(409, "invalid", "this question needs an answer: give it as `value`")
-        await _accepted(self.service.app.answer(request.id, value, **decider))
+        with self._refusing():
+            slips.check_value(request, value)
+        await self._accepted(self.service.app.answer(request.id, value, note=note, check=True, **decider))
 
     async def resolve(self, request: Request, happened: bool | None, result: Any = None, note: str = "") -> None:
         decider = await self._decider(request)
         if happened is None:  # either guess could pay twice, or not at all
             raise Refusal(409, "invalid", "say whether the write happened: give `happened` as true or false")
-        await _accepted(self.service.app.resolve(request.id, happened=happened, result=result, note=note, **decider))
+        with self._refusing():
+            slips.check_value(request, result)
+        await self._accepted(
+            self.service.app.resolve(request.id, happened=happened, result=result, note=note, **decider)
+        )
 
     # The stop switch, for their own tenant. Each returns the pauses that are then in force on the tool.
 
@@ -265,6 +279,23 @@ class Caller:
         if self.reader.scope and all(fact.id != id for fact in await self.reader.facts(entity, 0, NEWEST)):
             raise NotFound(f"there is no fact {repr(id)[:80]}")
         return await archive.delete_fact(entity, id, tenant=self.tenant)
+
+    @contextlib.contextmanager
+    def _refusing(self) -> Iterator[None]:
+        """For a decision that is turned away, which leaves its request open."""
+        try:
+            yield
+        except UsageError as error:
+            raise Refusal(409, "invalid", error.reason) from None
+        except Denied as error:
+            raise Refusal(409, "denied", "it is not allowed" if self.reader.redacts else error.reason) from None
+
+    async def _accepted(self, decision: Awaitable[Verdict]) -> Verdict:
+        with self._refusing():
+            verdict = await decision
+        if verdict in NOT_ACCEPTED:
+            raise Refusal(409, verdict, NOT_ACCEPTED[verdict])
+        return verdict
 
     async def _decider(self, request: Request) -> dict[str, Any]:
         self.require("approver")
@@ -356,13 +387,3 @@ def _from_json(flow: Flow[Any, Any], input: Any) -> Any:
             return flow.input.adapter.validate_json(json.dumps(input))
         raise
     return input
-
-
-async def _accepted(decision: Awaitable[Verdict]) -> Verdict:
-    try:
-        verdict = await decision
-    except UsageError as error:
-        raise Refusal(409, "invalid", error.reason) from None
-    if verdict in NOT_ACCEPTED:
-        raise Refusal(409, verdict, NOT_ACCEPTED[verdict])
-    return verdict

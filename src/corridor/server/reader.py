@@ -18,6 +18,7 @@ from corridor.memory.records import Fact, Lesson
 from corridor.memory.tables import memory_sql
 from corridor.memory.transcript import Turn
 from corridor.runtime.cap_use import CapUse
+from corridor.runtime.ownership import ending_of
 from corridor.runtime.requests import Request, request_from
 from corridor.server import redaction
 from corridor.server.refusals import Refusal
@@ -36,7 +37,7 @@ from corridor.values.packing import loads
 from corridor.views import listings
 from corridor.views.contexts import RunSet
 from corridor.views.details import Request as RequestDetail
-from corridor.views.details import RunDetail, detail_of, request_details
+from corridor.views.details import RunDetail, detail_of, ends_undone, request_details
 from corridor.views.index import lookup
 from corridor.views.insights import Trends, trends
 from corridor.views.ledger import Ledger, Write, WriteFilter
@@ -88,7 +89,7 @@ class Reader:
         row = await self.service.store.request(self.tenant, id) if is_label(id) else None
         if row is None or not await self._owns(row.run):
             raise NotFound(f"there is no request {id[:200]!r}")
-        [request] = await self._requests([row])
+        [request] = await self.details([row])
         return request
 
     def admits(self, started: dict[str, Any]) -> bool:
@@ -132,7 +133,7 @@ class Reader:
 
     async def open_requests(self, after: tuple[float, str], limit: int) -> list[RequestDetail]:
         rows = await listings.open_requests(self._sql, await self._runs(), self.service.clock(), after, limit)
-        return await self._requests(rows)
+        return await self.details(rows)
 
     async def requests_for(self, person: Principal, after: tuple[float, str], limit: int) -> list[RequestDetail]:
         """The open requests on which this person's decision would count."""
@@ -145,7 +146,7 @@ class Reader:
             found += [row for row in rows if await self._is_for(person, row)]
             after = rows[-1].created_at, rows[-1].id
             await asyncio.sleep(0)
-        return await self._requests(found[:limit])
+        return await self.details(found[:limit])
 
     async def count_open_requests(self, limit: int) -> int:
         count, _ = await listings.count_open_requests(self._sql, await self._runs(), self.service.clock(), limit)
@@ -207,11 +208,22 @@ class Reader:
         self.require_whole_tenant("reading a run's checkpoints")
         return await timeline_of(self.service, run)
 
+    async def spent_limit(self, run: RunRow) -> tuple[str, float] | None:
+        """The name and size of the limit that it gave up at. None if a saga was undone then: that is never resumed."""
+        ending = (await ending_of(self.service.store, run)).data
+        if "limit" not in ending or await ends_undone(self.service.store, run):
+            return None
+        return ending.get("code", ""), ending["limit"]
+
     async def last_wait(self, run: RunRow, requests: Sequence[Request]) -> int:
         """The number of the event at which the run last stopped with all these requests open."""
         return await listings.last_wait_for(self._sql, run, [request.id for request in requests])
 
     # One request
+
+    async def details(self, rows: Sequence[RequestRow]) -> list[RequestDetail]:
+        requests = await request_details(self._sql, rows)
+        return [await self._request(request, row.run) for request, row in zip(requests, rows, strict=True)]
 
     async def decision(self, request: Request) -> dict[str, Any] | None:
         """None while it is open. From the store and not the journal, which a decision reaches a moment later."""
@@ -226,7 +238,7 @@ class Reader:
         """The request as it stands now; or the one that an edit has replaced it with; or None, if neither is open."""
         run = await self.run(request.run_id)
         rows = await self.service.store.requests(self.tenant, run=run.number, limit=None)
-        return next(iter(await self._requests([row for row in rows if row.path == request.path])), None)
+        return next(iter(await self.details([row for row in rows if row.path == request.path])), None)
 
     async def is_for_operators(self, request: Request, run: int) -> bool:
         """Whether it holds a value that a check has not passed, or quotes the error of an undo that failed.
@@ -314,10 +326,6 @@ class Reader:
 
     def _event(self, run: RunRow, event: Event) -> Event:
         return redaction.redact_event(event, self.service.flows.get(run.flow)) if self.redacts else event
-
-    async def _requests(self, rows: Sequence[RequestRow]) -> list[RequestDetail]:
-        requests = await request_details(self._sql, rows)
-        return [await self._request(request, row.run) for request, row in zip(requests, rows, strict=True)]
 
     async def _request(self, request: RequestDetail, run: int) -> RequestDetail:
         if not self.redacts:

@@ -18,6 +18,7 @@ from corridor.server.indexes import Indexes
 from corridor.server.metrics import Metrics
 from corridor.server.quotas import Quotas
 from corridor.server.settings import Quota, Webhook
+from corridor.server.summaries import Summaries
 from corridor.server.tables import server_sql
 from corridor.server.webhook_sender import WebhookSender
 from corridor.store.protocol import RunRow, Store
@@ -39,6 +40,7 @@ class Service:
         self.flows: dict[str, Flow[Any, Any]] = {f.name: f for f in self.registry.roots if isinstance(f, Flow)}
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
+        self.summaries = Summaries()
         self.metrics = Metrics()
         self.health = Health(app.runtime.location.path)
         self.indexes = Indexes(self.amounts.of_write)

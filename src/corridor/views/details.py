@@ -18,18 +18,23 @@ from corridor.store.protocol import RequestRow, RunRow, Sql, Store
 from corridor.store.reader import first_event, read_events
 from corridor.store.retention import data_of
 from corridor.values.packing import unpack
+from corridor.views.forks import ForkWrite, fork_writes
 
 _MOST_REQUESTS = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request(requests.Request):
-    """`shown` is `args` with amounts as people read them. `still_needed` is `needs`, less the votes so far."""
+    """`shown` is `args` with amounts as people read them. `still_needed` is `needs`, less the votes so far.
+
+    `fork_writes` were made by this run's forks, or by its original: approving may make one again.
+    """
 
     # OpenAPI takes its name from this class, and generated clients depend on that.
 
     shown: dict[str, Any]
     still_needed: list[Need]
+    fork_writes: list[ForkWrite]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +94,14 @@ async def ends_undone(store: Store, run: RunRow) -> bool:
 
 async def request_details(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:
     details = []
-    for request in await requests.requests_from(sql, rows):
+    found = await requests.requests_from(sql, rows)
+    forked = await fork_writes(sql, found)
+    for request in found:
         left = [replace(need, approvers=need.missing(request.votes, request.starters)) for need in request.needs]
         own = {field.name: getattr(request, field.name) for field in fields(request)}
         still_needed = [need for need in left if need.approvers]
-        details.append(Request(**own, shown=request.shown_args, still_needed=still_needed))
+        writes = forked.get(request.id, [])
+        details.append(Request(**own, shown=request.shown_args, still_needed=still_needed, fork_writes=writes))
     return details
 
 

@@ -1,54 +1,75 @@
-"""The inbox: what will happen, why it was held, the evidence, and the decision."""
+"""The inbox: the list of open requests, the one that is being read, and the decision on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response
 
 from corridor.errors import InvalidValue
-from corridor.server.api import Cursor, requests_page
+from corridor.server.api import Cursor
 from corridor.server.caller import Caller
-from corridor.server.console import fields
+from corridor.server.console import fields, wording
+from corridor.server.console.case import case_of, fields_of, units_of
 from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Approver, TheRequest, Viewer
+from corridor.server.inbox_reader import InboxReader
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.store.protocol import RunRow
 from corridor.values.packing import as_json
 from corridor.views.details import Request as RequestDetail
-from corridor.views.evidence import Evidence, evidence_for
-from corridor.views.trace import Asked, note_decision
+from corridor.views.inbox import Customer, InboxFilter, Sort, Summary, cursor_of, first_after, position_from
 
-PAGE = 30
-_RECENT_EVENTS = 300
+PAGE = 40
 
 router = APIRouter()
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
-    """One request, with all that a person needs to decide it. `asked.verdict` is None while it is open."""
+class Place:
+    """Where a person is in the inbox. Every link and form there carries it, so that deciding does not lose it."""
 
-    request: RequestDetail
-    asked: Asked
-    run: RunRow
-    description: str
-    evidence: Evidence
-    fields: list[fields.Field]
-    successor: RequestDetail | None  # what an edit has replaced it with
+    q: Annotated[str, Query(max_length=200)] = ""
+    kind: Annotated[str, Query(max_length=20)] = ""
+    tool: Annotated[str, Query(max_length=200)] = ""
+    sort: Sort = "oldest"
+    mine: bool = False
+    cursor: Cursor = None
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.q or self.kind or self.tool)
+
+    def query(self, **changes: Any) -> dict[str, Any]:
+        given = asdict(self) | changes
+        return given | {"mine": 1 if given["mine"] else None, "sort": given["sort"].replace("oldest", "")}
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """One page. `following` is the request to go on to from the one being read, with the cursor of its page."""
+
+    rows: list[tuple[RequestDetail, Customer | None]]
+    total: int
+    tools: list[str]
+    next: str | None
+    following: tuple[str, str | None] | None
+
+
+Here = Annotated[Place, Depends()]
 
 
 @router.get("/")
-async def inbox(caller: Viewer, request: Request, cursor: Cursor = None, mine: bool = False) -> Response:
-    return await _show(caller, request, None, cursor, mine)
+async def inbox(caller: Viewer, request: Request, place: Here, live: bool = False) -> Response:
+    return await _show(caller, request, None, place, live=live)
 
 
 @router.get("/approvals/{id}")
 async def request_page(
-    caller: Viewer, chosen: TheRequest, request: Request, cursor: Cursor = None, mine: bool = False
+    caller: Viewer, chosen: TheRequest, request: Request, place: Here, live: bool = False
 ) -> Response:
-    return await _show(caller, request, chosen, cursor, mine)
+    """With `live`, it is for a page that is open already, and leaves out what never changes there."""
+    return await _show(caller, request, chosen, place, live=live)
 
 
 @router.post("/approvals/{id}/{verb}")
@@ -58,80 +79,113 @@ async def decide(
     verb: Literal["approve", "reject", "answer", "resolve"],
     request: Request,
     form: Form,
-    mine: bool = False,
+    place: Here,
 ) -> Response:
-    note, its_fields = form.get("note", ""), _fields_of(caller, chosen)
+    note, its_fields = form.get("note", ""), fields_of(caller, chosen)
     shown_next = chosen
     try:
+        if verb != "reject":
+            _require_warned(chosen, form)
         if verb == "approve":
-            edits = fields.edits(its_fields, form, chosen.args, _units_of(caller, chosen))
-            if await caller.approve(chosen, edits or None, note) == "counted":
-                shown_next = await caller.reader.open_in_place_of(chosen) or chosen
+            shown_next = await _approve(caller, chosen, form)
         elif verb == "reject":
             await caller.reject(chosen, note)
         elif verb == "answer":
-            await caller.answer(chosen, fields.read(its_fields, form, chosen.schema))
+            fields.refuse_others(its_fields, form, "value")
+            await caller.answer(chosen, fields.read(its_fields, form, chosen.schema), note)
         else:
             happened = {"yes": True, "no": False}.get(form.get("happened", ""))
             result = fields.read(its_fields, form, chosen.schema) if happened else None
             await caller.resolve(chosen, happened, result, note)
     except (InvalidValue, Refusal) as error:
-        refusal = refusal_for(error)
-        return await _show(caller, request, chosen, None, mine, refusal.status, form, refusal.reason)
+        return await _show(caller, request, chosen, place, refusal_for(error), form)
     # Not on to the next request: the second half of a double click would approve it unseen.
-    return go(request, "approvals", shown_next.id, mine=1 if mine else None)
+    return go(request, "approvals", shown_next.id, **place.query())
+
+
+def _require_warned(chosen: RequestDetail, form: Mapping[str, str]) -> None:
+    """A page says how many writes by forks it has shown. One may have been made since."""
+    if chosen.fork_writes and form.get("warned", str(len(chosen.fork_writes))) != str(len(chosen.fork_writes)):
+        reason = "a fork of this run has made a write since you opened this page. Read the warning, and decide again"
+        raise Refusal(409, "forked", reason)
+
+
+async def _approve(caller: Caller, chosen: RequestDetail, form: Mapping[str, str]) -> RequestDetail:
+    """Returns the request to show next. An edit may put another in its place, for others to approve too."""
+    edits = _edits(caller, chosen, form)
+    # Without scripts, the button still names the old amount, and the edits may be folded out of sight.
+    if edits and form.get("approving") == "unedited":
+        raise Refusal(409, "edited", "you have edited the arguments. Check them, and approve again")
+    if await caller.approve(chosen, edits or None, form.get("note", "")) == "counted":
+        return await caller.reader.open_in_place_of(chosen) or chosen
+    return chosen
+
+
+def _edits(caller: Caller, chosen: RequestDetail, form: Mapping[str, str]) -> dict[str, Any]:
+    return fields.edits(fields_of(caller, chosen), form, chosen.args, units_of(caller, chosen))
+
+
+def _edited_button(caller: Caller, chosen: RequestDetail, form: Mapping[str, str]) -> str | None:
+    """The words on the button of a form that has come back with edits in it."""
+    try:
+        edits = _edits(caller, chosen, form) if chosen.kind == "approval" else {}
+    except InvalidValue:
+        return "Approve with edits"
+    args = as_json(chosen.args) | edits
+    edited = replace(chosen, args=args, money=units_of(caller, chosen)(args))
+    return f"{wording.approval(edited)} with edits" if edits else None
 
 
 async def _show(
     caller: Caller,
     request: Request,
     chosen: RequestDetail | None,
-    cursor: str | None,
-    mine: bool,
-    status: int = 200,
+    place: Place,
+    refusal: Refusal | None = None,
     form: Mapping[str, str] | None = None,
-    problem: str = "",
+    live: bool = False,
 ) -> Response:
-    listed = await requests_page(caller, cursor, PAGE, mine)
-    shown = chosen or next(iter(listed.items), None)
-    case = await _case_of(caller, shown) if shown else None
-    values = {"listed": listed, "cursor": cursor, "case": case, "chosen": chosen is not None, "form": form or {}}
-    return await page(request, "inbox.html", status, problem=problem, mine=1 if mine else None, **values)
-
-
-async def _case_of(caller: Caller, request: RequestDetail) -> Case:
-    reader = caller.reader
-    run = await reader.run(request.run_id)
-    # Only the start and the latest events are read, so that a long run opens as quickly as a short one.
-    skipped = max(run.seq - _RECENT_EVENTS, 1)
-    events = [*await reader.events(run, 0, 1), *await reader.events(run, skipped, 10 * _RECENT_EVENTS)]
-    tool = caller.service.registry.tools.get(request.tool or "")
-    description = tool.description if tool else ""
-    asked = await _standing(caller, request)
-    evidence = evidence_for(request, events, caller.service.amounts)
-    successor = await reader.open_in_place_of(request) if asked.verdict == "revised" else None
-    return Case(request, asked, run, description, evidence, _fields_of(caller, request), successor)
-
-
-async def _standing(caller: Caller, request: RequestDetail) -> Asked:
-    asked = Asked(
-        request.id, request.kind, request.reason, request.created_at, needs=request.needs, votes=request.votes
+    listed = await _listing(caller, place, chosen)
+    shown = chosen or next((row for row, _ in listed.rows), None)
+    return await page(
+        request,
+        "inbox.html",
+        refusal.status if refusal else 200,
+        listed=listed,
+        place=place,
+        case=await case_of(caller, shown, with_origins=not live) if shown else None,
+        chosen=chosen is not None,
+        form=form or {},
+        edited=_edited_button(caller, shown, form) if shown and form else None,
+        problem=refusal.reason if refusal else "",
+        is_denied=bool(refusal and refusal.code == "denied"),
     )
-    if decision := await caller.reader.decision(request):
-        note_decision(asked, decision, as_json(request.args), request.money)
-    return asked
 
 
-def _fields_of(caller: Caller, request: RequestDetail) -> list[fields.Field]:
-    if request.kind == "approval":
-        return fields.from_values("args", request.args, _units_of(caller, request))
-    if request.kind == "in_doubt" and not request.tool:  # the run that would have used the result has ended
-        return []
-    return fields.from_schema("value", request.schema or {}, "Answer" if request.kind == "question" else "Its result")
+async def _listing(caller: Caller, place: Place, chosen: RequestDetail | None) -> Listing:
+    reader, wanted = InboxReader(caller.reader), InboxFilter(place.q, place.kind, place.tool)
+    every = await reader.summaries(caller.principal if place.mine else None)
+    found = wanted.matching(every)
+    others = [each for each in found if not chosen or each.id != chosen.id]
+    # The one being read keeps its row after it is decided, so that the list does not move under the pointer.
+    own = await reader.summary(chosen) if chosen else []
+    rows = first_after(others + wanted.matching(own), place.sort, position_from(place.cursor or ""), PAGE + 1)
+    shown = rows[:PAGE]
+    customers = {each.id: each.customer for each in shown}
+    return Listing(
+        [(each, customers[each.id]) for each in await reader.requests(shown)],
+        len(found),
+        sorted({each.tool for each in every} - {""}),
+        cursor_of(shown[-1].position(place.sort)) if rows[PAGE:] else None,
+        _following(place, own[0], others, shown) if own else None,
+    )
 
 
-def _units_of(caller: Caller, request: RequestDetail) -> fields.UnitsOf:
-    """Only the tool's type can say what an edit of a currency does to the amounts."""
-    if tool := caller.service.registry.tools.get(request.tool or ""):
-        return tool.parameters.amounts.units
-    return lambda _: request.money
+def _following(
+    place: Place, own: Summary, others: list[Summary], shown: list[Summary]
+) -> tuple[str, str | None] | None:
+    """The next in the list's order; or, after the last, the first."""
+    position = own.position(place.sort)
+    for following in first_after(others, place.sort, position, 1):
+        return following.id, place.cursor if following in shown else cursor_of(position)
+    return next(((first.id, None) for first in first_after(others, place.sort, None, 1)), None)

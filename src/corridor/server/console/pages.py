@@ -2,11 +2,12 @@
 
 import functools
 import hmac
+import re
 import secrets
 from hashlib import sha256
 from importlib.resources import files
 from typing import Annotated, Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import jinja2
 from fastapi import Depends, Request
@@ -19,6 +20,8 @@ from corridor.server.refusals import Refusal
 
 _VISITOR_COOKIE = "corridor_visitor"
 _MOST_COUNTED = 1000
+_PAGE = re.compile(r"/(?!v1\b|sign-|static\b)([a-z][a-z.-]*(/[^/\\?]+){0,2})?(\?.*)?")
+_ACTION = re.compile(r"^(/(?:approvals|runs)/[^/]+)/.*")
 
 
 @functools.cache
@@ -64,12 +67,38 @@ async def page(request: Request, template: str, status: int = 200, **values: Any
 
 
 def refusal_page(request: Request, refusal: Refusal) -> Response:
-    if refusal.status == 401 and request.state.uses_keys and request.method == "GET":
-        wanted = local_path(request)
+    # A stranger's body is refused for its size before anything asks who they are.
+    is_signed_out = request.state.uses_keys and not request.state.caller and refusal.status in (401, 413)
+    if is_signed_out and request.method == "GET":
+        wanted = quote(local_path(request), safe="/%", errors="replace")
+        wanted += f"?{request.url.query}" if request.url.query else ""
         return go(request, "sign-in", then=None if wanted == "/" else wanted)
-    response = _render(request, "refused.html", refusal.status, waiting="", pauses=[], refusal=refusal)
+    values: dict[str, Any] = {"waiting": "", "pauses": []}
+    if is_signed_out and local_path(request) != "/sign-in":
+        problem = "your sign-in has ended, so nothing was done. Sign in, and you will go back to try again"
+        response = _render(request, "sign_in.html", 401, then=_came_from(request), problem=problem, **values)
+    else:
+        response = _render(request, "refused.html", refusal.status, refusal=refusal, back=_came_from(request), **values)
     response.headers.update(refusal.headers)
     return response
+
+
+def own_page(address: str) -> str:
+    """`address`, if it is a page of the console, from the console's root. So no crafted link can lead elsewhere."""
+    return quote(address, safe="/%?&=+~:,", errors="replace") if _PAGE.fullmatch(address) else ""
+
+
+def _came_from(request: Request) -> str:
+    """The page that a form or a link was on. One that came back with a problem has its action's address."""
+    try:
+        referrer = urlsplit(request.headers.get("referer", ""))
+    except ValueError:
+        return ""
+    root = link(request)
+    if referrer.netloc != request.headers.get("host") or not referrer.path.startswith(root):
+        return ""
+    path = _ACTION.sub(r"\1", f"/{referrer.path.removeprefix(root)}")
+    return own_page(f"{path}?{referrer.query}".removesuffix("?"))
 
 
 def _render(request: Request, template: str, status: int, **values: Any) -> Response:
@@ -108,7 +137,7 @@ async def _form(request: Request) -> dict[str, str]:
     form = {name: value.replace("\r\n", "\n") for name, value in pairs}
     visitor = request.cookies.get(_VISITOR_COOKIE)
     if not visitor or not hmac.compare_digest(form.pop("csrf", "").encode(), _csrf_token(request, visitor).encode()):
-        raise Refusal(403, "csrf", "this form is out of date, so nothing was done. Go back, reload it and try again")
+        raise Refusal(403, "csrf", "nothing was done. Load the page again, and try again")
     return form
 
 

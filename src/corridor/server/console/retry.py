@@ -9,14 +9,14 @@ from starlette.responses import Response
 
 from corridor.errors import InvalidValue, UsageError
 from corridor.kernel.budget import Budget
-from corridor.runtime.ownership import ending_of
 from corridor.server.caller import Caller
-from corridor.server.console import fields, wording
+from corridor.server.console import wording
+from corridor.server.console.field import Field, Kind
 from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Admin, Runner, TheRun
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import RunRow
-from corridor.views.details import ends_undone, summary_of
+from corridor.views.details import summary_of
 
 _NOUNS = {"steps": "model calls", "tokens": "tokens", "usd": "dollars", "seconds": "seconds"}
 _MOST = 10**12
@@ -37,13 +37,13 @@ class SpentLimit:
         return _NOUNS[self.name]
 
     @property
-    def field(self) -> fields.Field:
+    def field(self) -> Field:
         suggested = round(max(self.used, self.limit) + (self.limit or 1), 6)
         if self.name != "usd":
             suggested = math.ceil(suggested)
-        kind: fields.Kind = "integer" if self.name in ("steps", "tokens") else "number"
+        kind: Kind = "integer" if self.name in ("steps", "tokens") else "number"
         hint = f"The total for the whole run, which has used {self.show(self.used)}. It is not added to the old limit."
-        return fields.Field(self.name, self.name, f"New limit, in {self.noun}", kind, _plain(suggested), True, hint)
+        return Field(self.name, self.name, f"New limit, in {self.noun}", kind, _plain(suggested), True, hint)
 
     def show(self, amount: float) -> str:
         if self.name == "usd":
@@ -63,12 +63,10 @@ async def spent_limit(caller: Caller, run: RunRow) -> SpentLimit | None:
     """None unless this person can carry the run on by raising a limit. More money does not mend a rejection."""
     if run.status != "gave_up" or not caller.principal.has("admin"):
         return None
-    store = caller.service.store
-    ending = (await ending_of(store, run)).data
-    name = ending.get("code")
-    if name not in _NOUNS or "limit" not in ending or await ends_undone(store, run):
+    spent = await caller.reader.spent_limit(run)
+    if spent is None or spent[0] not in _NOUNS:
         return None
-    return SpentLimit(name, ending["limit"], getattr(summary_of(run).usage, name))
+    return SpentLimit(*spent, getattr(summary_of(run).usage, spent[0]))
 
 
 @router.get("/runs/{id}/retry")

@@ -17,6 +17,7 @@ from corridor.server.bodies import event_json
 from corridor.server.caller import Caller
 from corridor.server.console import fields, waterfall
 from corridor.server.console.drawing import draw
+from corridor.server.console.field import Field
 from corridor.server.console.pages import Form, go, page
 from corridor.server.console.retry import spent_limit
 from corridor.server.dependencies import Runner, TheRun, Viewer
@@ -97,8 +98,8 @@ class Moment:
 
     point: Checkpoint
     state: dict[str, Any] | None
-    result_fields: list[fields.Field]
-    state_fields: list[fields.Field]
+    result_fields: list[Field]
+    state_fields: list[Field]
     args_amounts: Amounts
     result_amounts: Amounts
     state_amounts: Amounts

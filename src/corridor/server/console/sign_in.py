@@ -1,13 +1,10 @@
 """Signing in and out, and the files that every page loads."""
 
-import re
-from urllib.parse import quote
-
 from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
 
 from corridor.errors import NotFound
-from corridor.server.console.pages import Form, go, link, page, set_cookie, static_files
+from corridor.server.console.pages import Form, go, link, own_page, page, set_cookie, static_files
 from corridor.server.guard import ONLY_SENDS, SESSION_COOKIE
 from corridor.server.tables import access, server_sql
 
@@ -59,8 +56,6 @@ async def _enter(request: Request, key: access.Key | None, then: str, problem: s
         return await page(request, "sign_in.html", 403, then=then, problem=f"That key cannot sign in: {ONLY_SENDS}.")
     service = request.state.service
     token = await access.open_session(server_sql(service.store), service.clock(), key, "cookie", SESSION_SECONDS)
-    # Only ever one of our own pages, so that a crafted link cannot lead elsewhere after a real sign-in.
-    ours = re.fullmatch(r"/(approvals|runs|insights|policy|memory|start)(/[^/\\]+)?", then)
-    response = RedirectResponse(link(request) + (quote(then[1:], safe="/%", errors="replace") if ours else ""), 303)
+    response = RedirectResponse(link(request) + own_page(then)[1:], 303)
     set_cookie(request, response, SESSION_COOKIE, token, SESSION_SECONDS)
     return response

@@ -11,6 +11,7 @@ from corridor.errors import NotFound, UsageError
 from corridor.flows.flow import Flow
 from corridor.server.caller import Caller
 from corridor.server.console import fields
+from corridor.server.console.field import Field
 from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Runner
 from corridor.server.refusals import Refusal, refusal_for
@@ -31,6 +32,8 @@ async def start(caller: Runner, request: Request, form: Form) -> Response:
     flow = caller.flow(form.get("flow", ""))
     inputs, contexts = _fields(caller, flow)
     try:
+        fields.refuse_others(inputs, form, "input")
+        fields.refuse_others(contexts, form, "context")
         input = fields.read(inputs, form, _input_schema(flow))
         context = fields.read(contexts, form, _context_schema(caller))
         if not isinstance(context, dict | None):
@@ -51,7 +54,7 @@ def _context_schema(caller: Caller) -> dict[str, Any]:
     return amounts_in(kind).mark(schema_of(codec_for(kind)))
 
 
-def _fields(caller: Caller, flow: Flow[Any, Any]) -> tuple[list[fields.Field], list[fields.Field]]:
+def _fields(caller: Caller, flow: Flow[Any, Any]) -> tuple[list[Field], list[Field]]:
     contexts = fields.from_schema("context", _context_schema(caller), "Context") if caller.vouches else []
     inputs = fields.from_schema("input", _input_schema(flow), "Input")
     return inputs, [field for field in contexts if field.key not in caller.principal.context]

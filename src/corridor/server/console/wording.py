@@ -19,6 +19,20 @@ from corridor.views.amounts import amounts_at, shown
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
+# Pydantic's messages, in the order that they are rewritten.
+_PLAIN = [
+    (r"^Field required", "needs a value"),
+    (r"^Extra inputs are not permitted", "is not one of its fields"),
+    (r"^(Value error|Assertion failed), ", "is not accepted: "),
+    (r"^(Input|String|List|Value|Date|Decimal input) should", "must"),
+    (r"a valid integer.*", "a whole number"),
+    (r"a valid (number|decimal).*", "a number"),
+    (r"a valid string.*", "text"),
+    (r"a valid boolean.*", "yes or no"),
+    (r"a valid datetime.*", "a date and time, such as 2030-12-31T09:00Z"),
+    (r"a valid date.*", "a date, such as 2030-12-31"),
+    (r" after validation", ""),
+]
 
 
 def visible(value: Any) -> Any:
@@ -59,12 +73,17 @@ def approval(request: Request) -> str:
     return f"Approve {' and '.join(found)}".strip()
 
 
+def money(request: Request) -> str:
+    found = amounts(request)
+    return " and ".join(found) if len(found) < 3 else f"{len(found)} amounts"
+
+
 def gist(request: Request) -> str:
-    """Its arguments in a narrow column: money first, and then numbers, as one of them may be an amount."""
+    """Its other arguments in a narrow column: numbers first, as one of them may be an amount that is not marked."""
     args = {name: value for name, value in request.shown_args.items() if name not in request.money}
     numbers = [f"{value} {name}" for name, value in args.items() if type(value) in (int, float, Decimal)]
     rest = [line(value, 60) for value in args.values() if type(value) not in (int, float, Decimal)]
-    return clip(" · ".join(filter(None, amounts(request)[:3] + numbers + rest)), 160)
+    return clip(" · ".join(filter(None, numbers + rest)), 160)
 
 
 def compact(value: Any) -> str:
@@ -78,8 +97,28 @@ def clip(value: str, width: int) -> str:
 
 
 def label(name: str) -> str:
-    words = name.replace("_", " ")
+    return sentence(name.replace("_", " "))
+
+
+def sentence(words: str) -> str:
     return words[:1].upper() + words[1:]
+
+
+def plain(problem: str) -> str:
+    """An error for a person at a form. A type's complaints name its fields as the form does, in everyday words."""
+    _, is_misfit, faults = problem.partition(" did not validate: ")
+    said = [_fault(fault) for fault in faults.split("; ")] if is_misfit else [problem]
+    return " ".join(sentence(each) + ("" if each.endswith((".", "?")) else ".") for each in said)
+
+
+def _fault(fault: str) -> str:
+    place, _, message = fault.partition(": ")
+    if not message or " " in place:
+        place, message = "it", fault
+    steps = [f"row {int(step) + 1}" if step.isdecimal() else label(step).lower() for step in place.split(".")]
+    for pattern, words in _PLAIN:
+        message = re.sub(pattern, words, message)
+    return f"{', '.join(steps)} {message}" if message[:1].islower() else f"{', '.join(steps)}: {message}"
 
 
 def heading(request: Request) -> str:
@@ -123,8 +162,8 @@ def utc(at: float) -> datetime:
 
 def since(at: float, now: float) -> str:
     gap = abs(now - at)
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if gap >= size:
+    for unit, size, least in (("d", 86400, 23.5 * 3600), ("h", 3600, 59.5 * 60), ("min", 60, 60)):
+        if gap >= least:
             amount = f"{round(gap / size)} {unit}"
             return f"{amount} ago" if at < now else f"in {amount}"
     return "just now" if at <= now + 1 else "in under a minute"
@@ -136,6 +175,9 @@ FILTERS = {
         text,
         line,
         gist,
+        money,
+        sentence,
+        plain,
         approval,
         shown,
         compact,

@@ -1,4 +1,4 @@
-// Every page works without this. It adds live updates, keys and the choice of theme.
+// Every page works without this. It adds live updates, keys and the choice of theme. Forms are in forms.js.
 const root = document.documentElement;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
@@ -24,8 +24,18 @@ function swap(region, fresh) {
   if (again) (again.matches("details") ? again.firstElementChild : again).focus({ preventScroll: true });
 }
 
+// Loading the page again leads to the sign-in page, and from there back here.
+function signInAgain() {
+  const typed = all("form[method=post] :is(input:not([type]), textarea)").some((it) => it.value !== it.defaultValue);
+  delete document.body.dataset.refresh;
+  if (!typed) return location.reload();
+  document.querySelector("#signed-out a").href = location.pathname + location.search;
+  document.getElementById("signed-out").hidden = false;
+}
+
 async function refresh() {
-  const response = await fetch(document.body.dataset.refresh, { redirect: "error" });
+  const response = await fetch(document.body.dataset.refresh, { redirect: "manual" });
+  if (response.type === "opaqueredirect" || response.status === 401) return signInAgain();
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   if (response.status === 204) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -39,6 +49,7 @@ async function refresh() {
   }
   // The address names the version that we have, so it moves on only when all of that version is shown.
   if (!complete) return;
+  document.body.dataset.every = page.body.dataset.every;
   if (page.body.dataset.refresh) document.body.dataset.refresh = page.body.dataset.refresh;
   else delete document.body.dataset.refresh;
 }
@@ -66,8 +77,18 @@ function step(by) {
   rows[Math.min(Math.max(index + by, 0), rows.length - 1)]?.focus();
 }
 
+// A link is followed. A button only gets the focus, and a part of a form opens at its first field.
+function reach(target) {
+  if (target.matches("a")) return target.click();
+  if (target.matches("details")) target.open = true;
+  const field = target.querySelector("[data-zero]") ?? target.querySelector("[data-initial]") ?? target;
+  field.focus();
+  field.select?.();
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
+    if (event.target.matches("input, textarea, select")) event.target.blur();
     for (const details of all(".confirm[open]")) {
       details.open = false;
       details.firstElementChild.focus();
@@ -75,38 +96,17 @@ document.addEventListener("keydown", (event) => {
   }
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   const destination = leader && all("[data-go]").find((link) => link.dataset.go === event.key);
+  const target = !leader && all("[data-key]").find((it) => it.dataset.key === event.key && it.checkVisibility({ visibilityProperty: true }));
   leader = event.key === "g";
   if (destination) destination.click();
-  else if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
+  else if (target) {
+    event.preventDefault();
+    reach(target);
+  } else if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
   else if (event.key === "/" && document.querySelector("[type=search]")) {
     event.preventDefault();
     document.querySelector("[type=search]").select();
   }
-});
-
-// The button says when it would approve something other than what is shown above it.
-
-const approve = document.querySelector("[data-edited]");
-const unedited = approve?.textContent;
-const isEdited = (field) => field.value !== field.defaultValue;
-
-// As the server will read it. `data-zero` is no money in the field's currency, such as $0.00.
-function asMoney(field) {
-  const [, symbol, zeros = ""] = field.dataset.zero.match(/^(.*?)0(?:\.(0+))?$/);
-  const typed = field.value.replace(symbol.trim(), "").trim().match(/^(\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d+))?$/);
-  const [, whole, fraction = ""] = typed ?? [];
-  if (!typed || fraction.length > zeros.length) return null;
-  const point = zeros && `.${fraction.padEnd(zeros.length, "0")}`;
-  return symbol + BigInt(whole.replaceAll(",", "")).toLocaleString("en-US") + point;
-}
-
-approve?.form.addEventListener("input", () => {
-  const edited = all("[data-edits] :is(input, textarea)").filter(isEdited);
-  const amounts = all("[data-edits] [data-zero]").map(asMoney);
-  // Any other field may be the currency.
-  const areKnown = edited.every((field) => field.dataset.zero) && amounts.every(Boolean);
-  if (!edited.length) approve.textContent = unedited;
-  else approve.textContent = areKnown ? `Approve ${amounts.join(" and ")} with edits` : approve.dataset.edited;
 });
 
 document.getElementById("theme")?.addEventListener("click", () => {
@@ -115,10 +115,17 @@ document.getElementById("theme")?.addEventListener("click", () => {
   document.cookie = `corridor_theme=${root.dataset.theme}; path=${root.dataset.home}; max-age=31536000; samesite=lax`;
 });
 
-for (const current of all(":is(.menu, .queue) [aria-current=true]")) {
-  const list = current.closest(".menu, .queue");
-  list.scrollTop = current.offsetTop - list.clientHeight / 2;
+// A list stays where it was from one page to the next, unless that leaves its current row out of sight.
+for (const list of all(".menu, #queue")) {
+  const current = list.querySelector("[aria-current=true]");
+  list.scrollTop = sessionStorage[`scrolled-${list.id}`] ?? 0;
+  const top = (current?.offsetTop ?? 0) - list.scrollTop;
+  if (top < 0 || top + (current?.offsetHeight ?? 0) > list.clientHeight) list.scrollTop += top - list.clientHeight / 2;
+  addEventListener("pagehide", () => (sessionStorage[`scrolled-${list.id}`] = list.scrollTop));
 }
+// A form that came back with a problem has the address of its action, which cannot be loaded again.
+const address = document.body.dataset.address;
+if (address && new URL(address, location).pathname !== location.pathname) history.replaceState(null, "", address);
 for (const canvas of all(".canvas")) canvas.scrollLeft = (canvas.scrollWidth - canvas.clientWidth) / 2;
 
 keepFresh();
