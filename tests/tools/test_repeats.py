@@ -233,3 +233,15 @@ async def test_a_rename_in_the_middle_of_a_run_does_not_hide_a_repeat(make_app):
     waiting = await app_with(payer(paid := [])).run("main")
     result = await finish(app_with(payer(paid, name="give_back", formerly="refund")), waiting)
     assert ("already_done" in result.output, len(paid)) == (True, 1)
+
+
+async def test_a_repeat_that_began_before_a_rename_does_not_pay_beside_the_first(make_app):
+    paid = []
+
+    def release(name, **options):
+        refund = payer(paid, up_to(cents=50), name=name, key=["invoice"], **options)
+        return make_app(agent_of(refund, [use(name, invoice="A")] * 2))
+
+    waiting = await release("refund").run("desk", "go")
+    result = await finish(release("give_back", formerly="refund"), waiting)
+    assert (result.status, paid) == ("done", [("A", 100)])

@@ -22,6 +22,7 @@ from corridor.tools.attempt import Attempt, next_row
 from corridor.tools.claim import Claim
 from corridor.tools.consulting import Hearing, consult
 from corridor.tools.decisions import Decision
+from corridor.tools.key_forms import business_key
 from corridor.tools.machine import State, Step, rule_for
 from corridor.tools.pacing import Pace, pause_until, wait_if_postponed
 from corridor.tools.proposed import Proposed
@@ -122,9 +123,7 @@ class Write:
         if write.repeats and (row := await self._read_row()) and row.state == "done":
             return await self._take_result(row, "repeat")  # gates have no say: they might deny because it has landed
         has_turn = await self._turn.take(write.key, write.args)
-        found = self._found = await keys.look_up(
-            execution, write.tool, write.rules, write.key, write.args, write.undoes
-        )
+        found = self._found = await self._look_up()
         if has_turn and found.key != write.key:  # its turn is held for as long as that key is pending
             has_turn = await self._turn.take(found.key, write.args)
         write.key, write.digest, row = found.key, found.digest, found.row
@@ -148,6 +147,15 @@ class Write:
         elif write.abandoned and step in (Step.ASKED, Step.ALLOWED):
             return self._abandon()
         return step
+
+    async def _look_up(self) -> keys.Lookup:
+        write, execution, form = self._write, self._execution, self._write.tool.key_form
+        found = await keys.look_up(execution, write.tool, write.rules, write.key, write.args, write.undoes)
+        if write.repeats and form and (found.row is None or found.row.state == "free"):
+            # It began with the first one's key. If the tool has been renamed since, that one goes by another now.
+            key = business_key(execution.row.tenant, form, write.args)
+            return await keys.look_up(execution, write.tool, write.rules, key, write.args, write.undoes)
+        return found
 
     async def _wait_for_undo(self, row: WriteRow) -> Step:
         """Until it is undone or left standing, nobody can say whether this is a repeat."""
