@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import functools
 import json
 import re
 from collections import Counter
@@ -29,6 +30,8 @@ def json_rows(text: str, record: Callable[[list[tuple[str, Any]]], dict[str, Any
         line += text.count("\n", position, start)
         try:
             value, position = decoder.raw_decode(text, start)
+            if isinstance(value, str):  # a stray quote, whose string may have run on into the next record
+                position = min(position, _end_of(re.compile(".*"), text, start))
             yield line, value if isinstance(value, dict) else "this is no JSON object"
         except (ValueError, RecursionError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
@@ -90,10 +93,8 @@ def _rows_from(
     while index < len(lines):
         # A reader for each row: after a quote that never closes, the next line gets a fresh start. Otherwise one
         # row would swallow all those below.
-        rest = (f"{lines[number].rstrip(' ')}\n" for number in range(index, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            cells = next(reader)
+            cells, length = _cells_at(lines, index, delimiter)
         except csv.Error as error:
             yield index + 1, f"a quote is unclosed or misplaced, or a cell is too long ({error})"
             index += 1
@@ -102,4 +103,14 @@ def _rows_from(
             yield index + 1, f"it has more cells than the header. Put quotes around text that holds {delimiter!r}"
         elif any(cell.strip() for cell in cells) and _names(cells, column) != header:
             yield index + 1, dict(zip(header, cells, strict=False))
-        index += reader.line_num
+        index += length
+
+
+def _cells_at(lines: list[str], index: int, delimiter: str) -> tuple[list[str], int]:
+    """A row's cells, and how many lines it takes. Spaces at the row's end are dropped, but not those within a cell."""
+    read = functools.partial(csv.reader, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = read(f"{lines[number].rstrip(' ')}\n" for number in range(index, len(lines)))
+    cells = next(reader)
+    if reader.line_num > 1:
+        cells = next(read(["\n".join(lines[index : index + reader.line_num]).rstrip(" ")]))
+    return cells, reader.line_num

@@ -17,6 +17,7 @@ MAX_REPEATED_CHARACTERS = 16_000_000
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+(e[-+]\d+)?)?")
 _CUT_SHORT = re.compile(r" +#\d")
+_MERGE = object()
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -27,6 +28,13 @@ class Loader(yaml.BaseLoader):
         if not isinstance(event, yaml.AliasEvent):
             self.anchors.pop(event.anchor, None)
         return super().compose_node(parent, index)
+
+    def fetch_more_tokens(self) -> None:
+        try:
+            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+        except (ValueError, OverflowError):  # PyYAML lets these through from `chr` and `int`
+            problem = r"a \U escape is no character, or a version number is too long"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark()) from None  # type: ignore[no-untyped-call]
 
 
 class Aliases:
@@ -66,6 +74,11 @@ class Aliases:
         return values, characters
 
 
+def is_name(key: yaml.Node) -> bool:
+    """`<<` merges a mapping in, unless it is in quotes."""
+    return isinstance(key, yaml.ScalarNode) and (key.value != "<<" or bool(key.style))
+
+
 def _children(node: yaml.Node) -> list[yaml.Node]:
     if isinstance(node, yaml.MappingNode):
         return [child for entry in node.value for child in entry]
@@ -92,14 +105,15 @@ class Reader:
         )
 
     def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:
-        record: dict[str, Any] = {}
+        record: dict[Any, Any] = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise fault(key, "put quotes around text that has braces")
-            if key.value in record:
+            name = key.value if is_name(key) else _MERGE
+            if name in record:
                 raise fault(key, f"{key.value!r} is given twice")
-            record[key.value] = self.value(item)
-        merged = record.pop("<<", [])
+            record[name] = self.value(item)
+        merged = record.pop(_MERGE, [])
         for inherited in merged if isinstance(merged, list) else [merged]:
             if not isinstance(inherited, dict):
                 raise fault(node, "<< takes a mapping")

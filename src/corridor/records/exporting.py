@@ -37,8 +37,7 @@ async def export(
         rows = [only] if only else [row async for row in every_run(app, tenant)][::-1]
         for row in rows:
             events = await store.events(row.number)
-            anchor = {"tenant": row.tenant, "id": row.id, "seq": row.seq, "head": bytes(row.head).hex()}
-            print(json.dumps({"run": anchor}), file=file)
+            print(json.dumps(_anchor(row)), file=file)
             file.writelines(json.dumps(_line(event)) + "\n" for event in events)
             seal.update(_end_of(row, events))
         print(json.dumps(_footer(seal.digest(), key, len(rows))), file=file)
@@ -68,7 +67,7 @@ def verify_export(
         raise UsageError(f"{path} was sealed with a key: give the same one, in CORRIDOR_VERIFY_KEY")
     if problem is None and not footer:
         problem = "the file is cut short: its seal is missing"
-    elif problem is None and footer != _footer(seal.digest(), key, len(found)):
+    elif problem is None and not _is_spelled_as(footer, _footer(seal.digest(), key, len(found))):
         problem = "the seal does not fit: runs or their last events were added or removed, or the key differs"
     for missing in sorted(heads.keys() - found.keys()):
         found[missing] = Verification(False, "it has a head, but is not in this export", 0, "")
@@ -104,15 +103,35 @@ def _line(event: EventRow) -> dict[str, Any]:
 
 
 def _event(line: dict[str, Any]) -> EventRow:
-    seq, at, type, path, hash = (line[name] for name in ("seq", "at", "type", "path", "hash"))
-    if len(line) != (6 if "digest" in line else 7) or not isinstance(seq, int) or not isinstance(at, int):
-        raise ValueError  # a field that no hash covers could tell a reader anything
+    salt = payload = digest = None
     if "digest" in line:
-        return EventRow(seq, at, str(type), str(path), None, None, bytes.fromhex(line["digest"]), bytes.fromhex(hash))
-    payload = line["payload"].encode() if "payload" in line else base64.b64decode(line["payload_base64"])
-    if len(salt := bytes.fromhex(line["salt"])) != _SALT_BYTES:
-        raise ValueError  # the two are hashed end to end, so a longer salt could swallow the payload
-    return EventRow(seq, at, str(type), str(path), salt, payload, None, bytes.fromhex(hash))
+        digest = bytes.fromhex(line["digest"])
+    else:
+        payload = line["payload"].encode() if "payload" in line else base64.b64decode(line["payload_base64"])
+        if len(salt := bytes.fromhex(line["salt"])) != _SALT_BYTES:
+            raise ValueError  # the two are hashed end to end, so a longer salt could swallow the payload
+    type, path = line["type"].encode().decode(), line["path"].encode().decode()  # only such text can be hashed
+    event = EventRow(int(line["seq"]), int(line["at"]), type, path, salt, payload, digest, bytes.fromhex(line["hash"]))
+    if not _is_spelled_as(line, _line(event)):
+        raise ValueError
+    return event
+
+
+def _anchor(row: RunRow) -> dict[str, Any]:
+    return {"run": {"tenant": row.tenant, "id": row.id, "seq": row.seq, "head": bytes(row.head).hex()}}
+
+
+def _run(line: dict[str, Any]) -> RunRow:
+    run = line["run"]
+    row = RunRow(str(run["tenant"]), str(run["id"]), "", 0, 0, seq=int(run["seq"]), head=bytes.fromhex(run["head"]))
+    if row.seq < 1 or not _is_spelled_as(line, _anchor(row)):  # below 1, no event would vouch for its head
+        raise ValueError
+    return row
+
+
+def _is_spelled_as(line: object, written: dict[str, Any]) -> bool:
+    """Not `==`, for which 1, 1.0 and true are alike. A field or a spelling that no hash covers could say anything."""
+    return json.dumps(line, sort_keys=True) == json.dumps(written, sort_keys=True)
 
 
 def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[EventRow]]]:
@@ -128,11 +147,7 @@ def _runs_in(path: Path, footer: dict[str, Any]) -> Iterator[tuple[RunRow, list[
             if "seal" in line:
                 footer.update(line)
             elif "run" in line:
-                run, events = line["run"], []
-                if len(line) != 1 or len(run) != 4:
-                    raise ValueError
-                tenant, id, head = str(run["tenant"]), str(run["id"]), bytes.fromhex(run["head"])
-                row = RunRow(tenant, id, "", 0, 0, seq=int(run["seq"]), head=head)
+                row, events = _run(line), []
             elif row is None:
                 raise ValueError
             else:
@@ -167,5 +182,5 @@ def _check_header(path: Path, text: str) -> None:
         header = version = None
     if type(version) is int and version > FORMAT:
         raise UsageError(f"{path} has export format {version}, from a newer version of Corridor: upgrade")
-    if header != {"corridor_export": FORMAT}:
+    if type(version) is not int or header != {"corridor_export": FORMAT}:
         raise UsageError(f"{path} does not start as an export does: give a file that `corridor export` wrote")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
-from corridor.errors import NotFound, UsageError
+from corridor.errors import InvalidValue, NotFound, UsageError
 from corridor.kernel.votes import Need, Vote, is_same_name, needs_from, votes_from
 from corridor.kernel.waits import request_digest
 from corridor.runtime import voting
@@ -83,7 +83,7 @@ def request_from(row: RequestRow) -> Request:
         subject = loads(row.subject)
         args = unpack(subject.get("args", {}))
         needs, votes = needs_from(subject), votes_from(loads(row.votes or b"{}"))
-    except (ValueError, AttributeError, KeyError, TypeError):
+    except (InvalidValue, ValueError, AttributeError, KeyError, TypeError):
         needs, votes = (), ()
         subject, args = {"reason": "this request is damaged. Decide it either way, and its run will ask again"}, {}
     kind: Any = row.kind

@@ -28,7 +28,7 @@ def digests_in(tenant: str, started: Mapping[str, Any]) -> frozenset[str]:
     """Of the context in a `run.started`. An erased or damaged run has none, and so is only for operators."""
     try:
         context = unpack(started.get("context"))
-    except (KeyError, ValueError, TypeError):
+    except InvalidValue:
         return frozenset()
     return digests_of(tenant, context) if isinstance(context, dict) else frozenset()
 

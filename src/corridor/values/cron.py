@@ -17,6 +17,7 @@ _SHORTHANDS = {
     "@yearly": "0 0 1 1 *",
 }
 _DAY = 86400
+_LONGEST = 1000  # characters: enough to list every value of every field
 _FORM = "give minute, hour, day of month, month and day of week, as in '30 2 * * MON-FRI'"
 
 
@@ -31,7 +32,9 @@ class Cron:
         from cronsim import CronSim, CronSimError
 
         if not isinstance(expression, str):
-            raise UsageError(f"cron={expression!r} is not text: {_FORM}")
+            raise UsageError(f"cron={expression!r:.80} is not text: {_FORM}")
+        if len(expression) > _LONGEST:
+            raise UsageError(f"cron={expression!r:.80} is over {_LONGEST:,} characters long: {_FORM}")
         self._zone = _zone_named(zone)
         whole = _SHORTHANDS.get(expression.strip(), expression)
         try:
@@ -98,5 +101,5 @@ def _zone_named(name: str) -> tzinfo:
         return UTC
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):
-        raise UsageError(f"zone={name!r} is not a time zone: give its IANA name, such as 'Europe/Berlin'") from None
+    except (ZoneInfoNotFoundError, ValueError, TypeError, OSError, RecursionError):
+        raise UsageError(f"zone={name!r:.80} is not a time zone: give its IANA name, such as 'Europe/Berlin'") from None

@@ -8,6 +8,7 @@ import re
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
+from decimal import Decimal
 from string import ascii_letters
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ _SCHEMA_KEYWORD = "x-money"
 _TYPED = re.compile(
     r"(?P<sign>-?)\s*(?P<before>[^\d.,\s-]*)\s*(?P<sign2>-?)(?P<number>[0-9.,]{1,40})\s*(?P<after>[^\d\s]*)"
 )
+_LONGEST = 100  # characters of a typed amount
+_MOST_DIGITS = 18
+_BARE = re.compile(r"\s*-?\s*[0-9]{1,40}\s*")
 _NUMBER = re.compile(r"(?P<whole>[0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.(?P<fraction>[0-9]+))?")
 
 
@@ -41,7 +45,8 @@ class Unit(NamedTuple):
 
     def read(self, text: str) -> int:
         """An amount as a person types it, with or without a symbol. Raises `InvalidValue` unless it has one reading."""
-        typed = _TYPED.fullmatch(text.strip().replace(self.symbol, self.currency))
+        text = text.strip()
+        typed = _TYPED.fullmatch(text.replace(self.symbol, self.currency)) if len(text) <= _LONGEST else None
         number = _NUMBER.fullmatch(typed["number"]) if typed else None
         how = f"write it as {self.show(1234 * 10**self.digits + 10**self.digits // 2)}"
         if typed is None or number is None or (typed["sign"] and typed["sign2"]):
@@ -77,6 +82,10 @@ class Money:
     def __post_init__(self) -> None:
         if (self.currency is None) == (self.currency_from is None):
             raise UsageError('Money takes a currency, as in Money("usd"), or else Money(currency_from="currency")')
+        if self.digits is not None and not _is_table_of_digits(self.digits):
+            raise UsageError(
+                f'Money takes digits from 0 to {_MOST_DIGITS}, as in {{"isk": 2}}; got {self.digits!r:.80}'
+            )
         if self.currency is not None and self.unit({}) is None:
             raise UsageError(f"Money({self.currency!r}) needs a currency's three-letter code, such as 'usd'")
 
@@ -156,18 +165,24 @@ def with_money(value: Any, units: Mapping[str, Unit], path: str = "") -> Any:
 def from_people(value: Any, units: Mapping[str, Unit], path: str = "") -> Any:
     """The reverse. An int is in the smallest unit already, and anything that could be either is refused."""
     unit = units.get(path[1:])
-    if unit and isinstance(value, bool):
-        raise InvalidValue(f"{path[1:]}={value!r} is not an amount", code="not_money")
-    if unit and (isinstance(value, float) or (isinstance(value, str) and unit.digits and value.strip().isdecimal())):
-        choices = f'{int(float(value) * 10**unit.digits)} or "{unit.show(int(float(value) * 10**unit.digits))}"'
-        raise InvalidValue(f"{path[1:]}={value!r} could be read in two ways: give, say, {choices}", code="not_money")
-    if unit and isinstance(value, str):
-        return unit.read(value)
+    if unit and isinstance(value, str | bytes | bool | float | Decimal):
+        return _amount_from(value, unit, path[1:])
     if isinstance(value, dict):
         return {key: from_people(item, units, f"{path}.{key}") for key, item in value.items()}
-    if isinstance(value, list):
-        return [from_people(item, units, f"{path}.{index}") for index, item in enumerate(value)]
+    if type(value) in (list, tuple):
+        return type(value)(from_people(item, units, f"{path}.{index}") for index, item in enumerate(value))
     return value
+
+
+def _amount_from(value: str | bytes | float | Decimal, unit: Unit, name: str) -> int:
+    if isinstance(value, str) and not (unit.digits and len(value) <= _LONGEST and _BARE.fullmatch(value)):
+        return unit.read(value)
+    number = None if isinstance(value, bool | bytes) else Decimal("".join(str(value).split()))
+    if number is None or not number.is_finite() or number.adjusted() > _LONGEST:
+        raise InvalidValue(f"{name}={value!r:.60} is not an amount", code="not_money")
+    meant = round(number.scaleb(unit.digits))
+    choices = f'{meant} or "{unit.show(meant)}"'
+    raise InvalidValue(f"{name}={value!r:.60} could be read in two ways: give, say, {choices}", code="not_money")
 
 
 def read_amounts(value: Any, amounts: Amounts) -> Any:
@@ -187,6 +202,13 @@ def fields_of(kind: Any) -> dict[str, Any]:
         return typing.get_type_hints(kind, include_extras=True)
     except NameError:  # a class that was made in a function, whose annotations are strings
         return {}
+
+
+def _is_table_of_digits(table: object) -> bool:
+    return isinstance(table, Mapping) and all(
+        isinstance(currency, str) and type(digits) is int and 0 <= digits <= _MOST_DIGITS
+        for currency, digits in table.items()
+    )
 
 
 @functools.lru_cache(maxsize=512)

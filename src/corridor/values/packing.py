@@ -227,7 +227,13 @@ def unpack(data: Json) -> Any:
     if kind is not dict:
         return data
     if len(data) == 1 and (tag := tag_of(data)):
-        return _TAGS[tag](unpack(data[tag]))
+        try:
+            return _TAGS[tag](unpack(data[tag]))
+        except (LookupError, ValueError, TypeError, ArithmeticError, AttributeError, OSError) as error:
+            raise InvalidValue(
+                f"a stored {tag[:40]!r} value cannot be read ({type(error).__name__}): it is damaged, is from a newer "
+                "version of Corridor, or names a time zone that this machine lacks"
+            ) from error
     copy = dict(data)
     for key, item in data.items():
         if type(item) is dict or type(item) is list:

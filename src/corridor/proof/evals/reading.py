@@ -25,6 +25,7 @@ _TEXT = ("name", "input", "expect.contains", "expect.output")
 _NULLABLE = ("input", "expect.output", "expect.world")
 _LISTS = ("contains", "lacks", "calls", "forbid", "path")
 _MAX_PROBLEMS = 10
+_MAX_PROBLEM_LENGTH = 500
 
 
 def load_scenarios(path: str | Path, warn: Callable[[str], None] = log.warning) -> list[Scenario]:
@@ -43,13 +44,21 @@ def load_scenarios(path: str | Path, warn: Callable[[str], None] = log.warning) 
             problems.append(f"{place}: {first_problem(error).replace('Extra inputs are not permitted', 'is unknown')}")
         except ValueError as error:
             problems.append(f"{place}: {error}")
+        except RecursionError:
+            problems.append(f"{place}: it is nested too deeply")
     if problems:
         more = [f"and {len(problems) - _MAX_PROBLEMS} more"] if problems[_MAX_PROBLEMS:] else []
         heading = f"cannot use the scenarios file {path}. docs/evals.md gives the format"
-        raise UsageError("\n".join([heading, *problems[:_MAX_PROBLEMS], *more]))
+        raise UsageError("\n".join([heading, *map(_shortened, problems[:_MAX_PROBLEMS]), *more]))
     if not scenarios:
         raise UsageError(f"the scenarios file {path} holds no scenarios")
     return list(scenarios.values())
+
+
+def _shortened(problem: str) -> str:
+    """Its middle may quote a whole file, and its end says what to do."""
+    half = _MAX_PROBLEM_LENGTH // 2
+    return problem if len(problem) <= _MAX_PROBLEM_LENGTH else f"{problem[:half]}…{problem[-half:]}"
 
 
 def _records(text: str, warn: Callable[[str], None]) -> Iterator[tuple[str, list[dict[str, Any]] | str]]:

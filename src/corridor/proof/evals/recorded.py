@@ -59,4 +59,15 @@ def _filled(**fields: Any) -> dict[str, Any]:
 
 def as_yaml(scenario: Scenario) -> str:
     """One item of a list, so that it can be appended to a file of scenarios. Control characters are escaped."""
-    return yaml.safe_dump([scenario.model_dump(mode="json", exclude_unset=True)], sort_keys=False, allow_unicode=True)
+    fields = scenario.model_dump(mode="json", exclude_unset=True)
+    return yaml.dump([fields], Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        """Unless they are escaped, YAML's other line breaks come back as spaces. `nULL` would be read as null."""
+        needs_quotes = text.lower() in ("true", "false", "null") or not set(text).isdisjoint("\x85\u2028\u2029")
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if needs_quotes else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)

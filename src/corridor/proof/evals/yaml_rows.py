@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import yaml
 
 from corridor.files import Row
-from corridor.files.yaml_values import Aliases, Loader, Reader, problem_in
+from corridor.files.yaml_values import Aliases, Loader, Reader, is_name, problem_in
 
 
 def yaml_rows(text: str, is_field: Callable[[str], bool]) -> Iterator[Row]:
@@ -23,14 +23,10 @@ def yaml_rows(text: str, is_field: Callable[[str], bool]) -> Iterator[Row]:
                 document.value = [
                     (key, item)
                     for key, item in document.value
-                    if not _is_name(key) or is_field(key.value) or not aliases.is_definition(item)
+                    if not is_name(key) or is_field(key.value) or not aliases.is_definition(item)
                 ]
             for node in document.value if isinstance(document, yaml.SequenceNode) else [document]:
                 if (value := reader.value(node)) is not None:
                     yield node.start_mark.line + 1, value if isinstance(value, dict) else "this is no scenario"
     except (yaml.YAMLError, RecursionError) as error:
         yield problem_in(error, text)
-
-
-def _is_name(key: yaml.Node) -> bool:
-    return isinstance(key, yaml.ScalarNode) and key.value != "<<"
