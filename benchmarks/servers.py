@@ -177,3 +177,21 @@ def query(url: str, sql: str, *values: Any) -> list[Any]:
     with psycopg.connect(url, autocommit=True, options="-c search_path=corridor,public") as db:
         cursor = db.execute(sql, values or None)
         return cursor.fetchall() if cursor.description else []
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its children, living or not."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return 0.0
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children_of(pid)))
+
+
+def children_of(pid: int) -> list[int]:
+    children = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                children.append(int(stat.parent.name))
+    return children

@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.cluster import payments
 from benchmarks.cluster.workers import Worker
-from benchmarks.servers import NotInstalled, Postgres, Temporal, query
+from benchmarks.servers import NotInstalled, Postgres, Temporal, cpu_seconds, query
 from corridor import App
 
 COLUMNS = {
@@ -42,24 +42,6 @@ _SIZES = """SELECT sum(pg_total_relation_size(oid))::float8, (pg_current_wal_lsn
     FROM pg_class WHERE relkind = 'r' AND relnamespace = 'corridor'::regnamespace"""
 
 
-def cpu_seconds(pid: int) -> float:
-    """Of a process and its children, living or not."""
-    try:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    except OSError:
-        return 0.0
-    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children_of(pid)))
-
-
-def children_of(pid: int) -> list[int]:
-    children = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
-                children.append(int(stat.parent.name))
-    return children
-
-
 async def put_through(app: App, workers: list[Worker], runs: int) -> float:
     """Seconds from the first start until the last run is done."""
     began, sql = time.monotonic(), app.runtime.store.sql
@@ -73,7 +55,7 @@ async def put_through(app: App, workers: list[Worker], runs: int) -> float:
 
 async def measure(folder: Path, postgres: Postgres, temporal: Temporal | None, count: int, runs: int) -> dict[str, Any]:
     url, address = postgres.url(), temporal.address if temporal else None
-    workers = [Worker(folder, url, address, lease=15, delay=0) for _ in range(count)]
+    workers = [Worker(folder, url, address) for _ in range(count)]
     parts = {
         "worker_ms": [worker.process.pid for worker in workers],
         "postgres_ms": [postgres.pid],

@@ -1,1 +1,1 @@
-"""What the chaos and throughput benchmarks share: an app, its worker processes, and the count."""
+"""Worker processes under load. `payments.py` and `workers.py` serve the throughput benchmark, and the rest chaos.py."""

@@ -1,91 +1,96 @@
-"""Counting what happened, from the ledger and the store alone. No worker's word is taken for anything."""
+"""Counting what happened, from the ledger and the store. No worker's word is taken for anything."""
 
 from __future__ import annotations
 
 import json
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.cluster.payments import Ledger, Payment
-from benchmarks.servers import query
+from benchmarks.cluster.audit import COUNTS, audit
+from benchmarks.cluster.cases import Case
+from benchmarks.cluster.ledger import Entry, read_entries
+from benchmarks.cluster.storm import Fault
 from corridor import App
-from corridor.store.protocol import ENDED
+from corridor.store.protocol import Sql
 
-FAILURES = ("duplicated", "lost", "stuck", "unauthorized", "broken_journals")
-
-
-@dataclass(frozen=True)
-class Ticket:
-    id: str
-    cents: int
-    payable: bool  # within the limit, or to be approved
-
-
-@dataclass(frozen=True)
-class Fault:
-    kind: str
-    at: float
-    runs: list[int]  # the numbers of the runs that it interrupted
-
-
-def read_lines(file: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in file.read_text().splitlines()]
-
-
-def tally(tickets: list[Ticket], payments: list[Payment], statuses: dict[str, str]) -> dict[str, int]:
-    """A run that has not ended is stuck. One that is missing, or ended without what it was owed, is lost."""
-    paid = Counter(payment.charge for payment in payments)
-    allowed = {Payment(ticket.id, ticket.cents) for ticket in tickets if ticket.payable}
-    stuck = {id for id, status in statuses.items() if status not in ENDED}
-    lost = [
-        t for t in tickets if t.id not in stuck and (statuses.get(t.id) != "done" or (t.payable and not paid[t.id]))
-    ]
-    return {
-        "duplicated": len(payments) - len(paid),
-        "lost": len(lost),
-        "stuck": len(stuck),
-        "unauthorized": sum(payment not in allowed for payment in payments),
-    }
+FAILURES = (*COUNTS, "caps_miscounted", "broken_journals", "crashed", "errors")
+SUSPECTS = 10  # the most cases that are described
 
 
 async def count(folder: Path, store: str) -> dict[str, Any]:
-    tickets = [Ticket(**line) for line in read_lines(folder / "tickets.jsonl")]
-    faults = [Fault(**line) for line in read_lines(folder / "faults.jsonl")]
-    payments = Ledger(folder / "ledger.jsonl").payments()
-    statuses = dict(query(store, "SELECT id, status FROM runs"))
-    requests = dict(query(store, "SELECT kind, count(*) FROM requests GROUP BY kind"))
+    saved = json.loads((folder / "storm.json").read_text())
+    cases = [Case(**case) for case in saved["cases"]]
+    faults = [Fault(**fault) for fault in saved["faults"]]
+    entries = read_entries(folder / "ledger.jsonl")
     async with App(store=store) as app:
-        broken = sum([not (await app.verify(id)).ok for id in statuses])
-    return {
-        "runs": len(tickets),
-        "faults": len(faults),
-        **tally(tickets, payments, statuses),
-        "in_doubt": requests.get("in_doubt", 0),
-        "broken_journals": broken,
-        "payments": len(payments),
-        "approvals": requests.get("approval", 0),
-        "taken_over": _events(store, "run.resumed", '"recovered"'),
-        "writes_found_by_reconcile": _events(store, "write.done", '"reconciled"'),
-        "writes_sent_again": _events(store, "write.missed", ""),
-        "faults_by_kind": dict(Counter(fault.kind for fault in faults)),
-        "recovery_seconds": _recovery(store, faults),
-    }
+        sql = app.runtime.store.sql
+        runs = await sql.read("SELECT id, tenant, status, reason FROM runs")
+        requests = dict(await sql.read("SELECT kind, count(*) FROM requests GROUP BY kind"))
+        return {
+            "runs": sum(len(case.runs) for case in cases),
+            "faults": len(faults),
+            **_tally(cases, entries, runs),
+            "caps_miscounted": await _caps_miscounted(app, entries, runs),
+            "broken_journals": sum([not (await app.verify(id, tenant=tenant)).ok for id, tenant, _, _ in runs]),
+            **saved["seen"],
+            "sent_late": sum(entry.late for entry in entries),
+            "payments": sum(entry.action != "approve" for entry in entries),
+            "approvals": requests.get("approval", 0),
+            "in_doubt": requests.get("in_doubt", 0),
+            "blocked_by_a_deploy": await _runs_with(sql, "run.blocked"),
+            "taken_over": await _events(sql, "run.resumed", '"recovered"'),
+            "writes_found_by_reconcile": await _events(sql, "write.done", '"reconciled"'),
+            "writes_sent_again": await _events(sql, "write.missed", ""),
+            "cases_by_kind": dict(Counter(case.kind for case in cases)),
+            "faults_by_kind": dict(Counter(fault.kind for fault in faults)),
+            "recovery_seconds": await _recovery(sql, faults),
+        }
 
 
-def _events(store: str, type: str, text: str) -> int:
-    sql = "SELECT count(*) FROM events WHERE type = %s AND position(%s IN payload) > 0"
-    return int(query(store, sql, type, text.encode())[0][0])
+def _tally(cases: list[Case], entries: list[Entry], runs: list[Any]) -> dict[str, Any]:
+    statuses = {id: status for id, _, status, _ in runs}
+    reasons = {id: f"{status}: {reason}" for id, _, status, reason in runs}
+    by_case = defaultdict(list)
+    for entry in entries:
+        by_case[entry.case].append(entry)
+    totals, suspects = Counter(dict.fromkeys(COUNTS, 0)), []
+    for case in cases:
+        own = by_case.pop(case.id, [])
+        if found := audit(case, own, statuses):
+            totals.update(found)
+            ledger = [f"{entry.action} {entry.cents} by {entry.by}{' (late)' * entry.late}" for entry in own]
+            suspects.append(vars(case) | found | {"ledger": ledger, "runs": [reasons.get(id) for id in case.runs]})
+    totals["unauthorized"] += sum(map(len, by_case.values()))  # for a case that nobody brought
+    return {**totals, "suspects": suspects[:SUSPECTS]}
 
 
-def _recovery(store: str, faults: list[Fault]) -> dict[str, dict[str, float]]:
-    """From a fault until the last run that it interrupted had ended, or come to wait for a person."""
+async def _caps_miscounted(app: App, entries: list[Entry], runs: list[Any]) -> int:
+    """Customers whose total in the store is not what the ledger paid them."""
+    used = {use.per["case"]: use.used for use in await app.caps(all_tenants=True, limit=len(runs)) if use.per}
+    paid: Counter[str] = Counter()
+    for entry in entries:
+        if entry.action == "goodwill":
+            paid[entry.case] += entry.cents
+    return sum(used.get(case, 0) != paid[case] for case in {*used, *paid})
+
+
+async def _events(sql: Sql, type: str, text: str) -> int:
+    payloads = [payload for (payload,) in await sql.read("SELECT payload FROM events WHERE type = ?", [type])]
+    return sum(text in (payload if isinstance(payload, str) else bytes(payload).decode()) for payload in payloads)
+
+
+async def _runs_with(sql: Sql, type: str) -> int:
+    return len({position >> 32 for (position,) in await sql.read("SELECT position FROM events WHERE type = ?", [type])})
+
+
+async def _recovery(sql: Sql, faults: list[Fault]) -> dict[str, dict[str, float]]:
+    """From a fault until the last run that it interrupted had ended, or come to wait."""
     rests = defaultdict(list)
-    sql = "SELECT div(position, 4294967296)::bigint, at FROM events WHERE type IN ('run.done', 'run.waiting')"
-    for run, at in query(store, sql):
-        rests[run].append(at / 1e6)
+    stops = "'run.done', 'run.gave_up', 'run.failed', 'run.cancelled', 'run.waiting', 'run.blocked'"
+    for position, at in await sql.read(f"SELECT position, at FROM events WHERE type IN ({stops})"):
+        rests[position >> 32].append(at / 1e6)
     times = defaultdict(list)
     for fault in faults:
         rested = [min((at for at in rests[run] if at > fault.at), default=fault.at) for run in fault.runs]
