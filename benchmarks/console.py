@@ -1,106 +1,96 @@
 """How fast the console and the API answer with a full store.
 
-    python -m benchmarks.console [--runs 100000]
+    python -m benchmarks.console [--runs 1000000] [--store FILE] [--times 100]
 
-A few real runs are copied in SQL until one tenant has `--runs` of them over 90 days, one in twenty waiting for
-approval. A `corridor serve` process then answers one client on loopback, one request at a time.
+It builds the store that `console_store.py` describes, which takes about 6 kB a run; with --store, it keeps that file
+for the next time. A `corridor serve` process then answers one client on loopback, one request at a time. On Linux the
+server's processor time is measured too, which other work on the machine changes far less than it does the clock's.
 """
 
 import argparse
 import asyncio
-import contextlib
 import os
-import sqlite3
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx2
 
-from corridor import Agent, App, Run, allow, ask, deny, flow, tool
+from benchmarks.console_store import CUSTOMERS, LONG_RUN, ORIGINALS, build
+from corridor import App
 from corridor.server.tables import access, server_sql
-from corridor.testing import ScriptedModel, use
 from tests.server.browser import chromium, find_chromium
 
-LONG_RUN = 5000  # events
-TARGET_MS = 50
+TARGET_MS = 100
+# In these, {run} is a run's number, {customer} a customer's and {day} a date. Each request draws its own.
+LISTS = {
+    "Inbox": "/",
+    "Inbox, by amount": "/?sort=amount",
+    "Inbox, by deadline": "/?sort=deadline",
+    "Inbox, a search": "/?q=cus_{customer}",
+    "Inbox, mine": "/?mine=1",
+    "Runs": "/runs",
+    "Runs, by status": "/runs?status=waiting",
+    "Runs, by flow": "/runs?flow=credits",
+    "Runs, a deep page": "/runs?cursor={run}",
+    "Runs, by a charge": "/runs?q=ch_{run}",
+    "Runs, by a customer": "/runs?q=cus_{customer}",
+    "Runs, words that all have": "/runs?q=two+payments",
+    "Runs, a word that none has": "/runs?q=nowhere",
+    "Runs, common words that none has together": "/runs?q=usd+eur",
+    "Ledger, with totals": "/ledger",
+    "Ledger, by tool": "/ledger?tool=credit",
+    "Ledger, by outcome": "/ledger?outcome=rejected",
+    "Ledger, by approver": "/ledger?approver=approver-3",
+    "Ledger, one day": "/ledger?since={day}&until={day}",
+    "Ledger, filters that none fits": "/ledger?outcome=denied&approver=approver-3",
+    "Ledger, by a customer": "/ledger?q=cus_{customer}",
+    "Policy": "/policy",
+    "A run": "/runs/run_{run}",
+    "GET /v1/approvals": "/v1/approvals",
+    "GET /v1/runs": "/v1/runs",
+    "GET /v1/runs, by a charge": "/v1/runs?q=ch_{run}",
+}
+OTHERS = {
+    "One day's CSV": "/ledger.csv?since={day}&until={day}",
+    "Insights, 7 days": "/insights?span=7d",
+    **{f"A run of {LONG_RUN:,} events: {view}": f"/runs/long?view={view}" for view in ("trace", "flow", "checkpoints")},
+}
 
 
-@tool.read
-async def lookup(invoice: str) -> str:
-    """Find an invoice."""
-    return f"{invoice} was charged twice on the same day"
+async def admins_key(file):
+    async with App([], store=file) as app:
+        return (await access.create_key(server_sql(app.runtime.store), time.time(), "acme", "admin"))[1]
 
 
-def policy(cents: int):
-    return deny("not owed") if cents > 10**6 else ask("above the limit") if cents > 5000 else allow()
+def processor_ms(pid):
+    """NaN where the system does not say."""
+    threads = list(Path(f"/proc/{pid}/task").glob("*/schedstat"))
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e6 if threads else float("nan")
 
 
-@tool.write(gates=[policy])
-async def refund(invoice: str, cents: int) -> int:
-    """Refund an invoice."""
-    return cents
+def p95(values):
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
-def agent(name, cents):
-    script = [use("lookup", invoice="INV-7"), use("refund", invoice="INV-7", cents=cents), "That is settled."]
-    return Agent(name, model=ScriptedModel(script, price=(3, 15)), tools=[lookup, refund])
-
-
-@flow
-async def long(run: Run) -> None:
-    for number in range(LONG_RUN):
-        await run.call(lookup, invoice=f"INV-{number}")
-
-
-app = App([agent("small", 900), agent("large", 9000), agent("denied", 10**7), long])
-
-
-async def seed(file, runs):
-    """Returns an admin's key."""
-    async with App(app.runtime.registry.roots, store=file) as seeding:
-        for name in ("small", "large", "denied"):
-            await seeding.run(name, "My card shows two payments for INV-7. Could you refund one?", tenant="acme")
-        copy_runs(file, runs)
-        await seeding.run(long, tenant="acme", id="long")
-        return (await access.create_key(server_sql(seeding.runtime.store), time.time(), "acme", "admin"))[1]
-
-
-def copy_runs(file, runs):
-    """The copies' hash chains are their originals', which no page that is timed here checks."""
-    with contextlib.closing(sqlite3.connect(file)) as db, db:
-        db.execute("CREATE TEMP TABLE copies (n INTEGER PRIMARY KEY, original INTEGER, at REAL)")
-        began = time.time() - 90 * 86400
-        rows = ((n, {0: 2, 1: 3}.get(n % 20, 1), began + n * 90 * 86400 / runs) for n in range(4, runs + 1))
-        db.executemany("INSERT INTO copies VALUES (?, ?, ?)", rows)
-        db.execute(
-            """INSERT INTO runs SELECT tenant, 'run_' || n, flow, at, at, parent, status, reason, usage, epoch, owner,
-               lease_until, wake_at, seq, head, n FROM copies CROSS JOIN runs ON number = original"""
-        )
-        db.execute(
-            """INSERT INTO events SELECT position + ((n - original) << 32), e.at, type, path, salt, payload, digest,
-               hash FROM copies CROSS JOIN events e ON position > original << 32 AND position < (original + 1) << 32"""
-        )
-        db.execute(
-            """INSERT INTO requests SELECT 'req_' || n, n, tenant, 'run_' || n, path, kind, subject, digest, at,
-               expires_at, state, decision FROM copies CROSS JOIN requests ON run = original"""
-        )
-
-
-def measure(client, name, url, times):
-    took = []
+def measure(client, pid, runs, name, url, times):
+    """Returns the p95 by the clock. The first request is timed apart."""
+    chance, took, worked = random.Random(name), [], []
     for _ in range(times + 1):
-        began = time.perf_counter()
-        response = client.get(url).raise_for_status()
+        run = chance.randint(ORIGINALS + 1, runs)
+        day = datetime.now(UTC).date() - timedelta(days=chance.randint(1, 80))
+        began, used = time.perf_counter(), processor_ms(pid)
+        client.get(url.format(run=run, customer=run % CUSTOMERS, day=day)).raise_for_status()
         took.append((time.perf_counter() - began) * 1000)
-    p95 = statistics.quantiles(took[1:], n=20, method="inclusive")[-1]
-    print(
-        f"{name:<38}{took[0]:>9.1f}{statistics.median(took[1:]):>9.1f}{p95:>9.1f}{len(response.content) / 1000:>8.0f}"
-    )
-    return p95
+        worked.append(processor_ms(pid) - used)
+    figures = took[0], statistics.median(took[1:]), p95(took[1:]), p95(worked[1:])
+    print(f"{name:<44}" + "".join(f"{figure:>10.1f}" for figure in figures), flush=True)
+    return p95(took[1:])
 
 
 async def in_browser(url, key):
@@ -123,29 +113,25 @@ async def in_browser(url, key):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=100_000)
-    runs = parser.parse_args().runs
+    parser.add_argument("--runs", type=int, default=1_000_000)
+    parser.add_argument("--store", type=Path)
+    parser.add_argument("--times", type=int, default=100, help="requests for each list")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "corridor.db")
-        key = asyncio.run(seed(file, runs))
-        command = ["serve", "benchmarks.console:app", "--port", "0", "--store", str(file), "--max-rate", "1000000"]
-        with subprocess.Popen(
-            [sys.executable, "-m", "corridor", *command], stderr=subprocess.PIPE, text=True
-        ) as server:
+        file = given.store or Path(folder, "corridor.db")
+        if not file.exists():
+            asyncio.run(build(file, given.runs))
+        key = asyncio.run(admins_key(file))
+        serve = ["serve", "benchmarks.console_store:app", "--port", "0", "--store", str(file), "--max-rate", "1000000"]
+        with subprocess.Popen([sys.executable, "-m", "corridor", *serve], stderr=subprocess.PIPE, text=True) as server:
             try:
                 url = server.stderr.readline().split()[-1]
-                print(f"{runs:,} runs, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Times are in ms.")
-                print(f"{'':<38}{'first':>9}{'median':>9}{'p95':>9}{'kB':>8}")
-                with httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=300) as client:
-                    pages = {"Inbox": "/", "Run list": "/runs", "Run list, waiting": "/runs?status=waiting"}
-                    pages |= {"Run list, deep page": f"/runs?cursor={runs // 10}"}
-                    pages |= {"GET /v1/approvals": "/v1/approvals", "GET /v1/runs": "/v1/runs"}
-                    slowest = max([measure(client, name, path, 200) for name, path in pages.items()])
-                    measure(client, "Search that fills a page", "/runs?q=two+payments", 20)
-                    measure(client, "Search that finds nothing", "/runs?q=nowhere", 5)
-                    measure(client, "Insights, 30 days", "/insights", 20)
-                    for view in ("trace", "flow", "checkpoints"):
-                        measure(client, f"A run of {LONG_RUN:,} events: {view}", f"/runs/long?view={view}", 10)
+                print(f"{given.runs:,} runs, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Times are in ms.")
+                print(f"{'':<44}{'first':>10}{'median':>10}{'p95':>10}{'CPU p95':>10}")
+                with httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=600) as client:
+                    slowest = max([measure(client, server.pid, given.runs, *it, given.times) for it in LISTS.items()])
+                    for each in OTHERS.items():
+                        measure(client, server.pid, given.runs, *each, 3)
                 if find_chromium():
                     asyncio.run(in_browser(url, key))
             finally:

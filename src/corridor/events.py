@@ -345,8 +345,9 @@ class ModelAsked(Marks, total=False):
     spend: list[Json]  # steps, input tokens, output tokens, dollars, and whether those are estimates
     model: str
     user: Json
-    instructions: Json
+    instructions: Json  # with `tools`: of a scope's first call, and of any that has others
     tools: Json
+    earlier: int  # how many messages a scope's first call had before those, such as a conversation's
 
 
 class ModelDone(ModelAsked, total=False):

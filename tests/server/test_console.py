@@ -21,8 +21,9 @@ from corridor.server.tables import access
 from corridor.shapes.graph import END, START, Graph
 from corridor.shapes.graph import Route as Choice
 from corridor.testing import ScriptedModel, use
-from corridor.views.routes import Route, routes_of
+from corridor.views.routes import routes_of
 from corridor.views.trace import build_trace
+from corridor.views.walk import Route
 from tests.server.conftest import erase
 from tests.server.shop import FLOWS, lookup, refund
 from tests.server.test_access import mounted, signed_in
@@ -327,7 +328,7 @@ async def test_a_planner_shows_its_revisions_and_its_stages(serve, store):
         await site.app.run(planner, "go", tenant="acme", id="r")
         shown = words_in(await (await site.client()).get("/runs/r?show=decisions"))
         stages = [START, "(plan)", "(validate)", "(execute)", "(finish)", END]
-        expected = {*itertools.pairwise(stages), ("(execute)", "lookup")}
+        expected = {*itertools.pairwise(stages), ("(validate)", "(plan)"), ("(execute)", "lookup")}
         assert {edge[:2] for edge in await taken_by(site.app, planner, "go")} == expected
     assert len(re.findall(r"plan Revision \d", shown)) == 2 and "nope" in shown
 

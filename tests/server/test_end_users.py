@@ -59,6 +59,8 @@ LISTS = {
     "GET /": ["", "?mine=1", "?q=birch", "?sort=amount&kind=question"],
     "GET /runs": ["", "?q=birch", "?status=waiting"],
     "GET /start": [""],
+    "GET /ledger": ["", "?q=birch"],
+    "GET /ledger.csv": ["", "?q=birch"],
     "GET /insights": [""],
     "GET /memory": ["", "?entity=ines"],
 }

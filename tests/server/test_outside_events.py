@@ -6,7 +6,7 @@ import pytest
 
 from corridor import App
 from corridor.server import Quota, agui, api
-from corridor.server.console import inbox, insights, memories, policy, run_page, runs
+from corridor.server.console import inbox, insights, ledger, memories, policy, run_page, runs
 from corridor.store import outside_events
 from tests.orders import SECRET, order
 from tests.server.test_api import code_of
@@ -68,7 +68,7 @@ async def test_an_end_user_can_neither_send_nor_list_events(site):
 
 async def test_a_sender_is_refused_everywhere_else(site, admin):
     sender, id = await site.client("sender"), await waiting(admin, "a")
-    routers = {api: "/v1", agui: "/v1"} | dict.fromkeys((inbox, insights, memories, policy, run_page, runs), "")
+    routers = {api: "/v1", agui: "/v1"} | dict.fromkeys((inbox, insights, ledger, memories, policy, run_page, runs), "")
     routes = {
         (method, prefix + route.path)
         for module, prefix in routers.items()

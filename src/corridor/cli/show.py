@@ -73,6 +73,7 @@ async def _load(target: Target, id: str, tenant: str | None) -> tuple[RunRow, li
 def _print_heading(run: RunRow, root: Span, whole: bool) -> None:
     reason = root.reason if root.status == run.status else run.reason
     because = f": {output.tame(reason, None if whole else 500)}" if reason and run.status != "waiting" else ""
+    because += f" ({output.tame(root.origin, None)})" if root.origin and root.status == run.status else ""
     output.say(Styled(run.id, "bold"), f"  {run.flow}  ", wording.coloured(run.status), because)
     facts = [f"tenant {run.tenant}", f"started {wording.moment(run.created_at)}"]
     facts += [f"active {wording.duration(root.usage.seconds)}", *wording.spend(root.usage)]

@@ -173,8 +173,13 @@ def _digest(prompt: Prompt, news: list[Message]) -> str:
 def _unrecorded(effect: Effect, prompt: Prompt, news: list[Message]) -> dict[str, Json]:
     """What the model was told that the journal does not hold yet. Replies and tool results are there already."""
     asked: dict[str, Json] = {}
-    if effect.path.endswith("#0"):
-        asked.update(instructions=prompt.instructions, tools=[tool.name for tool in prompt.tools])
+    first = effect.execution.history.records.get(f"{effect.path.rpartition('#')[0]}#0")
+    told = first.outcome.data if first and first.outcome else {}
+    tools = [tool.name for tool in prompt.tools]
+    if told.get("instructions") != prompt.instructions or told.get("tools") != tools:
+        asked.update(instructions=prompt.instructions, tools=tools)
+    if not told and len(prompt.messages) > len(news):
+        asked["earlier"] = len(prompt.messages) - len(news)
     if said := [message.text for message in news if type(message) is User]:
         scope = effect.execution.history.records.get(effect.scope.path)
         if scope is None or [scope.first.data.get("input")] != said:

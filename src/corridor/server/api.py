@@ -249,8 +249,6 @@ async def unpause_tool(caller: Admin, tool: str, body: bodies.Switch | None = No
 async def runs_page(caller: Caller, wanted: RunFilter, cursor: str | None, limit: int) -> Page[RunRow]:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
         raise _bad_cursor()
-    if (wanted.flow and not is_label(wanted.flow)) or not wanted.text.isprintable():
-        return Page([], None)
     before = int(cursor) if cursor else None
     found = await caller.reader.runs(wanted, before, limit)
     rows = found.runs

@@ -11,6 +11,7 @@ from typing import Any
 
 from corridor.errors import NotFound, StoreError, UsageError
 from corridor.events import NOTE_DONE, SCOPE_STARTED, STEP_DONE, Event
+from corridor.kernel.budget import Usage
 from corridor.kernel.history import UNDO
 from corridor.memory import Archive
 from corridor.memory.levels import TrustLevel
@@ -20,6 +21,8 @@ from corridor.memory.transcript import Turn
 from corridor.runtime.cap_use import CapUse
 from corridor.runtime.ownership import ending_of
 from corridor.runtime.requests import Request, request_from
+from corridor.runtime.results import info_from
+from corridor.runtime.scheduling import ScheduleInfo
 from corridor.server import redaction
 from corridor.server.refusals import Refusal
 from corridor.server.scoping import digests_in, digests_of
@@ -39,10 +42,12 @@ from corridor.views.contexts import RunSet
 from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail, detail_of, ends_undone, request_details
 from corridor.views.index import lookup
+from corridor.views.inherited import inherited_usage, without
 from corridor.views.insights import Trends, trends
 from corridor.views.ledger import Ledger, Write, WriteFilter
 from corridor.views.listings import RunFilter
 from corridor.views.search import Found, find_runs
+from corridor.views.shadows import Trial, trial_of
 from corridor.views.timeline import Timeline
 
 _REST = 100  # totals are kept this many times as long as they took, so charts use a hundredth of the server at most
@@ -99,11 +104,18 @@ class Reader:
     # Lists and totals
 
     async def runs(self, wanted: RunFilter, before: int | None, limit: int) -> Found:
+        names = [name for name in (wanted.flow, wanted.session) if name]
+        if not (all(map(is_label, names)) and wanted.text.isprintable()):
+            return Found([], None)
         wanted = replace(wanted, in_reason=not self.redacts)  # or a search would spell out what is withheld
         if wanted.needs_index and not await self.index_is_current():
             wanted = replace(wanted, scan=True)
         found = await find_runs(self._sql, await self._runs(), wanted, before, limit)
         return found._replace(runs=[self._row(row) for row in found.runs])
+
+    async def own_usage(self, run: RunRow) -> Usage:
+        usage = info_from(run).usage
+        return without(usage, await inherited_usage(self._sql, run.number)) if run.parent else usage
 
     async def index_is_current(self, *, wait: bool = False) -> bool:
         """It is not while many runs are still to be indexed, as after an upgrade."""
@@ -173,6 +185,15 @@ class Reader:
     async def pauses(self, *, history: bool = False) -> list[Pause]:
         self.require_whole_tenant("reading pauses")
         return await self.service.app.pauses(tenant=self.tenant, history=history)
+
+    async def schedules(self) -> list[ScheduleInfo]:
+        self.require_whole_tenant("reading schedules")
+        return await self.service.app.schedules(tenant=self.tenant)
+
+    async def trial(self, tool: str, shadow_gate: str) -> Trial:
+        """See `index_is_current`."""
+        self.require_whole_tenant("reading shadow gates' verdicts")
+        return await trial_of(self._sql, self.tenant, tool, shadow_gate)
 
     async def unclaimed(self, limit: int) -> list[Unclaimed]:
         self.require_whole_tenant("reading outside events")

@@ -39,7 +39,7 @@ WORKING_NOTES = frozenset(
 _ALWAYS = ("erased", "inherited", "ms", "spend", "usage")
 _DECISION = ("id", "verdict", "by", "at", "happened")
 _FIELDS: dict[str, tuple[str, ...]] = {
-    events.RUN_STARTED: ("flow", "input", "context"),
+    events.RUN_STARTED: ("flow", "input", "context", "session"),
     events.RUN_RESUMED: ("reopen",),
     events.RUN_DONE: ("output",),
     events.READ_DONE: ("args", "money", "value"),
@@ -92,6 +92,8 @@ def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
     elif event.type == events.REQUEST_OPENED and data.get("kind") == "approval" and "tool" in data:
         names += ["reason", "args", "money"]
     shown = {name: data[name] for name in names if name in data}
+    if event.type == events.NOTE_DONE and event.name == "transition" and isinstance(data.get("value"), dict):
+        shown["value"] = {name: data["value"].get(name) for name in ("source", "target")}  # as paths show anyway
     if "error" in data:
         shown["error"] = _redact_error(data["error"])
     if event.type in events.RUN_STOPS and "report" in data:

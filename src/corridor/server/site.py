@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from corridor.app import App
 from corridor.errors import CorridorError, UsageError
 from corridor.server import agui, api, calls
-from corridor.server.console import inbox, insights, memories, policy, retry, run_page, runs, sign_in, start
+from corridor.server.console import inbox, insights, ledger, memories, policy, retry, run_page, runs, sign_in, start
 from corridor.server.console.pages import refusal_page
 from corridor.server.guard import MCP_PATH, Authenticate, Guard, is_api
 from corridor.server.mcp import McpEndpoint
@@ -85,7 +85,7 @@ class Server:
             site.include_router(router, prefix="/v1", dependencies=[api.DECLARES_KEY], responses=api.REFUSED)
         site.include_router(api.open_router, prefix="/v1")
         site.router.add_route(MCP_PATH, self._mcp, name="mcp", include_in_schema=False)  # type: ignore[arg-type]
-        for pages in (sign_in, inbox, start, retry, runs, run_page, insights, policy, memories):
+        for pages in (sign_in, inbox, start, retry, runs, run_page, ledger, insights, policy, memories):
             site.include_router(pages.router, include_in_schema=False)
 
         async def openapi(request: Request) -> Response:

@@ -61,6 +61,8 @@ class AppAmounts:
             places = tool.parameters.amounts.places
             self._inputs[key] = Amounts({("value", *place): money for place, money in places.items()})
             self._outputs[key] = amounts_in(tool.result.annotation)
+        for name, call in registry.calls.items():  # its input is its tool's arguments
+            self._inputs["flow", call.name] = self.of_input("write" if call.tool.write else "read", name)
 
     def of_input(self, kind: str, name: str) -> Amounts:
         """`kind` is that of a span: flow, read or write."""

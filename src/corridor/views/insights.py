@@ -10,6 +10,7 @@ from corridor.events import name_in
 from corridor.store.protocol import NEWEST, Sql, matching
 from corridor.store.starts import decode, event_position
 from corridor.views.contexts import RunSet
+from corridor.views.inherited import inherited_usage
 from corridor.views.listings import between, payload_text, stretches
 
 _DISORDER = 3600.0  # runs are numbered in order of time, give or take the differences between hosts' clocks
@@ -52,6 +53,12 @@ async def trends(sql: Sql, runs: RunSet, since: float, seconds: int, count: int)
             period.usd += usd or 0.0
             period.tokens += int(tokens or 0)
             found.unpriced += unpriced
+        forks = f"""SELECT {index}, r.number FROM {runs.tables}
+            WHERE {where} AND r.parent IS NOT NULL AND r.usage <> '{{}}'"""
+        for at, fork in await sql.read(forks, values):
+            inherited = await inherited_usage(sql, fork)
+            found.periods[at].usd = max(found.periods[at].usd - inherited.usd, 0.0)
+            found.periods[at].tokens -= inherited.tokens
         query = _denials_and_undos(sql, runs, index, where)
         for at, path, payload in await sql.read(query, (*values, events.UNDO_DONE, events.WRITE_FAILED)):
             event = decode(payload)

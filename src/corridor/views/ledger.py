@@ -93,6 +93,14 @@ class Write:
     def at(self) -> float:
         return self.place.at / 1e6
 
+    @property
+    def details(self) -> Any:
+        """`shown`, without what is empty or is among `amounts`."""
+        if not isinstance(self.shown, dict):
+            return self.shown
+        listed = {amount.field for amount in self.amounts}
+        return {name: value for name, value in self.shown.items() if name not in listed and value not in ("", None)}
+
 
 class Line(NamedTuple):
     """What can be added up: one argument of one tool, in one currency."""
@@ -121,6 +129,10 @@ class Ledger:
     tenant: str
     terms: Sequence[lookup.Term] = ()
     redacts: bool = False  # leave out what is not for an end user
+
+    async def has_runs(self, count: int) -> bool:
+        """Whether each of its terms has that many."""
+        return all([await lookup.count(self.sql, term, count) == count for term in self.terms])
 
     async def totals(self, wanted: WriteFilter) -> Totals:
         totals = Totals()

@@ -38,6 +38,7 @@ class RunFilter:
     text: str = ""
     in_reason: bool = True
     scan: bool = False
+    session: str | None = None  # of `app.call`. Its calls are searched for whole words only
 
     @property
     def needs_index(self) -> bool:

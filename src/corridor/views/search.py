@@ -26,9 +26,11 @@ class Found(NamedTuple):
 async def find_runs(sql: Sql, runs: RunSet, wanted: RunFilter, before: int | None, limit: int) -> Found:
     """Newest first. If the index would have to be read for long, this stops short of `limit`, with a `next`."""
     before = NEWEST if before is None else before
-    if not wanted.needs_index:
+    if not (wanted.needs_index or wanted.session):
         return _page(await newest_runs(sql, runs, wanted, before, limit + 1), limit, 0)
     indexed, lowest = await _look_up(sql, runs, wanted, before, limit + 1)
+    if wanted.session:
+        return _page(indexed, limit, lowest)
     if wanted.scan:
         floor = 0
     elif wanted.text.strip():
@@ -53,6 +55,8 @@ async def _look_up(sql: Sql, runs: RunSet, wanted: RunFilter, before: int, limit
         terms.append(lookup.with_status(runs.tenant, wanted.status))
     if wanted.flow:
         terms.append(lookup.of_flow(runs.tenant, wanted.flow))
+    if wanted.session:
+        terms.append(await lookup.in_session(sql, runs.tenant, wanted.session))
     numbers: list[int] = []
     lowest, looks = 0, 0
     async for stretch in lookup.matching_all(sql, terms + lookup.in_set(runs), before):

@@ -20,7 +20,7 @@ from corridor.values.packing import Json, as_json, unpack
 from corridor.views.remarks import remarks_on
 
 _BOOKKEEPING = ("clock", "spawn", "next")
-_STARTS = (events.FLOW_STARTED, events.WRITE_STARTED, events.WRITE_APPROVED)
+_STARTS = (events.FLOW_STARTED, events.WRITE_STARTED, events.WRITE_APPROVED, events.READ_APPROVED)
 _HELD_BACK = (
     events.WRITE_PAUSED,
     events.WRITE_THROTTLED,
@@ -48,6 +48,7 @@ class GateVerdict:
     verdict: str
     reason: str
     at: float
+    seq: int = 0  # those that were given together have the same
 
 
 @dataclass(slots=True)
@@ -69,13 +70,24 @@ class Asked:
     happened: bool | None = None
     needs: Sequence[Need] = ()
     votes: Sequence[Vote] = ()
+    seq: int = 0
+
+
+@dataclass(slots=True)
+class Wait:
+    """For something other than a person, such as a turn. `until` is None while it lasts."""
+
+    what: str
+    since: float
+    until: float | None = None
 
 
 @dataclass(slots=True)
 class Span:
     """The run, a scope or branch within it, or one effect. `input` and `output` are ordinary JSON.
 
-    `usage` includes the children's. `seconds` is wall time, waits included, and None until it ends. The status
+    `usage` includes the children's, and nothing that a fork `inherited`, which its parent paid for.
+    `seconds` is wall time, waits included, and None until it ends. The status
     "stopped" is for what was left unfinished for good, and "unknown" for a write that may have happened.
     A write that a stopped saga had made keeps its status, and `undo` says what became of it.
     """
@@ -98,6 +110,13 @@ class Span:
     shadows: list[GateVerdict] = field(default_factory=list)  # what gates said that are not enforced
     money: dict[str, Unit] = field(default_factory=dict)  # the unit of each amount in `input`, by its dotted path
     undo: Literal["undone", "still_stands"] | None = None
+    inherited: bool = False
+    is_repeat: bool = False  # a write that had been made before, so that nothing was sent
+    waits: list[Wait] = field(default_factory=list)
+    origin: str = ""  # the file and line of the exception that failed the run
+    instructions: str | None = None  # of a model, with its `tools`, unless they are those of its scope's first call
+    tools: list[str] = field(default_factory=list)
+    earlier: int = 0  # the messages that a model had from before this scope
 
     @property
     def shown_input(self) -> Any:
@@ -126,6 +145,7 @@ class TraceBuilder:
 
     def __init__(self) -> None:
         self.root = Span("", "run", "", 1, 0.0)
+        self.inherited_usage = Usage()
         self._spans = {"": self.root}
         self._not_ours: set[str] = set()  # the paths of writes that no saga answers for, such as repeats
         self._undoing: set[str] = set()  # the paths of sagas that have stopped short
@@ -153,7 +173,9 @@ class TraceBuilder:
         self._follow_sagas(span, event)
         if event.type != events.QUEUE_WAITING or span.kind == "write":
             span.remarks += remarks_on(event)
-        if "spend" in event.data:
+        if "spend" in event.data and event.data.get("inherited"):
+            add_spend(self.inherited_usage, event.data["spend"])
+        elif "spend" in event.data:
             for spender in self._lineage(event.path):
                 add_spend(spender.usage, event.data["spend"])
         return span
@@ -221,7 +243,7 @@ class TraceBuilder:
             self._reopen(["", *data.get("reopen", [])])
         elif event.type in _RUN_STATUS:
             root.status, root.reason = _RUN_STATUS[event.type], data.get("reason", "")
-            root.output = _readable(data.get("output"))
+            root.output, root.origin = _readable(data.get("output")), data.get("detail", "")
             root.usage.seconds = data.get("usage", {}).get("seconds", 0.0)
             root.seconds = event.at - root.started_at if event.type in events.RUN_ENDS else None
 
@@ -229,11 +251,17 @@ class TraceBuilder:
         for span in filter(None, map(self._spans.get, paths)):
             if span.kind in SCOPES or span is self.root:
                 span.status, span.reason, span.seconds = "running", "", None
+                span.origin, span.inherited = "", False
 
 
 def _close(span: Span, event: Event) -> None:
     data = event.data
     span.status, span.reason, span.seconds = "done", "", data.get("ms", 0) / 1000
+    span.inherited = bool(data.get("inherited"))
+    span.is_repeat = data.get("how") == "repeat"
+    if span.inherited:
+        span.seconds = 0.0  # its time is its parent's too
+    _end_wait(span, event.at)
     if span.seq == event.seq:  # its start has no event of its own
         span.started_at = event.at - span.seconds
     span.input = _readable(data["args"]) if "args" in data else span.input
@@ -241,6 +269,8 @@ def _close(span: Span, event: Event) -> None:
     if span.kind == "model":
         calls = [{"name": call["name"], "args": _readable(call.get("args"))} for call in data.get("calls", ())]
         span.name, span.input = data.get("model") or span.name, data.get("user")
+        span.instructions, span.tools = data.get("instructions"), data.get("tools", [])
+        span.earlier = data.get("earlier", 0)
         span.output = {"text": data.get("text", ""), "calls": calls} if event.type == events.MODEL_DONE else None
     if event.type in events.FAILED:
         error = data.get("error", {})
@@ -254,9 +284,13 @@ def _mark(span: Span, event: Event) -> None:
         span.input = _readable(event.data.get("args", event.data.get("input")))
     elif sleep := events.SLEEP_STARTED.of(event):
         span.output = sleep.get("until")
-    elif gates := events.WRITE_GATES.of(event):
-        span.gates += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("verdicts", ())]
-        span.shadows += [GateVerdict(v["gate"], v["verdict"], v["reason"], event.at) for v in gates.get("shadow", ())]
+    elif gates := events.WRITE_GATES.of(event) or events.READ_GATES.of(event):
+        span.gates += _verdicts(gates.get("verdicts", ()), event)
+        span.shadows += _verdicts(gates.get("shadow", ()), event)
+    elif event.type == events.QUEUE_WAITING:
+        _end_wait(span, event.at)
+        if what := event.data.get("for"):
+            span.waits.append(Wait(what, event.at))
     elif event.type == events.RECEIVE_STARTED and "key" in event.data:
         span.input = {"key": event.data["key"]}
     elif event.type in _HELD_BACK:
@@ -267,10 +301,20 @@ def _mark(span: Span, event: Event) -> None:
         span.status = "running"
 
 
+def _verdicts(said: Iterable[events.GateVerdict], event: Event) -> list[GateVerdict]:
+    return [GateVerdict(each["gate"], each["verdict"], each["reason"], event.at, event.seq) for each in said]
+
+
+def _end_wait(span: Span, at: float) -> None:
+    if span.waits and span.waits[-1].until is None:
+        span.waits[-1].until = at
+
+
 def _add_request(span: Span, event: Event) -> None:
     data, id = event.data, event.data.get("id", "")
     if event.type == events.REQUEST_OPENED:
-        span.requests.append(Asked(id, data.get("kind", ""), data.get("reason", ""), event.at, needs=needs_from(data)))
+        kind, reason = data.get("kind", ""), data.get("reason", "")
+        span.requests.append(Asked(id, kind, reason, event.at, needs=needs_from(data), seq=event.seq))
         span.input = _readable(data["args"]) if "args" in data else span.input
         return
     asked = next((each for each in span.requests if each.id == id and each.verdict is None), None)
@@ -310,7 +354,7 @@ def _settle(span: Span, stopped: bool, has_ended: bool) -> None:
     statuses |= {undo.status for child in span.children for undo in child.children if undo.kind == "undo"}
     if span.kind == "branch" and not statuses & {"running", "waiting", "unknown"}:
         last = span.children[-1]  # a branch's end is not journaled, so its last effect speaks for it
-        span.status, span.started_at = last.status, span.children[0].started_at
+        span.status, span.started_at, span.inherited = last.status, span.children[0].started_at, last.inherited
         span.seconds = None if last.seconds is None else last.started_at + last.seconds - span.started_at
     elif span.status in ("unknown", "stopped"):
         return
@@ -319,6 +363,7 @@ def _settle(span: Span, stopped: bool, has_ended: bool) -> None:
     elif (
         span.kind in ("sleep", "receive")
         or span.requests
+        or (span.waits and span.waits[-1].until is None)
         or (statuses & {"waiting", "unknown"} and "running" not in statuses)
     ):
         span.status = "waiting"

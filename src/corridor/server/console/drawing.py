@@ -10,7 +10,7 @@ from fast_sugiyama import from_edges
 
 from corridor.flows.flow import Flow
 from corridor.flows.structure import END, START, Edge, Node
-from corridor.views.routes import Route
+from corridor.views.walk import Route
 
 WIDTH, HEIGHT = 172, 50
 _PILL = 64, 26
@@ -37,16 +37,20 @@ class Curve:
     taken: bool
     label: str
     middle: Point
+    times: int
 
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
+    """`order` has each node as it was visited, with how many times in a row."""
+
     name: str
     opaque: bool
     width: float
     height: float
     boxes: list[Box]
     curves: list[Curve]
+    order: list[tuple[str, int]]
 
 
 def draw(route: Route) -> Drawing:
@@ -72,9 +76,13 @@ def draw(route: Route) -> Drawing:
         path, middle = (
             _loop(boxes[a]) if a == b else _curve(boxes[a], [centres[n] for n in between], boxes[b], shift, sideways)
         )
-        curves.append(Curve(edge, path, edge in route.taken, edge.label if edge in route.labelled else "", middle))
+        alike = [each for each in route.taken if (each.source, each.target) == (edge.source, edge.target)]
+        label = ", ".join(each.label for each in alike if each in route.labelled)
+        curves.append(Curve(edge, path, bool(alike), label, middle, sum(route.taken[each] for each in alike)))
     width, height = (max(point[axis] for point in centres.values()) + _MARGIN for axis in (0, 1))
-    return Drawing(route.flow.name, route.structure.opaque, width + WIDTH / 2, height, boxes, curves)
+    runs = itertools.groupby(visit.node.strip("()") for visit in route.visits)
+    order = [(name, len(list(repeats))) for name, repeats in runs]
+    return Drawing(route.flow.name, route.structure.opaque, width + WIDTH / 2, height, boxes, curves, order)
 
 
 def _downhill(count: int, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -120,22 +128,27 @@ def _place(count: int, links: list[tuple[int, int]]) -> tuple[dict[int, Point], 
 
 
 def _box(name: str, node: Node | None, route: Route, centre: Point) -> Box:
-    visits = route.visits.get(name, [])
-    status = ""
-    if visits:
-        status = "done" if name == START else visits[-1].undo or visits[-1].status
+    visits = [visit for visit in route.visits if visit.node == name]
+    status = visits[-1].status if visits else ""
     if name in (START, END):
         return Box(name.strip("()"), "", status, *centre, *_PILL)
-    if name.startswith("("):
-        caption = f"{len(visits)} times" if visits[1:] else "stage"
-        return Box(name.strip("()"), caption, status and "done", *centre, WIDTH, HEIGHT)
     part = route.flow if name == route.flow.name else node.part if node else None
-    if isinstance(part, Flow):
+    if name.startswith("("):
+        kind = "stage"
+    elif isinstance(part, Flow):
         kind = type(part).__name__.lower().removeprefix("function")
+    elif part is None:
+        kind = visits[0].kind if visits and visits[0].kind in ("read", "write", "flow") else "code"
     else:
-        kind = "code" if part is None else "write" if part.write else "read"
-    words = [kind, *([f"{len(visits)} times"] * (len(visits) > 1)), *([status] * (status not in ("", "done")))]
-    return Box(name, " · ".join(words).replace("_", " "), status, *centre, WIDTH, HEIGHT)
+        kind = "write" if part.write else "read"
+    words = [kind]
+    if own := [visit for visit in visits if not visit.inherited]:
+        words += [f"{len(own)} times"] if own[1:] else []
+    elif visits:
+        words.append("inherited")
+    if status not in ("", "done"):
+        words.append(status)
+    return Box(name.strip("()"), " · ".join(words).replace("_", " "), status, *centre, WIDTH, HEIGHT)
 
 
 def _curve(source: Box, between: list[Point], target: Box, shift: float, sideways: bool) -> tuple[str, Point]:

@@ -1,4 +1,4 @@
-"""The stop switch, how full the caps are, and the outside events that no run has received."""
+"""Each tool's gates and stop switch, shadow gates' verdicts, caps, schedules, and events that no run has received."""
 
 from typing import Literal
 
@@ -6,7 +6,9 @@ from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from corridor.server.console.pages import Form, go, page
+from corridor.server.console.rules import ToolRules, rules_of
 from corridor.server.dependencies import Admin, Viewer
+from corridor.views.shadows import LATEST
 
 _MOST_TOTALS = 100
 _MOST_HISTORY = 50
@@ -19,12 +21,22 @@ router = APIRouter()
 async def policy_page(caller: Viewer, request: Request) -> Response:
     reader = caller.reader
     pauses = await reader.pauses()
-    writes = {name for name, tool in caller.service.registry.tools.items() if tool.write}
-    tools = sorted(writes | {pause.tool for pause in pauses})
+    every = [rules_of(tool) for _, tool in sorted(caller.service.registry.tools.items())]
+    known = {tool.name for tool in every if tool.kind == "write"}
+    gone = sorted({pause.tool for pause in pauses} - known)
+    writes = [tool for tool in every if tool.kind == "write"]
+    writes += [ToolRules(name, "write", "This server does not have it.", [], [], []) for name in gone]
+    shadows = [(tool.name, rule) for tool in every for rule in dict.fromkeys(tool.shadows)]
+    is_current = not shadows or await reader.index_is_current()
     return await page(
         request,
         "policy.html",
-        tools={tool: [pause for pause in pauses if pause.tool == tool] for tool in tools},
+        writes=writes,
+        reads=[tool for tool in every if tool.kind == "read"],
+        trials=[(tool, rule, await reader.trial(tool, rule.name)) for tool, rule in shadows],
+        latest=LATEST,
+        is_current=is_current,
+        schedules=await reader.schedules(),
         history=(await reader.pauses(history=True))[:_MOST_HISTORY],
         caps=await reader.caps(None, _MOST_TOTALS),
         most=_MOST_TOTALS,

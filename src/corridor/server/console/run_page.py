@@ -20,17 +20,22 @@ from corridor.server.console.drawing import draw
 from corridor.server.console.field import Field
 from corridor.server.console.pages import Form, go, page
 from corridor.server.console.retry import spent_limit
+from corridor.server.console.runs import listed
 from corridor.server.dependencies import Runner, TheRun, Viewer
 from corridor.server.refusals import Refusal, refusal_for
 from corridor.store.protocol import ENDED, RunRow
 from corridor.values.money import Amounts
 from corridor.values.packing import as_json, unpack
 from corridor.views.amounts import NO_AMOUNTS, AppAmounts, amounts_in, units_of_fields
+from corridor.views.listings import RunFilter
+from corridor.views.prompts import Prompts
 from corridor.views.routes import routes_of
 from corridor.views.timeline import Checkpoint, Timeline
-from corridor.views.trace import TraceBuilder
+from corridor.views.trace import Span, TraceBuilder
 
 ROWS = 200
+_MOST_WRITES = 12
+_MOST_CALLS = 20
 
 router = APIRouter()
 
@@ -43,6 +48,7 @@ class View:
     show: Literal["all", "models", "tools", "decisions", "problems"] = "all"
     page: Annotated[int, Query(ge=1)] = 1
     at: str = "1"
+    step: str = ""  # the path of the step to open
     seen: Annotated[str, Query(pattern=r"^([0-9]{1,9}-[a-z_]+)?$")] = ""
 
 
@@ -139,11 +145,15 @@ async def _show(
         builder.add(event)
         if len(events) % 500 == 0:
             await asyncio.sleep(0)  # a long journal must not hold up other tenants
-    root, started = builder.finish(), events[0].data if events else {"erased": True}
+    root = builder.finish()
+    started: Mapping[str, Any] = events[0].data if events else {"erased": True}
     service.amounts.show_in(root)
     values: dict[str, Any] = {
         "run": await caller.reader.detail(run),
         "root": root,
+        "inherited": builder.inherited_usage,
+        "started_by": started.get("by"),
+        "session": started.get("session"),
         "taken": service.amounts.of_input("flow", run.flow),
         "given": service.amounts.of_output("flow", run.flow),
         "context": unpack(started.get("context")),
@@ -157,17 +167,42 @@ async def _show(
         "problem": refusal.reason if refusal else "",
     }
     if view.view == "trace":
-        spans = waterfall.spans_of(root, view.show)
-        first = min((span.started_at for span in root.walk()), default=0)
-        axis = waterfall.Axis(events, first, events[-1].at if events and run.status in ENDED else service.clock())
-        spans, pager = _paged(spans, view.page)
-        values |= {"rows": [waterfall.row_of(span, depth, axis) for span, depth in spans], "pager": pager, "axis": axis}
+        values |= _trace(root, events, view, events[-1].at if events and run.status in ENDED else service.clock())
+        values |= await _session(caller, run, started.get("session"))
     elif view.view == "flow":
         flow = service.registry.flows.get(run.flow)
         values["drawings"] = [draw(route) for route in routes_of(flow, root)] if flow else []
     else:
         values |= await _checkpoints(caller, run, view)
     return await page(request, f"run_{view.view}.html", refusal.status if refusal else 200, **values)
+
+
+def _trace(root: Span, events: list[Event], view: View, until: float) -> dict[str, Any]:
+    spans = waterfall.spans_of(root, view.show)
+    axis = waterfall.Axis(events, min(span.started_at for span in root.walk()), until)
+    places = [place for place, (span, _) in enumerate(spans) if span.path == view.step]
+    shown, pager = _paged(spans, places[-1] // ROWS + 1 if places else view.page)
+    return {
+        "rows": [waterfall.row_of(span, depth, axis) for span, depth in shown],
+        "chosen": spans[places[-1]][0] if places else None,
+        "writes": [span for span in root.walk() if span.kind == "write"],
+        "most_writes": _MOST_WRITES,
+        "prompts": Prompts(root),
+        "hearings_of": waterfall.hearings_of,
+        "outcome_of": waterfall.outcome_of,
+        "pager": pager,
+        "axis": axis,
+    }
+
+
+async def _session(caller: Caller, run: RunRow, session: str | None) -> dict[str, Any]:
+    """The calls of its session, oldest first: the latest ones, or else those up to this one."""
+    if not session:
+        return {"calls": []}
+    found = await caller.reader.runs(RunFilter(session=session), None, _MOST_CALLS)
+    if all(call.number != run.number for call in found.runs):
+        found = await caller.reader.runs(RunFilter(session=session), run.number + 1, _MOST_CALLS)
+    return {"calls": await listed(caller, found.runs[::-1])}
 
 
 async def _checkpoints(caller: Caller, run: RunRow, view: View) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from corridor.events import RUN_RESUMED, RUN_STOPS, Event
 from corridor.server.console import wording
-from corridor.views.trace import Span
+from corridor.views.trace import Asked, GateVerdict, Span
 
 _SHARE_OF_WAITS = 0.12
 _QUIET = ("now", "owner")  # the clock, and a note that repeats its handoff
@@ -53,6 +54,54 @@ class Row:
     gist: str
     left: float
     width: float
+
+    @property
+    def id(self) -> str:
+        return anchor_of(self.span)
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """What a call's gates said at one time. They are asked again after an approval or a wait."""
+
+    seq: int
+    gates: list[GateVerdict]
+    shadows: list[GateVerdict]
+    is_first: bool
+    is_same: bool  # as the round before
+
+
+def anchor_of(span: Span) -> str:
+    return f"step-{span.seq}-{span.path.count('/')}"
+
+
+def hearings_of(span: Span) -> list[Round | Asked]:
+    """Its gates' verdicts and its requests, in order. Rounds in a row that add nothing are left out."""
+    rounds: list[Round] = []
+    for seq in sorted({said.seq for said in (*span.gates, *span.shadows)}):
+        gates, shadows = ([said for said in each if said.seq == seq] for each in (span.gates, span.shadows))
+        is_same = bool(rounds) and _said(gates) == _said(rounds[-1].gates)
+        rounds.append(Round(seq, gates, shadows, not rounds, is_same))
+    both: list[Round | Asked] = sorted([*rounds, *span.requests], key=lambda each: each.seq)
+    pairs = itertools.pairwise(both)
+    return both[:1] + [now for before, now in pairs if isinstance(before, Asked) or not getattr(now, "is_same", False)]
+
+
+def _said(gates: Sequence[GateVerdict]) -> list[tuple[str, str, str]]:
+    return [(said.gate, said.verdict, said.reason) for said in gates]
+
+
+def outcome_of(write: Span) -> str:
+    """In the ledger's words."""
+    if write.inherited:
+        return "inherited"
+    if write.is_repeat:
+        return "repeat"
+    if write.status == "done":
+        return "undone" if write.undo == "undone" else "sent"
+    if write.status == "denied" and write.requests and write.requests[-1].verdict in ("rejected", "expired"):
+        return write.requests[-1].verdict
+    return "in_doubt" if write.status == "unknown" else write.status
 
 
 def spans_of(root: Span, wanted: str) -> list[tuple[Span, int]]:
@@ -106,5 +155,7 @@ def _words(span: Span) -> tuple[str, str, str]:
         return "ask", span.name, wording.line(span.requests[0].reason)
     if span.kind == "receive" and span.status != "done":
         return "receive", span.name, wording.line(span.reason or span.input)
+    if span.waits and span.waits[-1].until is None and span.status == "waiting":
+        return span.kind, span.name, wording.line(f"waits for {span.waits[-1].what}")
     shown = span.input if span.kind in ("read", "write") else span.output
     return span.kind, span.name, wording.line(span.reason or shown)

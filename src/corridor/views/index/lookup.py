@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from corridor.store.portable import Statement
 from corridor.store.protocol import Sql
+from corridor.store.sessions import SESSIONS, SessionTable
+from corridor.store.tables import FeatureSql
 from corridor.views.contexts import RunSet
 from corridor.views.index import words
 
@@ -43,9 +45,15 @@ def with_status(tenant: str, status: str) -> Term:
     return "SELECT number AS run FROM runs WHERE tenant = ? AND status = ?", (tenant, status)
 
 
-async def count(sql: Sql, term: Term) -> int:
-    """Up to a few thousand."""
-    [(found,)] = await sql.read(f"SELECT count(*) FROM ({term[0]} LIMIT {_MOST_COUNTED}) found", term[1])
+async def in_session(sql: Sql, tenant: str, session: str) -> Term:
+    await FeatureSql(sql, SESSIONS).prepare()
+    query = """SELECT DISTINCT r.number AS run FROM session_calls c CROSS JOIN runs r
+        WHERE c.session = ? AND r.tenant = ? AND r.id = c.run_id"""
+    return query, (SessionTable(sql, tenant, session).key, tenant)
+
+
+async def count(sql: Sql, term: Term, most: int = _MOST_COUNTED) -> int:
+    [(found,)] = await sql.read(f"SELECT count(*) FROM ({term[0]} LIMIT {most}) found", term[1])
     return int(found)
 
 

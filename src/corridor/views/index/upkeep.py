@@ -23,7 +23,7 @@ BATCH = 50
 _ROWS = 500  # that one statement inserts
 _GATES = (events.WRITE_GATES, events.READ_GATES)
 _READ = (events.RUN_STARTED, *events.RUN_STOPS, *entries.READ, *words.WITH_ARGUMENTS, *_GATES)
-_STRICTNESS = ("allow", "ask", "deny")
+STRICTNESS = ("allow", "ask", "deny")
 log = logging.getLogger("corridor")
 
 
@@ -163,7 +163,7 @@ def _shadow_rows(tenant: str, journal: Sequence[Event]) -> Iterator[tuple[Any, .
     for event in journal:
         if event.type in _GATES and event.path not in judged and "shadow" in event.data:
             judged.add(event.path)
-            enforced = max((said["verdict"] for said in event.data["verdicts"]), key=_STRICTNESS.index, default="allow")
+            enforced = max((said["verdict"] for said in event.data["verdicts"]), key=STRICTNESS.index, default="allow")
             for place, said in enumerate(event.data["shadow"]):
                 at = round(event.at * 1e6)
                 yield event.seq, place, at, tenant, event.name, said["gate"], said["verdict"], enforced

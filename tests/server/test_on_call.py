@@ -1,0 +1,176 @@
+"""Finding a run, reading why it did what it did, and seeing the policy that it ran under."""
+
+import re
+
+import pytest
+
+from corridor import App, Conversation, Planner, Schedule
+from corridor.events import Event
+from corridor.testing import ScriptedModel
+from corridor.views.prompts import Prompts
+from corridor.views.trace import build_trace
+from tests.server.browser import PHONE, check_page
+from tests.server.test_console import words_in
+from tests.server.treasury import FLOWS, check, decide, get_charge, order, refund, support
+from tests.support import events_of
+
+CUSTOMER = {"tenant": "acme", "context": {"customer": "cus_1"}}
+STEPS = [{"id": "a", "tool": "get_charge", "args": {"charge": charge}} for charge in ("ch_1", "ch_2")]
+plans = [{"steps": [STEPS[0] | {"tool": "nope"}]}, {"steps": [STEPS[1]]}, "It was paid twice."]
+planner = Planner("plans", model=ScriptedModel(plans), tools=[get_charge], instructions="Be brief.")
+
+
+@pytest.fixture
+async def site(serve, store):
+    nightly = Schedule("nightly", check, "ch_1", cron="0 2 29 2 *", tenant="acme")
+    async with serve(App([*FLOWS, planner, get_charge, refund], store=store, schedules=[nightly])) as started:
+        yield started
+
+
+async def refunded(site):
+    await site.app.run("support", "I was charged twice: 9000", id="first", by="helpdesk", **CUSTOMER)
+    return await decide(site.app, "first", "dana", note="checked with the bank")
+
+
+async def test_a_charge_leads_to_why_it_was_refunded_and_a_fork_counts_it_once(site, admin, browser):
+    from playwright.async_api import expect
+
+    paid = await refunded(site)
+    page = await browser.signed_in(site, "/runs")
+    await page.get_by_role("searchbox").fill("ch_3Nx9000")
+    await page.keyboard.press("Enter")
+    await page.wait_for_url("**/runs?q=*")
+    await page.get_by_role("link", name="I was charged twice").click()
+    await expect(page.locator("#writes li")).to_have_text(re.compile(r"refund.*\$90.00.*Approved by dana\s*Sent", re.S))
+    await page.locator("#writes").get_by_role("link").click()
+    step = page.locator("details[open]")
+    for words in ("above the automatic limit", "checked with the bank", "the new limit is lower", "get_charge"):
+        await expect(step).to_contain_text(words)
+    await expect(step.locator("blockquote")).to_have_text("Refund only what was paid twice.")
+    messages = ["I was charged twice: 9000", "Calls get_charge", "ch_3Nx9000 was paid twice", "Calls refund"]
+    await expect(step.locator(".messages li")).to_contain_text(messages)
+    await check_page(page, "trace")
+
+    [write] = await events_of(site.app, "first", "write.done", tenant="acme")
+    fork = await site.app.fork("first", tenant="acme", at=write.seq, new_id="fork")
+    await page.goto("/runs/fork")
+    await expect(page.locator(".waterfall .badge")).to_have_text(["Inherited"] * 4)
+    await expect(page.locator("#writes .badge")).to_have_text("Inherited")
+    await expect(page.locator(".figures dd").first).to_have_text("1")
+    await expect(page.locator("#inherited")).to_contain_text("Their 2 model calls")
+    await check_page(page, "fork")
+    last = (await events_of(site.app, "fork", "model.done", tenant="acme"))[-1].data["spend"][3]
+    assert fork.usage.usd == pytest.approx(paid.usage.usd) and last < paid.usage.usd / 2
+    assert f"${last:.2f}" in await page.locator(".figures").inner_text()
+    assert re.findall(r"\$\d+\.\d+", words_in(await admin.get("/runs"))) == [f"${last:.2f}", f"${paid.usage.usd:.2f}"]
+    assert f"${paid.usage.usd + last:.2f}" in words_in(await admin.get("/insights")).partition("As a table")[0]
+    assert "Sent in USD $90.00" in words_in(await admin.get("/ledger"))
+
+    await site.app.run(planner, "Look into ch_2", id="plan", **CUSTOMER)
+    await page.goto("/runs/plan?view=flow")
+    order = ["start", "plan", "validate", "plan", "validate", "execute", "get_charge", "finish", "end"]
+    await expect(page.locator(".order li")).to_have_text(order)
+    await expect(page.locator(".edge.taken")).to_have_count(7)
+    await check_page(page, "flow")
+
+
+async def test_a_crash_names_its_line_and_a_reads_gates_show_only_to_operators(site, admin):
+    await site.app.run("booking", 2500, id="crash", **CUSTOMER)
+    await site.app.run(check, "ch_broken", id="tool", **CUSTOMER)
+    await site.app.run(check, "ch_secret", id="denied", **CUSTOMER)
+    await refunded(site)
+    own = await site.client("viewer", context=CUSTOMER["context"])
+    for id, private in [
+        ("crash", r"Raised at \S+treasury.py:\d+"),
+        ("tool", r"KeyError: 'no such row' \(at \S+treasury.py:\d+"),
+        ("denied", "own_charge that charge is under investigation"),
+        ("first", "own_charge allows it"),
+        ("first", "Refund only what was paid twice"),
+    ]:
+        assert re.search(private, words_in(await admin.get(f"/runs/{id}"))), id
+        for url in (f"/runs/{id}", f"/runs/{id}?step=/model%230", f"/runs/{id}/journal", "/ledger", "/ledger.csv"):
+            answer = await own.get(url)
+            assert answer.is_success and not re.search("treasury.py|own_charge|investigation|Refund only", answer.text)
+
+
+async def test_each_model_call_knows_its_instructions_and_what_came_before(tmp_path):
+    chat = Conversation("chat", support, entity="customer")
+    async with App([planner, chat], tmp_path / "corridor.db") as app:
+        runs = [await app.run(flow, "Twice: 100", **CUSTOMER) for flow in (planner, chat, chat)]
+        journals = [await events_of(app, run.id, tenant="acme") for run in runs]
+    planned, first, second = (
+        [Prompts(root).of(span) for span in root.walk() if span.kind == "model"] for root in map(build_trace, journals)
+    )
+    assert ["A plan has at most" in call.instructions for call in planned] == [True, True, False]
+    assert "That plan is invalid" in planned[1].news[0].content
+    assert [(call.earlier, len(call.news)) for call in first] == [(0, 1)] * 3
+    assert second[0].earlier == 6
+    assert sum("instructions" in event.data for event in journals[1]) == 1  # a turn adds nothing to the journal
+
+
+def test_a_write_that_waits_for_its_turn_says_so_and_for_how_long():
+    turn = {"for": "its turn, behind run a"}
+    made = [("run.started", "", {}), ("write.started", "/pay#0", {}), ("queue.waiting", "/pay#0", turn)]
+    made += [("run.waiting", "", {}), ("queue.waiting", "/pay#0", {"for": None})]
+    journal = [Event("r", seq, seq * 10.0, *event) for seq, event in enumerate(made, 1)]
+    assert build_trace(journal[:-1]).children[0].status == "waiting"
+    assert [(wait.what, wait.until - wait.since) for wait in build_trace(journal).children[0].waits] == [
+        (turn["for"], 20)
+    ]
+
+
+async def test_the_calls_of_a_session_stand_together(site, browser):
+    from playwright.async_api import expect
+
+    await site.app.call(get_charge, {"charge": "ch_7"}, session="chat-7", id="look", **CUSTOMER)
+    await order(site.app, "between", 100)
+    await site.app.call(get_charge, {"charge": "ch_8"}, session="chat-8", **CUSTOMER)
+    await site.app.call(
+        refund, {"charge": "ch_7", "amount": 9000, "currency": "usd"}, session="chat-7", id="held", **CUSTOMER
+    )
+    await site.app.call(get_charge, {"charge": "ch_9"}, session="chat-7", tenant="acme", context={"customer": "cus_2"})
+    await site.app.call(get_charge, {"charge": "ch_10"}, session="chat-7", tenant="globex")
+    page = await browser.signed_in(site, "/runs", role="viewer")
+    await expect(page.locator("tbody.session").first.locator("tr")).to_contain_text(
+        ["chat-7", "ch_9", "$90.00", "look"]
+    )
+    await check_page(page, "runs")
+    await page.get_by_role("link", name="Session chat-7").click()
+    await expect(page.locator("tbody tr")).to_have_count(3)
+    await page.get_by_role("link", name="$90.00").click()
+    await expect(page.locator("#session li")).to_contain_text(["ch_7", "This call", "ch_9"])
+    await check_page(page, "session")
+    own = await site.client("viewer", context=CUSTOMER["context"])
+    for url in ("/runs?session=chat-7", "/runs/held"):
+        text = (await own.get(url)).text
+        assert "/runs/look" in text and "ch_9" not in text and "ch_10" not in text
+
+
+async def test_the_policy_page_explains_each_tool_and_an_admin_pauses_one_on_a_phone(site, browser):
+    from playwright.async_api import expect
+
+    for id, amount in [("low", 100), ("mid", 3000), ("high", 9000)]:
+        await order(site.app, id, amount)
+    await order(site.app, "theirs", 3000, tenant="globex")
+    await site.app.send("shipped", "order_7", {"parcel": 1}, tenant="acme")
+    viewer = words_in(await (await site.client("viewer")).get("/policy"))
+    for words in (
+        "limits Large refunds need a person, and very large ones two.",
+        "Counts calls for each customer over 30 d. Past 40, it asks a person.",
+        "Allows cents up to $500.00, and asks a person above that. Undone by release",
+        "own_charge A rule in the app's own code.",
+        "Of 3 calls, it would have allowed 1, held 0 and denied 2. It was stricter than the enforced gates on 2.",
+        "cus_1 2 40 38",
+        "nightly check 0 2 29 2 * UTC None yet",
+        "shipped order_7",
+        "An admin can pause it",
+    ):
+        assert words in viewer
+    page = await browser.signed_in(site, "/policy", size=PHONE, name="dana")
+    await page.get_by_label("The reason, for refund").fill("the bank is down")
+    await page.get_by_role("button", name="Pause refund").click()
+    await expect(page.locator("#tools")).to_contain_text("Paused by dana")
+    assert (await order(site.app, "stopped", 100)).status == "waiting"
+    await check_page(page, "policy")
+    await page.get_by_role("link", name="mid").click()
+    await expect(page.locator("details[open]")).to_contain_text("the new limit is lower")
