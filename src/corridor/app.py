@@ -246,7 +246,7 @@ class App:
         """Start a run in the background, and return its id once it is on disk. `resume` waits for its result."""
         start, dispatcher = self.runtime.prepare(flow, input, tenant, context, id, budget, by), self.runtime.dispatcher
         await start.check_tenant(dispatcher)
-        if not await dispatcher.start(start.row, start.events):
+        if not await dispatcher.start(start.row, start.make_events()):
             await start.check_same(dispatcher)
         return start.row.id
 

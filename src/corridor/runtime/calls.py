@@ -110,7 +110,7 @@ class _Caller:
 
     async def _create(self, more: dict[str, Json]) -> Ending:
         start = replace(self._start, data=self._start.data | more)
-        return await self._dispatcher.create(start.row, start.events, None) or await self._attach()
+        return await self._dispatcher.create(start.row, start.make_events(), None) or await self._attach()
 
     async def _attach(self) -> Ending:
         await self._start.check_same(self._dispatcher)

@@ -115,7 +115,7 @@ class Runtime:
         """Until it ends or waits. If its id is taken by the same run, that one is carried on."""
         dispatcher = self.dispatcher
         await start.check_tenant(dispatcher)
-        ending = await dispatcher.create(start.row, start.events, listener)
+        ending = await dispatcher.create(start.row, start.make_events(), listener)
         if ending is None:
             await start.check_same(dispatcher)
             ending = await dispatcher.advance(start.row.tenant, start.row.id, Order(), listener)

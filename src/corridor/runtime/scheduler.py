@@ -181,10 +181,9 @@ class _Ticker:
 
     async def _enqueue(self, start: Start) -> None:
         """Due and with no owner, so that it goes to a worker that has room, on its flow's task queue."""
-        last = start.events[-1]
-        await self._store.create(
-            replace(start.row, wake_at=start.row.created_at, seq=last.seq, head=last.hash), start.events
-        )
+        events = start.make_events()
+        last = events[-1]
+        await self._store.create(replace(start.row, wake_at=start.row.created_at, seq=last.seq, head=last.hash), events)
         self._dispatcher.nudge.set()
 
 

@@ -39,8 +39,8 @@ class Start:
     inherited: Sequence[Event] = ()
     tenant_given: bool = True
 
-    @property
-    def events(self) -> list[EventRow]:
+    def make_events(self) -> list[EventRow]:
+        """With new salts, and so new hashes, each time."""
         return first_events(self.row, self.data, self.inherited)
 
     @classmethod
