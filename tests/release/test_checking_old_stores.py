@@ -2,14 +2,16 @@
 
 import time
 
+import pytest
+
 from corridor.proof.check import check_deploy
 from corridor.store import Location
 from corridor.store.keys import format_of
 from tests.release.format_1.application import MADE_AT, open_app
-from tests.release.test_format_1 import kind, store  # noqa: F401
 
 
-async def test_it_replays_a_store_of_format_1_and_does_not_migrate_it(store):  # noqa: F811
+@pytest.mark.parametrize("folder", ["format_1"])
+async def test_it_replays_a_store_of_format_1_and_does_not_migrate_it(store):
     report = await check_deploy(open_app(store, MADE_AT))
     assert len(report.replays) == 9
     assert "blocked" not in {replay.verdict for replay in report.replays}

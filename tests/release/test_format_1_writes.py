@@ -1,52 +1,36 @@
 """Runs that the first release left around a write must finish, with nothing paid twice and no decision lost."""
 
-import json
-import shutil
 from collections import Counter
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
 from corridor import App, Run, allow_all, flow
 from tests.release.format_1.writes.application import MADE_AT, Bank, Order, open_app, payment, receipt
 
-FOLDER = Path(__file__).parent / "format_1" / "writes"
-KEPT = json.loads((FOLDER / "kept.json").read_text())
 LATER = MADE_AT + timedelta(hours=1)  # past every timeout and lease, while the bank still knows its keys
 BY = {"tenant": "acme", "by": "finance"}
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def kind(request):
-    return request.param
+@pytest.fixture
+def folder():
+    return "format_1/writes"
 
 
 @pytest.fixture
-def bank(kind, tmp_path):
+def bank(kept, tmp_path):
     """It has what was paid when the store was made, and no trouble any more."""
     file = tmp_path / "bank.txt"
-    file.write_text("".join(f"{line}\n" for line in KEPT[kind]["bank"]))
+    file.write_text("".join(f"{line}\n" for line in kept["bank"]))
     return Bank(file)
 
 
 @pytest.fixture
-def store(kind, request, tmp_path):
-    if kind == "postgres":
-        request.getfixturevalue("pgvector")
-        store = request.getfixturevalue("postgres_url")
-        with pytest.importorskip("psycopg").connect(store) as db:
-            db.execute((FOLDER / "postgres.sql").read_text(encoding="utf-8"))
-        return store
-    return f"sqlite:///{shutil.copy(FOLDER / 'store.sqlite', tmp_path)}"
-
-
-@pytest.fixture
-async def app(kind, store, bank):
+async def app(kept, store, bank):
     """Whatever a test adds, each chain must still extend the head that was taken when the store was made."""
     async with open_app(store, bank, LATER) as app:
         yield app
-        for id, (tenant, _, head) in KEPT[kind]["runs"].items():
+        for id, (tenant, _, head) in kept["runs"].items():
             assert (await app.verify(id, tenant=tenant, head=head)).problem is None, id
 
 
@@ -67,28 +51,28 @@ async def approve_and_finish(app, id):
     return await output_of(app, id)
 
 
-def paid_since(bank, kind):
-    return Counter(line.rpartition(" ")[0] for line in bank.lines[len(KEPT[kind]["bank"]) :])
+def paid_since(bank, kept):
+    return Counter(line.rpartition(" ")[0] for line in bank.lines[len(kept["bank"]) :])
 
 
-async def test_every_run_opens_as_it_was_left(app, kind):
+async def test_every_run_opens_as_it_was_left(app, kept):
     found = {}
     for run in await app.runs(all_tenants=True):
         found[run.id] = [run.tenant, run.status, (await app.verify(run.id, tenant=run.tenant)).head]
-    assert found == KEPT[kind]["runs"]
+    assert found == kept["runs"]
 
 
-async def test_an_undecided_run_replays_to_the_same_request_and_pays_nothing(app, bank, kind):
+async def test_an_undecided_run_replays_to_the_same_request_and_pays_nothing(app, bank, kept):
     for id in ("gated-asks", "fork", "cycle", "stages", "screened", "censored", "repeater", "worker", "specialist"):
         [before] = await requests_of(app, id)
         assert (await app.resume(id, tenant="acme")).status == "waiting", id
         assert await requests_of(app, id) == [before]
-    assert not paid_since(bank, kind)
+    assert not paid_since(bank, kept)
 
 
-async def test_a_worker_pays_just_what_is_owed(app, bank, kind):
+async def test_a_worker_pays_just_what_is_owed(app, bank, kept):
     await app.work(until_idle=True)
-    paid = paid_since(bank, kind)
+    paid = paid_since(bank, kept)
     owed = ["approved 500", "gated-approved 500", "edited 300", "started 10"]
     owed += [f"{how}-lost 10" for how in ("reconciled", "idempotent", "verified", "resolved")]
     may_be_reached = ["blocked 500", "batch 4", "batch 5"]
@@ -96,19 +80,19 @@ async def test_a_worker_pays_just_what_is_owed(app, bank, kind):
     assert set(paid.values()) == {1}
 
 
-async def test_a_decision_that_was_never_acted_on_holds(app, bank, kind):
+async def test_a_decision_that_was_never_acted_on_holds(app, bank, kept):
     for id, cents in (("approved", 500), ("gated-approved", 500), ("edited", 300)):
         assert await output_of(app, id) == receipt(id, cents)
     rejected = await app.resume("rejected", tenant="acme")
     assert rejected.status == "gave_up"
     assert "not owed" in rejected.reason
-    assert paid_since(bank, kind) == Counter(["approved 500", "gated-approved 500", "edited 300"])
+    assert paid_since(bank, kept) == Counter(["approved 500", "gated-approved 500", "edited 300"])
 
 
-async def test_a_doubt_that_was_resolved_and_never_acted_on_stays_resolved(app, bank, kind):
+async def test_a_doubt_that_was_resolved_and_never_acted_on_stays_resolved(app, bank, kept):
     assert await output_of(app, "resolved-landed") == "seen at the bank"
     assert await output_of(app, "resolved-lost") == receipt("resolved-lost", 10)
-    assert paid_since(bank, kind) == Counter(["resolved-lost 10"])
+    assert paid_since(bank, kept) == Counter(["resolved-lost 10"])
 
 
 @pytest.mark.parametrize("tool", ["reconciled", "idempotent", "verified"])
@@ -134,50 +118,50 @@ async def test_the_key_of_a_killed_write_stops_a_new_run(app, bank):
     assert (again.status, bank.paid("keyed-landed")) == ("waiting", [10])
 
 
-async def test_writes_with_a_gate_of_the_users_own_go_on_and_leave_the_tool_free(app, bank, kind):
+async def test_writes_with_a_gate_of_the_users_own_go_on_and_leave_the_tool_free(app, bank, kept):
     assert await approve_and_finish(app, "gated-asks") == receipt("gated-asks", 500)
     [doubt] = await requests_of(app, "gated-doubt", "globex")
     assert await app.resolve(doubt.id, tenant="globex", by="finance", happened=True, result="seen") == "accepted"
     assert await output_of(app, "gated-doubt", "globex") == "seen"
     for tenant in ("acme", "globex"):
         assert (await app.run("pay", Order(tool="gated", invoice=tenant, cents=5), tenant=tenant)).status == "done"
-    assert paid_since(bank, kind) == Counter(["gated-asks 500", "acme 5", "globex 5"])
+    assert paid_since(bank, kept) == Counter(["gated-asks 500", "acme 5", "globex 5"])
 
 
-async def test_a_write_in_doubt_holds_its_turn_until_it_is_resolved(app, bank, kind):
+async def test_a_write_in_doubt_holds_its_turn_until_it_is_resolved(app, bank, kept):
     behind = await app.run("pay", Order(tool="gated", invoice="behind", cents=5), tenant="globex")
     assert behind.status == "waiting"
-    assert not paid_since(bank, kind)
+    assert not paid_since(bank, kept)
     [doubt] = await requests_of(app, "gated-doubt", "globex")
     assert await app.resolve(doubt.id, tenant="globex", by="finance", happened=True, result="seen") == "accepted"
     assert await output_of(app, "gated-doubt", "globex") == "seen"
     assert await output_of(app, behind.id, "globex") == receipt("behind", 5)
-    assert paid_since(bank, kind) == Counter(["behind 5"])
+    assert paid_since(bank, kept) == Counter(["behind 5"])
 
 
-async def test_a_failed_run_is_retried_from_its_failure_and_keeps_its_fallback(app, bank, kind):
+async def test_a_failed_run_is_retried_from_its_failure_and_keeps_its_fallback(app, bank, kept):
     assert await output_of(app, "failed") == receipt("failed", 20)
     assert await output_of(app, "fallback") == receipt("fallback-wire", 10)
-    assert paid_since(bank, kind) == Counter(["failed 20"])
+    assert paid_since(bank, kept) == Counter(["failed 20"])
 
 
-async def test_a_failure_that_was_answered_with_a_write_and_raised_again_is_not_retried(app, bank, kind):
+async def test_a_failure_that_was_answered_with_a_write_and_raised_again_is_not_retried(app, bank, kept):
     assert (await app.resume("reraised", tenant="acme")).status == "failed"
     assert bank.paid("reraised-wire") == [10]
-    assert not paid_since(bank, kind)
+    assert not paid_since(bank, kept)
 
 
-async def test_a_blocked_run_keeps_its_approval_and_a_started_one_begins(app, bank, kind):
+async def test_a_blocked_run_keeps_its_approval_and_a_started_one_begins(app, bank, kept):
     assert await output_of(app, "blocked") == receipt("blocked", 500)
     assert await output_of(app, "started") == receipt("started", 10)
-    assert paid_since(bank, kind) == Counter(["blocked 500", "started 10"])
+    assert paid_since(bank, kept) == Counter(["blocked 500", "started 10"])
 
 
-async def test_a_cancel_that_was_requested_is_carried_out(app, bank, kind):
+async def test_a_cancel_that_was_requested_is_carried_out(app, bank, kept):
     for id in ("cancel", "cancel-in-flight"):
         assert (await app.resume(id, tenant="acme")).status == "cancelled"
     assert await requests_of(app, "cancel") == []
-    assert not paid_since(bank, kind)
+    assert not paid_since(bank, kept)
 
 
 @pytest.mark.parametrize(
@@ -204,16 +188,16 @@ async def test_a_fork_pays_again_only_on_its_approval(app, bank):
     assert bank.paid("parent") == [10, 10]
 
 
-async def test_a_used_key_gives_its_result_in_an_equal_context_and_is_paid_in_none(app, bank, kind):
+async def test_a_used_key_gives_its_result_in_an_equal_context_and_is_paid_in_none(app, bank, kept):
     for id, context in (("keyed-ada", {"region": "eu", "customer": "cus_1"}), ("keyed-bare", None)):
         order = Order(tool="keyed", invoice=id, cents=10)
         assert (await app.run("pay", order, tenant="acme", context=context)).output == receipt(id, 10)
         await app.run("pay", order, tenant="acme", context={"customer": "cus_2"})
-    assert not paid_since(bank, kind)
+    assert not paid_since(bank, kept)
 
 
 @pytest.mark.parametrize(("formerly", "status"), [(["keyed"], "done"), ([], "waiting")], ids=["declared", "undeclared"])
-async def test_a_used_key_is_found_after_its_tool_is_renamed(store, bank, kind, formerly, status):
+async def test_a_used_key_is_found_after_its_tool_is_renamed(store, bank, kept, formerly, status):
     renamed = payment("renamed", gates=[allow_all], key=["invoice"], formerly=formerly)
 
     @flow
@@ -225,5 +209,5 @@ async def test_a_used_key_is_found_after_its_tool_is_renamed(store, bank, kind, 
         assert again.status == status
         if formerly:
             assert again.output == receipt("keyed-bare", 10)
-        assert not paid_since(bank, kind)
+        assert not paid_since(bank, kept)
         assert (await app.run(settle, "unused", tenant="acme")).output == receipt("unused", 10)

@@ -1,7 +1,6 @@
-"""Every version must carry on the stores that the first release wrote. When one of these fails, mend the code."""
+"""Every version must carry on the stores that each release wrote. When one of these fails, mend the code."""
 
 import json
-import shutil
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -21,38 +20,22 @@ from corridor.views.listings import RunFilter
 from tests.release.format_1.application import MADE_AT, NAP, Order, Receipt, happened, open_app
 from tests.support import events_of, sql
 
-FOLDER = Path(__file__).parent / "format_1"
-KEPT = json.loads((FOLDER / "kept.json").read_text())
 YEARS_LATER = MADE_AT + timedelta(days=20 * 365)
 CUSTOMER = {"tenant": "acme", "context": {"customer": "cus_9"}}
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def kind(request):
+@pytest.fixture(params=["format_1", "format_2"])
+def folder(request):
+    happened.clear()
     return request.param
 
 
 @pytest.fixture
-def store(kind, request, tmp_path):
-    """The URL of a copy."""
-    happened.clear()
-    if kind == "sqlite":
-        return f"sqlite:///{shutil.copy(FOLDER / 'store.sqlite', tmp_path)}"
-    request.getfixturevalue("pgvector")
-    url = request.getfixturevalue("postgres_url")
-    import psycopg
-
-    with psycopg.connect(url) as db:
-        db.execute((FOLDER / "postgres.sql").read_text(encoding="utf-8"))
-    return url
-
-
-@pytest.fixture
-async def app(store, kind):
+async def app(store, kept):
     """Whatever a test adds, each chain must still extend the head that was taken when the store was made."""
     async with open_app(store, YEARS_LATER) as app:
         yield app
-        for tenant, heads in KEPT[kind]["heads"].items():
+        for tenant, heads in kept["heads"].items():
             for id, head in heads.items():
                 assert (await app.verify(id, tenant=tenant, head=head)).problem is None, id
 
@@ -73,14 +56,14 @@ async def output_of(app, tenant, id, **options):
     return result.output
 
 
-async def test_every_chain_verifies_and_an_undecided_run_replays_to_where_it_was(store, kind):
+async def test_every_chain_verifies_and_an_undecided_run_replays_to_where_it_was(store, kept):
     async with open_app(store, MADE_AT + NAP / 2) as app:
         runs = await app.runs(all_tenants=True)
         requests = await app.approvals(all_tenants=True)
         assert (len(runs), len(requests)) == (13, 7)
         for run in runs:
             checked = await app.verify(run.id, tenant=run.tenant)
-            assert (checked.problem, checked.head) == (None, KEPT[kind]["heads"][run.tenant][run.id])
+            assert (checked.problem, checked.head) == (None, kept["heads"][run.tenant][run.id])
             assert (await app.resume(run.id, tenant=run.tenant)).status == run.status, run.id
         assert await app.approvals(all_tenants=True) == requests
     assert happened == []
@@ -165,13 +148,13 @@ async def test_a_conversation_keeps_its_line_its_history_and_its_facts(app):
     assert (fact.key, fact.source) == ("address", "crm")
 
 
-async def test_the_api_key_still_opens_its_own_tenant(store, kind):
+async def test_the_api_key_still_opens_its_own_tenant(store, kept):
     server = Server(open_app(store, MADE_AT + NAP / 2))
-    headers = {"Authorization": f"Bearer {KEPT[kind]['key']}"}
+    headers = {"Authorization": f"Bearer {kept['key']}"}
     client = httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="http://site", headers=headers)
     async with server.lifespan(), client:
         runs = (await client.get("/v1/runs")).json()["items"]
-        assert {run["id"] for run in runs} == set(KEPT[kind]["heads"]["acme"])
+        assert {run["id"] for run in runs} == set(kept["heads"]["acme"])
         assert (await client.post("/v1/runs", json={"flow": "survey"})).status_code == 403
         for run in runs:
             for view in ("trace", "flow", "checkpoints"):
@@ -206,9 +189,10 @@ def schema_of(url):
     return sorted(" ".join(text.split()) for (text,) in rows)
 
 
-def test_the_export_still_verifies():
-    heads = {("acme", "done"): KEPT["sqlite"]["heads"]["acme"]["done"]}
-    found = verify_export(FOLDER / "export.jsonl", heads=heads)
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_the_export_still_verifies(folder, kept):
+    heads = {("acme", "done"): kept["heads"]["acme"]["done"]}
+    found = verify_export(Path(__file__).parent / folder / "export.jsonl", heads=heads)
     assert {key: run.problem for key, run in found.items()} == {("acme", "done"): None}
 
 

@@ -105,7 +105,9 @@ async def test_a_move_that_was_interrupted_can_be_run_again(old, migrate, tmp_pa
     await FeatureSql(old.runtime.store.sql, *feature_tables()).prepare()
     with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
         patch.setattr(transfer, "_convert_vectors", interrupt)
-        await transfer.transfer(tmp_path / "corridor.db", Location(postgres_url).address, feature_tables(), retire=True)
+        await transfer.transfer(
+            tmp_path / "corridor.db", Location(postgres_url).address, feature_tables(), retire=True, progress=print
+        )
     assert (await migrate())[1]["rows"]["runs"] == 5
 
 
@@ -158,7 +160,15 @@ async def test_a_source_that_is_no_store_is_named(migrate, tmp_path, content, me
 async def test_a_store_is_not_moved_to_two_places(tmp_path, postgres_url, make_app):
     await make_app().runs()
     first = Location(postgres_url).address
-    await transfer.transfer(tmp_path / "corridor.db", first, feature_tables(), retire=True)
+    await transfer.transfer(tmp_path / "corridor.db", first, feature_tables(), retire=True, progress=print)
     with pytest.raises(UsageError, match="already moved"):
         second = Location(f"{postgres_url}{'&' if '?' in postgres_url else '?'}schema=other").address
-        await transfer.transfer(tmp_path / "corridor.db", second, feature_tables(), retire=True)
+        await transfer.transfer(tmp_path / "corridor.db", second, feature_tables(), retire=True, progress=print)
+
+
+def test_a_long_move_shows_its_progress(old, tmp_path, postgres_url, capsys, monkeypatch):
+    monkeypatch.setattr(transfer, "_BETWEEN_REPORTS", 2)
+    with pytest.raises(SystemExit):
+        main(["migrate", "--store", store_in(tmp_path), "--to", postgres_url, "--json"])
+    printed = capsys.readouterr()
+    assert "copied 2 of 5 runs\ncopied 4 of 5 runs\n" in printed.err and json.loads(printed.out)["rows"]["runs"] == 5

@@ -76,4 +76,8 @@ async def _move(source: App, target: Location, rehearse: bool) -> dict[str, int]
         held = [row for row in await dispatcher.store.owned() if dispatcher.is_held(row)]
     if held and not rehearse:
         raise UsageError(f"a live process is working on run {held[0].id}: stop this store's workers and servers first")
-    return await transfer(path, target.address, features, retire=not rehearse)
+    return await transfer(path, target.address, features, retire=not rehearse, progress=_show_progress)
+
+
+def _show_progress(table: str, copied: int, total: int) -> None:
+    output.say(f"copied {copied:,} of {total:,} {table}", err=True)

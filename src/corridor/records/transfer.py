@@ -6,9 +6,9 @@ import contextlib
 import sqlite3
 import struct
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from psycopg.sql import SQL, Identifier
 
@@ -24,9 +24,14 @@ _COLUMNS = """SELECT attname::text, format_type(atttypid, NULL),
     FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = current_schema() AND relname = $1 AND relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped"""
 _PAGE = 500
+_BETWEEN_REPORTS = 50_000  # rows
+
+Progress: TypeAlias = Callable[[str, int, int], None]  # a table, its rows that are copied, and all its rows
 
 
-async def transfer(source: Path, target: Address, features: Sequence[Tables], *, retire: bool) -> dict[str, int]:
+async def transfer(
+    source: Path, target: Address, features: Sequence[Tables], *, retire: bool, progress: Progress
+) -> dict[str, int]:
     """Copy all of `source` or none of it, and return the number of rows in each table.
 
     With `retire`, the source refuses writes from just before the copy. Otherwise a worker that was left running
@@ -40,7 +45,7 @@ async def transfer(source: Path, target: Address, features: Sequence[Tables], *,
             retired = retire and _retire(db, target)
             try:
                 db.execute("BEGIN")  # one snapshot for every table
-                return await store.sql.once(lambda to: _copy_all(db, to, target), "READ COMMITTED")
+                return await store.sql.once(lambda to: _copy_all(db, to, target, progress), "READ COMMITTED")
             except Unreachable as error:
                 advice = "Run this again: if it then says that the target holds data, the move was complete"
                 raise StoreError(f"{error.reason}. {advice}") from None
@@ -94,9 +99,9 @@ def _reinstate(db: sqlite3.Connection) -> None:
             db.execute(f"DROP TRIGGER {_quoted(name)}")
 
 
-async def _copy_all(db: sqlite3.Connection, to: Connection, target: Address) -> dict[str, int]:
+async def _copy_all(db: sqlite3.Connection, to: Connection, target: Address, progress: Progress) -> dict[str, int]:
     await to.execute("SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0")
-    counts = {table: await _copy(db, to, table, target) for table in _tables(db) if table != "features"}
+    counts = {table: await _copy(db, to, table, target, progress) for table in _tables(db) if table != "features"}
     await to.execute("INSERT INTO outbox (run, flow) SELECT number, flow FROM runs WHERE NOT has_ended(status)")
     await to.execute("UPDATE restores SET in_use = 1, until = coalesce(until, server_time())")
     await _convert_vectors(to)
@@ -105,7 +110,7 @@ async def _copy_all(db: sqlite3.Connection, to: Connection, target: Address) -> 
     return counts
 
 
-async def _copy(db: sqlite3.Connection, to: Connection, table: str, target: Address) -> int:
+async def _copy(db: sqlite3.Connection, to: Connection, table: str, target: Address, progress: Progress) -> int:
     there = await (await to.execute(_COLUMNS, (table,))).fetchall()
     types = {column: type for column, type, _ in there}
     rows = db.execute(f"SELECT * FROM {_quoted(table)}")
@@ -124,10 +129,13 @@ async def _copy(db: sqlite3.Connection, to: Connection, table: str, target: Addr
         )
     count, binary = 0, [types[column] == "bytea" for column in columns]
     command = SQL("COPY {} ({}) FROM STDIN").format(Identifier(table), SQL(", ").join(map(Identifier, columns)))
+    [(total,)] = db.execute(f"SELECT count(*) FROM {_quoted(table)}")
     async with to.cursor().copy(command) as copy:
         for row in rows:
             await copy.write_row([_as_bytes(v) if is_binary else v for v, is_binary in zip(row, binary, strict=True)])
             count += 1
+            if count % _BETWEEN_REPORTS == 0:
+                progress(table, count, total)
     for column, _, sequence in there:
         if sequence and column in columns:
             await to.execute("SELECT setval($1, $2::bigint + 1, false)", (sequence, _last_number(db, table, column)))

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from corridor.errors import StoreError
-from corridor.store import outside_events, pauses, rates, restoring, sqlite_caps
+from corridor.store import migrating, outside_events, pauses, rates, restoring, sqlite_caps
 
 APPLICATION_ID = 0x43524452  # "CRDR"
 
@@ -109,8 +109,9 @@ def pending(db: sqlite3.Connection, name: str) -> Sequence[Sequence[str]]:
 
 def migrate(db: sqlite3.Connection, name: str) -> None:
     """Bring the file up to date. Runs inside a write transaction, so racing processes migrate it once."""
-    for migration in pending(db, name):
-        for statement in migration:
-            db.execute(statement)
+    lacking = pending(db, name)
+    runs = db.execute("SELECT count(*) FROM runs").fetchone()[0] if len(lacking) < len(MIGRATIONS) else 0
+    for statement in migrating.steps(lacking, name, runs):
+        db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -13,7 +13,7 @@ from typing import Any
 from psycopg import AsyncConnection, errors
 
 from corridor.errors import StoreError
-from corridor.store import outside_events, pauses, rates, restoring
+from corridor.store import migrating, outside_events, pauses, rates, restoring
 from corridor.store.postgres.address import Address
 
 MIGRATION_LOCK = 0x43524452  # "CRDR"
@@ -48,13 +48,14 @@ async def migrate(db: AsyncConnection[Any], address: Address) -> None:
     if await format_of(db, address) == len(MIGRATIONS):
         return
     async with db.transaction():
-        await db.execute(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+        await db.execute(f"SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
         found = await db.execute("SELECT 1 FROM pg_namespace WHERE nspname = $1", (address.schema,))
         if not await found.fetchone():  # IF NOT EXISTS would need the right to create one, even if it exists
             await db.execute(f'CREATE SCHEMA "{address.schema}"')
-        for migration in MIGRATIONS[await format_of(db, address) :]:
-            for statement in migration:
-                await db.execute(statement)
+        version = await format_of(db, address)
+        [(runs,)] = await (await db.execute("SELECT count(*) FROM runs")).fetchall() if version else [(0,)]
+        for statement in migrating.steps(MIGRATIONS[version:], address, runs):
+            await db.execute(statement)
         await db.execute(f"UPDATE corridor_store SET format = {len(MIGRATIONS)}")
 
 
