@@ -26,7 +26,7 @@ AS_STRIPE_COUNTS = Money(
 
 def checked_currency(currency: str) -> str:
     if not is_currency(currency.upper()):
-        raise ValueError(f"must be a currency's three-letter code, such as usd, not {currency!r}")
+        raise ValueError(f"must be a currency's three-letter code, such as usd, not {currency!r:.60}")
     return currency
 
 
