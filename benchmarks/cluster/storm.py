@@ -31,7 +31,7 @@ FAULTS = {
 }
 # A long freeze outlasts the deadline of a write in flight, so a successor sends it while its first sender still lives.
 LONG_FREEZE = WRITE_DEADLINE + 1.5
-BUSY = {"sqlite": 80, "postgres": 80, "temporal": 50}  # runs in progress or due, beyond which no more are started
+BUSY = {"sqlite": 160, "postgres": 80, "temporal": 50}  # runs in progress or due, beyond which no more are started
 CLIENTS_GIVE_UP = 60.0
 LULL = 2.0  # with no run ending, after which blocked runs get the other release
 _OPEN = f"""SELECT number, flow, status, owner, wake_at FROM runs
