@@ -31,10 +31,10 @@ class Loader(yaml.BaseLoader):
 
     def fetch_more_tokens(self) -> None:
         try:
-            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+            super().fetch_more_tokens()
         except (ValueError, OverflowError):  # PyYAML lets these through from `chr` and `int`
             problem = r"a \U escape is no character, or a version number is too long"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark()) from None  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark()) from None
 
 
 class Aliases:
