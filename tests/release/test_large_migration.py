@@ -70,5 +70,6 @@ async def test_it_shows_progress_and_survives_a_kill(store, kept, caplog):
         assert (await app.verify("approval", tenant="acme", head=kept["heads"]["acme"]["approval"])).problem is None
     assert happened == ["refund acme INV-2 900.50", "support turn 4"]
     first, *progress = caplog.messages
-    done, of = (int(word) for word in progress[-1].split() if word.isdigit())
-    assert "100,000 runs" in first and len(progress) == 10 and done == of
+    done, of = (int(word) for word in progress[9].split() if word.isdigit())
+    assert "100,000 runs" in first and len(progress) == 20 and done == of
+    assert "100,000 of 100,000 runs' business keys" in progress[-1]

@@ -10,18 +10,25 @@ _REPORTS = 10
 log = logging.getLogger("corridor")
 
 
+class Progress:
+    """Reports each tenth of `total`, in a store that has this many `runs`."""
+
+    def __init__(self, runs: int, total: int, what: str) -> None:
+        self._is_large = runs >= LARGE
+        self._total, self._what, self._done = total, what, 0
+
+    def add(self, count: int) -> None:
+        before, self._done = self._done, self._done + count
+        if self._is_large and self._done * _REPORTS // self._total > before * _REPORTS // self._total:
+            log.warning("migrating the store: %s of %s %s", f"{self._done:,}", f"{self._total:,}", self._what)
+
+
 def steps(migrations: Sequence[Sequence[str]], store: object, runs: int) -> Iterator[str]:
     """The statements of `migrations`, for the caller to run in one transaction."""
     statements = [statement for migration in migrations for statement in migration]
-    if runs < LARGE or not statements:
-        yield from statements
-        return
-    log.warning(
-        "migrating the store %s, with %s runs, to a new format. If this is stopped, the store stays as it was",
-        store,
-        f"{runs:,}",
-    )
-    for done, statement in enumerate(statements, 1):
+    if runs >= LARGE and statements:
+        log.warning("migrating the store %s, with %s runs. Stopping this loses nothing", store, f"{runs:,}")
+    progress = Progress(runs, len(statements), "steps done")
+    for statement in statements:
         yield statement
-        if done * _REPORTS // len(statements) > (done - 1) * _REPORTS // len(statements):
-            log.warning("migrating the store: %d of %d steps done", done, len(statements))
+        progress.add(1)

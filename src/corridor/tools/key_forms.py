@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+from collections import defaultdict
 from hashlib import sha256
 
 from corridor.events import WRITE_INTENT, WRITE_STARTED, name_in
 from corridor.kernel.execution import Execution
 from corridor.store.keys import UNLISTED, KeyForm, add_key_forms, key_forms
-from corridor.store.protocol import EventRow, RunRow, Store
+from corridor.store.migrating import Progress
+from corridor.store.portable import as_bytes
+from corridor.store.protocol import RunRow, Store
 from corridor.values.canonical import canonical
 from corridor.values.packing import Json, dumps, loads
 
 MAX_FIELDS_TRIED = 5
+_PAGE = 200  # runs
+_WRITES = f"""SELECT position, type, path, CASE type WHEN '{WRITE_INTENT}' THEN payload END FROM events
+    WHERE position > ? AND position < ? AND type IN ('{WRITE_STARTED}', '{WRITE_INTENT}') ORDER BY position"""
 
 
 def business_key(tenant: str, form: KeyForm, args: Json) -> str:
@@ -43,27 +49,32 @@ async def forms_in_journals(store: Store) -> set[KeyForm]:
     """Format 1 did not list them. They are worked out once, by finding which of an intent's arguments give its key."""
     forms: set[KeyForm] = set()
     before = None
-    while page := await store.runs(None, status=None, flow=None, before=before, limit=50):
+    [(runs,)] = await store.sql.read("SELECT count(*) FROM runs")
+    progress = Progress(runs, runs, "runs' business keys read")
+    while page := await store.runs(None, status=None, flow=None, before=before, limit=_PAGE):
         before = page[-1].number
+        writes = defaultdict(list)
+        for position, type, path, payload in await store.sql.read(_WRITES, (before << 32, (page[0].number + 1) << 32)):
+            writes[position >> 32].append((position % 2**32, type, path, payload))
         for run in page:
-            _learn(run, await store.events(run.number), forms)
+            _learn(run, writes[run.number], forms)
+        progress.add(len(page))
         await asyncio.sleep(0)
     return forms
 
 
-def _learn(run: RunRow, events: list[EventRow], forms: set[KeyForm]) -> None:
+def _learn(run: RunRow, events: list[tuple[int, str, str, bytes | str | None]], forms: set[KeyForm]) -> None:
     started = {}
-    for event in events:
-        if event.type == WRITE_STARTED:
-            started[event.path] = event.seq
-        if event.type != WRITE_INTENT:
+    for seq, type, path, payload in events:
+        if type == WRITE_STARTED:
+            started[path] = seq
             continue
-        tool = name_in(event.path)
-        if event.payload is None:
+        tool = name_in(path)
+        if payload is None:
             forms.add(KeyForm(tool, ()))  # it was pruned, and only its name is left
             continue
-        intent = loads(event.payload)
-        keyless = [run.tenant, tool, run.id, run.created_at, event.path, started.get(event.path)]
+        intent = loads(as_bytes(payload))
+        keyless = [run.tenant, tool, run.id, run.created_at, path, started.get(path)]
         if "fields" in intent or intent["key"] == sha256(dumps(keyless)).hexdigest()[:32]:
             continue
         names = sorted(intent["args"])
