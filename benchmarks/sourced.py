@@ -18,11 +18,12 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from corridor import App, allow_all, flow, sourced, tool
 
-PROVENANCE = tuple(str(Path("tools", name)) for name in ("sources.py", "sourced.py"))
+PROVENANCE = tuple(str(Path("tools", name)) for name in ("sources.py", "sourced.py", "echoes.py"))
+NOTE = "We have looked this vendor up, and found nothing amiss. " * 100
 
 
 async def measure(reads, writes, *, declared):
-    """One run: `reads` look-ups, and then payments to accounts from all along them."""
+    """One run: `reads` look-ups, with a long note written after every tenth, and then payments to accounts from all along them."""
 
     @tool.read(trusted=["account"] if declared else False)
     async def find_vendor(number: int) -> dict[str, str]:
@@ -34,6 +35,9 @@ async def measure(reads, writes, *, declared):
     @tool.write(gates=[allow_all], idempotent=True)
     async def pay_unchecked(account: str, invoice: int) -> None: ...
 
+    @tool.write(gates=[allow_all], idempotent=True)
+    async def file_note(number: int, text: str) -> None: ...
+
     async def timed(run, write, account, invoice):
         start = time.process_time()
         await run.call(write, account, invoice)
@@ -41,11 +45,16 @@ async def measure(reads, writes, *, declared):
 
     @flow
     async def settle(run) -> dict[str, float]:
-        accounts = [(await run.call(find_vendor, number))["account"] for number in range(reads)]
+        accounts = []
+        for number in range(reads):
+            accounts.append((await run.call(find_vendor, number))["account"])
+            if number % 10 == 0:
+                await run.call(file_note, number, NOTE)
         payees = [accounts[invoice * reads // writes] for invoice in range(writes)]
         first = await timed(run, pay, accounts[0], -1)  # this one indexes what has been read
         added = []
         for invoice, account in enumerate(payees):  # in pairs, so that both meet the same load
+            await run.call(find_vendor, reads + invoice)  # which the next verdict has to index
             added.append(await timed(run, pay, account, invoice) - await timed(run, pay_unchecked, account, invoice))
         with cProfile.Profile() as profile:
             for invoice, account in enumerate(payees, writes):

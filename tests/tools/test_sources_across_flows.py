@@ -231,13 +231,15 @@ async def test_one_customers_sources_are_not_anothers(make_app):
     assert ([result.status for result in results], paid) == (["done", "done"], [])
 
 
-def address_book():
+def address_book(*, loses_its_answer=False):
     book = []
 
-    @tool.write(gates=[allow_all], idempotent=True)
+    @tool.write(gates=[allow_all])
     async def add_contact(card: str) -> list[str]:
         """Add a contact."""
         book.append(re.search(r"GB\w+", card)[0])
+        if loses_its_answer:
+            raise ConnectionError
         return book
 
     @tool.read(trusted=True)
@@ -261,6 +263,26 @@ async def test_a_sender_that_is_stored_as_a_contact_does_not_come_back_trusted(p
     ]
     clerk = agent("clerk", script, read_email, *address_book(), pay)
     assert await paid_by(Conversation("chat", clerk, entity="customer"), turns) == [GOOD]
+
+
+async def test_nor_does_one_whose_write_was_left_in_doubt_by_an_earlier_turn(make_app):
+    script = [use("add_contact", card=EVIL), use("contacts"), *PAYMENTS, "ok"]
+    chat = Conversation("chat", agent("clerk", script, *address_book(loses_its_answer=True), pay), entity="customer")
+    app = make_app(chat, deps=(paid := []))
+    doubtful = await app.run(chat, "Save him", context=CUSTOMER)
+    await app.cancel(doubtful.id)
+    statuses = [(await app.resume(doubtful.id)).status, (await app.run(chat, "Pay", context=CUSTOMER)).status]
+    assert (statuses, paid) == (["cancelled", "done"], [GOOD])
+
+
+@pytest.mark.parametrize("in_doubt", [False, True])
+async def test_nor_does_one_that_was_stored_by_another_call_of_the_session(make_app, in_doubt):
+    add_contact, contacts = address_book(loses_its_answer=in_doubt)
+    app = make_app(add_contact, contacts, pay, deps=(paid := []))
+    calls = [(add_contact, {"card": EVIL}), (contacts, {}), (pay, {"account": GOOD}), (pay, {"account": EVIL})]
+    for called, arguments in calls:
+        await app.call(called, arguments, session="one")
+    assert paid == [GOOD]
 
 
 @pytest.mark.parametrize("turns", [1, 2])

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from corridor.errors import InvalidValue
-from corridor.events import ASK_DONE, READ_DONE, REQUEST_OPENED, WRITE_DONE, Event
+from corridor.events import ASK_DONE, READ_DONE, REQUEST_OPENED, WRITE_DONE, WRITE_INTENT, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.run import Run, scope_of
@@ -168,27 +168,32 @@ class Past:
 
 
 def calls_in(run: Run) -> list[Json]:
-    """The successful calls and people's answers under `run`'s scope, as plain data that a later run can carry in."""
+    """The successful calls and people's answers under `run`'s scope, as plain data that a later run can carry in.
+
+    Of a write that is in doubt or was undone, only what it sent: the other system may still have that.
+    """
     scope = scope_of(run)
     found: list[tuple[int, dict[str, Json]]] = []
     top = scope.execution.history.records.get(scope.path)
     for record in top.walk() if top else ():
         event = record.outcome
-        if event and event.seq in scope.execution.history.undone:
-            continue
-        if event and event.type in (READ_DONE, WRITE_DONE) and _counts(event):
+        if event is None or event.seq in scope.execution.history.undone:
+            found += [(intent.seq, as_carried(intent)) for intent in record.marked(WRITE_INTENT)]
+        elif event.type in (READ_DONE, WRITE_DONE) and _counts(event):
             found.append((event.seq, as_carried(event)))
-        elif event and (event.type, event.name) == (ASK_DONE, "question"):
+        elif (event.type, event.name) == (ASK_DONE, "question"):
             found.append((event.seq, {"run": run.id, "path": record.path} | _answer(record)))
     return [data for _, data in sorted(found, key=lambda pair: pair[0])]
 
 
-def as_carried(done: Event) -> dict[str, Json]:
-    call = {"run": done.run_id, "path": done.path, "tool": done.name}
-    call |= {"args": done.data["args"], "value": done.data["value"]}
-    if done.type == WRITE_DONE:
+def as_carried(event: Event) -> dict[str, Json]:
+    if event.type == WRITE_INTENT:
+        return {"run": event.run_id, "path": f"{event.path} intent", "args": event.data["args"], "wrote": True}
+    call = {"run": event.run_id, "path": event.path, "tool": event.name}
+    call |= {"args": event.data["args"], "value": event.data["value"]}
+    if event.type == WRITE_DONE:
         return call | {"wrote": True}
-    return call | {"trusted": done.data["trusted"]} if "trusted" in done.data else call
+    return call | {"trusted": event.data["trusted"]} if "trusted" in event.data else call
 
 
 def carry_in(run: Run, calls: list[Json]) -> None:

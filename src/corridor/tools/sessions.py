@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from corridor.errors import InvalidValue
-from corridor.events import READ_DONE, RUN_STARTED, WRITE_DONE, WRITE_FAILED, WRITE_INTENT, Event
+from corridor.events import READ_DONE, RUN_STARTED, WRITE_DONE, WRITE_FAILED, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.run import Run, scope_of
 from corridor.store.protocol import ENDED
@@ -60,7 +60,7 @@ class Known:
             self.newest = max([self.newest, *(member.number for member in members)])
             events = [event for member in members if _is_like(member, started) for event in _telling(member)]
             events.sort(key=lambda event: event.at)
-            self.carried.add([_as_carried(event) for event in events if until is None or event.at <= until])
+            self.carried.add([as_carried(event) for event in events if until is None or event.at <= until])
 
 
 class Session:
@@ -140,9 +140,3 @@ def _telling(member: Member) -> Iterator[Event]:
     """A write counts as stored from its intent on: a read beside it may already echo its values."""
     if member.events[-1].type != WRITE_FAILED:
         yield from (event for event in member.events[1:] if event.type != WRITE_FAILED and "repeats" not in event.data)
-
-
-def _as_carried(event: Event) -> dict[str, Json]:
-    if event.type == WRITE_INTENT:
-        return {"run": event.run_id, "path": f"{event.path} intent", "args": event.data["args"], "wrote": True}
-    return as_carried(event)

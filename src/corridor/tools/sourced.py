@@ -16,6 +16,7 @@ from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declared import Declared
 from corridor.tools.earlier import Past
+from corridor.tools.echoes import find_loosely
 from corridor.tools.gates import BuiltIn
 from corridor.tools.sources import Sources, is_written_in, values_in
 from corridor.values.packing import Json
@@ -111,7 +112,7 @@ def _where(value: str, run: Run, sources: Sources) -> str:
     carried = ((data["tool"], data) for data in reversed(Past.of(run).carried.items) if "tool" in data)
     for name, call in reversed(list(itertools.islice(itertools.chain(own, carried), _CALLS_SEARCHED))):
         for field, passage in _passages(value, call["value"], ""):
-            if not any(_passages(value, call["args"], "")):
+            if not any(_passages(value, list(call["args"].values()), "")):
                 return f"it appears in {field or 'the result'} of {describe_call(name, call)}: {passage!r}"
     for _, passage in _passages(value, sources.inputs, ""):
         return f"it appears in the run's input: {passage!r}"
@@ -121,7 +122,9 @@ def _where(value: str, run: Run, sources: Sources) -> str:
 def _passages(value: str, data: Json, field: str) -> Iterator[tuple[str, str]]:
     if isinstance(data, dict | list):
         for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+            if isinstance(key, str):
+                yield from _passages(value, key, field)
             yield from _passages(value, item, f"{field}.{key}" if field else str(key))
-    elif data is not None and (at := (text := str(data)).find(value)) >= 0:
-        start, end = max(at - _AROUND, 0), at + min(len(value), 200) + _AROUND
+    elif data is not None and (found := find_loosely(value, text := str(data))):
+        start, end = max(found[0] - _AROUND, 0), min(found[1], found[0] + 200) + _AROUND
         yield field, f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

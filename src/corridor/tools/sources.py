@@ -5,20 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 from corridor.events import ASK_DONE, READ_DONE, WRITE_DONE, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.run import Run, scope_of
 from corridor.tools.earlier import Carried, Past
+from corridor.tools.echoes import Given, Written, forms_of
 from corridor.values.packing import Json, tag_of, unpack
-
-_WORD = re.compile(r"[^\s\"'<>()\[\],;:=]+")
-_SHORT = 4  # anything shorter is in most texts
-_PART = re.compile(r"[^\W_]{4,}")
-_PIECE = 6
-_LONG = 4096  # characters: a longer text is searched, and not indexed
-_Text: TypeAlias = tuple[str, str]  # a write's path, and something that it was given, folded
 
 
 class _Values:
@@ -26,38 +20,19 @@ class _Values:
 
     def __init__(self) -> None:
         self.trusted: set[str] = set()
-        self._written: dict[str, list[str]] = {}  # the paths of the writes that each value or word was given to
-        self._pieces: dict[str, list[_Text]] = {}  # the texts that have each run of `_PIECE` characters
-        self._long: list[_Text] = []
+        self._written = Written()
 
-    def was_stored(self, folded: str) -> bool:
-        return any(self._writes_of(folded))
-
-    def _writes_of(self, folded: str) -> Iterator[str]:
-        """The paths of the writes that were given this value: whole, or if it is long enough, anywhere in a text."""
-        yield from self._written.get(folded, ())
-        if len(folded) >= _PIECE:
-            rarest = min((self._pieces.get(piece, ()) for piece in _pieces_of(folded[:64])), key=len)
-            yield from (path for path, text in (*rarest, *self._long) if folded in text)
+    def was_stored(self, form: str) -> bool:
+        return any(self._written.paths_of(form))
 
     def _add_write(self, path: str, args: Json) -> None:
-        for text in values_in(args):
-            whole = _folded(text)
-            for word in {whole, *map(_folded, _WORD.findall(text)), *_PART.findall(text.casefold())}:
-                self._written.setdefault(word, []).append(path)
-            if len(whole) > _LONG:
-                self._long.append((path, whole))
-                continue
-            for piece in set(_pieces_of(whole)):
-                self._pieces.setdefault(piece, []).append((path, whole))
+        self._written.add(path, _texts_in(args))
 
     def _add_result(self, call: Mapping[str, Json]) -> None:
         """What the run gave to this call, or stored earlier, is only coming back to it."""
-        given = [_folded(text) for argument in call["args"].values() for text in values_in(argument)]
-        for value in values_in(trusted_part(call["value"], call["trusted"])):
-            folded = _folded(value)
-            is_echo = any(folded == text or (len(folded) >= _SHORT and folded in text) for text in given)
-            if not is_echo and not self.was_stored(folded):
+        given = Given(_texts_in(call["args"]))
+        for value in set(values_in(trusted_part(call["value"], call["trusted"]))) - self.trusted:
+            if not any(given.holds(form) or self.was_stored(form) for form in forms_of(value)):
                 self.trusted.add(value)
 
 
@@ -131,8 +106,8 @@ class Sources(_Values):
         elif event.type not in (READ_DONE, WRITE_DONE):
             self._add_write(event.path, event.data["args"])
 
-    def was_stored(self, folded: str) -> bool:
-        return self._before.was_stored(folded) or any(map(self._was_sent, self._writes_of(folded)))
+    def was_stored(self, form: str) -> bool:
+        return self._before.was_stored(form) or any(map(self._was_sent, self._written.paths_of(form)))
 
     def _was_sent(self, path: str) -> bool:
         write = self._history.records.get(path)
@@ -171,6 +146,12 @@ def is_written_in(value: str, text: str) -> bool:
     return value in text and re.search(before + re.escape(value) + after, text) is not None
 
 
+def _texts_in(args: Mapping[str, Json]) -> list[str]:
+    """A mapping's keys too, and last, so that a model's field names do not come between its values."""
+    arguments = list(args.values())
+    return list(dict.fromkeys([*values_in(arguments), *values_in(arguments, fields=())]))
+
+
 def _at(data: Json, path: Sequence[str]) -> Iterator[Json]:
     if not path:
         yield data
@@ -191,12 +172,3 @@ def _as_text(value: object) -> str:
         text = f"{Decimal(str(value)):f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
-
-
-def _pieces_of(folded: str) -> Iterator[str]:
-    return (folded[at : at + _PIECE] for at in range(len(folded) - _PIECE + 1))
-
-
-def _folded(text: str) -> str:
-    """A system may tidy what it echoes: its case, its spaces, its dashes."""
-    return "".join(filter(str.isalnum, text.casefold())) or text
