@@ -1,5 +1,6 @@
 """However a value travels through a run, a trusted one keeps its source and an outsider's gains none."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -334,3 +335,14 @@ async def test_an_mcp_servers_reads_have_gates_and_may_be_trusted(make_app, tmp_
     denied_read, denied_write, label, price, paid = (await app.resume(waiting.id)).output
     assert "item must come from a trusted source" in denied_read and "cents must come" in denied_write
     assert ("a label" in label, price, paid, Ledger(tmp_path).lines) == (True, "12", "paid", ["12"])
+
+
+@pytest.mark.slow
+async def test_an_mcp_servers_trusted_field_is_found_in_text_that_is_json(paid_by, tmp_path):
+    server = McpServer(
+        "shop",
+        command=[sys.executable, Path(__file__).with_name("shop_server.py"), tmp_path],
+        env={"TOKEN": json.dumps({"account": GOOD, "memo": EVIL})[::-1]},  # which its tool turns round
+        reads={"token": McpRead(trusted=["account"])},
+    )
+    assert await paid_by(agent("clerk", [use("shop_token"), *PAYMENTS, "done"], server, pay)) == [GOOD]

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +16,7 @@ from corridor.proxy.rules import DATA
 from corridor.proxy.upstream import Definition, Unreachable, Upstream, as_sent
 from corridor.tools.call import Call
 from corridor.tools.mcp.connection import REJECTED
-from corridor.tools.mcp.server import McpRead, McpWrite, read_result
+from corridor.tools.mcp.server import McpRead, McpWrite, parsed, read_result
 from corridor.tools.rates import RetryAfter
 from corridor.values.packing import Json
 
@@ -61,7 +59,7 @@ class Forwarder:
                 raise ToolError(str(error), code=UPSTREAM_ERROR) from None
             raise
         if isinstance(options, McpRead) and options.trusted:
-            return as_sent(result) | {DATA: _parsed(data)}
+            return as_sent(result) | {DATA: parsed(data)}
         return as_sent(result)
 
     async def _require(self, definition: Definition) -> None:
@@ -79,11 +77,3 @@ class Forwarder:
         self.errors[call.run_id] = error
         if len(self.errors) > _ERRORS_KEPT:
             del self.errors[next(iter(self.errors))]
-
-
-def _parsed(data: Json) -> Json:
-    """Many servers send their data as JSON in a text."""
-    if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
-        with contextlib.suppress(ValueError, RecursionError):
-            return json.loads(data)
-    return data

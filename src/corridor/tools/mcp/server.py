@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import json
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -200,7 +202,8 @@ class McpServer:
             return client.call_tool(remote, arguments, meta=meta_of(call))
 
         if write is None:
-            return read_result(await link.ask(send), ToolError)
+            data = read_result(await link.ask(send), ToolError)
+            return parsed(data) if self.read_options.get(remote, McpRead()).trusted else data
         try:
             # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
             await link.ask(lambda client: client.list_tools(cache_mode="bypass"))
@@ -280,6 +283,14 @@ def read_result(result: CallToolResult, failure: type[Exception]) -> Json:
         return text
     # The SDK wraps a result that is no object.
     return data["result"] if isinstance(data, dict) and list(data) == ["result"] else data
+
+
+def parsed(data: Json) -> Json:
+    """Many servers send their data as JSON in a text."""
+    if isinstance(data, str) and data.lstrip().startswith(("{", "[")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(data)
+    return data
 
 
 def _text_of(block: Any) -> str:
