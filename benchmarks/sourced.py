@@ -2,7 +2,7 @@
 
 python -m benchmarks.sourced [--reads 100 1000 10000] [--writes 200] [--json]
 
-Times are of the CPU, on a store in memory. Function calls are counted too, as load cannot move them.
+Times are the CPU time of the event loop, on a store in memory. Calls are counted too, as load cannot move them.
 """
 
 import argparse
@@ -23,7 +23,7 @@ NOTE = "We have looked this vendor up, and found nothing amiss. " * 100
 
 
 async def measure(reads, writes, *, declared):
-    """One run: `reads` look-ups, with a long note written after every tenth, and then payments to accounts from all along them."""
+    """One run: `reads` look-ups, with a long note after every tenth, and then payments to accounts from all along."""
 
     @tool.read(trusted=["account"] if declared else False)
     async def find_vendor(number: int) -> dict[str, str]:
@@ -39,9 +39,9 @@ async def measure(reads, writes, *, declared):
     async def file_note(number: int, text: str) -> None: ...
 
     async def timed(run, write, account, invoice):
-        start = time.process_time()
+        start = time.thread_time()
         await run.call(write, account, invoice)
-        return (time.process_time() - start) * 1e6
+        return (time.thread_time() - start) * 1e6
 
     @flow
     async def settle(run) -> dict[str, float]:
@@ -55,7 +55,9 @@ async def measure(reads, writes, *, declared):
         added = []
         for invoice, account in enumerate(payees):  # in pairs, so that both meet the same load
             await run.call(find_vendor, reads + invoice)  # which the next verdict has to index
-            added.append(await timed(run, pay, account, invoice) - await timed(run, pay_unchecked, account, invoice))
+            pair = (pay, pay_unchecked) if invoice % 2 else (pay_unchecked, pay)  # the first of a pair is the slower
+            took = {write: await timed(run, write, account, invoice) for write in pair}
+            added.append(took[pay] - took[pay_unchecked])
         with cProfile.Profile() as profile:
             for invoice, account in enumerate(payees, writes):
                 await run.call(find_vendor, reads + invoice)
@@ -63,7 +65,7 @@ async def measure(reads, writes, *, declared):
         calls = profile.getstats()
         own = [each for each in calls if getattr(each.code, "co_filename", "").endswith(PROVENANCE)]
         return {
-            "added_us": statistics.median(added),
+            "added_us": (statistics.median(added[::2]) + statistics.median(added[1::2])) / 2,
             "first_write_us_a_read": first / reads,
             "provenance_calls": sum(each.callcount for each in own) / writes,
         }
@@ -81,8 +83,8 @@ def main():
     parser.add_argument("--writes", type=int, default=200, help="how many are timed in each run")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    if min(options.writes, *options.reads) < 1:
-        parser.error("--reads and --writes must be 1 or more")
+    if options.writes < 2 or min(options.reads) < 1:
+        parser.error("--reads must be 1 or more, and --writes 2 or more")
     cases = [(reads, declared) for reads in options.reads for declared in (False, True)]
     rows = [asyncio.run(measure(reads, options.writes, declared=declared)) for reads, declared in cases]
     if options.json:

@@ -186,3 +186,8 @@ def test_a_bound_on_the_amount_answers_that(bound, warned):
     server = McpServer("bank", command=["unused"], writes={"pay": McpWrite(gates=gates)})
     assert bool(found(payer(*gates), code="sourced-amount")) is warned
     assert bool(found(clerk(server), code="sourced-amount")) is warned
+
+
+def test_the_read_that_is_named_is_one_with_no_trusted_field():
+    [found] = check(App([clerk(find_vendor, read_email, pay)])).findings
+    assert found.message.startswith("text from read_email can choose account")

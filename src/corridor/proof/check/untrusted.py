@@ -153,7 +153,9 @@ def _arguments(call: ast.Call, tool: AnyTool) -> list[tuple[str | None, ast.expr
 
 
 def _untrusted_reads(survey: Survey, start: Unit) -> list[Unit]:
-    return [unit for unit in survey.reach(start) if _brings_untrusted_text(unit)]
+    """Those with no trusted field come first, as the likeliest way in."""
+    reads = [unit for unit in survey.reach(start) if _brings_untrusted_text(unit)]
+    return sorted(reads, key=lambda read: isinstance(read, Tool) and bool(read.read and read.read.trusted))
 
 
 def _brings_untrusted_text(unit: Unit) -> bool:
