@@ -2,7 +2,7 @@
 
     python -m benchmarks.console [--runs 1000000] [--store FILE] [--times 100]
 
-It builds the store that `console_store.py` describes, which takes about 6 kB a run; with --store, it keeps that file
+It builds the store that `console_store.py` describes, which takes about 5 kB a run; with --store, it keeps that file
 for the next time. A `corridor serve` process then answers one client on loopback, one request at a time. On Linux the
 server's processor time is measured too, which other work on the machine changes far less than it does the clock's.
 """
@@ -27,39 +27,47 @@ from corridor.server.tables import access, server_sql
 from tests.server.browser import chromium, find_chromium
 
 TARGET_MS = 100
-# In these, {run} is a run's number, {customer} a customer's and {day} a date. Each request draws its own.
+# Each address, with what its answer must hold. Each request draws its own run, customer, session and day.
+_REQUEST, _RUN = "/approvals/req_", "/runs/run_"
 LISTS = {
-    "Inbox": "/",
-    "Inbox, by amount": "/?sort=amount",
-    "Inbox, by deadline": "/?sort=deadline",
-    "Inbox, a search": "/?q=cus_{customer}",
-    "Inbox, mine": "/?mine=1",
-    "Runs": "/runs",
-    "Runs, by status": "/runs?status=waiting",
-    "Runs, by flow": "/runs?flow=credits",
-    "Runs, a deep page": "/runs?cursor={run}",
-    "Runs, by a charge": "/runs?q=ch_{run}",
-    "Runs, by a customer": "/runs?q=cus_{customer}",
-    "Runs, words that all have": "/runs?q=two+payments",
-    "Runs, a word that none has": "/runs?q=nowhere",
-    "Runs, common words that none has together": "/runs?q=usd+eur",
-    "Ledger, with totals": "/ledger",
-    "Ledger, by tool": "/ledger?tool=credit",
-    "Ledger, by outcome": "/ledger?outcome=rejected",
-    "Ledger, by approver": "/ledger?approver=approver-3",
-    "Ledger, one day": "/ledger?since={day}&until={day}",
-    "Ledger, filters that none fits": "/ledger?outcome=denied&approver=approver-3",
-    "Ledger, by a customer": "/ledger?q=cus_{customer}",
-    "Policy": "/policy",
-    "A run": "/runs/run_{run}",
-    "GET /v1/approvals": "/v1/approvals",
-    "GET /v1/runs": "/v1/runs",
-    "GET /v1/runs, by a charge": "/v1/runs?q=ch_{run}",
+    "Inbox": ("/", _REQUEST),
+    "Inbox, by amount": ("/?sort=amount", _REQUEST),
+    "Inbox, by deadline": ("/?sort=deadline", _REQUEST),
+    "Inbox, by tool and kind": ("/?tool=refund&kind=approval&sort=newest", _REQUEST),
+    "Inbox, mine": ("/?mine=1", _REQUEST),
+    "Inbox, words that all have": ("/?q=two+payments", _REQUEST),
+    "Inbox, by a customer": ("/?q=cus_{waiting}", _REQUEST),
+    "Runs": ("/runs", _RUN),
+    "Runs, by status": ("/runs?status=waiting", _RUN),
+    "Runs, by flow": ("/runs?flow=credits", _RUN),
+    "Runs, a deep page": ("/runs?cursor={run}", _RUN),
+    "Runs, of a session": ("/runs?session=chat_{session}", _RUN),
+    "Runs, by a charge": ("/runs?q=ch_{run}", '/runs/run_{run}"'),
+    "Runs, by a customer": ("/runs?q=cus_{customer}", '/runs/run_{run}"'),
+    "Runs, words that all have": ("/runs?q=two+payments", _RUN),
+    "Runs, a word that none has": ("/runs?q=nowhere", "No runs match"),
+    "Runs, common words that none has together": ("/runs?q=usd+eur", "None so far"),
+    "Ledger, with totals": ("/ledger", _RUN),
+    "Ledger, by tool": ("/ledger?tool=credit", _RUN),
+    "Ledger, by outcome": ("/ledger?outcome=rejected", _RUN),
+    "Ledger, by approver": ("/ledger?approver=approver-3", _RUN),
+    "Ledger, one day": ("/ledger?since={day}&until={day}", _RUN),
+    "Ledger, filters that none fits": ("/ledger?outcome=denied&approver=approver-3", "No writes match"),
+    "Ledger, by a customer": ("/ledger?q=cus_{customer}", _RUN),
+    "Policy": ("/policy", "fullest totals"),
+    "A run": ("/runs/run_{run}", "ch_{run}"),
+    "GET /v1/approvals": ("/v1/approvals", "req_"),
+    "GET /v1/runs": ("/v1/runs", "run_"),
+    "GET /v1/runs, by a charge": ("/v1/runs?q=ch_{run}", '"run_{run}"'),
 }
 OTHERS = {
-    "One day's CSV": "/ledger.csv?since={day}&until={day}",
-    "Insights, 7 days": "/insights?span=7d",
-    **{f"A run of {LONG_RUN:,} events: {view}": f"/runs/long?view={view}" for view in ("trace", "flow", "checkpoints")},
+    "GET /v1/caps": ("/v1/caps", "monthly"),
+    "One day's CSV": ("/ledger.csv?since={day}&until={day}", "run_"),
+    "Insights, 30 days": ("/insights", "Outcomes"),
+    **{
+        f"A run of {LONG_RUN:,} events: {view}": (f"/runs/long?view={view}", "lookup")
+        for view in ("trace", "flow", "checkpoints")
+    },
 }
 
 
@@ -78,16 +86,21 @@ def p95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
-def measure(client, pid, runs, name, url, times):
+def measure(client, pid, runs, name, wanted, times):
     """Returns the p95 by the clock. The first request is timed apart."""
     chance, took, worked = random.Random(name), [], []
     for _ in range(times + 1):
         run = chance.randint(ORIGINALS + 1, runs)
-        day = datetime.now(UTC).date() - timedelta(days=chance.randint(1, 80))
+        day = datetime.now(UTC).date() - timedelta(days=chance.randint(10, 80))
+        drawn = {"run": run, "customer": run % CUSTOMERS, "session": max(run // ORIGINALS - 1, 2), "day": day}
+        drawn["waiting"] = max(run % CUSTOMERS // ORIGINALS, 2) * ORIGINALS  # a customer with an open request
+        url, expected = (text.format(**drawn) for text in wanted)
         began, used = time.perf_counter(), processor_ms(pid)
-        client.get(url.format(run=run, customer=run % CUSTOMERS, day=day)).raise_for_status()
+        answer = client.get(url).raise_for_status()
         took.append((time.perf_counter() - began) * 1000)
         worked.append(processor_ms(pid) - used)
+        if expected not in answer.text:
+            sys.exit(f"The answer to {url} lacks {expected!r}.")
     figures = took[0], statistics.median(took[1:]), p95(took[1:]), p95(worked[1:])
     print(f"{name:<44}" + "".join(f"{figure:>10.1f}" for figure in figures), flush=True)
     return p95(took[1:])

@@ -1,18 +1,21 @@
 """Finding a run, reading why it did what it did, and seeing the policy that it ran under."""
 
 import re
+import time
 
 import pytest
 
-from corridor import App, Conversation, Planner, Schedule
-from corridor.events import Event
-from corridor.testing import ScriptedModel
+from corridor import App, Conversation, Planner, Run, Schedule, Supervisor, flow
+from corridor.shapes.graph import END, START, Graph, Route
+from corridor.testing import ScriptedModel, use
 from corridor.views.prompts import Prompts
 from corridor.views.trace import build_trace
 from tests.server.browser import PHONE, check_page
 from tests.server.test_console import words_in
+from tests.server.test_writes_in_doubt import transfer
 from tests.server.treasury import FLOWS, check, decide, get_charge, order, refund, support
-from tests.support import events_of
+from tests.support import events_of, until
+from tests.views.test_routes import Count, agent, node, worker
 
 CUSTOMER = {"tenant": "acme", "context": {"customer": "cus_1"}}
 STEPS = [{"id": "a", "tool": "get_charge", "args": {"charge": charge}} for charge in ("ch_1", "ch_2")]
@@ -20,10 +23,15 @@ plans = [{"steps": [STEPS[0] | {"tool": "nope"}]}, {"steps": [STEPS[1]]}, "It wa
 planner = Planner("plans", model=ScriptedModel(plans), tools=[get_charge], instructions="Be brief.")
 
 
+@flow
+async def shipment(run: Run) -> str:
+    return await run.receive("shipped", "order_7", returns=str)
+
+
 @pytest.fixture
 async def site(serve, store):
     nightly = Schedule("nightly", check, "ch_1", cron="0 2 29 2 *", tenant="acme")
-    async with serve(App([*FLOWS, planner, get_charge, refund], store=store, schedules=[nightly])) as started:
+    async with serve(App([*FLOWS, get_charge, refund], store=store, schedules=[nightly])) as started:
         yield started
 
 
@@ -66,13 +74,6 @@ async def test_a_charge_leads_to_why_it_was_refunded_and_a_fork_counts_it_once(s
     assert f"${paid.usage.usd + last:.2f}" in words_in(await admin.get("/insights")).partition("As a table")[0]
     assert "Sent in USD $90.00" in words_in(await admin.get("/ledger"))
 
-    await site.app.run(planner, "Look into ch_2", id="plan", **CUSTOMER)
-    await page.goto("/runs/plan?view=flow")
-    order = ["start", "plan", "validate", "plan", "validate", "execute", "get_charge", "finish", "end"]
-    await expect(page.locator(".order li")).to_have_text(order)
-    await expect(page.locator(".edge.taken")).to_have_count(7)
-    await check_page(page, "flow")
-
 
 async def test_a_crash_names_its_line_and_a_reads_gates_show_only_to_operators(site, admin):
     await site.app.run("booking", 2500, id="crash", **CUSTOMER)
@@ -96,7 +97,7 @@ async def test_a_crash_names_its_line_and_a_reads_gates_show_only_to_operators(s
 async def test_each_model_call_knows_its_instructions_and_what_came_before(tmp_path):
     chat = Conversation("chat", support, entity="customer")
     async with App([planner, chat], tmp_path / "corridor.db") as app:
-        runs = [await app.run(flow, "Twice: 100", **CUSTOMER) for flow in (planner, chat, chat)]
+        runs = [await app.run(shape, "Twice: 100", **CUSTOMER) for shape in (planner, chat, chat)]
         journals = [await events_of(app, run.id, tenant="acme") for run in runs]
     planned, first, second = (
         [Prompts(root).of(span) for span in root.walk() if span.kind == "model"] for root in map(build_trace, journals)
@@ -108,15 +109,61 @@ async def test_each_model_call_knows_its_instructions_and_what_came_before(tmp_p
     assert sum("instructions" in event.data for event in journals[1]) == 1  # a turn adds nothing to the journal
 
 
-def test_a_write_that_waits_for_its_turn_says_so_and_for_how_long():
-    turn = {"for": "its turn, behind run a"}
-    made = [("run.started", "", {}), ("write.started", "/pay#0", {}), ("queue.waiting", "/pay#0", turn)]
-    made += [("run.waiting", "", {}), ("queue.waiting", "/pay#0", {"for": None})]
-    journal = [Event("r", seq, seq * 10.0, *event) for seq, event in enumerate(made, 1)]
-    assert build_trace(journal[:-1]).children[0].status == "waiting"
-    assert [(wait.what, wait.until - wait.since) for wait in build_trace(journal).children[0].waits] == [
-        (turn["for"], 20)
+async def test_a_trace_shows_a_crash_an_undo_an_event_and_a_wait_for_a_turn(serve, store, tmp_path, browser):
+    from playwright.async_api import expect
+
+    async with serve(App([*FLOWS, transfer, shipment], store=store, deps=tmp_path)) as site:
+        admin = await site.client()
+        await site.app.run("booking", 2500, id="crash", **CUSTOMER)
+        await site.app.send("shipped", "order_7", "parcel 1", tenant="acme")
+        await site.app.run(shipment, id="shipment", **CUSTOMER)
+        ahead = await admin.waiting("transfer", 1)
+        behind = await admin.start("transfer", 2)
+        await admin.reaches(behind, "waiting")
+
+        page = await browser.signed_in(site, "/runs/crash", size=PHONE)
+        await expect(page.locator(".origin")).to_have_text(re.compile(r"Raised at \S+treasury.py:\d+"))
+        await expect(page.locator("#writes li")).to_contain_text(["Undone", "release"])
+        await page.locator("#writes").get_by_role("link", name="release").click()
+        await expect(page.locator("details[open]")).to_contain_text("A saga made this write, to undo another.")
+        await check_page(page, "undo")
+
+        await page.goto("/runs/shipment")
+        await page.locator("summary", has_text="shipped").click()
+        await expect(page.locator("details[open]")).to_contain_text(re.compile("order_7.*parcel 1.*sent at", re.S))
+
+        await page.goto(f"/runs/{behind}?step=/wire%230")
+        await expect(page.locator("#writes .badge")).to_have_text("Waiting")
+        await expect(page.locator("details[open] .inside")).to_contain_text(re.compile(f"its turn.*{ahead['run_id']}"))
+        await check_page(page, "turn")
+        await admin.post(f"/v1/approvals/{ahead['id']}/resolve", json={"happened": True, "result": "sent"})
+        await expect(page.locator("#writes .badge")).to_have_text("Sent")
+        await expect(page.locator("details[open] .tally").last).to_contain_text("waited")
+
+
+async def test_the_flow_tab_draws_the_path_of_a_supervisor_a_graph_and_a_planner(serve, store, browser):
+    from playwright.async_api import expect
+
+    lead = agent("lead", use("billing", input="a"), use("transfer_to_legal"))
+    workers = [worker(agent("billing", "Seen.")), worker(agent("legal", "Mine."), handoff=True), worker(agent("idle"))]
+    nodes = [node("draft", lambda state: {"n": state.n + 1}), node("review"), node("escalate")]
+    verdict = Route(lambda state: state.n, {1: "draft", 2: END, 3: "escalate"})
+    wiring = {START: "draft", "draft": "review", "review": verdict, "escalate": END}
+    graph = Graph("loop", Count, nodes=nodes, edges=wiring)
+    cases = [
+        (Supervisor("desk", workers, lead=lead), "go", "start lead billing legal complete end", 5),
+        (graph, Count(), "start draft review draft review end", 4),
+        (planner, "go", "start plan validate plan validate execute get_charge finish end", 7),
     ]
+    async with serve(App([shape for shape, *_ in cases], store=store)) as site:
+        page = await browser.signed_in(site, "/runs")
+        for shape, input, path, edges in cases:
+            await site.app.run(shape, input, id=shape.name, **CUSTOMER)
+            await page.goto(f"/runs/{shape.name}?view=flow")
+            await expect(page.locator(".order li")).to_have_text(path.split())
+            await expect(page.locator(".node.visited")).to_have_count(len(set(path.split())))
+            await expect(page.locator(".edge.taken")).to_have_count(edges)
+            await check_page(page, f"flow-{shape.name}")
 
 
 async def test_the_calls_of_a_session_stand_together(site, browser):
@@ -172,5 +219,41 @@ async def test_the_policy_page_explains_each_tool_and_an_admin_pauses_one_on_a_p
     await expect(page.locator("#tools")).to_contain_text("Paused by dana")
     assert (await order(site.app, "stopped", 100)).status == "waiting"
     await check_page(page, "policy")
+    await page.locator("#caps").scroll_into_view_if_needed()
+    await expect(page.locator("#totals [data-title=Left]")).to_be_in_viewport(ratio=1)
     await page.get_by_role("link", name="mid").click()
     await expect(page.locator("details[open]")).to_contain_text("the new limit is lower")
+
+
+async def test_a_few_totals_are_read_at_once_and_many_are_kept(serve, anywhere, monkeypatch):
+    monkeypatch.setattr("corridor.server.cap_totals.MOST_LIVE", 2)
+    monkeypatch.setattr("corridor.store.caps._PAGE", 2)
+    now = [time.time()]
+    async with serve(App(FLOWS, store=anywhere, clock=lambda: now[0])) as site:
+        admin = await site.client()
+
+        async def shown():
+            words = words_in(await admin.get("/policy"))
+            return dict(re.findall(r"(cus_\d) (\d) 40", words)), ", counted" in words
+
+        for id in "ab":
+            await order(site.app, id, 100)
+        now[0] += 20 * 86400
+        await order(site.app, "c", 100)
+        assert await shown() == ({"cus_1": "3"}, False)
+        now[0] += 20 * 86400  # the first two leave the window
+        for number in (2, 3):
+            await order(site.app, f"r{number}", 100, f"cus_{number}")
+        kept = {"cus_1": "1", "cus_2": "1", "cus_3": "1"}, True
+        assert await shown() == kept
+        await order(site.app, "d", 100, "cus_2")
+        assert await shown() == kept
+        now[0] += 60
+
+        async def is_read_again():
+            return (await shown())[0]["cus_2"] == "2"
+
+        await until(is_read_again)
+        await order(site.app, "e", 100, "cus_2")
+        now[0] += 300
+        assert (await shown())[0]["cus_2"] == "3"

@@ -41,8 +41,8 @@ class CapUse:
 
 async def fullest(sql: Sql, tenant: str | None, name: str | None, now: float, limit: int) -> list[CapUse]:
     found: list[tuple[Decimal, str, caps.Total, Decimal]] = []
-    async for total in caps.totals(sql, tenant, name, now):
-        if used := await caps.used(sql, total.bucket, caps.window_start(now, total.seconds)):
+    async for total, used in caps.totals(sql, tenant, name, now):
+        if used:
             share = used / (Decimal(total.at_most or 0) or used)
             (heapq.heappush if len(found) < limit else heapq.heappushpop)(found, (share, total.bucket, total, used))
     return [await _use_of(sql, total, used, now) for _, _, total, used in sorted(found, reverse=True)]

@@ -24,6 +24,7 @@ from corridor.runtime.requests import Request, request_from
 from corridor.runtime.results import info_from
 from corridor.runtime.scheduling import ScheduleInfo
 from corridor.server import redaction
+from corridor.server.cap_totals import Fullest
 from corridor.server.refusals import Refusal
 from corridor.server.scoping import digests_in, digests_of
 from corridor.server.service import Service
@@ -181,6 +182,10 @@ class Reader:
         if name is not None and not is_label(name):
             return []
         return await self.service.app.caps(tenant=self.tenant, name=name, limit=limit)
+
+    async def fullest_caps(self) -> Fullest:
+        self.require_whole_tenant("reading caps")
+        return await self.service.cap_totals.of(self.tenant)
 
     async def pauses(self, *, history: bool = False) -> list[Pause]:
         self.require_whole_tenant("reading pauses")

@@ -12,6 +12,7 @@ from typing import Any
 from corridor.app import App
 from corridor.errors import CorridorError
 from corridor.flows.flow import Flow
+from corridor.server.cap_totals import CapTotals
 from corridor.server.feed import Feed
 from corridor.server.health import Health
 from corridor.server.indexes import Indexes
@@ -41,6 +42,7 @@ class Service:
         self.quotas = Quotas(quota, self.clock)
         self.feed = Feed()
         self.summaries = Summaries()
+        self.cap_totals = CapTotals(app, self.spawn)
         self.metrics = Metrics()
         self.health = Health(app.runtime.location.path)
         self.indexes = Indexes(self.amounts.of_write)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 from collections.abc import AsyncIterator, Sequence
 from decimal import Decimal
@@ -48,15 +49,24 @@ async def label_of(sql: Sql, bucket: str) -> str | None:
     return rows[0][0] if rows else None
 
 
-async def totals(sql: Sql, tenant: str | None, name: str | None, now: float) -> AsyncIterator[Total]:
-    """Those that may have something in their window."""
+async def totals(sql: Sql, tenant: str | None, name: str | None, now: float) -> AsyncIterator[tuple[Total, Decimal]]:
+    """Those that may have something in their window, each with what `used` would say."""
     after = ""
-    query = f"""SELECT {", ".join(Total._fields)} FROM cap_totals WHERE bucket > ?1 AND (?2 = '' OR tenant = ?2)
+    page = f"""SELECT {", ".join(Total._fields)}, used FROM cap_totals WHERE bucket > ?1 AND (?2 = '' OR tenant = ?2)
         AND (?3 = '' OR name = ?3) AND (seconds IS NULL OR touched > ?4 - seconds) ORDER BY bucket LIMIT {_PAGE}"""
-    while page := await sql.read(query, (after, tenant or "", name or "", now)):
-        after = page[-1][0]
-        for row in page:
-            yield Total(*row)
+    joined = "group_concat" if sql.dialect == "sqlite" else "string_agg"
+    expired = f"SELECT {joined}(amount, ' ') FROM cap_entries e WHERE e.bucket = t.bucket AND e.at <= ?4 - t.seconds"
+    query = f"SELECT t.*, ({expired}) FROM ({page}) t ORDER BY bucket"
+    while rows := await sql.read(query, (after, tenant or "", name or "", now)):
+        after = rows[-1][0]
+        for *total, stored, gone in rows:
+            yield Total(*total), Decimal(stored) - sum(map(Decimal, (gone or "").split()))
+        await asyncio.sleep(0)  # SQLite's statements run on the event loop
+
+
+async def has_more(sql: Sql, tenant: str, than: int) -> bool:
+    """Whether the tenant has more totals than that."""
+    return bool(await sql.read("SELECT 1 FROM cap_totals WHERE tenant = ? LIMIT 1 OFFSET ?", (tenant, than)))
 
 
 async def counted_until(sql: Sql, source: str, series: str) -> float | None:

@@ -5,12 +5,12 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from starlette.responses import Response
 
+from corridor.server.cap_totals import SHOWN
 from corridor.server.console.pages import Form, go, page
 from corridor.server.console.rules import ToolRules, rules_of
 from corridor.server.dependencies import Admin, Viewer
 from corridor.views.shadows import LATEST
 
-_MOST_TOTALS = 100
 _MOST_HISTORY = 50
 _MOST_EVENTS = 100
 
@@ -28,6 +28,7 @@ async def policy_page(caller: Viewer, request: Request) -> Response:
     writes += [ToolRules(name, "write", "This server does not have it.", [], [], []) for name in gone]
     shadows = [(tool.name, rule) for tool in every for rule in dict.fromkeys(tool.shadows)]
     is_current = not shadows or await reader.index_is_current()
+    fullest = await reader.fullest_caps()
     return await page(
         request,
         "policy.html",
@@ -38,8 +39,9 @@ async def policy_page(caller: Viewer, request: Request) -> Response:
         is_current=is_current,
         schedules=await reader.schedules(),
         history=(await reader.pauses(history=True))[:_MOST_HISTORY],
-        caps=await reader.caps(None, _MOST_TOTALS),
-        most=_MOST_TOTALS,
+        caps=fullest.totals,
+        caps_as_of=fullest.as_of,
+        most=SHOWN,
         unclaimed=await reader.unclaimed(_MOST_EVENTS),
         most_events=_MOST_EVENTS,
     )
