@@ -60,7 +60,28 @@ def test_an_edit_that_was_stored_without_the_app_goes_through_the_gates_later(cl
     assert (ran.code, ran.json["reason"], ledger()) == (1, "too much", [])
 
 
-@pytest.mark.parametrize("edit", [("--set", "cents=lots"), ("--set", "sense=1"), ("--set", "1"), ("--args", "[1]")])
+def test_a_request_warns_of_what_its_fork_has_paid(cli, ledger):
+    waiting(cli, "--id", "r")
+    fork = cli("fork", "r", "--app", APP, "--json").json
+    assert "Take care" not in cli("approvals").out
+    cli("approve", fork["requests"][0]["id"], "--app", APP)
+    assert len(ledger()) == 1 and f"Take care: {fork['id']}" in cli("approvals").out
+
+
+def test_an_answer_keeps_its_note(cli):
+    request = cli("run", APP, "survey", "--id", "r", "--json").json["requests"][0]["id"]
+    cli("answer", request, "E1", "--note", "as agreed", "--app", APP)
+    assert "as agreed" in cli("show", "r").out
+
+
+def test_a_misspelt_field_starts_no_run(cli):
+    ran = cli("run", APP, "order", '{"day": "2030-01-02", "count": 1, "cuont": 2}')
+    assert ran.code == 2 and "Did you mean 'count'?" in ran.err
+
+
+@pytest.mark.parametrize(
+    "edit", [("--set", "cents=lots"), ("--set", "cents=7.00"), ("--set", "sense=1"), ("--set", "1"), ("--args", "[1]")]
+)
 def test_a_bad_edit_leaves_the_request_open(cli, edit):
     request = waiting(cli)
     assert cli("approve", request, "--app", APP, *edit).code == 2

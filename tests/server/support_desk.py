@@ -1,11 +1,13 @@
 """A support desk for the inbox's tests: customers, money, a cap, nested inputs and a trusted read."""
 
 import datetime
+import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, computed_field, field_validator
 
 from corridor import Agent, Call, Money, Run, allow, ask, cap, deny, flow, tool
+from corridor.shapes.graph import Graph, Node
 from corridor.testing import ScriptedModel, use
 from tests.support import Ledger
 
@@ -29,6 +31,17 @@ class Shipment(BaseModel):
     speed: Literal["post", "courier"] = "post"
     billing: Address | None = None
     due: datetime.date | None = None
+    stops: dict[str, Address] = {}
+
+
+class Box(BaseModel):
+    """What is recorded of it has other fields than its schema."""
+
+    width_cm: int = Field(alias="widthCm")
+
+    @computed_field
+    def label(self) -> str:
+        return f"{self.width_cm} cm"
 
 
 class Seats(BaseModel):
@@ -52,7 +65,7 @@ class Claim(BaseModel):
 def refund_policy(call: Call, amount: int, memo: str):
     if amount > 100_000:
         return deny("refunds over $1,000.00 go through the treasury")
-    hours = float(memo.removeprefix("due ")) if memo.startswith("due ") else 72
+    hours = float(memo.split()[1]) if memo.startswith("within ") else 72
     return allow() if amount <= 5000 else ask("it is above the automatic limit of $50.00", expires=hours * 3600)
 
 
@@ -81,7 +94,7 @@ def dispatch(call: Call, address: Address, lines: list[Line], insured: bool, not
 
 @flow
 async def claim(run: Run, claim: Claim) -> str:
-    memo = f"due {claim.hours}" if claim.hours else ""
+    memo = f"within {claim.hours:g} hours" if claim.hours else ""
     return await run.call(refund, charge=claim.charge, amount=claim.amount, memo=memo)
 
 
@@ -96,13 +109,32 @@ async def upgrade(run: Run) -> Seats:
     return await run.ask("How many seats should the new plan have?", returns=Seats)
 
 
+@tool.write
+def pack(box: Box) -> int:
+    """Order a box."""
+    return box.width_cm
+
+
+@flow
+async def boxed(run: Run, width: int) -> int:
+    return await run.call(pack, box=Box(widthCm=width))
+
+
+def tell_the_customer(prompt):
+    edited = re.search(r"amount of refund from \d+ to (\d+)", prompt.messages[-1].text)
+    return f"Your refund of ${int(edited[1] if edited else 48_000) / 100:.2f} is on its way."
+
+
+checked = Graph(
+    "checked", Shipment, [Node(lambda _: {}, name="plan"), Node(lambda _: {}, name="send", review="Send it?")]
+)
 _script = [
     use("find_charge", invoice="INV-7201"),
     use("refund", charge="ch_7201", amount=48_000, memo="acct_9913"),
-    "Your refund is on its way.",
+    tell_the_customer,
 ]
 assistant = Agent("assistant", model=ScriptedModel(_script), tools=[find_charge, refund])
-FLOWS = [claim, ship, upgrade, assistant]
+FLOWS = [claim, ship, upgrade, assistant, boxed, checked]
 SHIPMENT = {
     "address": {"street": "1 Mill Road"},
     "lines": [{"sku": "cup", "price": 1200}, {"sku": "pot", "price": 3000, "quantity": 2}],

@@ -20,18 +20,25 @@ async def test_the_form_names_the_limit_and_the_new_total(site, admin, browser):
     await page.get_by_text("The limit was 1 model call.").wait_for()
     await check_page(page, "more")
     await page.get_by_label("New limit, in model calls").fill("5")
-    await page.get_by_role("button", name="Carry on").click()
+    await page.get_by_role("button", name="Carry on, up to 5 model calls in all").click()
     assert (await admin.reaches(id, "done"))["output"] == "Found it."
 
 
 async def test_only_the_limit_that_ran_out_is_offered_and_it_must_grow(serve, store):
-    for name, limit, noun in [("steps", 2, "model calls"), ("tokens", 1, "tokens"), ("usd", 0, "dollars")]:
+    limits = [("steps", 2, "model calls"), ("tokens", 1, "tokens"), ("usd", 0, "dollars"), ("seconds", 0, "seconds")]
+    for name, limit, noun in limits:
         agent = researcher(Budget(**{name: limit}))
         async with serve(App([agent], store=store)) as site:
             person, admin = await sign_in(site), await site.client()
             assert (await site.app.run(agent, "go", tenant="acme", id=name)).status == "gave_up"
             assert f"It ran out of {noun}" in words_in(await person.get(f"/runs/{name}/retry"))
-            for form in ({name: str(limit)}, {name: ""}, {name: "NaN"}, {name: "true"}, {"seconds": "100"}):
+            for form in (
+                {name: str(limit)},
+                {name: ""},
+                {name: "NaN"},
+                {name: "true"},
+                {"usd" if name == "seconds" else "seconds": "100"},
+            ):
                 assert (await person.submit(f"/runs/{name}/retry", **form)).status_code == 422, form
             await person.submit(f"/runs/{name}/retry", **{name: "1000000"})
             await admin.reaches(name, "done")

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from corridor import App, events
+from corridor.views.timeline import Timeline
+from tests.server.shop import transfer
 from tests.server.support_desk import FLOWS, SHIPMENT, find_charge, held, refund, request_of
 from tests.server.test_api import code_of
 from tests.server.test_console import sign_in, words_in
@@ -119,6 +121,15 @@ async def test_a_request_shows_its_starter_caps_sources_and_the_customers_writes
     assert refused.status_code == 409 and "treasury" not in refused.text
 
 
+async def test_nested_arguments_are_shown_value_by_value_and_whole(site):
+    person = await sign_in(site)
+    shown = words_in(await person.get(f"/approvals/{(await held(site.app, 'ship', SHIPMENT)).id}"))
+    assert "address, postcode empty" in shown and "lines, row 2, price $30.00 From the run" in shown
+    many = SHIPMENT | {"lines": [{"sku": f"item{number}", "price": 100} for number in range(30)]}
+    page = await person.get(f"/approvals/{(await held(site.app, 'ship', many)).id}")
+    assert "item29" in page.text.partition('class="arguments"')[2].partition("</dl>")[0]
+
+
 async def test_a_held_call_finds_its_sources_in_its_session(serve, store, tmp_path):
     async with serve(App([find_charge, refund], store=store, deps=tmp_path)) as site:
         whose = {"tenant": "acme", "context": {"customer": "cus_21"}, "session": "chat"}
@@ -130,7 +141,7 @@ async def test_a_held_call_finds_its_sources_in_its_session(serve, store, tmp_pa
 
 async def test_what_is_turned_away_leaves_the_request_open(site, admin):
     money, parcel = await held(site.app, "claim", claim_of(9000)), await held(site.app, "ship", SHIPMENT)
-    question = await held(site.app, "upgrade")
+    question, review = await held(site.app, "upgrade"), await held(site.app, "checked", SHIPMENT)
     line = {"sku": "cup", "price": 1200}
     for request, verb, body, code, why in [
         (money, "approve", {"args": {"amount": "$2,000.00"}}, "denied", "treasury"),
@@ -138,6 +149,8 @@ async def test_what_is_turned_away_leaves_the_request_open(site, admin):
         (parcel, "approve", {"args": {"lines": [line | {"quantity": 2.0}]}}, "invalid", "no decimal point"),
         (parcel, "approve", {"args": {"lines": [line | {"quantity": "2.00"}]}}, "invalid", "no decimal point"),
         (parcel, "approve", {"args": {"lines": [line | {"quantty": 2}]}}, "invalid", "Did you mean 'quantity'?"),
+        (review, "approve", {"args": {"lines": [line | {"quantty": 2}]}}, "invalid", "'lines.0.quantty'"),
+        (review, "approve", {"args": {"billing": {"street": "x", "postcde": "1"}}}, "invalid", "'billing.postcde'"),
         (question, "answer", {"value": {"count": 51}}, "invalid", "count"),
         (question, "answer", {"value": {"count": 5.0}}, "invalid", "no decimal point"),
         (question, "answer", {"value": {"count": 5, "plna": "pro"}}, "invalid", "'plna'"),
@@ -146,7 +159,7 @@ async def test_what_is_turned_away_leaves_the_request_open(site, admin):
         response = await admin.post(f"/v1/approvals/{request.id}/{verb}", json=body)
         assert code_of(response) == (409, code) and why in response.json()["error"]["message"], body
     still_open = [each["id"] for each in (await admin.get("/v1/approvals")).json()["items"]]
-    assert still_open == [money.id, parcel.id, question.id]
+    assert still_open == [money.id, parcel.id, question.id, review.id]
 
     await admin.post(f"/v1/approvals/{question.id}/answer", json={"value": {"count": 5}, "note": "as agreed"})
     await admin.reaches(question.run_id, "done")
@@ -178,6 +191,45 @@ async def test_a_misspelt_field_starts_no_run(site, admin):
         page = await person.submit("/start", flow="ship", **{"input.address.street": "x"}, **form)
         assert page.status_code == 422 and "address.postcde" in words_in(page)
     assert await site.app.runs(tenant="acme") == []
+
+
+async def test_a_misspelt_field_makes_no_fork(site, admin):
+    plain, graph = await held(site.app, "ship", SHIPMENT), await held(site.app, "checked", SHIPMENT)
+    slip = {"address": {"street": "x", "postcde": "1"}}
+    node = (await Timeline.of(site.app, graph.run_id, tenant="acme")).checkpoint("plan").at
+    for request, body in [
+        (plain, {"changes": {"start": SHIPMENT | slip}}),
+        (graph, {"changes": {"start": SHIPMENT | slip}}),
+        (graph, {"changes": {"plan": slip}}),
+        (graph, {"state": slip}),
+        (graph, {"state": slip, "at": node}),
+    ]:
+        response = await admin.post(f"/v1/runs/{request.run_id}/fork", json=body)
+        assert "address.postcde" in response.text and code_of(response) == (422, "unknown_field"), body
+    assert len(await site.app.runs(tenant="acme")) == 2
+
+
+async def test_an_alias_or_a_computed_field_is_no_misspelling(site, admin):
+    request, person = await held(site.app, "boxed", 20), await sign_in(site)
+    [name] = re.findall(r'name="(args[\d.]+)" data-initial="20"', (await person.get(f"/approvals/{request.id}")).text)
+    assert (await person.submit(f"/approvals/{request.id}/approve", **{name: "35"})).status_code == 303
+    assert (await admin.reaches(request.run_id, "done"))["output"] == 35
+
+
+async def test_every_kind_of_decision_keeps_its_note(serve, store, tmp_path):
+    async with serve(App([*FLOWS, transfer], store=store, deps=tmp_path)) as site:
+        person = await sign_in(site)
+        for flow, input, verb, form in [
+            ("claim", claim_of(9000), "approve", {}),
+            ("claim", claim_of(9000), "reject", {}),
+            ("upgrade", None, "answer", {"value.count": "5"}),
+            ("upgrade", None, "reject", {}),
+            ("transfer", None, "resolve", {"happened": "yes", "value": "tr_1"}),
+        ]:
+            url = f"/approvals/{(await held(site.app, flow, input)).id}"
+            assert ".py:" not in words_in(await person.get(url))
+            await person.submit(f"{url}/{verb}", note="as agreed", **form)
+            assert "“as agreed”" in words_in(await person.get(url)), (flow, verb)
 
 
 async def test_every_copy_of_a_run_is_warned_of_what_another_has_paid(serve, anywhere, tmp_path):
@@ -216,7 +268,9 @@ async def test_the_page_says_what_came_of_a_decision(site):
     paid, refused = await held(site.app, "assistant", "Refund me."), await held(site.app, "claim", claim_of(9000))
     await person.submit(f"/approvals/{paid.id}/approve", **{"args.1": "70"})
     await comes_to_say(paid, "Sent Refund charge: ch_7201 · amount: $70.00")
-    await comes_to_say(paid, "The run has finished, with this answer: Your refund is on its way.")
+    await comes_to_say(paid, "The run has finished, with this answer: Your refund of $70.00 is on its way.")
+    await comes_to_say(paid, "Refund $70.00 edited from $480.00")
+    await comes_to_say(paid, "Refund cus_21 $70.00")
     await person.submit(f"/approvals/{refused.id}/reject", note="no receipt")
     await comes_to_say(refused, "Not sent Refund Rejected by")
 

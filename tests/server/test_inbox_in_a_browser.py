@@ -52,7 +52,7 @@ async def test_a_queue_is_worked_through_by_keyboard(site, browser, expect, ledg
     await check_page(page, "editing")
     assert ledger.lines == ["ch_4000 4000"]
     await page.keyboard.press("Enter")
-    await expect(page.get_by_text("Your refund is on its way.")).to_be_visible()
+    await expect(page.get_by_text("Your refund of $70.00 is on its way.")).to_be_visible()
     assert ledger.lines == ["ch_4000 4000", "ch_7201 7000"]
     await expect(page.locator(".entry").nth(1)).to_contain_text("Approved")
     await check_page(page, "decided")
@@ -61,6 +61,7 @@ async def test_a_queue_is_worked_through_by_keyboard(site, browser, expect, ledg
     await expect(page.get_by_label("Search the inbox")).to_have_value("automatic")
 
     await page.goto(f"/approvals/{doubt.id}")
+    await page.emulate_media(color_scheme="dark")
     await check_page(page, "in-doubt")
 
 
@@ -144,6 +145,10 @@ async def test_a_nested_input_is_a_real_form(site, admin, browser, expect):
     await expect(page.get_by_role("alert")).to_contain_text("'30,00' is not an amount")
     await check_page(page, "start")
     await page.get_by_label("Price").nth(2).fill("30")
+    await page.get_by_label("Stops").fill('{"depot": {"street": "Dock 4", "postcde": "E1"}}')
+    await button(page, "Start run").click()
+    await expect(page.get_by_role("alert")).to_contain_text("'stops.depot.postcde'. Did you mean 'postcode'?")
+    await page.get_by_label("Stops").clear()
     await button(page, "Start run").click()
     await page.wait_for_url("**/runs/*")
     given = (await admin.get(f"/v1/runs/{page.url.rpartition('/')[2]}")).json()["input"]

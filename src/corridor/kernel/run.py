@@ -22,6 +22,7 @@ from corridor.values.codec import UNTYPED, codec_for, result_codec
 from corridor.values.context import decode_context
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
+from corridor.values.entered import check_typed
 from corridor.values.labels import check_label
 from corridor.values.money import Amounts, fields_of
 from corridor.values.packing import Json, flat_copy, unpack
@@ -205,7 +206,10 @@ class Run:
 
         def accept(decision: dict[str, Json]) -> Json:
             edited = unpack(args) | unpack(decision.get("args") or {})
-            return codec.edit(data, edited if has_fields else edited["value"], "the edit")
+            edited = edited if has_fields else edited["value"]
+            if decision.get("args"):
+                check_typed(edited, codec, "the edit", unpack(data))
+            return codec.edit(data, edited, "the edit")
 
         def same(asked: Json) -> bool:
             return codec.same(asked if has_fields else asked.get("value"), data)

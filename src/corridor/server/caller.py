@@ -117,6 +117,7 @@ class Caller:
             raise NotFound(f"there is no tool {tool[:200]!r}. The tools are: {', '.join(self.service.registry.calls)}")
         id, context = await self._run_id("call", key), self._context(context)
         self._require_visible(context)
+        slips.check_context(self.service.context_type, context)
         if session is not None and self.reader.scope:  # one user must not hold up another's calls, or learn of them
             session = f"{session} ({key_of(*sorted(self.reader.scope))[:12]})"
         async with self._opening(id, key):

@@ -6,11 +6,14 @@ Pydantic ignores a field that it does not know, so a misspelt `limit` would leav
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+
+from pydantic import PydanticUserError
 
 from corridor.errors import InvalidValue
 from corridor.values.codec import Codec
@@ -48,15 +51,23 @@ def no_such_field(label: str, path: str, name: str, known: tuple[str, ...]) -> I
     return InvalidValue(f"{label} has no field {path!r}. {help}", code="unknown_field")
 
 
-def check_entered(value: Json, schema: Schema, label: str, codec: Codec[Any] | None = None) -> None:
+def check_typed(value: Json, codec: Codec[Any], label: str, before: Json = None) -> None:
+    with contextlib.suppress(PydanticUserError):  # a type that validates, but that JSON Schema cannot describe
+        check_entered(value, codec.adapter.json_schema(), label, codec, before)
+
+
+def check_entered(
+    value: Json, schema: Schema, label: str, codec: Codec[Any] | None = None, before: Json = None
+) -> None:
     """Raises `InvalidValue` for the first slip. Whether the value fits in other ways is for its type to say.
 
     With `codec`, a field that the schema lacks is let through if the type reads it, by another alias or a validator.
+    So is one that the value had `before` it was edited, such as a computed field: the person did not write it.
     """
     check_size(value, label)
     is_dropped = _dropping(codec, value) if codec else lambda _: True
     for slip in _slips(value, schema, schema, ()):
-        if slip.known is None or is_dropped(slip.place):
+        if slip.known is None or (not _has(before, slip.place) and is_dropped(slip.place)):
             raise slip.error(label)
 
 
@@ -100,6 +111,15 @@ def _may_be(value: Json, option: Any) -> bool:
     if isinstance(value, dict | list):
         return bool(kind == ("object" if isinstance(value, dict) else "array"))
     return kind in ("integer", "number") or (kind == "string" and isinstance(value, str))
+
+
+def _has(value: Json, place: Place) -> bool:
+    """In any row of a list, as rows may have been added and removed."""
+    if not place:
+        return True
+    if isinstance(value, list):
+        return any(_has(item, place[1:]) for item in value)
+    return isinstance(value, dict) and place[0] in value and _has(value[place[0]], place[1:])
 
 
 def _has_point(value: Json) -> bool:

@@ -103,9 +103,9 @@ def summary_of(request: Request, started: Mapping[str, Any], context: Any) -> Su
     amounts = amounts_at(args, request.money)
     numbers = [abs(value) for name, value in request.args.items() if name not in amounts and _is_number(value)]
     sizes = [float(re.sub(r"[^\d.]", "", shown.split()[-1]).strip(".") or 0) for shown in amounts.values()]
-    words = [request.id, request.run_id, request.tool, started.get("flow"), started.get("by"), *_values(context)]
+    words = [request.id, request.run_id, request.tool, started.get("flow"), started.get("by"), *values_within(context)]
     words += [*amounts.values(), *(shown.replace(",", "") for shown in amounts.values())]
-    words += [request.reason[:1000], *_values(args), *_values(started.get("input"))]
+    words += [request.reason[:1000], *values_within(args), *values_within(started.get("input"))]
     return Summary(
         request.id,
         request.kind,
@@ -138,8 +138,8 @@ def _is_number(value: Any) -> bool:
     return type(value) is int or (type(value) in (float, Decimal) and Decimal(value).is_finite())
 
 
-def _values(data: Any) -> Iterable[Any]:
+def values_within(data: Any) -> Iterable[Any]:
     if not isinstance(data, dict | list):
         return [data]
     items = list(data.values() if isinstance(data, dict) else data)[:200]
-    return [value for item in items for value in _values(item)]
+    return [value for item in items for value in values_within(item)]

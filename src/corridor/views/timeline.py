@@ -20,7 +20,9 @@ from corridor.store.protocol import RunRow
 from corridor.store.reader import intact_events
 from corridor.tools.declare import Tool
 from corridor.values.codec import Codec, codec_for
+from corridor.values.entered import check_typed
 from corridor.values.packing import as_json, unpack
+from corridor.views import slips
 from corridor.views.graph_states import Flows, state_of
 
 if TYPE_CHECKING:
@@ -219,6 +221,8 @@ class Timeline:
             raise UsageError(f"there is no state to change at checkpoint {point.at}: {fix}")
         for name in fields:
             graph.state.check_field(name, "the change of state")
+        replacing = {f"={name}": value for name, value in fields.items()}
+        slips.check_update(graph, replacing, "the change of state", as_json(self.state_at(point.at)))
         recorded = changes.get(point.path, point.value)
         if point.kind == "start":
             return graph.input_for(graph.input.check(recorded, "the input", strict=False), fields)
@@ -231,10 +235,13 @@ class Timeline:
             raise UsageError(f"the {point.kind} at checkpoint {point.at} is a fact: fork from before it instead")
         record, label = self._record(point), f"the change at checkpoint {point.at}"
         if point.kind == "start" and self._flow and not isinstance(self._flow, Graph):
+            slips.check_input(self._flow, value, point.value)
             return unpack(self._flow.encode_input(value)[0])
         if found := self._flows.graph_over(record):
+            slips.check_update(found[0], value if isinstance(value, Mapping) else {}, label, point.value)
             return self._checked_update(*found, record, value, label)
         codec = self._codec_for(record) or codec_for(type(value))
+        check_typed(value, codec, label, point.value)
         if not codec.has_validators:
             value = codec.check(value, label, strict=False)
         return unpack(codec.encode(value, label)[0])

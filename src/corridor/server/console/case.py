@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from corridor import events
@@ -46,9 +46,13 @@ class Sequel:
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """`asked.verdict` and `sequel` are None while it is open. `is_keyed` says that its tool has a business key."""
+    """`asked.verdict` and `sequel` are None while it is open. `is_keyed` says that its tool has a business key.
+
+    `decided` is the request with the edits that it was approved with.
+    """
 
     request: Request
+    decided: Request
     asked: Asked
     run: RunRow
     starter: str | None
@@ -70,7 +74,8 @@ async def case_of(caller: Caller, request: Request, *, with_origins: bool) -> Ca
     journal = await inbox.journal_around(run, request)
     started = journal[0].data if journal else {}
     tool = caller.service.registry.tools.get(request.tool or "")
-    asked = await _standing(caller, request)
+    decision = await reader.decision(request)
+    asked = _standing(request, decision)
     customer = customer_of(unpack(started.get("context")), as_json(request.args))
     is_indexed = bool(customer and customer.is_vouched) and await reader.index_is_current()
     origins = {}
@@ -79,6 +84,7 @@ async def case_of(caller: Caller, request: Request, *, with_origins: bool) -> Ca
         origins = origins_of(request.args, request.money, before)
     return Case(
         request,
+        _as_decided(caller, request, decision or {}),
         asked,
         run,
         started.get("by"),
@@ -110,11 +116,21 @@ def units_of(caller: Caller, request: Request) -> fields.UnitsOf:
     return lambda _: request.money
 
 
-async def _standing(caller: Caller, request: Request) -> Asked:
+def with_edits(caller: Caller, request: Request, edits: dict[str, Any]) -> Request:
+    args = as_json(request.args | edits)
+    return replace(request, args=args, money=units_of(caller, request)(args))
+
+
+def _as_decided(caller: Caller, request: Request, decision: dict[str, Any]) -> Request:
+    edits = decision.get("args") if decision.get("verdict") == "approved" else None
+    return with_edits(caller, request, unpack(edits)) if edits else request
+
+
+def _standing(request: Request, decision: dict[str, Any] | None) -> Asked:
     asked = Asked(
         request.id, request.kind, request.reason, request.created_at, needs=request.needs, votes=request.votes
     )
-    if decision := await caller.reader.decision(request):
+    if decision:
         note_decision(asked, decision, as_json(request.args), request.money)
     return asked
 

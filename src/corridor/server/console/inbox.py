@@ -1,7 +1,7 @@
 """The inbox: the list of open requests, the one that is being read, and the decision on it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -11,12 +11,11 @@ from corridor.errors import InvalidValue
 from corridor.server.api import Cursor
 from corridor.server.caller import Caller
 from corridor.server.console import fields, wording
-from corridor.server.console.case import case_of, fields_of, units_of
+from corridor.server.console.case import case_of, fields_of, units_of, with_edits
 from corridor.server.console.pages import Form, go, page
 from corridor.server.dependencies import Approver, TheRequest, Viewer
 from corridor.server.inbox_reader import InboxReader
 from corridor.server.refusals import Refusal, refusal_for
-from corridor.values.packing import as_json
 from corridor.views.details import Request as RequestDetail
 from corridor.views.inbox import Customer, InboxFilter, Sort, Summary, cursor_of, first_after, position_from
 
@@ -131,9 +130,7 @@ def _edited_button(caller: Caller, chosen: RequestDetail, form: Mapping[str, str
         edits = _edits(caller, chosen, form) if chosen.kind == "approval" else {}
     except InvalidValue:
         return "Approve with edits"
-    args = as_json(chosen.args) | edits
-    edited = replace(chosen, args=args, money=units_of(caller, chosen)(args))
-    return f"{wording.approval(edited)} with edits" if edits else None
+    return f"{wording.approval(with_edits(caller, chosen, edits))} with edits" if edits else None
 
 
 async def _show(

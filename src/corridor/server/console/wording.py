@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -14,11 +15,15 @@ from corridor.kernel.budget import Usage
 from corridor.runtime.requests import Request
 from corridor.values.packing import as_json
 from corridor.views.amounts import amounts_at, shown
+from corridor.views.inbox import values_within
 
 # Controls, surrogates, and what reorders or hides text: with these, a ticket could show one amount and mean another.
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
+_MOST_PARTS = 60
+_PLACE_IN_CODE = re.compile(r" \(at [^()]*:\d+\)")
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)\+00:00")
 # Pydantic's messages, in the order that they are rewritten.
 _PLAIN = [
     (r"^Field required", "needs a value"),
@@ -50,11 +55,12 @@ def text(value: Any, indent: int | None = 2) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
 
 
-def line(value: Any, width: int = 160) -> str:
+def line(value: Any, width: int = 160, with_nulls: bool = False) -> str:
     """The gist of a value, on one line."""
     value = as_json(value)
     if isinstance(value, dict):
-        parts = [f"{name}: {clip(text(item, None), 80)}" for name, item in list(value.items())[:12] if item is not None]
+        items = [(name, item) for name, item in list(value.items())[:12] if item is not None or with_nulls]
+        parts = [f"{name}: {clip(text(item, None), 80) or '(empty)'}" for name, item in items]
         value = " · ".join(parts)
     return "" if value is None else clip(" ".join(text(value, None)[: width * 2].split()), width)
 
@@ -82,8 +88,37 @@ def gist(request: Request) -> str:
     """Its other arguments in a narrow column: numbers first, as one of them may be an amount that is not marked."""
     args = {name: value for name, value in request.shown_args.items() if name not in request.money}
     numbers = [f"{value} {name}" for name, value in args.items() if type(value) in (int, float, Decimal)]
-    rest = [line(value, 60) for value in args.values() if type(value) not in (int, float, Decimal)]
-    return clip(" · ".join(filter(None, numbers + rest)), 160)
+    rest = as_json([value for value in args.values() if type(value) not in (int, float, Decimal)])
+    texts = [line(value, 60) for value in values_within(rest) if isinstance(value, str)]
+    return clip(" · ".join(filter(None, numbers + texts)), 160)
+
+
+def arguments(args: Mapping[str, Any]) -> list[tuple[str, str, Any]]:
+    """The dotted path, name and value of each. Records and lists are taken apart, unless that makes too many."""
+    rows: list[tuple[str, str, Any]] = []
+    for name, value in as_json(args).items():
+        parts = list(_parts(value, name, name))
+        rows += parts if len(parts) <= _MOST_PARTS else [(name, name, value)]
+    return rows
+
+
+def _parts(value: Any, path: str, name: str) -> Iterator[tuple[str, str, Any]]:
+    if isinstance(value, dict) and value:
+        for key, item in value.items():
+            yield from _parts(item, f"{path}.{key}", f"{name}, {key}")
+    elif isinstance(value, list) and value:
+        for index, item in enumerate(value):
+            yield from _parts(item, f"{path}.{index}", f"{name}, row {index + 1}")
+    else:
+        yield path, name, value
+
+
+def reason(request: Request) -> str:
+    """A write in doubt quotes its error, whose file and line are for whoever reads the trace."""
+    words = request.reason
+    if request.kind == "in_doubt":
+        words = _MOMENT.sub(r"\2 UTC on \1", _PLACE_IN_CODE.sub("", words))
+    return sentence(words)
 
 
 def compact(value: Any) -> str:
@@ -175,6 +210,8 @@ FILTERS = {
         text,
         line,
         gist,
+        arguments,
+        reason,
         money,
         sentence,
         plain,
