@@ -11,7 +11,7 @@ from corridor.cli import main
 from corridor.server import Principal, Quota, Server, Webhook
 from corridor.server.tables import access
 from tests.server.conftest import Client
-from tests.server.shop import FLOWS
+from tests.server.shop import FLOWS, lookup
 from tests.support import events_of, until
 
 ROLES = ("viewer", "runner", "approver", "admin")
@@ -28,6 +28,7 @@ NEEDS = {
     "GET /v1/pauses": "viewer",
     "POST /v1/tools/{tool}/pause": "admin",
     "POST /v1/tools/{tool}/unpause": "admin",
+    "POST /v1/calls": "runner",
     "POST /v1/runs": "runner",
     "POST /v1/runs/{id}/cancel": "runner",
     "POST /v1/runs/{id}/retry": "runner",
@@ -41,10 +42,17 @@ NEEDS = {
 UNLISTED = {"POST /v1/mcp": "runner", "GET /metrics": "viewer"}
 BODIES = {
     "/v1/events": {"name": "packed", "key": "order_7"},
+    "/v1/calls": {"tool": "lookup", "args": {"invoice": "a"}},
     "/v1/runs": {"flow": "echo"},
     "/v1/ag-ui/{flow}": {"threadId": "t", "runId": "r", "messages": []},
     "/v1/mcp": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"},
 }
+
+
+@pytest.fixture
+async def site(serve, store, tmp_path):
+    async with serve(App([*FLOWS, lookup], store=store, deps=tmp_path)) as started:
+        yield started
 
 
 async def test_every_route_with_no_key_each_role_and_another_tenant(site, admin):

@@ -187,7 +187,7 @@ class Toolbox:
 
     async def _call(self, call: ToolCall, run: Run) -> _Answer:
         tool = self._offered[call.name]
-        arguments = tool.parameters.mend(call.arguments) if isinstance(tool, Tool) else call.arguments
+        arguments = tool.parameters.as_written(call.arguments) if isinstance(tool, Tool) else call.arguments
         choice = None if isinstance(tool, Tool) and not tool.write else Choosing(run, "model")  # a read repeats nothing
         try:
             with choice or _NO_CHOICE:

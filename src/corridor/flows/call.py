@@ -44,7 +44,7 @@ class CallFlow(Flow[dict[str, Any], Any]):
         session = Session.join(run, tool)
         if session and tool.takes_call:
             await session.catch_up()
-        arguments = tool.parameters.mend(input)
+        arguments = tool.parameters.as_written(input)
         if tool.write and not _are_finite(tool, arguments):  # a NaN passes any test of the form `x > limit`
             raise GaveUp("every number must be finite", code="invalid_arguments")
         with Choosing(run, "model") as choice:

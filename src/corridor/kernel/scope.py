@@ -129,12 +129,13 @@ class Scope:
 
     def recorded_name(self, kind: str, names: Sequence[str]) -> str:
         """Of several names for one thing, that of its next effect in the journal. If there is none, the first."""
-        found = []
-        for name in names:
-            record = self._unreached.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
-            if record and record.kind == kind:
-                found.append((record.first.seq, name))
+        found = [(record.first.seq, name) for name in names if (record := self.upcoming(kind, name))]
         return min(found)[1] if found else names[0]
+
+    def upcoming(self, kind: str, name: str) -> Record | None:
+        """What the journal holds of the next effect of this name."""
+        record = self._unreached.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
+        return record if record and record.kind == kind else None
 
     def _note_drift(self, record: Record, digest: str | None) -> None:
         """Once for a scope: one changed prompt alters the digest of every turn after it."""

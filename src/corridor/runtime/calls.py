@@ -91,7 +91,7 @@ class _Caller:
         if await self._dispatcher.store.run(self._tenant, self._id):
             return await self._attach()
         table = SessionTable(self._dispatcher.store.sql, self._tenant, name)
-        marks = marks_of(self._tool, self._tool.parameters.mend(unpack(self._start.data["input"])))
+        marks = marks_of(self._tool, self._tool.parameters.as_written(unpack(self._start.data["input"])))
         # Equal writes share a key, so no race between them can send two, whatever is found below.
         more = self._keyed(key_of(table.key, marks[0])) if marks else {}
         for id in await table.add(self._id, marks):

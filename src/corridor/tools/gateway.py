@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from corridor.errors import InvalidValue, ToolError
 from corridor.events import READ_STARTED, WRITE_STARTED
 from corridor.kernel.run import Run, scope_of
-from corridor.kernel.scope import Effect, as_given, fingerprint
+from corridor.kernel.scope import Effect, Scope, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
 from corridor.tools.call import Call
 from corridor.tools.declared import Declared
@@ -19,6 +19,7 @@ from corridor.tools.proposed import Proposed
 from corridor.tools.rates import RetryAfter
 from corridor.tools.read_gates import clear
 from corridor.tools.secrets import resolve_secrets
+from corridor.tools.signature import unclear_in
 from corridor.tools.write import carry_out
 from corridor.values.packing import Json
 
@@ -32,8 +33,9 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
     if stand_in := scope.execution.services.stand_in:
         tool = stand_in(tool)
     kind = "write" if tool.write else "read"
+    name = scope.recorded_name(kind, tool.names) if tool.write and tool.write.formerly else tool.name
     try:
-        args = tool.parameters.encode(arguments)
+        args = _encode(tool, arguments, scope, name)
     except InvalidValue as invalid:
         error = ToolError(f"{tool.name} was not called, as {invalid.reason}", code="invalid_arguments")
         with scope.effect(kind, tool.name) as effect:
@@ -43,7 +45,6 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
                 scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
             return effect.replay_value(tool.result)
     given = as_given(arguments) if tool.write else None
-    name = scope.recorded_name(kind, tool.names) if tool.write and tool.write.formerly else tool.name
     with scope.effect(kind, name, given or fingerprint(args)) as effect:
         if tool.write:
             for started in effect.marks(WRITE_STARTED) if given else ():
@@ -53,6 +54,18 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
         elif effect.outcome is None:
             return await _read(tool, run, effect, args)  # type: ignore[no-any-return]
         return effect.replay_value(tool.result)
+
+
+def _encode(tool: Declared[Any], arguments: Mapping[str, Any], scope: Scope, name: str) -> dict[str, Json]:
+    try:
+        return tool.parameters.encode(arguments)
+    except InvalidValue:
+        # A write that has started keeps the reading that it was given, which is the one that gates and approvers saw.
+        record = scope.upcoming("write", name) if unclear_in(arguments) else None
+        for started in record.marked(WRITE_STARTED) if record else ():
+            if tool.parameters.fits(started.data["args"]):
+                return started.data["args"]  # type: ignore[no-any-return]
+        raise
 
 
 async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:

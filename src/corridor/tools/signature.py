@@ -178,7 +178,25 @@ class Parameters:
             if value is not None or name in required
         }
         mended = self._read(mended)
-        return mended if _unclear_in(mended) or self._accepts(mended) else read
+        return mended if unclear_in(mended) or self._accepts(mended) else read
+
+    def as_written(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """`mend`, for arguments that a model wrote out itself. There, a field that its type would drop is misspelt."""
+        mended = self.mend(arguments)
+        problem = None if _are_simple(mended) else self.misspelling(mended)
+        return mended if problem is None else dict.fromkeys(arguments, Unclear(problem))
+
+    def misspelling(self, arguments: Mapping[str, Any]) -> str | None:
+        """Of a field inside an argument. Validation itself refuses an argument that there is not."""
+        from corridor.values.entered import dropped_field
+
+        known = {name: value for name, value in arguments.items() if name in self.names}
+        error = dropped_field(known, self.schema, "the tool", self.codec) if self._has_nested_fields else None
+        return error and error.reason
+
+    @functools.cached_property
+    def _has_nested_fields(self) -> bool:
+        return "$defs" in self.schema and self.codec.annotation is not UNTYPED
 
     @functools.cached_property
     def _plain_types(self) -> dict[str, type]:
@@ -216,7 +234,7 @@ def _are_simple(arguments: Mapping[str, Any]) -> bool:
     return True
 
 
-def _unclear_in(arguments: Mapping[str, Any]) -> Unclear | None:
+def unclear_in(arguments: Mapping[str, Any]) -> Unclear | None:
     for value in arguments.values():
         if type(value) is Unclear:
             return value
@@ -224,7 +242,7 @@ def _unclear_in(arguments: Mapping[str, Any]) -> Unclear | None:
 
 
 def refuse_unclear(arguments: Mapping[str, Any]) -> None:
-    if unclear := _unclear_in(arguments):
+    if unclear := unclear_in(arguments):
         raise InvalidValue(f"{_LABEL} did not validate: {unclear.problem}")
 
 

@@ -1,4 +1,4 @@
-"""Slips in what a person enters that its type would let through: a field that it drops, and 70.00 for an integer.
+"""Slips in what someone enters that its type would let through: a field that it drops, and 70.00 for an integer.
 
 Pydantic ignores a field that it does not know, so a misspelt `limit` would leave the default in force. It also takes
 70.00 for the integer 70, which is a hundredth of what was meant if that counts cents.
@@ -69,6 +69,13 @@ def check_entered(
     for slip in _slips(value, schema, schema, ()):
         if slip.known is None or (not _has(before, slip.place) and is_dropped(slip.place)):
             raise slip.error(label)
+
+
+def dropped_field(value: Json, schema: Schema, label: str, codec: Codec[Any]) -> InvalidValue | None:
+    """The error for the first field that the type would drop. Decimal points are left to the type."""
+    is_dropped = _dropping(codec, value)
+    slips = (slip for slip in _slips(value, schema, schema, ()) if slip.known is not None and is_dropped(slip.place))
+    return next((slip.error(label) for slip in slips), None)
 
 
 def schema_like(value: Json) -> Schema:

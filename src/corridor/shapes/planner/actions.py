@@ -68,6 +68,9 @@ class Action:
     def check(self, args: dict[str, Any]) -> None:
         """Validate all that can be validated while references still stand in for some values."""
         pending = {name for name, value in args.items() if references_in(value)}
+        known = fill({name: args[name] for name in args if name not in pending}, {})
+        if isinstance(self.tool, Tool) and (problem := self.tool.parameters.misspelling(known)):
+            raise InvalidValue(problem)
         if not pending:
             self.normalise(args)
             return
@@ -77,7 +80,6 @@ class Action:
         if not self.schema.get("additionalProperties") and (unknown := [name for name in args if name not in fields]):
             raise InvalidValue(f"there are no arguments {unknown}. It takes {list(fields)}")
         codec = self.tool.codec if isinstance(self.tool, FlowTool) else self.tool.parameters.codec
-        known = fill({name: args[name] for name in args if name not in pending}, {})
         if problem := codec.unclear(known):
             raise InvalidValue(problem)
         try:

@@ -1,0 +1,89 @@
+"""A field that a model misspells inside an argument must not leave its default in force."""
+
+import pytest
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+from corridor import Agent, Planner, allow_all, ask, flow, tool
+from corridor.testing import ScriptedModel, use
+from corridor.tools.signature import Parameters
+
+
+class Line(BaseModel):
+    sku: str
+    quantity: int = Field(1, validation_alias=AliasChoices("quantity", "qty"))
+
+
+class Notes(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+MISSPELT = {"lines": [{"sku": "cup"}, {"sku": "pot", "quantiy": 3}]}
+HINT = "no field 'lines.1.quantiy'. Did you mean 'quantity'?"
+
+
+def orderer(ordered, declare=None):
+    @(declare or tool.write(gates=[allow_all]))
+    def order(lines: list[Line], notes: Notes | None = None) -> None:
+        ordered.append([line.quantity for line in lines])
+
+    return order
+
+
+@pytest.mark.parametrize("declare", [None, tool.read])
+async def test_an_agent_is_told_and_can_put_it_right(make_app, declare):
+    ordered, right = [], {"lines": [{"sku": "pot", "qty": 3.0}], "notes": {"gift": True}}
+    script, told = [use("order", **MISSPELT), use("order", **right), "Done."], []
+
+    def reply(prompt):
+        told.append(prompt.messages[-1].text)
+        return script[len(told) - 1]
+
+    agent = Agent("shop", model=ScriptedModel(reply), tools=[orderer(ordered, declare)])
+    assert (await make_app(agent).run(agent, "Three pots")).output == "Done."
+    assert ordered == [[3]] and HINT in told[1]
+
+
+async def test_a_call_from_another_agent_is_refused(make_app):
+    ordered = []
+    result = await make_app(orderer(ordered)).call("order", MISSPELT, session="s")
+    assert (result.code, ordered) == ("invalid_arguments", []) and HINT in result.for_model()
+
+
+@pytest.mark.parametrize(("args", "wanted"), [(MISSPELT, []), ({"lines": "$find"}, [[2]])])
+async def test_a_plan_is_refused_but_may_pass_on_a_result_that_has_more_fields(make_app, args, wanted):
+    ordered, told = [], []
+
+    @tool.read
+    def basket() -> list[dict]:
+        return [{"sku": "pot", "quantity": 2, "colour": "red"}]
+
+    def reply(prompt):
+        told.append(prompt.messages[-1].text)
+        steps = [{"id": "find", "tool": "basket"}, {"id": "buy", "tool": "order", "args": args}]
+        return {"steps": steps} if prompt.output else "Done."
+
+    planner = Planner("shop", model=ScriptedModel(reply), tools=[basket, orderer(ordered)], max_revisions=1)
+    await make_app(planner).run(planner, "Buy it")
+    assert (ordered, HINT in told[-1]) == (wanted, not wanted)
+
+
+async def test_code_may_pass_more_fields(make_app):
+    order = orderer(ordered := [])
+
+    @flow
+    async def main(run):
+        await run.call(order, **MISSPELT)
+
+    assert ((await make_app(main).run(main)).status, ordered) == ("done", [[1, 1]])
+
+
+async def test_a_write_that_waits_under_a_looser_reading_still_finishes(make_app, monkeypatch):
+    ordered = []
+    order = orderer(ordered, tool.write(gates=[lambda call: ask("always")]))
+    agent = Agent("shop", model=ScriptedModel([use("order", **MISSPELT), "Done."]), tools=[order])
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Parameters, "as_written", Parameters.mend)
+        waiting = await make_app(agent).run(agent, "Three pots")
+    app = make_app(agent)
+    await app.approve(waiting.requests[0].id, by="finance")
+    assert ((await app.resume(waiting.id)).output, ordered) == ("Done.", [[1, 1]])
