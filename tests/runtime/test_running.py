@@ -297,6 +297,36 @@ async def test_a_live_owner_keeps_its_lease(make_app):
     assert ((await make_app(main).resume(id)).status, calls) == ("done", [1])
 
 
+@pytest.mark.parametrize("read", ["signalled", "events"])
+async def test_a_slow_read_does_not_keep_a_lease_from_being_renewed(make_app, monkeypatch, read):
+    reading, renewed = asyncio.Event(), asyncio.Event()
+
+    @flow
+    async def main(run):
+        await run.review("Go on?", {})
+        await renewed.wait()
+
+    app = make_app(main, lease=0.2)
+    store, waiting = app.runtime.store, await app.run(main)
+    await app.approve((await app.approvals())[0].id, by="finance")
+    fast, renew = getattr(store, read), store.renew
+
+    async def slow(*given):
+        reading.set()
+        await renewed.wait()
+        return await fast(*given)
+
+    async def watched(runs, lease):
+        held = await renew(runs, lease)
+        if held and reading.is_set():
+            renewed.set()
+        return held
+
+    monkeypatch.setattr(store, read, slow)
+    monkeypatch.setattr(store, "renew", watched)
+    assert (await asyncio.wait_for(app.resume(waiting.id), 60)).status == "done"
+
+
 async def test_a_replaced_owner_writes_nothing_and_starts_nothing(make_app):
     paid, go = [], asyncio.Event()
 

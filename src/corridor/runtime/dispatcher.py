@@ -192,26 +192,43 @@ class LocalDispatcher:
             await job.owner.execution.receive()
 
     async def _tick(self) -> None:
-        """Renew leases, and deliver what other processes have sent."""
+        """Deliver what other processes have sent. Leases have a task of their own, which no slow read holds up."""
+        began, renewing = asyncio.get_running_loop().time(), None
+        try:
+            while True:
+                await asyncio.sleep(min(QUICK_POLL if self.site.peers.expecting else POLL, self.site.lease / 6))
+                renewing = renewing or asyncio.create_task(self._renew_leases(began))  # a short run never needs it
+                await self._deliver()
+        finally:
+            if renewing:
+                renewing.cancel()
+
+    async def _deliver(self) -> None:
+        executions = [job.owner.execution for job in self._jobs.values() if job.owner.execution]
+        try:
+            signalled = await self.store.signalled(self.site.owner)
+            for execution in executions:
+                if execution.row.number in signalled:
+                    await execution.receive()
+                execution.journal.flush()
+        except StoreError as error:
+            log.warning("decisions and events were not delivered: %s", error)
+
+    async def _renew_leases(self, renewed: float) -> None:
         lease, loop = self.site.lease, asyncio.get_running_loop()
-        renewed = loop.time()
         while True:
-            await asyncio.sleep(min(QUICK_POLL if self.site.peers.expecting else POLL, lease / 6))
-            executions = [job.owner.execution for job in self._jobs.values() if job.owner.execution]
-            try:
-                if loop.time() - renewed > lease / 4:
-                    renewed = loop.time()
-                    held = await self.store.renew([execution.row for execution in executions], lease)
+            if loop.time() - renewed > lease / 4:
+                renewed, owners = loop.time(), [job.owner for job in self._jobs.values()]
+                executions = [owner.execution for owner in owners if owner.execution]
+                loading = [owner.loading for owner in owners if owner.loading]
+                try:
+                    held = await self.store.renew([*loading, *(execution.row for execution in executions)], lease)
                     for execution in executions:
                         if execution.row.number not in held:
                             execution.suspend()  # its last commit will find it fenced
-                signalled = await self.store.signalled(self.site.owner)
-                for execution in executions:
-                    if execution.row.number in signalled:
-                        await execution.receive()
-                    execution.journal.flush()
-            except StoreError as error:
-                log.warning("leases were not renewed: %s", error)
+                except StoreError as error:
+                    log.warning("leases were not renewed: %s", error)
+            await asyncio.sleep(min(POLL, lease / 6))
 
     async def work(self, flows: list[str], concurrency: int, until_idle: bool) -> None:
         mine: set[Job] = set()

@@ -62,6 +62,7 @@ class Owner:
     site: Site
     listeners: list[Listener] = field(default_factory=list)
     execution: Execution | None = None
+    loading: RunRow | None = None  # a run that it has claimed, whose journal it is still reading
     suspended: bool = False
     in_worker: bool = False  # it takes up one of a worker's places
 
@@ -88,7 +89,11 @@ class Owner:
         owned = await store.claim(row, self.site.owner, self.site.lease)
         if owned is None:
             return None
-        events = await store.events(owned.number)
+        self.loading = owned
+        try:
+            events = await store.events(owned.number)
+        finally:
+            self.loading = None
         if events and events[-1].type == ERASED and row.status in ENDED:
             return await self._refuse(owned, row.status, row.reason)
         if fault := first_fault(owned, events) or _unusable(owned, events):
