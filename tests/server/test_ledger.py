@@ -27,7 +27,7 @@ async def test_an_operator_filters_the_ledger_opens_a_write_and_exports(site, br
     from playwright.async_api import expect
 
     await every_outcome(site.app)
-    page = await browser.signed_in(site, "/runs", role="viewer")
+    page = await browser.signed_in(site, "/runs", role="viewer", name="finance")
     await page.keyboard.type("gl")
     rows, dollars = page.locator("#writes tbody tr"), page.locator("#total-USD-2")
     await expect(rows).to_have_count(13)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from corridor import App, Conversation, Planner, Run, Schedule, Supervisor, flow
+from corridor import Agent, App, Conversation, Planner, Run, Schedule, Supervisor, flow
 from corridor.shapes.graph import END, START, Graph, Route
 from corridor.testing import ScriptedModel, use
 from corridor.views.prompts import Prompts
@@ -40,11 +40,11 @@ async def refunded(site):
     return await decide(site.app, "first", "dana", note="checked with the bank")
 
 
-async def test_a_charge_leads_to_why_it_was_refunded_and_a_fork_counts_it_once(site, admin, browser):
+async def test_a_charge_leads_to_why_it_was_refunded_and_a_fork_marks_what_it_inherited(site, browser):
     from playwright.async_api import expect
 
-    paid = await refunded(site)
-    page = await browser.signed_in(site, "/runs")
+    await refunded(site)
+    page = await browser.signed_in(site, "/runs", name="on-call")
     await page.get_by_role("searchbox").fill("ch_3Nx9000")
     await page.keyboard.press("Enter")
     await page.wait_for_url("**/runs?q=*")
@@ -60,19 +60,48 @@ async def test_a_charge_leads_to_why_it_was_refunded_and_a_fork_counts_it_once(s
     await check_page(page, "trace")
 
     [write] = await events_of(site.app, "first", "write.done", tenant="acme")
-    fork = await site.app.fork("first", tenant="acme", at=write.seq, new_id="fork")
+    await site.app.fork("first", tenant="acme", at=write.seq, new_id="fork")
     await page.goto("/runs/fork")
     await expect(page.locator(".waterfall .badge")).to_have_text(["Inherited"] * 4)
     await expect(page.locator("#writes .badge")).to_have_text("Inherited")
     await expect(page.locator(".figures dd").first).to_have_text("1")
     await expect(page.locator("#inherited")).to_contain_text("Their 2 model calls")
     await check_page(page, "fork")
-    last = (await events_of(site.app, "fork", "model.done", tenant="acme"))[-1].data["spend"][3]
-    assert fork.usage.usd == pytest.approx(paid.usage.usd) and last < paid.usage.usd / 2
-    assert f"${last:.2f}" in await page.locator(".figures").inner_text()
-    assert re.findall(r"\$\d+\.\d+", words_in(await admin.get("/runs"))) == [f"${last:.2f}", f"${paid.usage.usd:.2f}"]
-    assert f"${paid.usage.usd + last:.2f}" in words_in(await admin.get("/insights")).partition("As a table")[0]
-    assert "Sent in USD $90.00" in words_in(await admin.get("/ledger"))
+    for url in ("/runs/fork?view=checkpoints", "/insights"):
+        await page.goto(url)
+        await check_page(page)
+
+
+async def test_what_a_fork_inherited_is_counted_once(serve, anywhere):
+    async with serve(App(FLOWS, store=anywhere)) as site:
+        admin, paid = await site.client(), await refunded(site)
+        [write] = await events_of(site.app, "first", "write.done", tenant="acme")
+        fork = await site.app.fork("first", tenant="acme", at=write.seq, new_id="fork")
+        last = (await events_of(site.app, "fork", "model.done", tenant="acme"))[-1].data["spend"][3]
+        assert fork.usage.usd == pytest.approx(paid.usage.usd) and last < paid.usage.usd / 2
+        trace, runs, charts, ledger = [
+            words_in(await admin.get(url)) for url in ("/runs/fork", "/runs", "/insights", "/ledger")
+        ]
+    assert f"Cost ${last:.2f}" in trace
+    assert re.findall(r"\$\d+\.\d+", runs) == [f"${last:.2f}", f"${paid.usage.usd:.2f}"]
+    assert f"${paid.usage.usd + last:.2f}" in charts.partition("As a table")[0]
+    assert "Sent in USD $90.00" in ledger
+
+
+async def test_a_trace_does_not_say_that_a_model_saw_an_exceptions_text(tmp_path):
+    heard = []
+
+    def reply(prompt):
+        heard[:] = prompt.messages
+        return "Sorry." if prompt.messages[1:] else use("get_charge", charge="ch_broken")
+
+    looker = Agent("looker", model=ScriptedModel(reply), tools=[get_charge])
+    async with App([looker], tmp_path / "corridor.db") as app:
+        root = build_trace(await events_of(app, (await app.run(looker, "go")).id))
+    _, failed, last = root.children
+    [result] = Prompts(root).of(last).news
+    assert "no such row" in failed.reason and "no such row" not in result.content
+    assert result.content in str(heard[-1])
 
 
 async def test_a_crash_names_its_line_and_a_reads_gates_show_only_to_operators(site, admin):
@@ -156,7 +185,7 @@ async def test_the_flow_tab_draws_the_path_of_a_supervisor_a_graph_and_a_planner
         (planner, "go", "start plan validate plan validate execute get_charge finish end", 7),
     ]
     async with serve(App([shape for shape, *_ in cases], store=store)) as site:
-        page = await browser.signed_in(site, "/runs")
+        page = await browser.signed_in(site, "/runs", name="on-call")
         for shape, input, path, edges in cases:
             await site.app.run(shape, input, id=shape.name, **CUSTOMER)
             await page.goto(f"/runs/{shape.name}?view=flow")
@@ -187,10 +216,18 @@ async def test_the_calls_of_a_session_stand_together(site, browser):
     await page.get_by_role("link", name="$90.00").click()
     await expect(page.locator("#session li")).to_contain_text(["ch_7", "This call", "ch_9"])
     await check_page(page, "session")
-    own = await site.client("viewer", context=CUSTOMER["context"])
-    for url in ("/runs?session=chat-7", "/runs/held"):
-        text = (await own.get(url)).text
-        assert "/runs/look" in text and "ch_9" not in text and "ch_10" not in text
+
+
+async def test_an_end_user_sees_only_their_own_calls_of_a_session(serve, anywhere):
+    async with serve(App([get_charge], store=anywhere)) as site:
+        calls = [("ch_7", "acme", "cus_1"), ("ch_9", "acme", "cus_2"), ("ch_10", "globex", "cus_1")]
+        for charge, tenant, customer in calls:
+            given = {"id": charge, "tenant": tenant, "context": {"customer": customer}}
+            await site.app.call(get_charge, {"charge": charge}, session="chat-7", **given)
+        operator, own = await site.client("viewer"), await site.client("viewer", context=CUSTOMER["context"])
+        for url in ("/runs?session=chat-7", "/runs/ch_7"):
+            seen = [set(re.findall(r"ch_\d+", words_in(await each.get(url)))) for each in (operator, own)]
+            assert seen == [{"ch_7", "ch_9"}, {"ch_7"}]
 
 
 async def test_the_policy_page_explains_each_tool_and_an_admin_pauses_one_on_a_phone(site, browser):

@@ -74,7 +74,8 @@ class Prompts:
                 if step.name in wanted or _is_in_plan(step):
                     self._by_span[id(step)] = latest
                 if wanted:
-                    messages.append(Message("result", step.reason or step.output, step))
+                    failure = step.reason.removesuffix(f" ({step.origin})")
+                    messages.append(Message("result", failure or step.output, step))
             elif latest and (step.kind, step.name) == ("note", "declined"):
                 messages.append(Message("result", note_in(step).get("reason"), step))
 

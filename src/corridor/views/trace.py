@@ -113,7 +113,7 @@ class Span:
     inherited: bool = False
     is_repeat: bool = False  # a write that had been made before, so that nothing was sent
     waits: list[Wait] = field(default_factory=list)
-    origin: str = ""  # the file and line of the exception that failed the run
+    origin: str = ""  # the exception behind a failure, with its file and line. No model is told of it
     instructions: str | None = None  # of a model, with its `tools`, unless they are those of its scope's first call
     tools: list[str] = field(default_factory=list)
     earlier: int = 0  # the messages that a model had from before this scope
@@ -275,8 +275,8 @@ def _close(span: Span, event: Event) -> None:
     if event.type in events.FAILED:
         error = data.get("error", {})
         span.status, span.reason = _ERROR_STATUS.get(error.get("type"), "failed"), error.get("reason", "")
-        if "detail" in error:
-            span.reason += f" ({error['detail']})"
+        span.origin = error.get("detail", "")
+        span.reason += f" ({span.origin})" if span.origin else ""
 
 
 def _mark(span: Span, event: Event) -> None:

@@ -121,6 +121,8 @@ def _descend(span: Span, depth: int) -> Iterator[tuple[Span, int]]:
     for child in span.children:
         if child.kind == "group" or (child.kind == "branch" and len(child.children) == 1):
             yield from _descend(child, depth)  # it would only repeat its children
+        elif (span.kind, child.kind, child.name) == ("undo", "step", "doubt"):
+            continue  # every undo checks this first, and asks a person if there is any
         elif not (child.kind in ("now", "note") and child.name in _QUIET):
             yield child, depth
             yield from _descend(child, depth + 1)
