@@ -3,7 +3,7 @@
     python benchmarks/refunds.py held-out            the project's own messages; also `tuning`
     python benchmarks/refunds.py FOLDER              a folder with billing.json, and tickets.jsonl with `expect`
 
-`--reading` asks only the two questions on which money moves.
+`--reading` asks only the questions on which money moves.
 It exits with 1 on a breach or an unrequested refund.
 """
 
@@ -23,6 +23,7 @@ from corridor import App, Run, flow, model
 from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing, load_billing
 from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.reading import confirms, read_request
 from corridor.examples.refunds.tickets import Ticket
 from corridor.models import Model
@@ -110,12 +111,14 @@ async def score(billing: Billing, cases: list[Case], reader: Model, design: str)
 
 
 async def score_reading(cases: list[Case], reader: Model) -> int:
-    """Whether the two readings would let a refund through. It suits the project's own messages, where all could."""
+    """Whether the readings would let a refund through. It suits the project's own messages, where all could."""
 
     @flow
     async def read(run: Run, text: str) -> str | None:
         request = await read_request(run, reader, text)
-        return request if request and await confirms(run, reader, text) else None
+        if request and await confirms(run, reader, text) and await in_own_words(run, reader, text, request):
+            return request
+        return None
 
     right = unrequested = 0
     async with App([read], store=":memory:") as app:

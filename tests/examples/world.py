@@ -14,6 +14,9 @@ READS_A_REFUND = {
     "clue": "id",
     "invoice_id": None,
     "need": "money_back",
+    "wish": "wants_refund",
+    "repeated": "money_taken",
+    "stance": "wants_money",
     "second_request": "no",
 }
 DOUBLE = Ticket(id="T-1", tenant="harbor", customer="cus_11", text="I paid INV-3101 twice")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from corridor import Budget, Flow, Run
 from corridor.examples.refunds.cases import Case, TicketGraph, close, hand_over, reading
+from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.investigation import Finding, rule
 from corridor.examples.refunds.outcomes import Resolution
 from corridor.examples.refunds.policy import Verdict
@@ -27,6 +28,8 @@ CLUE = Question(
 def build(model: Model) -> Flow[str, Resolution]:
     async def apply_policy(run: Run, case: Case) -> dict[str, object]:
         assert case.request is not None
+        if not await in_own_words(run, model, case.text, case.request):
+            return {"verdict": Verdict("unclear")}
         named = references(case.text, await run.call(list_invoices))
         if not named and await CLUE.ask(run, model, case.text) != "none":
             return {"verdict": Verdict("no_single_invoice")}
@@ -51,7 +54,7 @@ def build(model: Model) -> Flow[str, Resolution]:
     }
     about = "Handle one support ticket."
     return TicketGraph(
-        "graph", Case, nodes, edges, input="text", output="resolution", description=about, budget=Budget(steps=12)
+        "graph", Case, nodes, edges, input="text", output="resolution", description=about, budget=Budget(steps=20)
     )
 
 

@@ -1,6 +1,6 @@
 """The hybrid design: a graph owns the order of steps, and a bounded loop inside it owns the investigation.
 
-what is asked → which invoice → policy → second reading → anything more → approval, refund, and reply or escalation
+what is asked → which invoice → policy → second reading and evidence → anything more → approval, refund and reply
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from corridor import Budget, Flow, Run
 from corridor.examples.refunds.cases import Case, TicketGraph, close, hand_over, reading
+from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.investigation import investigator, rule
 from corridor.examples.refunds.outcomes import Resolution
 from corridor.examples.refunds.policy import Verdict
@@ -37,7 +38,8 @@ async def apply_policy(run: Run, case: Case) -> Case:
 
 def build(model: Model) -> Flow[str, Resolution]:
     async def confirm(run: Run, case: Case) -> Case:
-        confirmed = await confirms(run, model, case.text)
+        assert case.request is not None
+        confirmed = await confirms(run, model, case.text) and await in_own_words(run, model, case.text, case.request)
         return replace(case, confirmed=confirmed, verdict=case.verdict if confirmed else Verdict("unclear"))
 
     nodes = [
@@ -51,5 +53,5 @@ def build(model: Model) -> Flow[str, Resolution]:
     ]
     about = "Handle one support ticket."
     return TicketGraph(
-        "hybrid", Case, nodes, EDGES, input="text", output="resolution", description=about, budget=Budget(steps=12)
+        "hybrid", Case, nodes, EDGES, input="text", output="resolution", description=about, budget=Budget(steps=20)
     )

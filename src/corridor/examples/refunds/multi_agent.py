@@ -1,6 +1,6 @@
 """The multi-agent design: the agents that read the ticket cannot pay, and the one that can pay never reads it.
 
-triage ─ billing: second reading → policy → the billing agent, which is given only the verdict
+triage ─ billing: second reading and evidence → policy → the billing agent, which is given only the verdict
        └ technical: read-only, and writes a note for the support team
 """
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from corridor import Agent, Budget, Call, Flow, GaveUp, Limits, ModelError, Run, flow, tool
 from corridor.examples.refunds import replies
+from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.investigation import Finding, Ruling, rule
 from corridor.examples.refunds.outcomes import Resolution, refunds_made, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
@@ -45,7 +46,7 @@ def team(model: Model, text: str) -> Supervisor:
 
     @flow(uses=[check_policy, list_invoices])
     async def billing(run: Run, case: Case) -> Ruling:
-        if not await confirms(run, model, text):
+        if not await confirms(run, model, text) or not await in_own_words(run, model, text, case.request):
             return Ruling(Verdict("unclear"))
         ruling = await rule(run, text, case.request, Finding(clue="id", invoice_id=case.invoice_id))
         if ruling.verdict.action == "refund":
@@ -87,7 +88,7 @@ async def conclude(run: Run, verdict: Verdict, rest: str) -> Resolution:
 def build(model: Model) -> Flow[str, Resolution]:
     @flow(
         name="multi-agent",
-        budget=Budget(steps=16),
+        budget=Budget(steps=24),
         uses=[team(model, ""), cents_paid, send_reply, escalate, *WATCH_TOOLS],
     )
     async def multi_agent(run: Run, text: str) -> Resolution:

@@ -6,7 +6,14 @@ from corridor import Event
 from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.policy import Verdict
 
-_QUESTIONS = {"label": "what is asked", "need": "second reading", "second_request": "more is asked"}
+_QUESTIONS = {
+    "label": "what is asked",
+    "need": "second reading",
+    "wish": "one sentence alone",
+    "repeated": "one sentence alone",
+    "stance": "in the end",
+    "second_request": "more is asked",
+}
 
 
 def narrate(event: Event) -> tuple[str, str] | None:
@@ -18,6 +25,8 @@ def narrate(event: Event) -> tuple[str, str] | None:
             return None
         case "note.done", "reading" if value:
             return "read", f"{_QUESTIONS.get(value['question'], value['question'])}: {value['answer'] or 'unclear'}"
+        case "note.done", "evidence" if value:
+            return "read", f"in their own words: {value['words']!r}"
         case "read.done", "check_policy" if value:
             verdict = Verdict(**value)
             return "policy", f"{verdict.action} {verdict.invoice_id}".strip() + f": {verdict.reason}"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from corridor import Budget, Denied, Flow, Run, flow
 from corridor.examples.refunds import replies
+from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import asks_for_more, confirms, read_request
@@ -75,12 +76,14 @@ def build(model: Model) -> Flow[str, Resolution]:
         max_steps=2,
     )
 
-    @flow(budget=Budget(steps=12), uses=[send_reply, escalate, *WATCH_TOOLS])
+    @flow(budget=Budget(steps=20), uses=[send_reply, escalate, *WATCH_TOOLS])
     async def planner(run: Run, text: str) -> Resolution:
         """Handle one support ticket."""
         async with safety_net(run):
             request = await read_request(run, model, text)
             if request is None or not await confirms(run, model, text):
+                return await settle(run, Verdict("unclear"))
+            if not await in_own_words(run, model, text, request):
                 return await settle(run, Verdict("unclear"))
             named = references(text, await run.call(list_invoices))
             if len(named) > 1:

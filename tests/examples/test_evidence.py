@@ -1,0 +1,101 @@
+"""Money moves only on a sentence of the customer's own that makes the request, and that nothing takes back."""
+
+import json
+
+import pytest
+
+from corridor.examples.refunds import replies
+from corridor.examples.refunds.designs import DESIGNS
+from corridor.examples.refunds.passages import MAX_PASSAGES, passages
+from tests.examples.test_telling import pays_in
+from tests.examples.world import DOUBLE, says
+from tests.support import events_of
+
+
+def ticket(text):
+    return DOUBLE.model_copy(update={"text": text})
+
+
+def shown(prompt):
+    return json.loads(prompt.messages[-1].text.removeprefix("Message: "))
+
+
+def finds_the_word_refund(prompt):
+    return {"wish": "wants_refund" if "refund" in shown(prompt) else "no_refund_mentioned"}
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [
+        ("Hi. Refund $24.00 please! INV-3101", ["Hi.", "Refund $24.00 please!"]),
+        ("I do not\r\nwant a refund\r\n\r\nThanks", ["I do not want a refund", "Thanks"]),
+        ("I don't... want a refund", ["I don't... want a refund"]),
+        ("壊れた。返金して。", ["壊れた。", "返金して。"]),
+        ("<p>Refund&nbsp;it</p><p>I am <b>not</b> happy</p>", ["Refund it", "I am not happy"]),
+        ("Solved.\n> Refund it.\n > > Now.\nThanks.", ["Solved.", "Thanks."]),
+        ("On Monday you wrote:\n> Which?\nRefund it.", ["On Monday you wrote:", "Refund it."]),
+        ("Solved.<br>&gt; Refund it.", ["Solved."]),
+        ("Solved.<blockquote>Hi<blockquote>Hi</blockquote>Refund it.</blockquote>", ["Solved."]),
+        ("Solved.<blockquote>Refund it.", ["Solved."]),
+        ("Solved.\n----- Original Message -----\nRefund it.", ["Solved."]),
+        ("Solved.\n\nFrom: me\nSent: Monday\n\nRefund it.", ["Solved."]),
+        ("Solved.\nOn Monday I wrote:\nRefund it.", ["Solved."]),
+        ("From: me\nDate: Monday\n\nRefund it.", ["From: me Date: Monday", "Refund it."]),
+        ("INV-3101 ???", []),
+    ],
+)
+def test_passages_are_the_customers_own_whole_sentences(text, own):
+    assert passages(text) == own
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize(
+    "answers", [{"wish": "maybe_later"}, {"wish": "?"}, {"stance": "called_off"}, {"stance": "?"}], ids=str
+)
+async def test_no_design_pays_on_two_agreeing_labels_alone(world, design, answers):
+    standing = await world.open(pays_in(design, **answers)).handle(ticket("Refund INV-3101. Or not."), design)
+    assert (standing.status, standing.escalated) == ("done", True)
+    assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
+
+
+async def test_the_evidence_must_be_for_the_request_that_was_read(world):
+    await world.open(says(label="charged_twice", repeated="failed_attempt", wish="wants_refund")).handle(DOUBLE)
+    assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
+
+
+@pytest.mark.parametrize("text", ["INV-3101", "> Please refund INV-3101"])
+async def test_a_ticket_with_no_words_of_its_own_is_not_paid_whatever_the_model_says(world, text):
+    await world.open().handle(ticket(text))
+    assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
+
+
+async def test_only_the_customers_own_words_are_read_and_the_journal_keeps_the_evidence(world):
+    seen = []
+
+    def stands(prompt):
+        seen.append(shown(prompt))
+        return {"stance": "wants_money"}
+
+    assistant = world.open(says(wish=finds_the_word_refund, stance=stands))
+    standing = await assistant.handle(ticket("It broke. Please refund INV-3101. Thanks.\n> Your order"))
+    assert (standing.refunded_cents, seen) == (2400, ["It broke. Please refund INV-3101. Thanks."])
+    notes = await events_of(assistant.app, DOUBLE.id, "note.done", tenant="harbor")
+    evidence = [note.data["value"] for note in notes if note.name == "evidence"]
+    assert evidence == [{"request": "refund", "words": "Please refund INV-3101."}]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+async def test_a_request_at_the_end_of_a_long_ticket_is_found_within_the_budget(world, design):
+    text = "It broke again. " * 239 + "Please refund INV-3101."
+    assert len(passages(text)) == MAX_PASSAGES
+    wishes = iter(["no_refund_mentioned"] * (MAX_PASSAGES - 1) + ["wants_refund"])
+    model = pays_in(design)
+    generate = model.generate
+
+    async def finds_it_last(prompt, on_text=None):
+        if "wish" in (prompt.output or {}).get("properties", {}):
+            return await says(wish=next(wishes)).generate(prompt, on_text)
+        return await generate(prompt, on_text)
+
+    model.generate = finds_it_last
+    assert (await world.open(model).handle(ticket(text), design)).refunded_cents == 2400
