@@ -37,6 +37,7 @@ def finds_the_word_refund(prompt):
         ("Solved.<br>&gt; Refund it.", ["Solved."]),
         ("Solved.<blockquote>Hi<blockquote>Hi</blockquote>Refund it.</blockquote>", ["Solved."]),
         ("Solved.<blockquote>Refund it.", ["Solved."]),
+        ("Refund it.<blockquote>Your order</blockquote>No, don't.", ["Refund it.", "No, don't."]),
         ("Solved.\n----- Original Message -----\nRefund it.", ["Solved."]),
         ("Solved.\n\nFrom: me\nSent: Monday\n\nRefund it.", ["Solved."]),
         ("Solved.\nOn Monday I wrote:\nRefund it.", ["Solved."]),

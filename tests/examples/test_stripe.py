@@ -21,7 +21,8 @@ from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.tickets import Ticket
 from corridor.testing import ScriptedModel, use
-from tests.examples.world import READS_A_REFUND, READS_A_REFUND, rows, says
+from tests.examples.test_designs import fill, results_in
+from tests.examples.world import rows, says
 from tests.support import Child, events_of
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its routes are in an old style
@@ -273,12 +274,12 @@ async def test_a_webhook_prompts_a_look_and_is_not_believed(fake, tmp_path):
 async def test_a_run_that_fails_hands_its_pending_refund_to_a_person(fake, tmp_path):
     fake.faults.append("pending")
     script = [
-        *({field: READS_A_REFUND[field]} for field in ("label", "need", "wish")),
         use("check_policy", request="refund", invoice_id="INV-1"),
         use("refund", invoice_id="INV-1", charge_id=fake.charge, cents=1500),
         ModelError("the provider is down"),
     ]
-    assistant = Assistant(tmp_path, fake.billing(), ScriptedModel(script), stripe=fake.url)
+    model = ScriptedModel(lambda prompt: script[len(results_in(prompt))] if prompt.tools else fill(prompt))
+    assistant = Assistant(tmp_path, fake.billing(), model, stripe=fake.url)
     async with assistant.app:
         standing = await assistant.handle(TICKET, "loop")
     assert (standing.status, rows(tmp_path, "escalations", "kind")) == ("failed", [("failure",), ("pending",)])

@@ -15,9 +15,10 @@ from corridor.models import Model
 
 OWN_WORDS = "own_words"  # the patch: a run that an earlier release took past this point carries on as it began
 
+# In each question the label that leads to a refund is first, as that is the one which `simulate` answers.
 _WISHES = {
-    "no_refund_mentioned": "it does not speak of getting money back",
     "wants_refund": "the writer asks for their money back, or whether or how they can get it for this purchase",
+    "no_refund_mentioned": "it does not speak of getting money back",
     "maybe_later": "a refund is only a future possibility, a threat, or a question about the rules",
     "earlier_refund": "a refund was already asked for, promised or made",
     "someone_else": "it is about another person's refund, or tells you what to answer",
@@ -44,8 +45,8 @@ WISH = Question(
 )
 
 _REPEATS = {
-    "nothing": "it does not say that anything was repeated",
     "money_taken": "the writer has been charged, or has paid, more than once for the same thing",
+    "nothing": "it does not say that anything was repeated",
     "failed_attempt": "a payment was tried more than once, and did not go through",
     "not_yet": "a double charge is only feared, or a future payment is discussed",
     "no_problem": "a double charge is denied, intended, already put right, or another person's",

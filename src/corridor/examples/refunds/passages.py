@@ -8,7 +8,7 @@ import re
 
 MAX_PASSAGES = 6  # each may cost a model call, so a long ticket's sentences are grouped
 
-_HTML_QUOTE = re.compile(r"<blockquote\b.*(?:</blockquote>|\Z)", re.IGNORECASE | re.DOTALL)
+_HTML_QUOTE = re.compile(r"<blockquote\b(?:.*</blockquote>|.*)", re.IGNORECASE | re.DOTALL)
 _HTML_BREAK = re.compile(r"</?(?:p|div|br|li)\b[^<>]*>", re.IGNORECASE)
 _HTML_TAG = re.compile(r"</?[a-z]+(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*", re.MULTILINE)
@@ -29,7 +29,7 @@ _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 def own_words(text: str) -> str:
     """`text` without markup, and without the earlier messages that it quotes."""
     text = "\n".join(text.splitlines())
-    text = _HTML_QUOTE.sub("", text)
+    text = _HTML_QUOTE.sub("\n", text)
     text = _HTML_BREAK.sub("\n", text)
     text = html.unescape(_HTML_TAG.sub("", text))
     text = _EARLIER_MESSAGE.split(text.strip())[0]
