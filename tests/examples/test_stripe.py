@@ -22,7 +22,7 @@ from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.tickets import Ticket
 from corridor.testing import ScriptedModel, use
 from tests.examples.test_designs import fill, results_in
-from tests.examples.world import rows, says
+from tests.examples.world import READS_A_REFUND, rows, says
 from tests.support import Child, events_of
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its routes are in an old style

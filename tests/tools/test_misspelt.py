@@ -85,5 +85,5 @@ async def test_a_write_that_waits_under_a_looser_reading_still_finishes(make_app
         earlier.setattr(Parameters, "as_written", Parameters.mend)
         waiting = await make_app(agent).run(agent, "Three pots")
     app = make_app(agent)
-    await app.approve(waiting.requests[0].id, by="finance")
+    await app.approve((await app.approvals())[0].id, by="finance")
     assert ((await app.resume(waiting.id)).output, ordered) == ("Done.", [[1, 1]])

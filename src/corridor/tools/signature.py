@@ -192,7 +192,7 @@ class Parameters:
 
         known = {name: value for name, value in arguments.items() if name in self.names}
         error = dropped_field(known, self.schema, "the tool", self.codec) if self._has_nested_fields else None
-        return error and error.reason
+        return error.reason if error else None
 
     @functools.cached_property
     def _has_nested_fields(self) -> bool:

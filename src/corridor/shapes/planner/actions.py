@@ -68,9 +68,6 @@ class Action:
     def check(self, args: dict[str, Any]) -> None:
         """Validate all that can be validated while references still stand in for some values."""
         pending = {name for name, value in args.items() if references_in(value)}
-        known = fill({name: args[name] for name in args if name not in pending}, {})
-        if isinstance(self.tool, Tool) and (problem := self.tool.parameters.misspelling(known)):
-            raise InvalidValue(problem)
         if not pending:
             self.normalise(args)
             return
@@ -80,6 +77,7 @@ class Action:
         if not self.schema.get("additionalProperties") and (unknown := [name for name in args if name not in fields]):
             raise InvalidValue(f"there are no arguments {unknown}. It takes {list(fields)}")
         codec = self.tool.codec if isinstance(self.tool, FlowTool) else self.tool.parameters.codec
+        known = fill({name: args[name] for name in args if name not in pending}, {})
         if problem := codec.unclear(known):
             raise InvalidValue(problem)
         try:
@@ -88,6 +86,11 @@ class Action:
             for fault in error.errors(include_url=False):
                 if fault["loc"] and fault["loc"][0] in known:
                     raise InvalidValue(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+    def misspelling(self, args: Mapping[str, Any]) -> str | None:
+        """In what the model wrote out. A result that is passed on may have more fields than the tool takes."""
+        written = {name: value for name, value in args.items() if not references_in(value)}
+        return self.tool.parameters.misspelling(fill(written, {})) if isinstance(self.tool, Tool) else None
 
     def objection(self, args: Mapping[str, Any]) -> str | None:
         """Why its gates are sure to deny these arguments, going by those that need nothing else to say so."""

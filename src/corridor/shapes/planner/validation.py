@@ -130,7 +130,9 @@ class Validator:
     def _arguments(self, step: Step, steps: Mapping[str, Step]) -> Iterator[str]:
         action = self.actions[step.tool]
         try:
-            if (args := self._known_args(step, steps)) is None:
+            if misspelt := action.misspelling(step.args):
+                yield misspelt
+            elif (args := self._known_args(step, steps)) is None:
                 action.check(step.args)
             elif objection := action.objection(action.normalise(args)):
                 yield f"it would be denied: {objection}"
