@@ -77,12 +77,13 @@ async def test_code_may_pass_more_fields(make_app):
     assert ((await make_app(main).run(main)).status, ordered) == ("done", [[1, 1]])
 
 
-async def test_a_write_that_waits_under_a_looser_reading_still_finishes(make_app, monkeypatch):
+@pytest.mark.parametrize("args", [MISSPELT, {"lines": [{"sku": "cup"}, {"sku": "pot", "quantity": "1.000"}]}])
+async def test_a_write_that_waits_under_a_looser_reading_still_finishes(make_app, monkeypatch, args):
     ordered = []
     order = orderer(ordered, tool.write(gates=[lambda call: ask("always")]))
-    agent = Agent("shop", model=ScriptedModel([use("order", **MISSPELT), "Done."]), tools=[order])
+    agent = Agent("shop", model=ScriptedModel([use("order", **args), "Done."]), tools=[order])
     with monkeypatch.context() as earlier:
-        earlier.setattr(Parameters, "as_written", Parameters.mend)
+        earlier.setattr(Parameters, "as_written", lambda self, arguments: arguments)
         waiting = await make_app(agent).run(agent, "Three pots")
     app = make_app(agent)
     await app.approve((await app.approvals())[0].id, by="finance")
