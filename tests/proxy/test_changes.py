@@ -104,6 +104,68 @@ async def test_an_approved_call_is_not_sent_to_a_tool_that_has_changed_since(rig
     assert len(rig.paid) == 1
 
 
+SCHEMAS = {
+    "a new argument": takes(
+        invoice=TEXT, cents=NUMBER, currency=TEXT | {"default": "usd"}, fee=NUMBER | {"default": 0}
+    ),
+    "a new default": takes(invoice=TEXT, cents=NUMBER, currency=TEXT | {"default": "eur"}),
+    "a required argument": takes(invoice=TEXT, cents=NUMBER, currency=TEXT),
+    "one argument less": takes(invoice=TEXT, cents=NUMBER),
+}
+
+
+async def accept(rig, client, schema):
+    rig.change(refund={"inputSchema": schema})
+    await listing(client)
+    [change] = [request for request in await rig.operator.approvals() if "now" in request.args]
+    await rig.operator.approve(change.id, by="ana")
+    await listing(client)
+
+
+async def test_a_write_is_not_sent_again_however_its_schema_changes(rig):
+    doubtful = SMALL | {"invoice": "INV-8"}
+    async with rig.client(UP_TO) as client:
+        await client.call_tool("refund", SMALL)
+        rig.then("fail")
+        await client.call_tool("refund", doubtful)
+        rig.then("")
+        for schema in SCHEMAS.values():
+            await accept(rig, client, schema)
+            again = [await client.call_tool("refund", each) for each in (SMALL, SMALL | {"cents": "100"}, doubtful)]
+            assert list(map(status, again)) == ["already_done", "already_done", "in_doubt"]
+    async with rig.client(UP_TO) as client:
+        assert status(await client.call_tool("refund", SMALL)) == "already_done"
+    assert rig.paid == ["refund INV-7 100", "refund INV-8 100"]
+
+
+@pytest.mark.parametrize("change", ["a new argument", "a new default", "one argument less"])
+async def test_a_pending_call_is_found_again_after_its_schema_changes(rig, change):
+    async with rig.client(UP_TO) as client:
+        first = await client.call_tool("refund", REFUND)
+        await accept(rig, client, SCHEMAS[change])
+        again = await client.call_tool("refund", REFUND)
+        assert again.meta["corridor/requests"] == first.meta["corridor/requests"]
+        await rig.approve()
+        assert status(await client.call_tool("refund", REFUND)) == "ok"
+    assert rig.paid == ["refund INV-7 7000"]
+
+
+async def test_a_call_that_no_longer_fits_its_tool_is_not_said_to_be_pending(rig):
+    async with rig.client(UP_TO) as client:
+        await client.call_tool("refund", REFUND)
+        await accept(rig, client, SCHEMAS["a required argument"])
+        await rig.approve()
+        assert (status(await client.call_tool("refund", REFUND)), rig.paid) == ("failed", [])
+
+
+async def test_a_default_that_has_gone_does_not_join_later_calls(rig):
+    async with rig.client(UP_TO) as client:
+        await accept(rig, client, SCHEMAS["a new default"])
+        for arguments in (SMALL | {"currency": "usd"}, SMALL):
+            assert status(await client.call_tool("refund", arguments)) == "ok"
+    assert len(rig.paid) == 2
+
+
 async def test_a_tool_that_outgrows_its_gates_stays_held_until_the_file_fits(rig):
     renamed, rules = {"invoice": "INV-7", "amount": 7000}, UP_TO.replace("cents", "amount")
     async with rig.client(UP_TO) as client:

@@ -6,12 +6,13 @@ a call is known by who makes it and by its arguments, and both that and the clie
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from corridor.errors import InvalidValue, UsageError
 from corridor.proxy.config import Config
+from corridor.proxy.definitions import FormerSchema
 from corridor.proxy.serving import Serving
 from corridor.proxy.tables import Latest, ProxyTables
 from corridor.runtime.calls import CallResult
@@ -20,6 +21,7 @@ from corridor.store.portable import key_of
 from corridor.store.reader import first_event
 from corridor.tools.declare import Tool
 from corridor.tools.keys import digest_of
+from corridor.tools.signature import Parameters
 from corridor.values.labels import is_label
 from corridor.values.packing import pack, unpack
 
@@ -54,9 +56,14 @@ class Calls:
         context = digest_of(pack(dict(client.context), "the context"))
         self._key = key_of(config.name, config.tenant, context, client.name, client.session)
 
-    async def make(self, tool: Tool[..., Any], arguments: dict[str, Any], *, may_begin: bool) -> CallResult[Any] | None:
+    async def make(
+        self, tool: Tool[..., Any], arguments: dict[str, Any], former: Sequence[FormerSchema], *, may_begin: bool
+    ) -> CallResult[Any] | None:
         """None if it would be a new call, and may not begin."""
-        digest = self._digest(tool, arguments)
+        for schema in former:
+            if result := await self._attach_from_before(tool, arguments, schema):
+                return result
+        digest = self._digest(tool, tool.parameters, arguments)
         if digest is None:
             return await self._call(tool, arguments, await self._new()) if may_begin else None
         while True:
@@ -67,12 +74,28 @@ class Calls:
                 return None
             await self._tables.begin(digest, await self._new(), latest, self._app.runtime.now())
 
-    def _digest(self, tool: Tool[..., Any], arguments: dict[str, Any]) -> str | None:
+    async def _attach_from_before(
+        self, tool: Tool[..., Any], arguments: dict[str, Any], schema: FormerSchema
+    ) -> CallResult[Any] | None:
+        """A digest has the schema's defaults in it. Without this, a change to them would send a write again."""
+        runtime = self._app.runtime
+        digest = self._digest(tool, schema.parameters, arguments)
+        if digest is None:
+            return None
+        latest = await self._tables.latest(digest, runtime.now())
+        if latest is None:
+            return None
+        run = await runtime.store.run(self._config.tenant, latest.run_id)
+        if run is None or run.created_at > schema.until:
+            return None
+        return await self._attach(tool, arguments, digest, latest)
+
+    def _digest(self, tool: Tool[..., Any], parameters: Parameters, arguments: dict[str, Any]) -> str | None:
         """What equal calls share, however they are spelled. None for a call that can neither wait nor write."""
         if not (tool.write or (tool.read and tool.read.gates)):
             return None
         try:
-            args = tool.parameters.encode(tool.parameters.mend(arguments))
+            args = parameters.encode(parameters.mend(arguments))
         except InvalidValue:
             return None
         # To leave an argument out and to give it as null are one call.

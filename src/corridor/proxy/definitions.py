@@ -11,6 +11,7 @@ import itertools
 import json
 import logging
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from corridor.app import App
@@ -22,9 +23,20 @@ from corridor.proxy.tables import Accepted, ProxyTables
 from corridor.proxy.upstream import Definition
 from corridor.store.portable import key_of
 from corridor.store.protocol import ENDED
+from corridor.store.reader import first_event
+from corridor.tools.mcp.schema import RemoteParameters
+from corridor.values.packing import unpack
 
 log = logging.getLogger("corridor")
-_MOST_OPEN = 10_000
+_MOST_REVIEWS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class FormerSchema:
+    """How a tool's arguments were read before a change."""
+
+    parameters: RemoteParameters
+    until: float
 
 
 class Definitions:
@@ -74,6 +86,22 @@ class Definitions:
         self.accepted = {tool: each.definition for tool, each in accepted.items()}
         self.held = set(_changed(offered, accepted))
 
+    async def former_schemas(self) -> dict[str, list[FormerSchema]]:
+        """By tool, newest first. They are in the runs that reviewed each change."""
+        store, tenant = self.app.runtime.store, self._config.tenant
+        former: dict[str, list[FormerSchema]] = {}
+        for run in await store.runs(tenant, status=None, flow=self._review.name, before=None, limit=_MOST_REVIEWS):
+            started = await first_event(store, run)
+            if started is None or "input" not in started.data:
+                continue
+            change = unpack(started.data["input"])
+            was, now = change["was"], change["now"]
+            if was and not is_same(was["inputSchema"], now["inputSchema"]):
+                with contextlib.suppress(AttributeError, TypeError, ValueError):  # no call was made with such a schema
+                    schema = FormerSchema(RemoteParameters(was["inputSchema"]), run.updated_at)
+                    former.setdefault(was["name"], []).append(schema)
+        return former
+
     async def _new_review(self, digest: str, tool: str) -> str:
         """The open one, if another process has asked. A change that was turned down is asked about again."""
         log.warning("the tool %r is new or has changed, so it is held until `corridor approve` accepts that", tool)
@@ -87,7 +115,7 @@ class Definitions:
     async def _cancel_all_but(self, current: set[str]) -> None:
         """Nobody should be asked about a definition that the server no longer has."""
         tenant = self._config.tenant
-        for run in await self.app.runs(tenant=tenant, flow=self._review.name, status="waiting", limit=_MOST_OPEN):
+        for run in await self.app.runs(tenant=tenant, flow=self._review.name, status="waiting", limit=_MOST_REVIEWS):
             if run.id not in current:
                 await self.app.cancel(run.id, tenant=tenant, by="the proxy")
 

@@ -16,7 +16,7 @@ from corridor.errors import InvalidValue, StoreError
 from corridor.proxy import replies
 from corridor.proxy.calls import Calls, Client
 from corridor.proxy.config import Config
-from corridor.proxy.definitions import Definitions
+from corridor.proxy.definitions import Definitions, FormerSchema
 from corridor.proxy.forwarding import UPSTREAM_ERROR, Forwarder
 from corridor.proxy.serving import Serving, end_tasks
 from corridor.proxy.toolset import check_file, first_look, toolset_of
@@ -41,6 +41,7 @@ class Proxy:
         self._offered: dict[str, Definition] = {}
         self._shown: dict[str, Definition] = {}
         self._held: set[str] = set()
+        self._former: dict[str, list[FormerSchema]] = {}
         self._serving: Serving | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._looking = asyncio.Lock()
@@ -85,9 +86,10 @@ class Proxy:
                 "unknown_tool", f"there is no tool {name!r:.100}. There are: {', '.join(self._shown)}"
             )
         definition, calls = self._shown[name], Calls(self.config, serving, client)
+        former = self._former.get(name, [])
         try:
             with serving.in_use():
-                result = await calls.make(serving.tools[name], arguments, may_begin=self._is_reachable)
+                result = await calls.make(serving.tools[name], arguments, former, may_begin=self._is_reachable)
         except InvalidValue as error:
             return replies.notice("invalid_arguments", error.reason)
         if result is None:
@@ -131,6 +133,7 @@ class Proxy:
         shown = {tool: definitions.accepted[tool] for tool in offered if tool in definitions.accepted}
         if self._serving and (shown, definitions.held) == (self._shown, self._held):
             return
+        self._former = await definitions.former_schemas()
         toolset = toolset_of(self.config, offered | definitions.accepted, self._forwarder.send)
         usable = [tool for tool in shown if tool not in definitions.held]
         for tool in toolset.misfits.keys() & usable:

@@ -25,6 +25,7 @@ _MESSAGES = {
     "held": f"this tool has changed on the server, and cannot be called until an operator has accepted that. {_AGAIN}",
     "unreachable": f"the server cannot be reached, so nothing was sent. {_AGAIN}",
 }
+_STOPPED = {"failed": "failed", "blocked": "failed", "cancelled": "cancelled"}
 
 
 def notice(status: str, message: str = "", **more: Any) -> CallToolResult:
@@ -47,7 +48,7 @@ def reply_to(
         return error or CallToolResult(content=[TextContent(text=result.reason)], is_error=True)
     if result.status == "gave_up":
         return notice(result.code, result.reason, run=result.id)
-    status: str = result.status if result.status in ("failed", "cancelled") else "pending"
+    status = _STOPPED.get(result.status, "pending")
     if any(request.kind == "in_doubt" for request in result.requests):
         status = "in_doubt"
     if isinstance(error, MCPError):
