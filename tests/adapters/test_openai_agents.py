@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from agents import Agent, RunHooks, Runner, UserError, function_tool, tool_input_guardrail
+from agents import Agent, RunHooks, Runner, RunState, UserError, function_tool, tool_input_guardrail
 
 from benchmarks.outside.on_openai_agents import Desk, Scripted, gated
 from benchmarks.outside.script import User, prompt_for, use
 from corridor import UsageError
-from corridor.adapters.openai_agents import corridor_tools
+from corridor.adapters.openai_agents import corridor_tools, release_decided
 from tests.adapters.shop import approve_all
 
 SMALL = use("refund", charge="ch_1", cents=900)
@@ -48,6 +48,27 @@ async def test_a_held_call_keeps_its_id_late_in_a_conversation(app, ledger, tmp_
     await approve_all(app)
     assert (await desk.resume(User())).told == ["1", "tipped"]
     assert len(ledger.lines) == 2 and await app.approvals(tenant="acme") == []
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+async def test_a_held_call_keeps_its_id_in_an_agent_that_is_a_tool(depth, app, ledger):
+    agent = Agent("desk", model=Scripted(), tools=gated(app))
+    prompt = prompt_for(use("tip", cents=7000))
+    for level in range(depth):
+        agent = Agent(f"manager {level}", model=Scripted(), tools=[agent.as_tool("delegate", "Pass it on.")])
+        prompt = prompt_for(use("delegate", input=prompt))
+
+    async def resume(result):
+        saved = result.to_state().to_string(context_serializer=vars)
+        state = await RunState.from_string(agent, saved, context_override=User())
+        await release_decided(state, User())
+        return await Runner.run(agent, state)
+
+    too_early = await resume(await Runner.run(agent, prompt, context=User()))
+    assert too_early.interruptions and len(await app.approvals(tenant="acme")) == 1
+    await approve_all(app)
+    assert "tipped" in (await resume(too_early)).final_output
+    assert len(ledger.lines) == 1 and await app.approvals(tenant="acme") == []
 
 
 @pytest.mark.parametrize("arguments", ['{"charge": "ch_1", "cents": 9', "[1]"])

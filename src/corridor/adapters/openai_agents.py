@@ -6,7 +6,7 @@ import copy
 import json
 import uuid
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from corridor.adapters.binding import NOT_AN_OBJECT, Binding, Name, Settings, bind
@@ -19,7 +19,7 @@ from corridor.values.canonical import canonical
 from corridor.values.context import encode_context
 
 try:
-    from agents import FunctionTool, ItemHelpers, RunContextWrapper, RunState, UserError
+    from agents import FunctionTool, ItemHelpers, RunContextWrapper, RunState, ToolApprovalItem, UserError
     from agents.strict_schema import ensure_strict_json_schema
     from agents.tool_context import ToolContext
 except ModuleNotFoundError as error:
@@ -57,14 +57,24 @@ async def release_decided(state: RunState[Any, Any], context: Any = None) -> Non
     `context` is the run's own, as given to `Runner.run`. Interruptions of other tools are left alone.
     """
     saved = state.to_json(context_serializer=lambda _: {})
-    run = RunContextWrapper(context, turn_input=ItemHelpers.input_to_new_input_list(saved["original_input"]))
     for item in state.get_interruptions():
         for tool in item.agent.tools:
             gated = getattr(tool, "on_invoke_tool", None)
             if isinstance(gated, _Gated) and tool.name == item.tool_name:
-                args = _parse(item.arguments or "")
-                if args is None or not await gated.is_held(run, args, item.call_id or ""):
+                runs = [RunContextWrapper(context, turn_input=said) for said in _inputs_behind(item, saved)]
+                if not await gated.is_still_held(item, runs):
                     state.approve(item)
+
+
+def _inputs_behind(item: ToolApprovalItem, saved: Mapping[str, Any]) -> Iterator[list[Any]]:
+    """The input of the run that made this call. An agent that is used as a tool has a run, and an input, of its own."""
+    wanted = item.agent.name, item.tool_name, item.call_id, item.arguments
+    for action in saved["last_processed_response"]["functions"]:
+        call = action["tool_call"]
+        if "agent_run_state" in action:
+            yield from _inputs_behind(item, action["agent_run_state"])
+        elif (saved["current_agent"]["name"], call["name"], call["call_id"], call["arguments"]) == wanted:
+            yield ItemHelpers.input_to_new_input_list(saved["original_input"])
 
 
 class _Gated:
@@ -100,6 +110,16 @@ class _Gated:
         key = _key(run, args, call_id)
         self._made[key] = result
         weakref.finalize(run.usage, self._made.pop, key, None)
+        return False
+
+    async def is_still_held(self, item: ToolApprovalItem, runs: Sequence[RunContextWrapper[Any]]) -> bool:
+        """There are several `runs` only if an agent, used as a tool more than once, made the same call in each."""
+        args = _parse(item.arguments or "")
+        if args is None:
+            return False
+        for run in runs:
+            if await self.is_held(run, args, item.call_id or ""):
+                return True
         return False
 
     async def __call__(self, run: ToolContext[Any], arguments: str) -> str:
