@@ -45,6 +45,16 @@ writes:
 hide: [wipe]
 """
 MISTAKES = [
+    ("key: [invoice]", "key: invoice, cents", 13, "in brackets, with no quotes round it, as in [invoice, cents]"),
+    ("    money: {cents: usd}\n", "", 16, "give the tool `money: {cents: CURRENCY}`"),
+    ("sum: cents\n          at_most: 20000", "at_most: $200.00", 21, "To cap money, add `sum: ARGUMENT`"),
+    ("tool: invoice, match: {invoice: id}", "tool: refund", 16, "cannot come after itself"),
+    ("tool: invoice, match: {invoice: id}", "tool: wipe", 16, "take it out of `hide:`"),
+    ("    gates:\n      - sourced", "  gates:\n      - sourced", 27, "indent it further than the tool's name"),
+    ("    gates:\n      - sourced", "gates:\n      - sourced", 27, "indent it further than the tool's name"),
+    ("[python, billing.py, 1.50]", "[python billing.py]", 3, "a comma between the program and each argument"),
+    ("[python, billing.py, 1.50]", "python\n  args: [billing.py]", 4, "put the arguments in `command:`"),
+    ("{customer: cus_1}", "{customer: ['${NO_SUCH_TOKEN}']}", 6, "NO_SUCH_TOKEN is not set"),
     ("name: billing\n", "", 1, "needs `name:`"),
     ("name: billing", "name: my billing", 1, "letters, digits and dashes"),
     ("reads:", "raeds:", 8, "no setting 'raeds'. Did you mean 'reads'?"),
@@ -123,6 +133,21 @@ def test_a_mistake_is_named_with_its_line_and_its_fix(tmp_path, token, old, new,
     assert fix in raised.value.reason and token not in raised.value.reason
 
 
+@pytest.mark.parametrize("cents", [{"type": "number"}, {"anyOf": [{"type": "number"}, {"type": "null"}]}])
+@pytest.mark.parametrize(("at_most", "up_to", "line"), [("20000", "$50.00", 17), ("$200", "5000", 22)])
+def test_an_amount_that_may_be_in_dollars_needs_a_plain_bound(tmp_path, monkeypatch, cents, at_most, up_to, line):
+    monkeypatch.setitem(DEFINITIONS["refund"]["inputSchema"]["properties"], "cents", cents)
+    with pytest.raises(UsageError, match=f"line {line}: cents of refund takes fractions"):
+        load(tmp_path, GOOD.replace("20000", at_most).replace("$50.00", up_to))
+    assert "up_to(cents=5000)" in load(tmp_path, GOOD.replace("$50.00", "5000"))[-1]["refund"]
+
+
+def test_variables_are_read_anywhere_in_the_context(tmp_path, token):
+    file = tmp_path / "billing.yaml"
+    file.write_text(GOOD.replace("{customer: cus_1}", "{customer: {id: '${TOKEN}', accounts: ['${TOKEN}', 7]}}"))
+    assert read_config(file).context == {"customer": {"id": token, "accounts": [token, 7]}}
+
+
 def test_a_mangled_file_is_read_or_refused_with_a_line(tmp_path):
     chance = random.Random(18)
     pieces = ["[]", "{}", "null", "true", "-1", "1e999", "9" * 40, '""', "[[a]]", "{a: {}}", "&a [*a]", "*b", "!x y"]
@@ -164,6 +189,9 @@ def test_the_store_is_beside_the_file_wherever_the_proxy_starts(tmp_path):
     ]:
         file.write_text(GOOD.replace("TOKEN", "NO_SUCH_TOKEN") + line)
         assert read_store(file) == store
+    file.write_text(GOOD + "store: ''")
+    with pytest.raises(UsageError, match="line 30: store is empty"):
+        read_store(file)
 
 
 def test_a_server_that_does_not_start_is_blamed_on_its_line(tmp_path, capsys):

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from corridor.proxy.entries import Entry, read_entries
-from corridor.proxy.rules import Rule, read_rule, write_rule
+from corridor.proxy.entries import BadFile, Entry, read_entries
+from corridor.proxy.gates import Earlier
+from corridor.proxy.rules import WRITE_SETTINGS, Rule, read_rule, write_rule
 from corridor.runtime.runtime import DEFAULT_TENANT
 from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.fields import CONTEXT, value_of
@@ -61,6 +62,7 @@ def read_config(path: Path) -> Config:
     hidden = {entry.key: entry for entry in top["hide"].names()} if "hide" in top else {}
     for tool in hidden.keys() & rules.keys():
         raise hidden[tool].error(f"{tool!r} is hidden, but has rules at line {rules[tool].entry.line}: remove one")
+    _check_after(rules, hidden)
     return Config(
         name=name,
         endpoint=_endpoint(top["upstream"], secrets),
@@ -82,12 +84,22 @@ def read_store(path: Path) -> str:
     """
     top = _top_of(path)
     store = _expand(top["store"]) if "store" in top else "corridor.db"
+    if not store:
+        raise top["store"].error("store is empty: give a store's URL or a SQLite file, or leave it out")
     file = store.removeprefix("sqlite:///")
     return store if "://" in file else str(path.absolute().parent / os.path.expanduser(file))
 
 
 def _top_of(path: Path) -> dict[str, Entry]:
-    return read_entries(path).settings(*_SETTINGS, needs=("name", "upstream"))
+    file = read_entries(path)
+    for key, entry in file.mapping("{name: ...}").items():
+        if key in WRITE_SETTINGS:
+            raise _outside_its_tool(entry)
+    return file.settings(*_SETTINGS, needs=("name", "upstream"))
+
+
+def _outside_its_tool(entry: Entry) -> BadFile:
+    return entry.error(f"{entry.key} is a setting of a tool: indent it further than the tool's name")
 
 
 def _expand(entry: Entry, secrets: dict[str, str] | None = None) -> str:
@@ -109,6 +121,14 @@ def _expand(entry: Entry, secrets: dict[str, str] | None = None) -> str:
     return _VARIABLE.sub(value_of, text)
 
 
+def _expand_all(entry: Entry) -> Any:
+    if isinstance(entry.value, dict):
+        return {name: _expand_all(each) for name, each in entry.mapping("{id: cus_1}").items()}
+    if isinstance(entry.value, list):
+        return [_expand_all(each) for each in entry.items("[first, second]")]
+    return _expand(entry) if isinstance(entry.value, str) else entry.value
+
+
 def _tenant(entry: Entry) -> str:
     with entry.blamed():
         return check_label(_expand(entry), "tenant")
@@ -116,13 +136,15 @@ def _tenant(entry: Entry) -> str:
 
 def _context(entry: Entry) -> dict[str, Any]:
     fields = entry.mapping("{customer: cus_1}")
-    context = {name: _expand(each) if isinstance(each.value, str) else each.value for name, each in fields.items()}
+    context = {name: _expand_all(each) for name, each in fields.items()}
     with entry.blamed():
         encode_context(context, None)
     return context
 
 
 def _endpoint(entry: Entry, secrets: dict[str, str]) -> Endpoint:
+    if isinstance(entry.value, dict) and "args" in entry.value:  # as a client's own file has it
+        raise entry.mapping("")["args"].error("put the arguments in `command:`, as in [python, server.py]")
     given = entry.settings("command", "env", "url", "headers")
     if ("command" in given) == ("url" in given):
         raise entry.error("upstream needs either `command:`, for a program to start, or `url:`. Give one")
@@ -134,6 +156,8 @@ def _endpoint(entry: Entry, secrets: dict[str, str]) -> Endpoint:
     if "url" in given:
         return Endpoint((), _url(given["url"], secrets), settings, checks_results=False)
     command = [_expand(word, secrets) for word in given["command"].items("[python, server.py]")]
+    if len(command) == 1 and " " in command[0] and not re.search(r"[/\\]", command[0].split()[0]):
+        raise given["command"].error("put a comma between the program and each argument, as in [python, server.py]")
     if not command:
         raise given["command"].error("command is empty: give the program and its arguments, as in [python, server.py]")
     return Endpoint(command, None, settings, entry.path.absolute().parent, checks_results=False)
@@ -170,12 +194,26 @@ def _rules(top: Mapping[str, Entry]) -> dict[str, Rule]:
     return rules
 
 
+def _check_after(rules: Mapping[str, Rule], hidden: Mapping[str, Entry]) -> None:
+    """An `after` that can never be met would deny every call."""
+    for name, rule in rules.items():
+        for earlier in (gate.tool for gate in rule.gates if isinstance(gate, Earlier)):
+            if earlier.key == name:
+                raise earlier.error(f"{name} cannot come after itself: name the tool that must be called first")
+            if earlier.key in hidden:
+                raise earlier.error(f"{earlier.key!r} is hidden, so no call can come after it: take it out of `hide:`")
+
+
 def _tools(entry: Entry | None) -> dict[str, Entry]:
     """Tools with their settings, or a list of tools that have none."""
     if entry is None or entry.value == []:
         return {}
     if not isinstance(entry.value, list | str):
-        return entry.mapping("{refund: {key: [invoice]}}")
+        tools = entry.mapping("{refund: {key: [invoice]}}")
+        for name, each in tools.items():
+            if name in WRITE_SETTINGS and not isinstance(each.value, dict | None):
+                raise _outside_its_tool(each)
+        return tools
     if isinstance(entry.value, list) and any(isinstance(item, dict) for item in entry.value):
         raise entry.error(f"to give {entry.key} settings, write each tool as `name:`, with no dash before it")
     return {each.key: Entry(each.path, each.line, each.key, None, None) for each in entry.names()}

@@ -97,7 +97,9 @@ class Entry:
         items = [self] if isinstance(self.value, str) else self.items("[first, second]")
         names: dict[str, Entry] = {}
         for item in items:
-            if item.text() in names:
+            if "," in item.text():
+                raise item.error(f"write a list in brackets, with no quotes round it, as in [{item.value:.80}]")
+            if item.value in names:
                 raise item.error(f"{self.key} lists {item.value!r:.80} twice: remove one")
             names[item.value] = item.name()
         if not names:

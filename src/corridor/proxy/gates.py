@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ class Mention(NamedTuple):
     tool: str
     argument: Entry
     is_amount: bool = False
+    as_money: Entry | None = None  # a bound on it that is written with a currency, as in $50.00
 
 
 class Earlier(NamedTuple):
@@ -119,9 +121,13 @@ class GateReader:
                 self.context_fields.append(each)
             else:
                 self.mention(each)
+        if summed is None and isinstance(given["at_most"].value, str | dict):
+            raise given["at_most"].error(
+                "with no `sum:` a cap counts calls, so at_most must be a number. To cap money, add `sum: ARGUMENT`"
+            )
         return cap(
             given["name"].text(),
-            at_most=self._limit(given["at_most"], summed),
+            at_most=self._limit(given["at_most"], given.get("sum")),
             sum=summed,
             per=[each.key for each in per],
             window=given["window"].seconds() if "window" in given else None,
@@ -170,21 +176,29 @@ class GateReader:
         bounds = entry.mapping("{cents: 5000}")
         if not bounds:
             raise entry.error(f"{entry.key} needs an argument and its bound, as in {entry.key}: {{cents: 5000}}")
-        return {
-            self.mention(each, is_amount=True): _amount(each, self._money.get(name)) for name, each in bounds.items()
-        }
+        return {name: self._bound(each, each, self._money.get(name)) for name, each in bounds.items()}
 
-    def _limit(self, entry: Entry, summed: str | None) -> Number | dict[str, Number]:
-        money = self._money.get(summed or "")
+    def _bound(self, argument: Entry, bound: Entry, money: Money | None) -> Number:
+        is_text = isinstance(bound.value, str)
+        if money is None and is_text and re.fullmatch(r"[$€£¥].*|.* [A-Z]{3}", bound.value):
+            raise bound.error(f"to write a bound as money, give the tool `money: {{{argument.key}: CURRENCY}}`")
+        self.mentions.append(Mention(self._tool, argument, is_amount=True, as_money=bound if is_text else None))
+        return _amount(bound, money)
+
+    def _limit(self, entry: Entry, summed: Entry | None) -> Number | dict[str, Number]:
+        if summed is None:
+            return entry.number()
+        argument = summed.name()
+        money = self._money.get(argument.key)
         if not isinstance(entry.value, dict):
-            return _amount(entry, money)
+            return self._bound(argument, entry, money)
         if money is None:
             raise entry.error("a limit for each currency needs `sum:`, with that argument listed under `money:`")
         limits = {}
         for code, each in entry.mapping("{usd: 20000}").items():
             if Money(currency_from="code").unit({"code": code}) is None:
                 raise each.error(f"{code!r:.80} is no currency: write its three-letter code, as in usd")
-            limits[code] = _amount(each, Money(code))
+            limits[code] = self._bound(argument, each, Money(code))
         return limits
 
 

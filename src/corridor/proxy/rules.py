@@ -15,6 +15,7 @@ from corridor.values.money import Money
 # The gateway judges a trusted read by this part of what it records: the result as data, however the server sent it.
 DATA = "data"
 _FLAGS = ("repeatable", "idempotent", "trust_errors")
+WRITE_SETTINGS = ("key", "gates", "money", "expires", *_FLAGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ def read_rule(entry: Entry) -> Rule:
 
 
 def write_rule(entry: Entry) -> Rule:
-    given = entry.settings("key", "gates", "money", "expires", *_FLAGS)
+    given = entry.settings(*WRITE_SETTINGS)
     key = given["key"].names() if "key" in given else []
     flags: dict[str, Any] = {name: given[name].flag() for name in _FLAGS if name in given}
     if key and flags.get("repeatable"):
@@ -97,10 +98,25 @@ def _check_argument(mention: Mention, schema: Mapping[str, Any]) -> None:
     entry, arguments = mention.argument, schema.get("properties", {})
     if entry.key not in arguments:
         raise entry.error(f"{mention.tool} has no argument {entry.key!r:.80}. {choices(entry.key, arguments)}")
-    described = arguments[entry.key]
-    kind = described.get("type") if isinstance(described, dict) else None
-    if mention.is_amount and kind in ("string", "boolean", "array", "object"):
+    types = _types_of(arguments[entry.key])
+    if mention.is_amount and types and types <= {"string", "boolean", "array", "object"}:
+        kind = " or ".join(sorted(types))
         raise entry.error(f"{entry.key} of {mention.tool} is of type {kind}: name an argument that is a number")
+    if mention.as_money and "number" in types:  # if it counts dollars, a bound of $50.00 would let $5,000 through
+        raise mention.as_money.error(
+            f"{entry.key} of {mention.tool} takes fractions, so it may not be in the smallest unit. Write this bound "
+            f"as the server counts it: $50 is 5000 in cents; or 50 in dollars, with {entry.key} out of `money:`"
+        )
+
+
+def _types_of(schema: Any) -> set[str]:
+    """The JSON types that it allows, but for null. One that it does not spell out is "any"."""
+    if not isinstance(schema, dict):
+        return {"any"}
+    if isinstance(options := schema.get("anyOf", schema.get("oneOf")), list):
+        return {kind for option in options for kind in _types_of(option)}
+    types = schema.get("type", "any")
+    return set(map(str, types if isinstance(types, list) else [types])) - {"null"}
 
 
 def _check_field(entry: Entry, tool: str, schema: Mapping[str, Any]) -> None:
