@@ -45,16 +45,19 @@ def over_stdio(file, **options):
 
 
 @contextlib.asynccontextmanager
-async def listening(*words):
-    process = await asyncio.create_subprocess_exec(*words, "--port", "0", stderr=PIPE)
+async def listening(*commands):
+    """Their addresses. They start and stop side by side, as that is most of a test's time."""
+    processes = [await asyncio.create_subprocess_exec(*words, "--port", "0", stderr=PIPE) for words in commands]
     try:
-        line = (await process.stderr.readline()).decode()
-        assert line.startswith("Serving on http://127.0.0.1:"), line
-        yield line.split()[-1]
+        lines = [(await process.stderr.readline()).decode() for process in processes]
+        assert all(line.startswith("Serving on http://127.0.0.1:") for line in lines), lines
+        yield [line.split()[-1] for line in lines]
     finally:
-        process.terminate()
-        await process.communicate()
-    assert process.returncode == 0
+        for process in processes:
+            if process.returncode is None:
+                process.terminate()
+        await asyncio.gather(*(process.communicate() for process in processes))
+    assert [process.returncode for process in processes] == [0] * len(commands)
 
 
 @contextlib.asynccontextmanager
@@ -154,8 +157,7 @@ async def test_over_http_only_a_runners_key_gets_in_and_the_console_decides(rig,
     stranger = await new_key(cli, file, "--role", "runner", "--tenant", "acme")
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "refund", "arguments": SMALL}}
     async with (
-        listening(*PROXY, file, "--http") as url,
-        listening(*PROXY[:-1], "serve", file) as console,
+        listening([*PROXY, file, "--http"], [*PROXY[:-1], "serve", file]) as (url, console),
         httpx2.AsyncClient(timeout=120) as http,
     ):
         for key, origin, code in [("", "", 401), (stranger, "", 401), (approver, "", 403), (ours, "null", 403)]:
