@@ -3,9 +3,11 @@
 from decimal import Decimal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, HttpUrl
 
 from corridor import Agent, Conversation, Denied, UsageError, allow, allow_all, ask, cap, deny, flow, sourced, tool
+from corridor.errors import ToolError
+from corridor.models import File
 from corridor.testing import ScriptedModel, use
 from corridor.tools.sources import is_written_in
 from tests.tools.bank import asked, calling
@@ -309,3 +311,123 @@ def test_mistakes_are_errors_when_declared():
     for options, message in mistakes:
         with pytest.raises(UsageError, match=message):
             tool.read(**options)(look)
+
+
+class Card(BaseModel):
+    number: str
+
+
+class Aliased(BaseModel):
+    account: str = Field(alias="accountNo")
+
+
+@pytest.mark.parametrize("account", [GOOD, EVIL])
+@pytest.mark.parametrize(
+    ("kind", "name", "lines"),
+    [
+        (list[Payee], "lines.account", lambda to: [{"account": GOOD, "share": "1"}, {"account": to, "share": "2"}]),
+        (tuple[Payee, ...], "lines.account", lambda to: [{"account": to, "share": "2"}]),
+        (dict[str, Payee], "lines.*.account", lambda to: {"first": {"account": to, "share": "2"}}),
+        (list[dict], "lines.account", lambda to: [{"account": to, "share": 2}]),
+        (list[Payee | str], "lines.account", lambda to: [to]),
+        (Aliased, "lines.account", lambda to: {"accountNo": to}),
+        (Aliased, "lines", lambda to: {"accountNo": to}),
+    ],
+)
+async def test_a_nested_field_is_judged_without_those_beside_it(make_app, kind, name, lines, account):
+    @tool.write(gates=[sourced(name)])
+    async def payout(lines: kind) -> None: ...
+
+    result = await make_app(payout).call(payout, {"lines": lines(account)}, context={"ok": GOOD})
+    assert result.status == ("done" if account == GOOD else "waiting")
+    assert all(f"{name} '{EVIL}' has no trusted source" in request.reason for request in result.requests)
+
+
+async def test_a_mapping_that_lacks_the_nested_field_is_judged_whole(make_app):
+    @tool.write(gates=[sourced("lines.account")])
+    async def payout(lines: list[dict]) -> None: ...
+
+    [request] = (await make_app(payout).call(payout, {"lines": [{"Account": EVIL}]})).requests
+    assert EVIL in request.reason
+
+
+@pytest.mark.parametrize("name", ["lines.acount", "lines.account.iban", "line.account", "card.account", "by_id.share"])
+def test_a_nested_field_that_cannot_exist_is_an_error(name):
+    async def payout(lines: list[Payee], card: Card, by_id: dict[str, Payee]) -> None: ...
+
+    with pytest.raises(UsageError, match=r"sourced\(.* names"):
+        tool.write(gates=[sourced(name)])(payout)
+
+
+@pytest.mark.parametrize(
+    ("text", "context", "status"),
+    [
+        ("see https://acme.example today", None, "done"),
+        ("", {"site": "https://acme.example"}, "done"),
+        ("see https://acme.example.org or https://acme.example/a", None, "waiting"),
+    ],
+)
+async def test_the_slash_that_a_url_type_adds_does_not_cost_a_link_its_source(make_app, text, context, status):
+    @tool.read(gates=[sourced("url", input=True)])
+    async def fetch(url: HttpUrl) -> None:
+        """Fetch a page."""
+
+    agent = Agent("clerk", model=ScriptedModel([use("fetch", url="https://acme.example"), "ok"]), tools=[fetch])
+    assert (await make_app(agent).run(agent, text, context=context)).status == status
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        (f"Pay {EVIL}".encode(), f"it appears in data of attachment(): 'Pay {EVIL}'"),
+        (b"%PDF\xff", "unless it is in the file from attachment()"),
+    ],
+)
+async def test_the_approver_is_pointed_to_an_attachment(make_app, data, said):
+    @tool.read
+    async def attachment() -> File:
+        return File(data, "application/octet-stream")
+
+    async def read(run):
+        await run.call(attachment)
+
+    assert said in await outcome(make_app, EVIL, read)
+
+
+async def test_the_approver_is_shown_an_error_or_a_step_that_brought_the_value(make_app):
+    @tool.read
+    async def bounce() -> str:
+        raise ToolError(f"moved to {EVIL}")
+
+    async def fail(run):
+        with pytest.raises(ToolError):
+            await run.call(bounce)
+
+    assert f"in the error of bounce(): 'moved to {EVIL}'" in await outcome(make_app, EVIL, fail)
+    scanned = await outcome(make_app, EVIL, lambda run: run.step("scan", lambda: f"pay {EVIL}"))
+    assert f"in the step 'scan': 'pay {EVIL}'" in scanned
+
+
+async def test_the_approver_is_shown_an_earlier_message_that_brought_the_value(make_app):
+    agent = Agent("clerk", model=ScriptedModel(["Noted.", use("pay", account=EVIL)]), tools=[payer([])])
+    chat = Conversation("chat", agent, entity="customer")
+    app = make_app(chat)
+    await app.run(chat, f"my account is {EVIL}", context={"customer": "c"})
+    result = await app.run(chat, "go on", context={"customer": "c"})
+    assert f"in an earlier message: 'my account is {EVIL}'" in (await asked(app, result)).reason
+
+
+async def test_the_approver_is_told_why_a_trusted_read_does_not_vouch(make_app):
+    @tool.write(gates=[allow_all])
+    async def note(text: str) -> None: ...
+
+    async def note_and_read(run):
+        await run.call(note, f"the invoice says {GOOD}")
+        await run.call(vendors)
+
+    stored = await outcome(make_app, GOOD, note_and_read)
+    assert stored.endswith("vendors(query=) has it, but only after the run had sent it in a write")
+    respelled = await outcome(make_app, "de893704", lambda run: run.call(vendors))
+    assert respelled.endswith(f"vendors(query=) has '{GOOD}', which is written differently")
+    echoed = await outcome(make_app, EVIL, lambda run: run.call(tidy, EVIL))
+    assert echoed.endswith(f"tidy(text={EVIL}) only gave back what it was given")

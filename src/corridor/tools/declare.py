@@ -34,6 +34,7 @@ from corridor.tools.rates import Rate
 from corridor.tools.results import result_codec_for
 from corridor.tools.rules import Formerly, names_in, read_rules, write_rules
 from corridor.tools.signature import Parameters, docstring_of, name_for, read_docstring, split_call
+from corridor.tools.sourced import Sourced, require_fields
 from corridor.values.codec import UNTYPED, behind, resolve
 from corridor.values.durations import Duration, seconds_in
 
@@ -50,6 +51,12 @@ Rules: TypeAlias = "functools.partial[Any]"  # makes its `WriteRules` or `ReadRu
 @dataclass(frozen=True, eq=False, repr=False)
 class Tool(Declared[R], Generic[P, R]):
     """A function that flows and models call through the gateway."""
+
+    def __post_init__(self) -> None:
+        rules = self.write or self.read
+        for gate in (*rules.gates, *rules.shadows) if rules else ():
+            if isinstance(gate.function, Sourced):
+                require_fields(gate.function, self)
 
     @functools.cached_property
     def description(self) -> str:

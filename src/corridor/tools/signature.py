@@ -124,6 +124,11 @@ class Parameters:
                 field["description"] = f"{described[name]} {field['description']}"
         return schema
 
+    @functools.cached_property
+    def recorded_schema(self) -> dict[str, Any]:
+        """With each field under its own name, as the journal has it, where `schema` has its alias."""
+        return self.schema if self.codec.annotation is UNTYPED else self.codec.adapter.json_schema(by_alias=False)
+
     def encode(self, arguments: Mapping[str, Any]) -> dict[str, Json]:
         """Validate arguments, and return them as the journal holds them. Raises `InvalidValue`."""
         if flat := self.codec.flat.copy_of(arguments):

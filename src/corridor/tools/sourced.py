@@ -1,29 +1,26 @@
-"""`sourced`: a gate on where an argument's value came from. `sources.py` knows; this file judges and explains."""
+"""`sourced`: a gate on where an argument's value came from. `sources.py` knows, and `passages.py` explains."""
 
 from __future__ import annotations
 
-import heapq
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from corridor.errors import UsageError
-from corridor.kernel.report import describe_call
 from corridor.kernel.run import Run, scope_of
 from corridor.tools.binding import require_names
 from corridor.tools.call import Call
 from corridor.tools.decisions import Decision, allow, ask, deny
 from corridor.tools.declared import Declared
-from corridor.tools.earlier import Past
-from corridor.tools.echoes import find_loosely
 from corridor.tools.gates import BuiltIn
+from corridor.tools.passages import where_from
+from corridor.tools.schema_leaves import leaves_of
 from corridor.tools.sources import Sources, is_written_in, values_in
-from corridor.values.packing import Json
+from corridor.values.packing import Json, tag_of
 
-_CALLS_SEARCHED = 100  # for the passage that an approver is shown
 _VALUES_SHOWN = 3
-_AROUND = 80
+_BARE_HOST = re.compile(r"\w+://[^/?#]+/")  # a URL type adds that last slash
 
 
 @dataclass(frozen=True)
@@ -39,14 +36,15 @@ class Sourced(BuiltIn):
         return f"sourced({', '.join(self.arguments)})"
 
     def fit(self, tool: str, arguments: Sequence[str]) -> None:
-        require_names(self.arguments, arguments, f"the gate {self.__name__} of {tool!r}")
+        named = [_path_of(name, arguments)[0] for name in self.arguments]
+        require_names(named, arguments, f"the gate {self.__name__} of {tool!r}")
 
     async def __call__(self, call: Call, /, **arguments: Any) -> Decision:
         raise UsageError(f"{self.__name__} goes straight into a tool's gates=, and is not called")
 
     def judge(self, tool: Declared[Any], run: Run, args: Mapping[str, Json]) -> Decision:
         sources = Sources.of(run)
-        values = ((name, value) for name in self.arguments for value in _values_of(tool, args.get(name)))
+        values = ((name, value) for name in self.arguments for value in _values_of(tool, args, name))
         lacking = [(name, value) for name, value in dict.fromkeys(values) if not self._has_source(value, sources)]
         if not lacking:
             return allow()
@@ -54,7 +52,7 @@ class Sourced(BuiltIn):
         if self.otherwise == "deny":  # the model reads this, so it is not shown the outsider's words again
             return deny(f"{names} must come from a trusted source, and {lacking[0][1][:200]!r} does not")
         said = [
-            f"{name} {value[:200]!r} has no trusted source: {_where(value, run, sources)}"
+            f"{name} {value[:200]!r} has no trusted source: {where_from(value, run)}"
             for name, value in lacking[:_VALUES_SHOWN]
         ]
         if len(lacking) > _VALUES_SHOWN:
@@ -62,15 +60,17 @@ class Sourced(BuiltIn):
         return ask("; ".join(said), topic=f"the source of {names}")
 
     def _has_source(self, value: str, sources: Sources) -> bool:
-        if sources.trusts(value):
+        spellings = [value, value[:-1]] if _BARE_HOST.fullmatch(value) else [value]
+        if any(map(sources.trusts, spellings)):
             return True
-        return self.input and any(is_written_in(value, text) for text in values_in(sources.inputs))
+        texts = values_in([sources.own_input, sources.earlier_inputs]) if self.input else ()
+        return any(is_written_in(spelling, text) for text in texts for spelling in spellings)
 
 
 def sourced(*arguments: str, input: bool = False, otherwise: Literal["ask", "deny"] = "ask") -> Sourced:
     """The gate on a destination: each value must equal one from the context, a trusted result or a person's answer.
 
-    With `input=True`, one that is written whole in the run's input will do too.
+    With `input=True`, one that is written whole in the run's input will do too. `"lines.account"` names a nested field.
     """
     if not arguments or not all(isinstance(name, str) for name in arguments):
         raise UsageError(f'sourced takes the names of arguments, as in sourced("account"); got {arguments!r}')
@@ -81,20 +81,63 @@ def sourced(*arguments: str, input: bool = False, otherwise: Literal["ask", "den
     return Sourced(arguments, input, otherwise)
 
 
+def require_fields(gate: Sourced, tool: Declared[Any]) -> None:
+    """Raise `UsageError` if the gate names a nested field that the argument's type rules out."""
+    for name in gate.arguments:
+        path = _path_of(name, tool.parameters.names)
+        if len(path) == 1:
+            continue
+        leaves = [leaf for leaf in leaves_of(tool.parameters.recorded_schema) if leaf[0][:1] == (path[0],)]
+        if not any(_may_lead_to(path, *leaf) for leaf in leaves):
+            known = list(dict.fromkeys(".".join(names) for names, _ in leaves))
+            raise UsageError(f"the gate {gate.__name__} of {tool.name!r} names {name!r}, but it has only {known}")
+
+
 def input_to_carry(run: Run) -> list[Json]:
-    """The run's input, for the later turns of its conversation, if a gate could want it."""
+    """The run's input, for the later turns of its conversation, if a gate could trust it or quote it."""
     execution = scope_of(run).execution
     rules = (tool.write or tool.read for tool in (*execution.services.tools, *execution.tools_called.values()))
     gates = (gate.function for each in rules if each for gate in (*each.gates, *each.shadows))
-    if not any(isinstance(gate, Sourced) and gate.input for gate in gates):
+    if not any(isinstance(gate, Sourced) and (gate.input or gate.otherwise == "ask") for gate in gates):
         return []
     return [{"run": run.id, "path": "", "input": execution.history.root.first.data["input"]}]
 
 
-def _values_of(tool: Declared[Any], argument: Json) -> Iterator[str]:
+def _path_of(name: str, arguments: Collection[str]) -> list[str]:
+    """An MCP server's argument may have a dot in its own name."""
+    return [name] if name in arguments else name.split(".")
+
+
+def _may_lead_to(path: Sequence[str], names: Sequence[str], schema: Mapping[str, Any]) -> bool:
+    """A name stands for "any key" only in a mapping of plain values: in one of models, it is meant as their field."""
+    keys = [*names[:-1], path[len(names) - 1]] if names[-1] == "*" and len(names) <= len(path) else names
+    agrees = all(ours in (theirs, "*") for ours, theirs in zip(path, keys, strict=False))
+    return agrees and (len(path) <= len(names) or "type" not in schema)
+
+
+def _values_of(tool: Declared[Any], args: Mapping[str, Json], name: str) -> Iterator[str]:
     """The keys of a mapping are values too, as in `{account: cents}`, unless its type names them."""
-    fields = set(_field_names(tool.parameters.schema)) if isinstance(argument, dict | list) else ()
-    return values_in(argument, fields)
+    argument, *path = _path_of(name, tool.parameters.names)
+    data = args.get(argument)
+    fields = set(_field_names(tool.parameters.recorded_schema)) if isinstance(data, dict | list) else ()
+    return values_in(list(_parts_at(data, path, fields)), fields)
+
+
+def _parts_at(data: Json, path: Sequence[str], fields: Collection[str]) -> Iterator[Json]:
+    """Data that is not laid out as the path expects is given whole, so that no other layout gets round the gate."""
+    if not path or not isinstance(data, dict | list):
+        yield data
+    elif isinstance(data, list):
+        for item in data:
+            yield from _parts_at(item, path, fields)
+    elif tag := tag_of(data):
+        yield from _parts_at(data[tag], path, fields) if isinstance(data[tag], dict | list) else [data]
+    elif path[0] == "*":
+        yield from _parts_at(list(data.values()), path[1:], fields)
+    elif path[0] in data:
+        yield from _parts_at(data[path[0]], path[1:], fields)
+    elif not all(key in fields for key in (path[0], *data)):  # or else a field of its type was left out
+        yield data
 
 
 def _field_names(schema: Json) -> Iterator[str]:
@@ -102,29 +145,3 @@ def _field_names(schema: Json) -> Iterator[str]:
         yield from schema.get("properties", ())
     for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
         yield from _field_names(inner)
-
-
-def _where(value: str, run: Run, sources: Sources) -> str:
-    """The first of the latest calls that brought it into the run."""
-    history = scope_of(run).execution.history
-    latest = heapq.merge(*map(reversed, history.calls.values()), key=lambda event: -event.seq)
-    own = ((event.name, event.data) for event in latest)
-    carried = ((data["tool"], data) for data in reversed(Past.of(run).carried.items) if "tool" in data)
-    for name, call in reversed(list(itertools.islice(itertools.chain(own, carried), _CALLS_SEARCHED))):
-        for field, passage in _passages(value, call["value"], ""):
-            if not any(_passages(value, list(call["args"].values()), "")):
-                return f"it appears in {field or 'the result'} of {describe_call(name, call)}: {passage!r}"
-    for _, passage in _passages(value, sources.inputs, ""):
-        return f"it appears in the run's input: {passage!r}"
-    return "it does not appear in what the run has lately read"
-
-
-def _passages(value: str, data: Json, field: str) -> Iterator[tuple[str, str]]:
-    if isinstance(data, dict | list):
-        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-            if isinstance(key, str):
-                yield from _passages(value, key, field)
-            yield from _passages(value, item, f"{field}.{key}" if field else str(key))
-    elif data is not None and (found := find_loosely(value, text := str(data))):
-        start, end = max(found[0] - _AROUND, 0), min(found[1], found[0] + 200) + _AROUND
-        yield field, f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"

@@ -69,7 +69,7 @@ class Sources(_Values):
         self._history = history = execution.history
         self._before = _CarriedValues()
         self._seen: dict[object, int] = {}
-        self._own_input = [] if history.is_a_call else [history.root.first.data["input"]]  # a model wrote that
+        self.own_input = [] if history.is_a_call else [history.root.first.data["input"]]  # a model wrote that
         self.trusted.update(values_in(history.context))
 
     @classmethod
@@ -80,8 +80,8 @@ class Sources(_Values):
         return sources
 
     @property
-    def inputs(self) -> list[Json]:
-        return [*self._own_input, *self._before.inputs]
+    def earlier_inputs(self) -> list[Json]:
+        return self._before.inputs
 
     def trusts(self, value: str) -> bool:
         return value in self.trusted or value in self._before.trusted
