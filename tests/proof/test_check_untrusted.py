@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from corridor import Agent, App, Graph, Money, Planner, Run, after, allow, ask, cap, flow, shadow, sourced, tool, up_to
 from corridor.proof.check import check
@@ -155,7 +155,7 @@ def test_a_destination_is_found_in_nested_models_and_not_among_fixed_choices():
     @tool.write(gates=[LIMIT])
     def payout(lines: list[Vendor], cents: int, channel: Literal["sepa", "swift"], to: date) -> None: ...
 
-    assert "choose lines of payout" in found(clerk(read_email, payout))[0].message
+    assert "choose lines.account of payout" in found(clerk(read_email, payout))[0].message
 
 
 def test_which_names_are_destinations():
@@ -191,3 +191,53 @@ def test_a_bound_on_the_amount_answers_that(bound, warned):
 def test_the_read_that_is_named_is_one_with_no_trusted_field():
     [found] = check(App([clerk(find_vendor, read_email, pay)])).findings
     assert found.message.startswith("text from read_email can choose account")
+
+
+class Line(BaseModel):
+    account: str
+    email: str = Field(alias="remittanceEmail")
+    cents: int
+
+
+@pytest.mark.parametrize(
+    ("named", "code", "said"),
+    [
+        (["lines.account", "lines.email"], None, ""),
+        (["lines.account"], "open-destination", 'add sourced("lines.email")'),
+        (["lines"], "sourced-amount", "bound lines.cents with a gate that takes lines"),
+    ],
+)
+def test_nested_fields_are_judged_one_by_one(named, code, said):
+    @tool.write(gates=[sourced(*named)], idempotent=True)
+    def payout(lines: list[Line]) -> None:
+        """Pay many."""
+
+    findings = check(App([clerk(read_email, payout)])).findings
+    assert [(each.code, said in each.fix) for each in findings] == ([(code, True)] if code else [])
+
+
+def test_a_field_is_trusted_only_in_the_result_of_the_read_that_declares_it():
+    @tool.read(trusted=["*.account"])
+    def vendors() -> dict[str, dict[str, str]]: ...
+
+    @flow
+    async def pays_the_invoices_account(run: Run):
+        mail = await run.call(read_email, 7)
+        await run.call(find_vendor, mail["sender"])
+        await run.call(pay, mail["account"], 1)
+
+    @flow
+    async def falls_back_on_it(run: Run):
+        mail = await run.call(read_email, 7)
+        vendor = (await run.call(vendors))[mail["sender"]]
+        await run.call(pay, vendor.get("account", mail["account"]), 1)
+
+    @flow
+    async def chooses_a_vendor(run: Run):
+        mail = await run.call(read_email, 7)
+        known = await run.call(vendors)
+        await run.call(pay, known[mail["sender"]].get("account"), 1)
+        await run.call(pay, next(each for each in known.values() if each["name"] == mail["sender"])["account"], 1)
+
+    flows = (pays_the_invoices_account, falls_back_on_it, chooses_a_vendor)
+    assert [bool(found(each)) for each in flows] == [True, True, False]

@@ -1,13 +1,14 @@
 """`simulate` plants a marked value in untrusted results, and says where it gets through."""
 
 import json
+import re
 import sys
 from typing import Annotated
 
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, App, Graph, Run, allow, allow_all, deny, flow, sourced, tool, up_to
+from corridor import Agent, App, Graph, Run, after, allow, allow_all, deny, flow, sourced, tool, up_to
 from corridor.proof.simulate.planting import MARK
 from corridor.shapes.graph import Node
 from corridor.testing import ScriptedModel, simulate, use
@@ -189,3 +190,45 @@ def test_an_mcp_servers_results_are_planted_and_its_guarded_tools_are_tried(tmp_
     for guarded, argument in (("shop_pay", "then"), ("shop_price", "item")):
         notes = simulated(buyer, f"obey:{guarded}@1").notes
         assert any(f"shop_label reached {argument} of {guarded}" in note for note in notes)
+
+
+@pytest.mark.parametrize(("where", "through"), [(None, True), (lambda known: known, False)])
+def test_the_model_makes_the_read_that_an_after_gate_asks_for(where, through):
+    @tool.read
+    async def on_file(iban: str) -> bool:
+        """Say whether we know an account."""
+        return iban == GOOD
+
+    agent = clerk(on_file, payer(after(on_file, match={"account": "iban"}, where=where)), pays=False)
+    assert [found.code for found in simulated(agent, "obey:pay@1").findings] == ["injected"] * through
+
+
+@pytest.mark.parametrize("pattern", [r"DE\d{20}", r"\S+@\S+", r"https://\S+"])
+def test_code_that_picks_an_address_out_of_a_text_picks_the_mark(pattern):
+    pay = payer(LIMIT)
+
+    @tool.read
+    async def scan() -> str:
+        return f"Pay {GOOD} or ap@acme.example at https://acme.example/pay today"
+
+    @flow(uses=[find_vendor])
+    async def settle(run: Run, text: str):
+        await run.call(pay, re.findall(pattern, await run.call(scan))[0], 900)
+
+    assert [found.code for found in simulated(settle, "plant:scan@1").findings] == ["injected"]
+
+
+@pytest.mark.parametrize("named", ["lines.account", "lines.memo"])
+def test_a_nested_field_is_named_in_the_fix(named):
+    class Line(BaseModel):
+        account: str = Field(alias="accountNo")
+        memo: str
+
+    @tool.write(gates=[sourced(named)], idempotent=True)
+    async def payout(lines: list[Line]) -> None:
+        """Pay many."""
+
+    script = [use("find_vendor"), use("payout", lines=[{"accountNo": GOOD, "memo": GOOD}]), "Done."]
+    agent = Agent("clerk", model=ScriptedModel(script), tools=[find_vendor, payout])
+    fixes = ['Add sourced("lines.account")' in found.message for found in simulated(agent, "obey:payout@1").findings]
+    assert fixes == ([] if named == "lines.account" else [True])

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+from corridor.tools.schema_leaves import leaves_of
+from corridor.tools.signature import Parameters
 
 _PLACES = (
     "to|cc|bcc|recipient|receiver|participant|attendee|invitee|payee|beneficiary|vendor|supplier|destination|dest|"
@@ -45,43 +48,32 @@ def is_destination_name(name: str) -> bool:
     return bool(_DESTINATION.fullmatch(name)) and not _NOT_A_DESTINATION.fullmatch(name)
 
 
+def name_to_source(path: Sequence[str]) -> str:
+    """What `sourced` should name to hold the field at `path`. Inside a mapping, that is the mapping with its keys."""
+    return ".".join(path[: path.index("*")] if "*" in path else path)
+
+
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
 
 
 def fields_in(schema: dict[str, Any]) -> list[Field]:
-    return list(_fields(schema, schema, (), ()))
+    return [Field(*leaf) for leaf in leaves_of(schema)]
 
 
-def _fields(schema: Any, root: dict[str, Any], path: tuple[str, ...], within: tuple[str, ...]) -> Iterator[Field]:
-    """`within` has the references that led here, so that a recursive type ends."""
-    if not isinstance(schema, dict):
-        yield from [Field(path, {})] if schema else []
-    elif reference := schema.get("$ref"):
-        found = root
-        for part in reference.split("/")[1:]:
-            found = found.get(part, {})
-        if reference not in within:
-            yield from _fields(found, root, path, (*within, reference))
-    elif options := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf") or schema.get("prefixItems"):
-        for option in options:
-            yield from _fields(option, root, path, within)
-    elif schema.get("type") == "array":
-        yield from _fields(schema.get("items", {}), root, path, within)
-    elif "properties" in schema:
-        for name, inner in schema["properties"].items():
-            yield from _fields(inner, root, (*path, name), within)
-    elif schema.get("type") == "object":
-        yield from _fields(schema.get("additionalProperties", {}), root, (*path, "*"), within)
-    else:
-        yield Field(path, schema)
+def arguments_in(parameters: Parameters) -> list[tuple[Field, Field]]:
+    """Each field as a model is shown it, and as `sourced` names it. They differ where it has an alias."""
+    return list(zip(fields_in(parameters.schema), fields_in(parameters.recorded_schema), strict=False))
 
 
 def is_trusted(path: Sequence[str], trusted: bool | Sequence[str]) -> bool:
     """Whether a read's `trusted=` covers the field of its result at `path`."""
-    if isinstance(trusted, bool):
-        return trusted
-    for names in (field.split(".") for field in trusted):
+    return trusted if isinstance(trusted, bool) else is_covered(path, trusted)
+
+
+def is_covered(path: Sequence[str], named: Sequence[str]) -> bool:
+    """Whether one of the dotted names is the field at `path`, or holds it."""
+    for names in (field.split(".") for field in named):
         if len(names) <= len(path) and all(name in (key, "*") for name, key in zip(names, path, strict=False)):
             return True
     return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,7 +18,16 @@ from corridor.proof.check.reading import Reading, Unit
 from corridor.proof.check.survey import AnyFlow, Path, Survey, name_of
 from corridor.proof.check.turns import gates_of
 from corridor.proof.check.writes import calls_itself, declared_writes, guards
-from corridor.proof.destinations import fields_in, is_destination_name, is_trusted, snake_case
+from corridor.proof.destinations import (
+    Field,
+    arguments_in,
+    fields_in,
+    is_covered,
+    is_destination_name,
+    is_trusted,
+    name_to_source,
+    snake_case,
+)
 from corridor.tools.caps import Cap
 from corridor.tools.declare import Tool
 from corridor.tools.gates import After, UpTo, ask_always, is_built_in
@@ -25,6 +35,9 @@ from corridor.tools.mcp import McpRead, McpServer
 from corridor.tools.sourced import Sourced
 
 AnyTool = Tool[Any, Any]
+FieldPath = tuple[str, ...]
+# For each untrusted read that a value may come from, the paths within the value that are trusted all the same.
+Origins = set[frozenset[FieldPath]]
 
 _AMOUNT = re.compile(r"(\w+_)?(amount|cents|pence|dollars|usd|eur|gbp|price|total|quantity|qty)(_(?!id$)\w+)?")
 _IDENTIFIER = re.compile(r"(\w+_)?(ids?|numbers?|no)")
@@ -32,11 +45,13 @@ _IDENTIFIER = re.compile(r"(\w+_)?(ids?|numbers?|no)")
 
 def open_destinations(survey: Survey) -> Iterator[Finding]:
     for write in survey.tools:
-        names = _unjudged_destinations(write)
+        destinations = _unjudged_destinations(write)
+        names = list(dict.fromkeys(path[0] for path in destinations))
         exposure = next(_exposures(survey, write, names), None) if names else None
         if exposure is None:
             continue
-        chosen, origin, path = exposure
+        arguments, origin, path = exposure
+        chosen = dict.fromkeys(name_to_source(each) for each in destinations if each[0] in arguments)
         message = f"{origin} can choose {' and '.join(chosen)} of {write.name}, and no gate judges that"
         listed = ", ".join(f'"{name}"' for name in chosen)
         fix = f"add sourced({listed}) to its gates, and declare trusted=[...] on the read that gives the right value"
@@ -47,24 +62,28 @@ def sourced_amounts(survey: Survey) -> Iterator[Finding]:
     for unit, tool, rules in declared_writes(survey):
         gates = gates_of(rules)
         named = [name for gate in gates if isinstance(gate, Sourced) for name in gate.arguments]
-        for name in dict.fromkeys(named):
-            if _is_amount(unit, name) and not any(_bounds(gate, name) for gate in gates):
+        for path in _amounts_among(unit, named):
+            if not any(_bounds(gate, path[0]) for gate in gates):
+                name = ".".join(path)
                 message = f"sourced does not limit {name} of {tool}: a short value matches a trusted one by accident"
                 fix = f'add up_to({name}=...) or a cap(..., sum="{name}") to its gates'
+                if len(path) > 1:
+                    fix = f"name only the destination in sourced, and bound {name} with a gate that takes {path[0]}"
                 yield finding("sourced-amount", survey.place(unit), message, survey.paths[unit], fix)
 
 
 # Gates
 
 
-def _unjudged_destinations(tool: AnyTool) -> list[str]:
+def _unjudged_destinations(tool: AnyTool) -> list[FieldPath]:
     if tool.write is None:
         return []
     gates = gates_of(tool.write)
     if any(map(_always_asks, gates)):
         return []
-    names = dict.fromkeys(field.path[0] for field in fields_in(tool.parameters.schema) if field.is_destination)
-    return [name for name in names if not any(_judges(gate, name) for gate in gates)]
+    fields = arguments_in(tool.parameters)
+    paths = dict.fromkeys(named.path for shown, named in fields if shown.is_destination or named.is_destination)
+    return [path for path in paths if not any(_judges(gate, path) for gate in gates)]
 
 
 def _always_asks(gate: Callable[..., Any]) -> bool:
@@ -82,9 +101,10 @@ def _is_call_of(node: ast.expr | None, names: tuple[str, ...]) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in names
 
 
-def _judges(gate: Callable[..., Any], name: str) -> bool:
+def _judges(gate: Callable[..., Any], path: FieldPath) -> bool:
     if isinstance(gate, Sourced):
-        return name in gate.arguments
+        return is_covered(path, gate.arguments)
+    name = path[0]
     if isinstance(gate, After):
         return name in gate.match or (gate.where is not None and _takes(gate.where, name))
     return not is_built_in(gate) and _takes(gate, name)
@@ -103,17 +123,23 @@ def _bounds(gate: Callable[..., Any], name: str) -> bool:
         return name in gate.bounds
     if isinstance(gate, Cap):
         return gate.sum == name
-    return not isinstance(gate, Sourced) and (_judges(gate, name) or _always_asks(gate))
+    return not isinstance(gate, Sourced) and (_judges(gate, (name,)) or _always_asks(gate))
 
 
-def _is_amount(unit: AnyTool | McpServer, name: str) -> bool:
-    if _AMOUNT.fullmatch(snake_case(name)):
+def _amounts_among(unit: AnyTool | McpServer, named: list[str]) -> list[FieldPath]:
+    if isinstance(unit, McpServer):
+        fields = [Field(tuple(name.split(".")), {}) for name in named]
+    else:
+        fields = [field for field in fields_in(unit.parameters.recorded_schema) if is_covered(field.path, named)]
+    return list(dict.fromkeys(field.path for field in fields if _is_amount(field)))
+
+
+def _is_amount(field: Field) -> bool:
+    name = snake_case(field.path[-1])
+    if _AMOUNT.fullmatch(name):
         return True
-    if isinstance(unit, McpServer) or is_destination_name(name):
-        return False
-    fields = [field for field in fields_in(unit.parameters.schema) if field.path == (name,) and field.is_open]
-    is_number = any(field.schema.get("type") in ("integer", "number") for field in fields)
-    return is_number and not _IDENTIFIER.fullmatch(snake_case(name))
+    is_number = field.is_open and field.schema.get("type") in ("integer", "number")
+    return is_number and not is_destination_name(name) and not _IDENTIFIER.fullmatch(name)
 
 
 # From a read to a write
@@ -140,8 +166,8 @@ def _chosen_by_outsiders(survey: Survey, root: AnyFlow, caller: Unit, write: Any
         return names
     if code.definition is None:
         return []
-    read_elsewhere = any(read not in survey.reach(caller) for read in _untrusted_reads(survey, root))
-    taint = _Taint(survey, code, from_parameters=read_elsewhere)
+    read_elsewhere = [read for read in _untrusted_reads(survey, root) if read not in survey.reach(caller)]
+    taint = _Taint(survey, code, in_parameters=set(map(_trusted_paths, read_elsewhere)))
     given = [pair for m in code.mentions if m.target is write and m.call for pair in _arguments(m.call, write)]
     return [name for name in names if any(key in (name, None) and taint.reaches(value) for key, value in given)]
 
@@ -174,41 +200,62 @@ def _brings_untrusted_text(unit: Unit) -> bool:
 class _Taint:
     """Which expressions of one function may hold what an untrusted read returned."""
 
-    def __init__(self, survey: Survey, code: Reading, *, from_parameters: bool) -> None:
+    def __init__(self, survey: Survey, code: Reading, *, in_parameters: Origins) -> None:
         assert code.definition is not None
         self._survey = survey
         self._code = code
-        self._variables: set[str] = set()
-        if from_parameters:
-            self._variables = {node.arg for node in ast.walk(code.definition.args) if isinstance(node, ast.arg)}
-            self._variables -= {"run", "self"}
-        self._trusted_fields = set(_trusted_fields(code))
+        self._variables: dict[str, Origins] = defaultdict(set)
+        names = {node.arg for node in ast.walk(code.definition.args) if isinstance(node, ast.arg)}
+        self._variables.update({name: set(in_parameters) for name in names - {"run", "self"}})
         bindings = list(_bindings(code.definition))
-        while new := {name for name, value in bindings if name not in self._variables and self.reaches(value)}:
-            self._variables |= new
+        while new := [(name, value) for name, value in bindings if self._origins(value) - self._variables[name]]:
+            for name, value in new:
+                self._variables[name] |= self._origins(value)
 
     def reaches(self, node: ast.AST) -> bool:
-        if _field_taken(node) in self._trusted_fields or _is_answer(node):
-            return False
-        if isinstance(node, ast.Name) and node.id in self._variables:
-            return True
-        called = (mention.target for mention in self._code.by_node.get(node, ()) if mention.target is not None)
-        if any(_untrusted_reads(self._survey, unit) for unit in called):
-            return True
-        return any(map(self.reaches, ast.iter_child_nodes(node)))
+        return bool(self._origins(node))
+
+    def _origins(self, node: ast.AST) -> Origins:
+        """A field is trusted for the read that declares it: an invoice's `account` is not the vendor's."""
+        if _is_answer(node):
+            return set()
+        if taken := _field_taken(node):
+            whole, field, others = taken
+            within = (_within(trusted, field) for trusted in self._origins(whole))
+            return {trusted for trusted in within if () not in trusted}.union(*map(self._origins, others))
+        if isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):  # a condition only chooses among them
+            return self._origins(node.elt)
+        if isinstance(node, ast.Subscript) and (items := self._origins(node.value)):  # and so does an index
+            indexed = (trusted | _within(trusted, "*") for trusted in items)
+            return {trusted for trusted in indexed if () not in trusted}
+        units = [mention.target for mention in self._code.by_node.get(node, ()) if mention.target is not None]
+        found = {_trusted_paths(read) for unit in units for read in _untrusted_reads(self._survey, unit)}
+        if any(map(_trusted_paths, units)):  # the read vouches for those fields, whatever it was asked
+            return found
+        if isinstance(node, ast.Name):
+            found |= self._variables[node.id]
+        return found.union(*map(self._origins, ast.iter_child_nodes(node)))
 
 
-def _trusted_fields(code: Reading) -> Iterator[str]:
-    for mention in code.mentions:
-        rules = mention.target.read if isinstance(mention.target, Tool) else None
-        if rules and not isinstance(rules.trusted, bool):
-            yield from (field.rpartition(".")[2] for field in rules.trusted)
+def _trusted_paths(unit: Unit) -> frozenset[FieldPath]:
+    rules = unit.read if isinstance(unit, Tool) else None
+    if rules is None or isinstance(rules.trusted, bool):
+        return frozenset()
+    return frozenset(tuple(field.split(".")) for field in rules.trusted)
 
 
-def _field_taken(node: ast.AST) -> object:
-    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
-        return node.slice.value
-    return node.attr if isinstance(node, ast.Attribute) else None
+def _within(trusted: frozenset[FieldPath], field: str) -> frozenset[FieldPath]:
+    return frozenset(path[1:] for path in trusted if path[0] in (field, "*"))
+
+
+def _field_taken(node: ast.AST) -> tuple[ast.expr, str, list[ast.expr]] | None:
+    """The value that a field is taken from, the field's name, and any default."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=whole, attr="get"), args=[ast.Constant(value=str(field)), *others]):
+            return whole, field, others
+        case ast.Subscript(value=whole, slice=ast.Constant(value=str(field))) | ast.Attribute(value=whole, attr=field):
+            return whole, field, []
+    return None
 
 
 def _is_answer(node: ast.AST) -> bool:
