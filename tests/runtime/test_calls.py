@@ -229,6 +229,62 @@ async def test_a_repeat_of_a_held_call_attaches_to_it(app_on):
     assert (paid, [run.id for run in await app.runs(session="s")]) == ([], [first.id])
 
 
+async def test_an_id_that_attached_to_a_call_shares_its_rejection(app_on):
+    paid = []
+    app = app_on(payer(paid, up_to(cents=5000)))
+    first, _ = [await app.call("refund", LARGE, session="s", id=id) for id in "ab"]
+    await app.reject(first.requests[0].id, by="fin")
+    assert [(await app.call("refund", LARGE, session="s", id=id)).code for id in "abb"] == ["rejected"] * 3
+    assert (await app.approvals(), paid) == ([], [])
+    assert (await app.call("refund", LARGE, session="s", id="c")).status == "waiting"
+
+
+@pytest.mark.parametrize("args", [SMALL, LARGE])
+async def test_a_repeat_is_known_after_a_deploy_adds_a_default_or_changes_one(app_on, args):
+    paid = []
+
+    def with_default(text):
+        @tool.write(gates=[up_to(cents=5000)])
+        def refund(invoice: str, cents: int, note: str = text) -> str:
+            paid.append((invoice, cents))
+            return "refunded"
+
+        return refund
+
+    deploys = {"added": [payer(paid, up_to(cents=5000)), with_default("")], "changed": [*map(with_default, ["", "Hi"])]}
+    for id, releases in deploys.items():
+        paid.clear()
+        app = app_on(releases[0])
+        for request in (await app.call("refund", args, session=id, id=id)).requests:
+            await app.approve(request.id, by="fin")
+            await app.resume(id)
+        again = await app_on(releases[1]).call("refund", args, session=id)
+        assert (again.code, paid) == ("already_done", [("a", args["cents"])]), id
+
+
+async def test_a_call_is_no_repeat_of_what_a_validator_made_of_another(make_app):
+    paid = []
+
+    @tool.write(gates=[allow_all])
+    def pay(cents: Annotated[int, AfterValidator(lambda dollars: dollars * 100)]) -> None:
+        paid.append(cents)
+
+    app = make_app(pay)
+    assert [(await app.call(pay, {"cents": each}, session="s")).code for each in (1, 100, 1)] == ["", "", "already_done"]
+    assert paid == [100, 10_000]
+
+
+async def test_where_can_be_a_built_in(make_app):
+    @tool.read
+    def owed(invoice: str) -> int:
+        return {"a": 100, "b": 0}[invoice]
+
+    app = make_app(owed, payer([], after(owed, match=["invoice"], where=bool)))
+    for invoice, code in [("a", ""), ("b", "denied")]:
+        await app.call(owed, {"invoice": invoice}, session="s")
+        assert (await app.call("refund", {"invoice": invoice, "cents": 1}, session="s")).code == code
+
+
 @pytest.mark.parametrize("options", [{}, {"key": ["invoice"]}])
 async def test_an_edited_call_is_repeated_by_its_old_arguments_or_its_new(app_on, options):
     paid = []

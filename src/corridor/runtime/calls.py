@@ -22,7 +22,7 @@ from corridor.store.reader import first_event, read_events
 from corridor.store.sessions import SessionTable
 from corridor.tools.keys import digest_of
 from corridor.tools.sessions import marks_of
-from corridor.values.packing import Json, as_text, unpack
+from corridor.values.packing import Json, as_text
 
 Out = TypeVar("Out")
 
@@ -91,19 +91,25 @@ class _Caller:
         if await self._dispatcher.store.run(self._tenant, self._id):
             return await self._attach()
         table = SessionTable(self._dispatcher.store.sql, self._tenant, name)
-        marks = marks_of(self._tool, self._tool.parameters.as_written(unpack(self._start.data["input"])))
+        marks = marks_of(self._tool, self._start.data["input"])
         # Equal writes share a key, so no race between them can send two, whatever is found below.
-        more = self._keyed(key_of(table.key, marks[0])) if marks else {}
-        for id in await table.add(self._id, marks):
+        more = self._keyed(key_of(table.key, marks.own[0])) if marks.own else {}
+        for id in await table.add(self._id, *marks):
             earlier = await self._dispatcher.stored(self._tenant, id)
-            if earlier and _may_go_on(earlier) and await self._has_same_context(earlier):
+            if earlier and await self._joins(earlier, table):
                 ending = await self._carry_on(earlier)
                 if ending.status != "done":
-                    await table.drop(self._id, marks[0])
+                    await table.attach(self._id, marks.own, to=id)
                     return ending
             if earlier and (repeat := await self._as_repeat_of(earlier)):
                 return await self._create(repeat)
         return await self._create(more)
+
+    async def _joins(self, earlier: RunRow, table: SessionTable) -> bool:
+        """An id that has attached to a call keeps to it, so a rejection answers both."""
+        if _may_go_on(earlier) or (earlier.status != "done" and await table.is_attached(self._id, to=earlier.id)):
+            return await self._has_same_context(earlier)
+        return False
 
     def _keyed(self, key: str) -> dict[str, Json]:
         return {"write": {"key": key}} if self._tool.write and not self._tool.write.key else {}

@@ -19,6 +19,7 @@ _SCHEMA = (
 )
 SESSIONS = Tables("sessions", [{dialect: in_dialect(dialect, _SCHEMA) for dialect in DIALECTS}])
 _TELLING = (RUN_STARTED, WRITE_INTENT, WRITE_DONE, WRITE_FAILED, READ_DONE)
+_INSERT = "INSERT INTO session_calls (session, mark, run_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 _EQUAL_CALLS = 20  # the first ones and the last ones, of a model that asks again and again
 
 
@@ -36,24 +37,31 @@ class SessionTable:
         self._tenant = tenant
         self.key = key_of("session", tenant, name)
 
-    async def add(self, run_id: str, marks: Sequence[str]) -> list[str]:
-        """Enter a call under the first of `marks`, or none. Returns the other calls that have any, oldest first."""
+    async def add(self, run_id: str, marks: Sequence[str], former: Sequence[str] = ()) -> list[str]:
+        """Enter a call under `marks`, or none. Returns the other calls that have any, or a `former`, oldest first."""
+        wanted = [*marks, *former]
         equal = f"""SELECT number, run_id FROM session_calls
-            WHERE session = ? AND mark IN ({slots(marks) or "NULL"}) AND run_id <> ? ORDER BY number"""
-        values = self.key, *marks, run_id, _EQUAL_CALLS
-        insert = "INSERT INTO session_calls (session, mark, run_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+            WHERE session = ? AND mark IN ({slots(wanted) or "NULL"}) AND run_id <> ? ORDER BY number"""
+        values = self.key, *wanted, run_id, _EQUAL_CALLS * len(marks)
+        inserts = [(_INSERT, (self.key, mark, run_id)) for mark in marks or [""]]
         searches = [(f"{equal} LIMIT ?", values), (f"{equal} DESC LIMIT ?", values)] if marks else []
         # Under the lock, a session's numbers are in the order of their commits, so a reader skips none.
-        _, _, *found = await self._sql.transact(
-            lock(self._sql, self.key), (insert, (self.key, marks[0] if marks else "", run_id)), *searches
-        )
+        found = (await self._sql.transact(lock(self._sql, self.key), *inserts, *searches))[1 + len(inserts) :]
         return list(dict.fromkeys(id for _, id in sorted(row for rows in found for row in rows)))
 
-    async def drop(self, run_id: str, mark: str) -> None:
-        """A call that was not stored after all."""
-        unstored = "NOT EXISTS (SELECT 1 FROM runs WHERE tenant = ? AND id = ?)"
-        delete = f"DELETE FROM session_calls WHERE session = ? AND mark = ? AND run_id = ? AND {unstored}"
-        await self._sql.transact((delete, (self.key, mark, run_id, self._tenant, run_id)))
+    async def attach(self, run_id: str, marks: Sequence[str], to: str) -> None:
+        """A call was not stored after all, as it is the call `to`, which now has a row that says so."""
+        delete = f"""DELETE FROM session_calls WHERE session = ? AND mark IN ({slots(marks)}) AND run_id = ?
+            AND NOT EXISTS (SELECT 1 FROM runs WHERE tenant = ? AND id = ?)"""
+        await self._sql.transact(
+            lock(self._sql, self.key),
+            (delete, (self.key, *marks, run_id, self._tenant, run_id)),
+            (_INSERT, (self.key, key_of("attached", run_id), to)),
+        )
+
+    async def is_attached(self, run_id: str, to: str) -> bool:
+        query = "SELECT 1 FROM session_calls WHERE session = ? AND mark = ? AND run_id = ?"
+        return bool(await self._sql.read(query, (self.key, key_of("attached", run_id), to)))
 
     async def members(self, after: int, also: Collection[int]) -> list[Member]:
         """The calls entered after the number `after`, and those numbered `also`."""

@@ -123,7 +123,10 @@ class After(BuiltIn):
     @functools.cached_property
     def _parameters(self) -> list[inspect.Parameter]:
         """Those of `where`, after the earlier result."""
-        return list(inspect.signature(self.where).parameters.values())[1:] if self.where else []
+        try:
+            return list(inspect.signature(self.where).parameters.values())[1:] if self.where else []
+        except ValueError:  # a built-in, such as bool
+            return []
 
     def fit(self, tool: str, arguments: Sequence[str]) -> None:
         role = f"in the gate {self.__name__} of {tool!r}"

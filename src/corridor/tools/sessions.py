@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from corridor.errors import InvalidValue
 from corridor.events import READ_DONE, RUN_STARTED, WRITE_DONE, WRITE_FAILED, Event
@@ -18,28 +18,38 @@ from corridor.tools.declared import Declared
 from corridor.tools.earlier import Carried, Past, as_carried
 from corridor.tools.gates import UpTo, allow_all, ask_always
 from corridor.tools.keys import digest_of
-from corridor.values.packing import Json
+from corridor.values.packing import Json, unpack
 
 _KEPT = 256  # sessions, for each event loop
 _KEPT_FOR = 300.0  # seconds, so that what has been erased does not live on here
 
 
-def marks_of(tool: Declared[Any], given: Mapping[str, Any]) -> list[str]:
-    """What equal writes share, under the tool's name and then its former ones. Empty if no call can be a repeat."""
+class Marks(NamedTuple):
+    """What equal writes share. There are none if no call can be a repeat."""
+
+    own: Sequence[str] = ()
+    former: Sequence[str] = ()  # under the tool's former names
+
+
+def marks_of(tool: Declared[Any], written: Json) -> Marks:
+    """Of the arguments as they are read, and as they were `written`: a deploy may add a default, or change one."""
     if not tool.write or tool.write.repeatable:
-        return []
+        return Marks()
+    given = tool.parameters.as_written(unpack(written))
     try:
         args, again = tool.parameters.encode(given), tool.parameters.encode(given)
     except InvalidValue:
-        return []
+        return Marks()
     for name in args:
         if args[name] != again[name]:  # it has a default such as a new id
             args[name] = digest_of(repr(given.get(name)))
-    return _marks(tool, args)
+    # What a validator makes of one call may be just what another call wrote.
+    return _marks(tool, args, [written] if tool.parameters.codec.has_validators else written)
 
 
-def _marks(tool: Declared[Any], args: Json) -> list[str]:
-    return [digest_of([name, args])[:32] for name in tool.names]
+def _marks(tool: Declared[Any], *forms: Json) -> Marks:
+    own, *former = ([digest_of([name, form])[:32] for form in forms] for name in tool.names)
+    return Marks(list(dict.fromkeys(own)), [mark for marks in former for mark in marks])
 
 
 @dataclass(slots=True)
@@ -100,7 +110,7 @@ class Session:
     async def has_made(self, edited: Json) -> bool:
         """Enter an approver's edit, so that a call for the new arguments is a repeat. Whether this one now is."""
         row = self._execution.row
-        for id in await self._table.add(row.id, _marks(self._tool, edited)):
+        for id in await self._table.add(row.id, *_marks(self._tool, edited)):
             other = await self._execution.store.run(row.tenant, id)
             if other and other.status != "gave_up":
                 return True
