@@ -98,6 +98,20 @@ async def test_each_write_is_listed_once_with_what_became_of_it(app):
     assert [(it.run_id, it.shown["amount"]) for it in recent] == [("approved", "$90.00"), ("small", "$9.00")]
 
 
+async def test_a_write_is_found_by_its_amount_as_people_write_it(app):
+    await every_outcome(app)
+    for text, ids in {
+        "$70.00": ["edited"],
+        "€2,000.00": ["voted"],
+        "2000.00": ["voted"],
+        "¥3,000": ["yen"],
+        "20,000.00": ["denied"],
+        "60.00": ["waiting"],
+        "70.01": [],
+    }.items():
+        assert [write.run_id for write in await writes(reader_of(app), text)] == ids, text
+
+
 async def test_a_run_that_goes_on_is_indexed_again_and_a_fork_adds_only_its_own(app):
     reader = reader_of(app)
     await app.run("support", "Charged twice: 9000", id="first", tenant="acme", context={"customer": "cus_1"})

@@ -10,7 +10,9 @@ from typing import Any
 
 from corridor import events
 from corridor.events import Event
+from corridor.values.money import units_from
 from corridor.values.packing import tag_of
+from corridor.views.amounts import numbers_in
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 MOST_CHARACTERS = 10_000  # of an input, a context, a reason or one call's arguments
@@ -49,11 +51,20 @@ def words_of(id: str, flow: str, journal: Sequence[Event]) -> dict[str, bool]:
         if event.type == events.RUN_STARTED:
             values += [event.data.get("input"), event.data.get("context"), event.data.get("session")]
         elif event.type in WITH_ARGUMENTS and (event.type != events.REQUEST_OPENED or "tool" in event.data):
-            values.append(event.data.get("args"))
+            values += [event.data.get("args"), _amounts_in(event)]
         elif event.type in events.RUN_STOPS:
             reason = event.data.get("reason", "")
     withheld = dict.fromkeys(_with_parts([reason]), True)
     return withheld | dict.fromkeys([flow_word(flow), *_with_parts(values)], False)
+
+
+def _amounts_in(event: Event) -> list[str]:
+    """As people read and type them: `$1,600.00`, and `1600.00`."""
+    units = units_from(event.data)
+    if not units:
+        return []
+    shown = [units[path].show(number) for path, number in numbers_in(event.data.get("args")) if path in units]
+    return [text for amount in shown for text in (amount, amount.replace(",", ""))]
 
 
 def _with_parts(values: Iterable[Any]) -> Iterator[str]:
