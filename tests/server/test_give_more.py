@@ -19,7 +19,7 @@ async def test_the_form_names_the_limit_and_the_new_total(site, admin, browser):
     await page.get_by_role("link", name="Give it more").click()
     await page.get_by_text("The limit was 1 model call.").wait_for()
     await check_page(page, "more")
-    await page.get_by_label("New limit, in model calls").fill("5")
+    await page.get_by_label("New limit in model calls").fill("5")
     await page.get_by_role("button", name="Carry on, up to 5 model calls in all").click()
     assert (await admin.reaches(id, "done"))["output"] == "Found it."
 
@@ -40,7 +40,7 @@ async def test_only_the_limit_that_ran_out_is_offered_and_it_must_grow(serve, st
                 {"usd" if name == "seconds" else "seconds": "100"},
             ):
                 assert (await person.submit(f"/runs/{name}/retry", **form)).status_code == 422, form
-            await person.submit(f"/runs/{name}/retry", **{name: "1000000"})
+            await person.submit(f"/runs/{name}/retry", **{name: "$0.50" if name == "usd" else "1000000"})
             await admin.reaches(name, "done")
 
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from corridor import App, events
+from corridor import App, Run, events, flow
 from corridor.views.timeline import Timeline
 from tests.server.shop import transfer
-from tests.server.support_desk import FLOWS, SHIPMENT, find_charge, held, refund, request_of
+from tests.server.support_desk import FLOWS, SHIPMENT, Dollars, find_charge, held, refund, request_of
 from tests.server.test_api import code_of
 from tests.server.test_console import sign_in, words_in
 from tests.support import until
@@ -38,7 +38,7 @@ async def test_search_sort_and_filter_page_through_what_is_open(serve, anywhere,
     monkeypatch.setattr("corridor.server.summaries._BATCH", 2)
     async with serve(App(FLOWS, store=anywhere, deps=tmp_path, clock=clock)) as site:
         ids = []
-        for flow, input, customer in [
+        for name, input, customer in [
             ("claim", claim_of(9000, hours=5), "Müller"),
             ("claim", claim_of(95_000, hours=9), "cus_2"),
             ("upgrade", None, "cus_2"),
@@ -46,7 +46,7 @@ async def test_search_sort_and_filter_page_through_what_is_open(serve, anywhere,
             ("ship", SHIPMENT, "cus_3"),
         ]:
             clock.now += 1
-            ids.append((await held(site.app, flow, input, customer)).id)
+            ids.append((await held(site.app, name, input, customer)).id)
         await held(site.app, "claim", claim_of(9000), "cus_2", tenant="other")
         person = await sign_in(site)
 
@@ -170,11 +170,49 @@ async def test_what_is_turned_away_leaves_the_request_open(site, admin):
 async def test_without_scripts_an_edit_is_shown_on_the_button_before_it_is_approved(site, admin, ledger):
     request, person = await held(site.app, "claim", claim_of(9000)), await sign_in(site)
     url, edit = f"/approvals/{request.id}/approve", {"args.1": "70.00"}
-    again = await person.submit(url, approving="unedited", **edit)
-    assert again.status_code == 409 and "Approve $70.00 with edits" in again.text and "<details open" in again.text
-    await person.submit(url, approving="edited", **edit)
+    for words in ("Approve $90.00", "Approve with edits", "Approve $7.00 with edits"):
+        again = await person.submit(url, approving=words, **edit)
+        assert again.status_code == 409 and "Approve $70.00 with edits" in again.text and "<details open" in again.text
+    await person.submit(url, approving="Approve $70.00 with edits", **edit)
     await admin.reaches(request.run_id, "done")
     assert ledger.lines == ["ch_9000 7000"]
+
+
+async def test_what_is_left_empty_in_an_added_row_gets_its_default(site, admin, ledger):
+    request, person = await held(site.app, "ship", SHIPMENT), await sign_in(site)
+    url = f"/approvals/{request.id}/approve"
+    assert "Lines, row 3, price needs a value." in words_in(await person.submit(url, **{"args.1.2.0": "lid"}))
+    await person.submit(url, **{"args.1.2.0": "lid", "args.1.2.1": "4.50", "args.1.2.2": ""})
+    await admin.reaches(request.run_id, "done")
+    assert ledger.lines == ["1 Mill Road False 1xcup@1200 2xpot@3000 1xlid@450"]
+
+
+async def test_an_amount_that_cannot_be_read_is_named(site):
+    money, parcel = await held(site.app, "claim", claim_of(9000)), await held(site.app, "ship", SHIPMENT)
+    person = await sign_in(site)
+    for url, form, problem in [
+        (f"/approvals/{money.id}/approve", {"args.1": ""}, "Amount needs a number."),
+        (f"/approvals/{money.id}/approve", {"args.1": "7,0"}, "Amount: '7,0' is not an amount"),
+        (f"/approvals/{parcel.id}/approve", {"args.1.1.1": "€7"}, "Lines, row 2, price: '€7' is not in USD"),
+        ("/start", {"flow": "claim", "input.charge": "ch_1", "input.amount": "x"}, "Amount: 'x' is not an amount"),
+    ]:
+        assert problem in words_in(await person.submit(url, **form))
+
+
+async def test_an_answer_is_shown_as_it_was_typed(serve, store):
+    @flow
+    async def goodwill(run: Run) -> None:
+        await run.ask("How much goodwill?", returns=Dollars)
+
+    async with serve(App([goodwill], store=store)) as site:
+        request, person = await held(site.app, "goodwill"), await sign_in(site)
+        await person.submit(f"/approvals/{request.id}/answer", value="70")
+        await (await site.client()).reaches(request.run_id, "done")
+        assert "The run was told $70.00" in words_in(await person.get(f"/approvals/{request.id}"))
+        assert "Result $70.00" in words_in(await person.get(f"/runs/{request.run_id}"))
+        customer = await site.client("viewer", context={"customer": "cus_21"})
+        page = await customer.get(f"/approvals/{request.id}")
+        assert "Answered by" in words_in(page) and "$70.00" not in page.text
 
 
 async def test_a_misspelt_field_starts_no_run(site, admin):
@@ -219,17 +257,17 @@ async def test_an_alias_or_a_computed_field_is_no_misspelling(site, admin):
 async def test_every_kind_of_decision_keeps_its_note(serve, store, tmp_path):
     async with serve(App([*FLOWS, transfer], store=store, deps=tmp_path)) as site:
         person = await sign_in(site)
-        for flow, input, verb, form in [
+        for name, input, verb, form in [
             ("claim", claim_of(9000), "approve", {}),
             ("claim", claim_of(9000), "reject", {}),
             ("upgrade", None, "answer", {"value.count": "5"}),
             ("upgrade", None, "reject", {}),
             ("transfer", None, "resolve", {"happened": "yes", "value": "tr_1"}),
         ]:
-            url = f"/approvals/{(await held(site.app, flow, input)).id}"
+            url = f"/approvals/{(await held(site.app, name, input)).id}"
             assert ".py:" not in words_in(await person.get(url))
             await person.submit(f"{url}/{verb}", note="as agreed", **form)
-            assert "“as agreed”" in words_in(await person.get(url)), (flow, verb)
+            assert "“as agreed”" in words_in(await person.get(url)), (name, verb)
 
 
 async def test_every_copy_of_a_run_is_warned_of_what_another_has_paid(serve, anywhere, tmp_path):

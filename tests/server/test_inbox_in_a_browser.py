@@ -2,8 +2,9 @@
 
 import pytest
 
-from corridor import App
+from corridor import App, Run, flow, tool
 from corridor.server.tables import access
+from tests.server import treasury
 from tests.server.browser import PHONE, check_page, sign_in_on
 from tests.server.shop import transfer
 from tests.server.support_desk import FLOWS, SHIPMENT, held, request_of
@@ -131,6 +132,41 @@ async def test_what_is_approved_after_back_is_what_is_on_screen(site, admin, bro
     await button(page, "Approve $30.00 and $4.50 with edits").click()
     await admin.reaches(request.run_id, "done")
     assert ledger.lines == ["1 Mill Road False 1xcup@1200 2xpot@3000", "2 Birch Lane True 2xpot@3000 3xlid@450"]
+
+
+async def test_an_amount_in_a_new_currency_is_on_the_button_before_it_is_paid(serve, store, browser, expect):
+    paid = []
+
+    @tool.write
+    def pay_all(orders: list[treasury.Order]) -> None:
+        paid.extend((order.amount, order.currency) for order in orders)
+
+    @flow
+    async def batch(run: Run) -> None:
+        await run.call(pay_all, [treasury.Order(charge="ch_1", amount=7000, currency="jpy")])
+
+    async with serve(App([batch], store=store)) as site:
+        changed, added = await held(site.app, "batch"), await held(site.app, "batch")
+        page, admin = await browser.signed_in(site, f"/approvals/{changed.id}"), await site.client()
+        await page.get_by_text("Edit the arguments").click()
+        await page.get_by_label("Currency").fill("usd")
+        await page.get_by_label("Amount").fill("7000")
+        await button(page, "Approve with edits").click()
+        await expect(button(page, "Approve $7,000.00 with edits")).to_be_visible()
+        await page.get_by_label("Amount").fill("45")
+        await button(page, "Approve with edits").click()
+        await button(page, "Approve $45.00 with edits").click()
+        await admin.reaches(changed.run_id, "done")
+
+        await page.goto(f"/approvals/{added.id}")
+        await page.get_by_text("Edit the arguments").click()
+        await button(page, "Add to orders").click()
+        for label, text in [("Charge", "ch_2"), ("Amount", "500"), ("Currency", "eur")]:
+            await page.get_by_label(label).last.fill(text)
+        await button(page, "Approve with edits").click()
+        await button(page, "Approve ¥7,000 and €500.00 with edits").click()
+        await admin.reaches(added.run_id, "done")
+    assert paid == [(4500, "usd"), (7000, "jpy"), (50_000, "eur")]
 
 
 async def test_a_nested_input_is_a_real_form(site, admin, browser, expect):

@@ -90,7 +90,8 @@ async def test_pages_follow_on_and_bad_filters_are_explained(site, admin, monkey
     older = await admin.get(first.text.partition('">Older')[0].rpartition('href="')[2])
     assert ["ch_r3" in first.text, "ch_r1" in first.text, "ch_r1" in older.text] == [True, False, True]
     assert "Sent in USD $0.06" in words_in(older) and "<img" not in first.text
-    assert "1 write, 1 sent" in words_in(await admin.get("/ledger?q=CH_R2"))
+    found = words_in(await admin.get("/ledger?q=CH_R2"))
+    assert "1 write, 1 sent" in found and "A search finds whole runs" in found
     assert "No writes match" in words_in(await admin.get("/ledger?tool=%00&approver=%00"))
     for query, why in [
         ("since=31/01/2027", "is not a date"),

@@ -82,5 +82,8 @@ class AppAmounts:
                 span.input = span.shown_input
             elif (taken := self.of_input(*key)).places:
                 span.input = shown(span.input, taken)
-            if (given := self.of_output(*key)).places:
+            given = self.of_output(*key)
+            if span.kind == "ask" and span.requests:
+                given = Amounts.in_schema(span.requests[-1].schema)
+            if given.places:
                 span.output = shown(span.output, given)

@@ -71,6 +71,7 @@ class Asked:
     needs: Sequence[Need] = ()
     votes: Sequence[Vote] = ()
     seq: int = 0
+    schema: Mapping[str, Json] = field(default_factory=dict)  # of a question's answer
 
 
 @dataclass(slots=True)
@@ -314,7 +315,8 @@ def _add_request(span: Span, event: Event) -> None:
     data, id = event.data, event.data.get("id", "")
     if event.type == events.REQUEST_OPENED:
         kind, reason = data.get("kind", ""), data.get("reason", "")
-        span.requests.append(Asked(id, kind, reason, event.at, needs=needs_from(data), seq=event.seq))
+        schema = data.get("schema", {}) if kind == "question" else {}
+        span.requests.append(Asked(id, kind, reason, event.at, needs=needs_from(data), seq=event.seq, schema=schema))
         span.input = _readable(data["args"]) if "args" in data else span.input
         return
     asked = next((each for each in span.requests if each.id == id and each.verdict is None), None)

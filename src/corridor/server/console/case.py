@@ -12,7 +12,7 @@ from corridor.server.console import fields
 from corridor.server.console.field import Field
 from corridor.server.inbox_reader import InboxReader
 from corridor.store.protocol import RunRow
-from corridor.values.money import units_from, with_money
+from corridor.values.money import Amounts, units_from, with_money
 from corridor.values.packing import as_json, unpack
 from corridor.views.amounts import shown
 from corridor.views.cap_room import CapRoom
@@ -32,6 +32,7 @@ class Sequel:
 
     `call` is the outcome of the call that it held, or None until there is one: `sent`, `read`, `repeat`, `not_sent`
     or `unknown`. `requests` are the run's open ones; with `is_replaced`, the first is in this one's place.
+    `answer` is what the run took as the answer to a question.
     """
 
     run: RunDetail
@@ -42,6 +43,7 @@ class Sequel:
     detail: Any
     requests: list[Request]
     is_replaced: bool
+    answer: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,4 +169,14 @@ async def _sequel(caller: Caller, request: Request, run: RunRow, journal: list[E
             call = "unknown" if event.type == events.WRITE_UNKNOWN else None
     output = shown(detail.output, amounts.of_output("flow", run.flow))
     is_replaced = bool(waiting) and waiting[0].path == request.path
-    return Sequel(detail, output, not caller.service.is_at_rest(run), call, args, said, waiting, is_replaced)
+    is_moving = not caller.service.is_at_rest(run)
+    return Sequel(detail, output, is_moving, call, args, said, waiting, is_replaced, _answer_to(request, journal))
+
+
+def _answer_to(request: Request, journal: list[Event]) -> Any:
+    if request.kind != "question":
+        return None
+    for event in journal[len(_before(request, journal)) :]:
+        if event.type == events.ASK_DONE and event.path == request.path:
+            return shown(unpack(event.data.get("value")), Amounts.in_schema(request.schema or {}))
+    return None

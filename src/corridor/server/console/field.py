@@ -40,6 +40,7 @@ class Field:
     blank: Field | None = None
     nullable: bool = False
     held: Any = None
+    is_new: bool = False  # in a row that is being added to a value
 
     @property
     def options(self) -> list[tuple[str, str]]:

@@ -194,8 +194,11 @@ def _holding(name: str, key: str, label: str, value: Any, units: Mapping[str, Un
 
 
 def _emptied(field: Field) -> Field:
-    parts = tuple(map(_emptied, field.parts)) if field.kind == "group" else ()
-    return replace(field, initial="", held=None, required=False, parts=parts)
+    """A new row keeps the currency of the row that it is made from, as its amounts are shown in that."""
+    within = field.parts if field.kind == "group" else ()
+    currencies = {part.unit.currency for part in within if part.unit}
+    parts = tuple(part if part.initial.upper() in currencies else _emptied(part) for part in within)
+    return replace(field, initial="", held=None, required=False, parts=parts, is_new=True)
 
 
 def edits(fields: list[Field], form: Posted, values: Mapping[str, Any], units_of: UnitsOf) -> dict[str, Any]:
@@ -219,7 +222,9 @@ def edits(fields: list[Field], form: Posted, values: Mapping[str, Any], units_of
 def _edited(field: Field, form: Posted) -> Any:
     """Every amount comes back as text, to be read in the currency that the edits leave it in."""
     if field.kind == "group" and not form.get(field.name):
-        return {part.key: _edited(part, form) for part in field.parts}
+        # What is left empty in a new row gets its default. A list that is left empty is an empty list.
+        filled = [part for part in field.parts if not part.is_new or part.kind == "list" or part.is_changed(form)]
+        return {part.key: _edited(part, form) for part in filled}
     if field.kind == "list" and not form.get(field.name):
         return [_edited(row, form) for row in field.kept_rows(form)]
     if field.is_changed(form) or field.kind == "money" or (field.kind == "json" and field.initial):
@@ -229,15 +234,24 @@ def _edited(field: Field, form: Posted) -> Any:
 
 def _read_amounts(value: Any, units: Mapping[str, Unit], path: str) -> Any:
     if value is not None and (unit := units.get(path)):
-        if not isinstance(value, str):  # within JSON, 70 could be either
-            example = unit.show(70 * 10**unit.digits)
-            raise InvalidValue(f'write the amount {value!r} as money in quotes, as in "{example}"', code="not_money")
-        return unit.read(value)
+        return _read_amount(value, unit, path)
     if isinstance(value, dict):
         return {key: _read_amounts(item, units, f"{path}.{key}") for key, item in value.items()}
     if isinstance(value, list):
         return [_read_amounts(item, units, f"{path}.{index}") for index, item in enumerate(value)]
     return value
+
+
+def _read_amount(value: Any, unit: Unit, path: str) -> int:
+    if not isinstance(value, str):  # within JSON, 70 could be either
+        example = unit.show(70 * 10**unit.digits)
+        raise InvalidValue(f'write the amount {value!r} as money in quotes, as in "{example}"', code="not_money")
+    try:
+        return unit.read(value)
+    except InvalidValue as error:
+        if path == "value":  # the form's only field
+            raise
+        raise InvalidValue(f"{wording.place(path.removeprefix('value.'))}: {error.reason}", code=error.code) from None
 
 
 def _has_new_point(before: Any, after: Any) -> bool:

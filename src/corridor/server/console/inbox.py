@@ -112,9 +112,9 @@ def _require_warned(chosen: RequestDetail, form: Mapping[str, str]) -> None:
 async def _approve(caller: Caller, chosen: RequestDetail, form: Mapping[str, str]) -> RequestDetail:
     """Returns the request to show next. An edit may put another in its place, for others to approve too."""
     edits = _edits(caller, chosen, form)
-    # Without scripts, the button still names the old amount, and the edits may be folded out of sight.
-    if edits and form.get("approving") == "unedited":
-        raise Refusal(409, "edited", "you have edited the arguments. Check them, and approve again")
+    # A button sends its own words. Without scripts they name the old amount, and no script knows a new currency.
+    if edits and "approving" in form and form["approving"] != _words_for(caller, chosen, edits):
+        raise Refusal(409, "edited", "check your edits against what the button now says, and approve again")
     if await caller.approve(chosen, edits or None, form.get("note", "")) == "counted":
         return await caller.reader.open_in_place_of(chosen) or chosen
     return chosen
@@ -130,7 +130,11 @@ def _edited_button(caller: Caller, chosen: RequestDetail, form: Mapping[str, str
         edits = _edits(caller, chosen, form) if chosen.kind == "approval" else {}
     except InvalidValue:
         return "Approve with edits"
-    return f"{wording.approval(with_edits(caller, chosen, edits))} with edits" if edits else None
+    return _words_for(caller, chosen, edits) if edits else None
+
+
+def _words_for(caller: Caller, chosen: RequestDetail, edits: dict[str, Any]) -> str:
+    return f"{wording.approval(with_edits(caller, chosen, edits))} with edits"
 
 
 async def _show(

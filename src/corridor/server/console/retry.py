@@ -43,7 +43,7 @@ class SpentLimit:
             suggested = math.ceil(suggested)
         kind: Kind = "integer" if self.name in ("steps", "tokens") else "number"
         hint = f"The total for the whole run, which has used {self.show(self.used)}. It is not added to the old limit."
-        return Field(self.name, self.name, f"New limit, in {self.noun}", kind, _plain(suggested), True, hint)
+        return Field(self.name, self.name, f"New limit in {self.noun}", kind, _plain(suggested), True, hint)
 
     def show(self, amount: float) -> str:
         if self.name == "usd":
@@ -53,7 +53,10 @@ class SpentLimit:
 
     def raised_by(self, form: Mapping[str, str]) -> Budget:
         """A new limit applies to the whole run as well, so one that the run has passed would stop it again at once."""
-        total, least = self.field.parse(form.get(self.name, "")), max(self.limit, self.used)
+        typed = form.get(self.name, "").strip()
+        if self.name == "usd":
+            typed = typed.removeprefix("$")
+        total, least = self.field.parse(typed), max(self.limit, self.used)
         if type(total) not in (int, float) or not least < total < _MOST:
             raise InvalidValue(f"the new limit is a total, so it must be more than {self.show(least)}")
         return Budget(**{self.name: total})

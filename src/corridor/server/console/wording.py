@@ -29,6 +29,8 @@ _PLAIN = [
     (r"^Field required", "needs a value"),
     (r"^Extra inputs are not permitted", "is not one of its fields"),
     (r"^(Value error|Assertion failed), ", "is not accepted: "),
+    # It was left empty. If it is an amount, asking for "a whole number" would bring one in cents.
+    (r"^Input should be a valid integer$", "needs a number"),
     (r"^(Input|String|List|Value|Date|Decimal input) should", "must"),
     (r"a valid integer.*", "a whole number"),
     (r"a valid (number|decimal).*", "a number"),
@@ -147,13 +149,17 @@ def plain(problem: str) -> str:
 
 
 def _fault(fault: str) -> str:
-    place, _, message = fault.partition(": ")
-    if not message or " " in place:
-        place, message = "it", fault
-    steps = [f"row {int(step) + 1}" if step.isdecimal() else label(step).lower() for step in place.split(".")]
+    path, _, message = fault.partition(": ")
+    if not message or " " in path:
+        path, message = "it", fault
     for pattern, words in _PLAIN:
         message = re.sub(pattern, words, message)
-    return f"{', '.join(steps)} {message}" if message[:1].islower() else f"{', '.join(steps)}: {message}"
+    return f"{place(path)} {message}" if message[:1].islower() else f"{place(path)}: {message}"
+
+
+def place(path: str) -> str:
+    """`lines.0.unit_price` is "lines, row 1, unit price"."""
+    return ", ".join(f"row {int(step) + 1}" if step.isdecimal() else label(step).lower() for step in path.split("."))
 
 
 def heading(request: Request) -> str:

@@ -22,11 +22,22 @@ function amountsIn(form) {
   return (own.length ? own : every).filter((field) => field.value || isEdited(field)).map(asMoney);
 }
 
-function approval(form) {
+// Only the server can read an amount in another currency. It sends the form back, with the amount on the button.
+function hasNewCurrency(form) {
+  const codes = all("[data-currency]", form).map((field) => field.dataset.currency);
+  return editedIn(form).some((field) => codes.includes(field.dataset.initial.trim().toUpperCase()));
+}
+
+function isAsServed(field) {
+  if (field.type === "checkbox") return field.checked === field.defaultChecked;
+  if (field.options) return [...field.options].every((option) => !option.defaultSelected || option.selected);
+  return field.value === field.defaultValue;
+}
+
+function approval(form, button) {
+  if (button.dataset.edited && all("[data-initial]", form).every(isAsServed)) return button.dataset.edited;
   const amounts = amountsIn(form);
-  // The server reads the amounts again in a new currency, whose code has three letters.
-  const mayBeCurrency = (field) => /^\s*[a-z]{3}\s*$/i.test(field.dataset.initial);
-  if (!amounts.length || !amounts.every(Boolean) || editedIn(form).some(mayBeCurrency)) return "Approve with edits";
+  if (!amounts.length || !amounts.every(Boolean) || hasNewCurrency(form)) return "Approve with edits";
   return `Approve ${amounts.length > 3 ? `${amounts.length} amounts` : amounts.join(" and ")} with edits`;
 }
 
@@ -35,11 +46,11 @@ function describe(form) {
   const hasEdits = editedIn(form).length > 0;
   for (const undo of all("[data-undo]", form)) undo.hidden = !hasEdits;
   for (const button of all("[data-unedited]", form)) {
-    button.textContent = hasEdits ? approval(form) : button.dataset.unedited;
-    button.value = hasEdits ? "edited" : "unedited";
+    button.textContent = button.value = hasEdits ? approval(form, button) : button.dataset.unedited;
   }
   for (const button of all("[data-echo]", form)) {
-    button.textContent = button.dataset.words.replace("{}", form.elements[button.dataset.echo].value || "…");
+    const typed = form.elements[button.dataset.echo].value.replaceAll("$", "").trim();
+    button.textContent = button.dataset.words.replace("{}", typed || "…");
   }
 }
 
