@@ -52,9 +52,9 @@ async def test_a_ticket_is_submitted_approved_paid_once_and_forked(served, brows
     await expect(inbox.locator("blockquote")).to_have_text(TICKET)
     await expect(inbox.get_by_text("$480.00 is above the automatic limit").last).to_be_visible()
     await inbox.get_by_text("Edit the arguments").click()
-    await inbox.get_by_label("Cents").fill("1")
+    await inbox.get_by_label("Amount").fill("1")
     await expect(inbox.get_by_role("button", name="Approve $1.00 with edits")).to_be_visible()
-    await inbox.get_by_label("Cents").fill("$480.00")
+    await inbox.get_by_label("Amount").fill("$480.00")
     await inbox.get_by_placeholder("Add a note").press("Enter")  # which must decide nothing
     await inbox.reload()
     assert payments(world.dir) == []

@@ -255,7 +255,7 @@ async def test_two_people_approve_an_edited_amount_in_a_browser(site, admin, bro
 
     ana, ben = await page_of("ana", **FINANCE), await page_of("ben", **FINANCE)
     await ana.get_by_text("Edit the arguments").click()
-    await ana.get_by_label("Cents").fill("1200.5")
+    await ana.get_by_label("Amount").fill("1200.5")
     await ana.get_by_role("button", name="Approve $1,200.50 with edits").click()
     await expect(ana.get_by_text("Your approval is counted")).to_be_visible()
     await ana.get_by_role("link", name="Mine to decide").click()

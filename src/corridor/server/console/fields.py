@@ -62,7 +62,8 @@ class _Maker:
         if money := self.amounts.get(place):
             unit = money.unit({})
             how = _how_to_type(unit) if unit else "As money: 70 is $70.00, or ¥70."
-            return replace(made, kind="money", unit=unit, hint=description.replace(money.for_a_model(), "") + how)
+            hint = description.replace(money.for_a_model(), "") + how
+            return replace(made, label=wording.amount_label(label), kind="money", unit=unit, hint=hint)
         reference = schema.get("$ref")
         has_room = len(place) <= _DEEPEST and reference not in outer
         outer = (*outer, reference) if reference else outer
@@ -170,7 +171,8 @@ def _holding(name: str, key: str, label: str, value: Any, units: Mapping[str, Un
     shown = wording.visible(wording.text(with_money(value, units, f".{path}")))
     made = Field(name, key, label, "json", shown, held=value)
     if unit := units.get(path):
-        return replace(made, kind="money", initial="" if value is None else shown, hint=_how_to_type(unit), unit=unit)
+        made = replace(made, label=wording.amount_label(label), initial="" if value is None else shown)
+        return replace(made, kind="money", hint=_how_to_type(unit), unit=unit)
     if isinstance(value, str):
         shown = shown.replace("\r\n", "\n").replace("\r", "\n")  # as a browser will send it back
         return replace(made, kind="text" if "\n" in shown or len(shown) > 60 else "line", initial=shown)

@@ -137,6 +137,11 @@ def label(name: str) -> str:
     return sentence(name.replace("_", " "))
 
 
+def amount_label(words: str) -> str:
+    """A field that is typed in dollars must not be headed "Cents"."""
+    return sentence(re.sub(r"(?i)\b(amount )?(in )?(cents|pence|minor units?)\b", "amount", words))
+
+
 def sentence(words: str) -> str:
     return words[:1].upper() + words[1:]
 
