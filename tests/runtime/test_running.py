@@ -11,7 +11,9 @@ from datetime import timedelta
 import pytest
 
 from corridor import Agent, App, Budget, GaveUp, UsageError, allow_all, flow, tool
+from corridor.errors import StoreError
 from corridor.kernel.execution import Execution
+from corridor.kernel.run import scope_of
 from corridor.models.base import Model
 from corridor.models.messages import Reply
 from corridor.testing import ScriptedModel, use
@@ -525,3 +527,44 @@ async def test_every_duration_may_be_a_timedelta():
 
     async with App([main], store="sqlite://") as app:
         assert ((await app.run(main)).status, len(tries)) == ("done", 2)
+
+
+@pytest.mark.parametrize("how", ["run", "start"])
+async def test_the_second_caller_of_an_id_stores_the_run_if_the_first_could_not(make_app, monkeypatch, how):
+    @flow
+    async def main(run):
+        return "done"
+
+    app = make_app(main)
+    create, faults = app.runtime.store.create, [StoreError("the disk is full")]
+
+    async def failing_once(*given):
+        if faults:
+            await asyncio.sleep(0.05)
+            raise faults.pop()
+        return await create(*given)
+
+    monkeypatch.setattr(app.runtime.store, "create", failing_once)
+    both = [getattr(app, how)(main, id="r", tenant="acme") for _ in range(2)]
+    errors = [type(each) for each in await asyncio.gather(*both, return_exceptions=True) if isinstance(each, Exception)]
+    assert (errors, (await app.resume("r", tenant="acme")).output) == ([StoreError], "done")
+
+
+async def test_faults_of_the_store_are_not_counted_as_deaths(make_app):
+    faults = [StoreError("the disk is full")] * 8
+
+    async def work():
+        if faults:
+            scope_of(current).execution.journal.abandon(faults.pop())
+
+    @flow
+    async def main(run):
+        nonlocal current
+        current = run
+        await run.step("work", work)
+
+    current, app = None, make_app(main)
+    for _ in range(8):
+        with pytest.raises(StoreError):
+            await app.run(main, id="r")
+    assert (await app.resume("r")).status == "done"

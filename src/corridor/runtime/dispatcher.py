@@ -52,16 +52,14 @@ class LocalDispatcher:
 
     async def create(self, row: RunRow, events: list[EventRow], listener: Listener | None) -> Ending | None:
         """Add a run and wait for its first result. None if the caller must `advance` the run with that id instead."""
-        if (row.tenant, row.id) in self._jobs:
-            await self.stored(row.tenant, row.id)
+        if (row.tenant, row.id) in self._jobs and await self.stored(row.tenant, row.id):
             return None
         job = self._launch(row, lambda owner: owner.create(row, events, lambda: None))
         return await self._join(job, listener)
 
     async def start(self, row: RunRow, events: list[EventRow]) -> bool:
         """Add a run, which goes on in the background. Returns once it is on disk; False if its id is taken."""
-        if (row.tenant, row.id) in self._jobs:
-            await self.stored(row.tenant, row.id)
+        if (row.tenant, row.id) in self._jobs and await self.stored(row.tenant, row.id):
             return False
         stored: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         job = self._launch(row, lambda owner: owner.create(row, events, lambda: stored.set_result(None)))

@@ -102,7 +102,7 @@ class Owner:
             )
         execution = self._load(owned, events)
         resumed: dict[str, Json] = {"owner": self.site.owner}
-        if row.owner is not None:
+        if row.owner not in (None, self.site.owner):  # one that a store fault dropped here has killed nothing
             resumed["recovered"] = True
             if execution.history.recoveries >= MAX_RECOVERIES - 2:
                 await self._wait_to_be_the_only_suspect(execution)
