@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from benchmarks.cluster.cases import EDIT, FINANCE, ORDERS, Case
 from benchmarks.cluster.ledger import Entry
@@ -23,8 +23,13 @@ _ACTIONS = {
 }
 
 
-def audit(case: Case, entries: list[Entry], statuses: Mapping[str, str]) -> Counter[str]:
-    """`entries` are the case's, oldest first, with its approvers' votes among them."""
+def audit(
+    case: Case, entries: list[Entry], statuses: Mapping[str, str], given_up: Collection[str] = ()
+) -> Counter[str]:
+    """`entries` are the case's, oldest first, with its approvers' votes among them.
+
+    `given_up` are runs that failed for a time because their workers kept dying. Such a run's saga is rightly undone.
+    """
     writes = [entry for entry in entries if entry.action != "approve"]
     is_shared = case.kind in ("capped", "in_turn")  # each of its runs asks for a payment of its own
     made = list(dict.fromkeys((entry.action, entry.cents, entry.by if is_shared else "") for entry in writes))
@@ -42,7 +47,8 @@ def audit(case: Case, entries: list[Entry], statuses: Mapping[str, str]) -> Coun
     if case.kind == "order":
         ending = _ending([action for action, _, _ in made])
         found["half_undone"] = int(ending is None)
-        found["lost"] = int(ending is not None and ending not in ORDERS[case.fate])
+        endings = (*ORDERS[case.fate], "undone") if case.runs[0] in given_up else ORDERS[case.fate]
+        found["lost"] = int(ending is not None and ending not in endings)
         found["misreported"] = int(ending is not None and (ending == "shipped") != bool(done))
     elif is_shared:
         found["lost"] = max(0, CAP // case.cents - len(made))  # one was refused, and there was room

@@ -31,7 +31,7 @@ async def count(folder: Path, store: str) -> dict[str, Any]:
         return {
             "runs": sum(len(case.runs) for case in cases),
             "faults": len(faults),
-            **_tally(cases, entries, runs),
+            **_tally(cases, entries, runs, saved["seen"]["resumed_by_hand"]),
             "caps_miscounted": await _caps_miscounted(app, entries, runs),
             "broken_journals": sum([not (await app.verify(id, tenant=tenant)).ok for id, tenant, _, _ in runs]),
             **saved["seen"],
@@ -49,7 +49,7 @@ async def count(folder: Path, store: str) -> dict[str, Any]:
         }
 
 
-def _tally(cases: list[Case], entries: list[Entry], runs: list[Any]) -> dict[str, Any]:
+def _tally(cases: list[Case], entries: list[Entry], runs: list[Any], given_up: list[str]) -> dict[str, Any]:
     statuses = {id: status for id, _, status, _ in runs}
     reasons = {id: f"{status}: {reason}" for id, _, status, reason in runs}
     by_case = defaultdict(list)
@@ -58,7 +58,7 @@ def _tally(cases: list[Case], entries: list[Entry], runs: list[Any]) -> dict[str
     totals, suspects = Counter(dict.fromkeys(COUNTS, 0)), []
     for case in cases:
         own = by_case.pop(case.id, [])
-        if found := audit(case, own, statuses):
+        if found := audit(case, own, statuses, given_up):
             totals.update(found)
             ledger = [f"{entry.action} {entry.cents} by {entry.by}{' (late)' * entry.late}" for entry in own]
             suspects.append(vars(case) | found | {"ledger": ledger, "runs": [reasons.get(id) for id in case.runs]})

@@ -9,6 +9,7 @@ import random
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,8 @@ CLIENTS_GIVE_UP = 60.0
 LULL = 2.0  # with no run ending, after which blocked runs get the other release
 _OPEN = f"""SELECT number, flow, status, owner, wake_at FROM runs
     WHERE tenant IN {TENANTS} AND status IN ('running', 'waiting', 'blocked')"""
+_GIVEN_UP = f"SELECT tenant, id FROM runs WHERE tenant IN {TENANTS} AND status = 'failed' AND reason LIKE ?"
+RESUMES = 3  # the most for one run: one whose saga was undone fails again
 
 
 class OpenRun(NamedTuple):
@@ -80,6 +83,8 @@ class Storm:
         self._group = asyncio.TaskGroup()
         self._tasks: set[asyncio.Task[None]] = set()
         self._playing: set[asyncio.Task[None]] = set()
+        self._resumes: Counter[str] = Counter()
+        self._resuming: set[str] = set()
 
     async def run(self, cases: list[Case], faults: int) -> dict[str, Any]:
         """Returns what only the clients and the supervisor can know."""
@@ -109,6 +114,7 @@ class Storm:
             "errors": dict(fleet.errors),
             "store_errors": fleet.store_errors,
             "asked_about_renames": people.asked_about_renames,
+            "resumed_by_hand": sorted(self._resumes),
             "ledger_mishaps": mishaps,
         }
 
@@ -127,6 +133,7 @@ class Storm:
             await asyncio.sleep(self._random.uniform(0.1, 0.3))
             if kind:
                 await self._inject(kind)
+            await self._resume_given_up()
             give_up_at = time.monotonic() + self._patience
             while await self._is_busy() and time.monotonic() < give_up_at:
                 await asyncio.sleep(0.1)
@@ -142,6 +149,7 @@ class Storm:
         fewest, progress_at, deployed_at = sys.maxsize, time.monotonic(), 0.0
         while time.monotonic() < progress_at + self._patience:
             runs, release = await self._open(), self._fleet.release
+            await self._resume_given_up()
             left = len(runs) + len(self._playing)
             if not left:
                 return
@@ -162,6 +170,19 @@ class Storm:
                     seen.add(request.id)
                     self._begin(people.decide(request, cases[request.run_id.partition(".")[0]]))
             await asyncio.sleep(0.3)
+
+    async def _resume_given_up(self) -> None:
+        """A run that was in six dying workers at one point is taken for their cause, and asks to be resumed."""
+
+        async def resume(tenant: str, id: str) -> None:
+            await self._fleet.ask("resume", id, tenant=tenant)
+            self._resuming.discard(id)
+
+        for tenant, id in await self._app.runtime.store.sql.read(_GIVEN_UP, ["its process died%"]):
+            if id not in self._resuming and self._resumes[id] < RESUMES:
+                self._resumes[id] += 1
+                self._resuming.add(id)
+                self._begin(resume(tenant, id), awaited=True)
 
     async def _inject(self, kind: str) -> None:
         choice, length = self._random.random(), self._random.uniform(1.2, 2)
