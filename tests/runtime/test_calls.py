@@ -270,7 +270,11 @@ async def test_a_call_is_no_repeat_of_what_a_validator_made_of_another(make_app)
         paid.append(cents)
 
     app = make_app(pay)
-    assert [(await app.call(pay, {"cents": each}, session="s")).code for each in (1, 100, 1)] == ["", "", "already_done"]
+    assert [(await app.call(pay, {"cents": each}, session="s")).code for each in (1, 100, 1)] == [
+        "",
+        "",
+        "already_done",
+    ]
     assert paid == [100, 10_000]
 
 

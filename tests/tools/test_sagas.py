@@ -155,6 +155,21 @@ async def test_a_cancel_from_an_app_without_the_code_is_finished_by_a_worker(app
     assert ((await app_on(saga).result(waiting.id)).status, log) == ("cancelled", FORWARD + BACK)
 
 
+async def test_a_cancel_that_comes_as_a_saga_returns_still_undoes_it(make_app):
+    log, returned = [], asyncio.Event()
+
+    class Lingering(Saga):
+        async def run(self, run, input, /):
+            await super().run(run, input)
+            returned.set()
+            await asyncio.Event().wait()
+
+    app = make_app(Lingering("order", shop(log).saga(lambda run, order: asyncio.sleep(0)).flow))
+    id = await app.start("order", "a")
+    await returned.wait()
+    assert ((await app.cancel(id)).status, log) == ("cancelled", FORWARD + BACK)
+
+
 async def test_cancelling_a_running_saga_undoes_it(make_app):
     log, arrived = [], asyncio.Event()
 

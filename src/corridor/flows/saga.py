@@ -36,7 +36,7 @@ class Saga(Flow[In, Out]):
             execution.note(SAGA_STARTED, scope.path, {})
         output = await run.call(self.flow, input)
         scope.check_open()
-        if not record.marked(SAGA_ENDED):
+        if scope.path and not record.marked(SAGA_ENDED):  # one that is the whole run ends with it
             execution.note(SAGA_ENDED, scope.path, {})
         return output
 

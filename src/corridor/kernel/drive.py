@@ -12,7 +12,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from corridor.errors import CorridorError, Denied, Failed, GaveUp, Report
-from corridor.events import QUEUE_WAITING, RUN_SUSPENDED, SAGA_HOLDING, SAGA_RELEASED, SAGA_UNDOING
+from corridor.events import (
+    QUEUE_WAITING,
+    RUN_SUSPENDED,
+    SAGA_ENDED,
+    SAGA_HOLDING,
+    SAGA_RELEASED,
+    SAGA_STARTED,
+    SAGA_UNDOING,
+)
 from corridor.kernel import sagas
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import decode_report, describe, encode_report, explain, origin_of, trail_of
@@ -139,6 +147,9 @@ def _hold_ending(execution: Execution, ending: dict[str, Json]) -> bool:
 
 async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Json]:
     status, reason = execution.halted.result()
+    root = execution.history.root
+    if status == "done" and root.marked(SAGA_STARTED) and not root.marked(SAGA_ENDED):
+        execution.note(SAGA_ENDED, "", {})  # in the run's last commit, or a cancel could come between the two
     if _hold_ending(execution, ending):
         status, reason = "running", "its writes are to be undone"
     history, journal = execution.history, execution.journal
