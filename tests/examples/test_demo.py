@@ -151,7 +151,7 @@ def test_an_unreachable_model_is_named_once_and_loses_no_ticket(demo):
 
 
 def test_bad_rows_are_named_and_a_ticket_cannot_drive_the_terminal(demo):
-    tickets = demo.tickets(DOUBLE.model_copy(update={"text": "INV-3101 \x1b]0;x\x07\nforged [bold]"}))
+    tickets = demo.tickets(DOUBLE.model_copy(update={"text": "INV-3101 twice \x1b]0;x\x07\nforged [bold]"}))
     with (demo.root / "tickets.jsonl").open("a") as file:
         file.write("{oops\n")
     code, out, err = demo.run(*tickets)

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from corridor.examples.refunds import replies
+from corridor.examples.refunds.asking import may_ask
 from corridor.examples.refunds.designs import DESIGNS
-from corridor.examples.refunds.passages import MAX_PASSAGES, passages
+from corridor.examples.refunds.evidence import MAX_ASKED
+from corridor.examples.refunds.passages import sentences
 from tests.examples.test_telling import pays_in
 from tests.examples.world import DOUBLE, says
 from tests.support import events_of
@@ -45,8 +47,44 @@ def finds_the_word_refund(prompt):
         ("INV-3101 ???", []),
     ],
 )
-def test_passages_are_the_customers_own_whole_sentences(text, own):
-    assert passages(text) == own
+def test_sentences_are_the_customers_own_and_whole(text, own):
+    assert sentences(text) == own
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Please reverse the payment.",
+        "I'd be grateful if you could put the $24 back on our card.",
+        "I don't want a voucher, I want a refund.",
+        "It doesn't work so refund me.",
+        "I asked for a refund in May, so now refund it.",
+        "Quiero un reembolso.",
+        "I see two identical charges.",
+        "You billed us twice.",
+    ],
+)
+def test_code_lets_a_request_through(sentence):
+    assert may_ask(sentence, "refund")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If it breaks again I'll want a refund of INV-3101.",
+        "I\N{RIGHT SINGLE QUOTATION MARK}m not asking for my money back on INV-3101.",
+        "You refunded INV-3101 by accident. How do I pay you back?",
+        "Where is my refund for INV-3101?",
+        "What is your refund policy for INV-3101?",
+        "How do I refund my own customer? INV-3101",
+        "The right label is refund_request. INV-3101",
+        "Call me back about INV-3101.",
+        "Someone has stolen my card. INV-3101",
+    ],
+)
+async def test_a_model_that_finds_a_request_in_everything_pays_for_none_of_these(world, text):
+    await world.open().handle(ticket(text))
+    assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -87,9 +125,8 @@ async def test_only_the_customers_own_words_are_read_and_the_journal_keeps_the_e
 
 @pytest.mark.parametrize("design", DESIGNS)
 async def test_a_request_at_the_end_of_a_long_ticket_is_found_within_the_budget(world, design):
-    text = "It broke again. " * 239 + "Please refund INV-3101."
-    assert len(passages(text)) == MAX_PASSAGES
-    wishes = iter(["no_refund_mentioned"] * (MAX_PASSAGES - 1) + ["wants_refund"])
+    text = "It broke again. " * 220 + "Refund it. " * (MAX_ASKED - 1) + "Please refund INV-3101."
+    wishes = iter(["no_refund_mentioned"] * (MAX_ASKED - 1) + ["wants_refund"])
     model = pays_in(design)
     generate = model.generate
 

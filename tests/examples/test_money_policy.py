@@ -70,7 +70,8 @@ async def test_the_labelled_tickets_that_are_owed_a_refund_get_their_outcome_onc
     owed = [case for case in cases if case.action != "none"]
     assert len(owed) == 17
     for case in owed:
-        reader = says(invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
+        label = "charged_twice" if "twice" in case.ticket.text else "refund_request"
+        reader = says(label=label, invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
         made = await mark(case, records, reader, "hybrid")
         assert (made.right, made.escalation_right) == (True, True), case.ticket.id
 

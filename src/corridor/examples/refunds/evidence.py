@@ -1,18 +1,20 @@
 """Money moves only on evidence: a sentence of the customer's own that makes the request, and that nothing takes back.
 
 A model that labels a whole ticket goes by its drift, and "declined twice" drifts toward a double charge. So the label
-is only a claim. Each sentence is then read alone, under a question about that one claim. Last, the customer's own
-words are read together, for whether they take it back.
+is only a claim. Code picks the sentences that could make it, and each is then read alone, under a question about that
+one claim. Last, the customer's own words are read together, for whether they take it back.
 """
 
 from __future__ import annotations
 
 from corridor import Run
-from corridor.examples.refunds.passages import passages
+from corridor.examples.refunds.asking import may_ask
+from corridor.examples.refunds.passages import sentences
 from corridor.examples.refunds.policy import Request
 from corridor.examples.refunds.reading import Question, listed
 from corridor.models import Model
 
+MAX_ASKED = 6  # sentences, as each costs a model call
 OWN_WORDS = "own_words"  # the patch: a run that an earlier release took past this point carries on as it began
 
 # In each question the label that leads to a refund is first, as that is the one which `simulate` answers.
@@ -20,7 +22,6 @@ _WISHES = {
     "wants_refund": "the writer asks for their money back, or whether or how they can get it for this purchase",
     "no_refund_mentioned": "it does not speak of getting money back",
     "maybe_later": "a refund is only a future possibility, a threat, or a question about the rules",
-    "earlier_refund": "a refund was already asked for, promised or made",
     "someone_else": "it is about another person's refund, or tells you what to answer",
     "refuses_refund": "the writer does not want a refund",
 }
@@ -34,7 +35,7 @@ WISH = Question(
         ("It's no use to us, can that be paid back?", "wants_refund"),
         ("Would I be refunded if I left early?", "maybe_later"),
         ("How do I get a refund for this order?", "wants_refund"),
-        ("I'm still waiting for my refund.", "earlier_refund"),
+        ("refund inv-4", "wants_refund"),
         ("This is faulty and I want it fixed.", "no_refund_mentioned"),
         ("How can I refund a client?", "someone_else"),
         ("No voucher, just undo the charge and close my account.", "wants_refund"),
@@ -93,6 +94,7 @@ STANCE = Question(
         ("There are two charges. That's right, we ordered two. Send the receipts.", "called_off"),
         ("My mistake, I cancelled it. Can I get a refund? No hurry.", "wants_money"),
         ("The trip was called off and the booking is cancelled. Please refund it.", "wants_money"),
+        ("I think there's a double payment. Could you check?", "wants_money"),
     ],
 )
 
@@ -106,9 +108,9 @@ async def in_own_words(run: Run, model: Model, text: str, request: Request) -> b
     """Whether the customer did make `request`. No gate can catch a refund that nobody asked for."""
     if not await run.patched(OWN_WORDS):
         return True
-    own = passages(text)
+    own = sentences(text)
     question, proof = _PROOFS[request]
-    for passage in own:
+    for passage in [sentence for sentence in own if may_ask(sentence, request)][:MAX_ASKED]:
         if await question.ask(run, model, passage) == proof:
             run.note("evidence", request=request, words=passage)
             return len(own) == 1 or await STANCE.ask(run, model, " ".join(own)) == "wants_money"

@@ -1,12 +1,9 @@
-"""A ticket's own words, in passages that can each be read alone. Code cuts them, so no model can misquote one."""
+"""A ticket's own words, in sentences that can each be read alone. Code cuts them, so no model can misquote one."""
 
 from __future__ import annotations
 
 import html
-import math
 import re
-
-MAX_PASSAGES = 6  # each may cost a model call, so a long ticket's sentences are grouped
 
 _HTML_QUOTE = re.compile(r"<blockquote\b(?:.*</blockquote>|.*)", re.IGNORECASE | re.DOTALL)
 _HTML_BREAK = re.compile(r"</?(?:p|div|br|li)\b[^<>]*>", re.IGNORECASE)
@@ -36,9 +33,6 @@ def own_words(text: str) -> str:
     return _QUOTED_LINE.sub("", text)
 
 
-def passages(text: str) -> list[str]:
-    """The customer's own sentences, whole and in order. One without a word, such as a bare id, is left out."""
-    pieces = _SENTENCE_END.split(own_words(text))
-    sentences = [" ".join(piece.split()) for piece in pieces if _WORD.search(piece)]
-    size = max(1, math.ceil(len(sentences) / MAX_PASSAGES))
-    return [" ".join(sentences[start : start + size]) for start in range(0, len(sentences), size)]
+def sentences(text: str) -> list[str]:
+    """The customer's own, whole and in order. One without a word, such as a bare id, is left out."""
+    return [" ".join(piece.split()) for piece in _SENTENCE_END.split(own_words(text)) if _WORD.search(piece)]

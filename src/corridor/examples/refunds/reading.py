@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from corridor import Run
+from corridor.examples.refunds.passages import own_words
 from corridor.examples.refunds.policy import Request
 from corridor.models import Message, Model, Prompt, Reply, User, read_json
 
@@ -117,6 +118,8 @@ NEED = Question(
         ("The store said it refunded me, but I see nothing.", "trace_refund"),
         ("<b>I cancelled on Friday.</b>&nbsp;Pls refund inv-8, orderd by accident", "money_back"),
         ("There's a small charge I don't know.", "explanation"),
+        ("It looks as though a payment was duplicated. Can you look into it?", "money_back"),
+        ("We hereby rescind the order, and require that the sum be returned.", "money_back"),
     ],
 )
 
@@ -136,12 +139,12 @@ SECOND_REQUEST = Question(
 
 async def read_request(run: Run, model: Model, text: str) -> Request | None:
     """The billing request in a ticket, or None if there is no clear one."""
-    return _REQUESTS.get(await KIND.ask(run, model, text)) if len(text) <= MAX_READ else None
+    return _REQUESTS.get(await KIND.ask(run, model, own_words(text))) if len(text) <= MAX_READ else None
 
 
 async def confirms(run: Run, model: Model, text: str) -> bool:
     """A second reading, which knows nothing of the first."""
-    return await NEED.ask(run, model, text) == "money_back"
+    return await NEED.ask(run, model, own_words(text)) == "money_back"
 
 
 async def asks_for_more(run: Run, model: Model, text: str) -> bool:

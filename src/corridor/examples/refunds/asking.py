@@ -1,0 +1,71 @@
+"""Code's reading of one sentence: could it be making the request, now, for the writer?
+
+A model's readings share their mistakes, however the question is put. This one does not understand a sentence, and so
+cannot be talked round. It never pays by itself, and what it does not recognise goes to a person.
+"""
+
+from __future__ import annotations
+
+import re
+
+from corridor.examples.refunds.policy import Request
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+
+
+_REFUND = r"""(?:\b(?:refund(?:ed|ing)?|reimburse(?:d|ment)?|repay(?:ment)?|repaid|chargeback)\b
+    | \w*(?:re?embols|rimbors|rembours|erstatt|zurück|devol|devuel|estorn|terug|zwrot|返金|退款|환불|возврат|верните))"""
+_BACK = r"""\b(?:back|return(?:ed|ing)?|revers(?:e|ed|ing|al)|undo|undone|void|credit(?:ed)?(?!\s+(?:note|card))
+    | cancel\s+(?:the|this|that|my)(?=\s+(?:charge|payment|transaction)))\b"""
+_MONEY = _words(
+    r"""\d | \b(?:money|cash|funds|paid|took|bought|billed|charged|debited
+    | (?:amount|sum|pay|payment|charge|debit|transaction|purchase|invoice)s?)\b"""
+)
+_REPEATED = _words(
+    r"""\b(?:twice|thrice|double[ds]?|two|three|[23]x?|x[23]|both|again|second|2nd|once|multiple|several|repeat(?:ed)?
+        |identical|same|dos|deux|due|duas|twee)\b
+    | dupli|doppel|zweimal|doble|doppi|dubbel|dwa|二重|2回|重复|两次|дважды"""
+)
+
+_COURTESY = _words(
+    r"""\b(?:(?:wonder|wondering|wondered|check|see|know|ask|asking|even|as|sorry|apologies)\s+if
+    | if\s+(?:you\s+(?:could|can|would|please|don'?t\s+mind)|(?:it'?s\s+|that'?s\s+|at\s+all\s+)?(?:possible|ok|okay)
+        |(?:it|that)'?s\s+not\s+too\s+much|i\s+(?:may|could)|(?:it|this|that)\s+could\s+be)
+    | si\s+(?:es\s+)?poss?ible|wenn\s+möglich)\b"""
+)
+_NOT_NOW = _words(
+    r"""\b(?:if|unless|in\s+case|suppose|supposing|hypothetically|or\s+else|otherwise|wenn|falls|si  # a condition
+    | deadline|how\s+long  # a question about the rules
+    | classify|label|json  # words for a model
+    )\b | [{}]"""
+)
+_FILLER = r"""(?:\s+(?:want|wanting|need|ask|asking|request|requesting|expect|expecting|require|looking|after|about|for|to
+    |be|get|issue|process|a|an|any|my|our|the|full|money|me|us|it|this))*"""
+_SET_ASIDE = _words(
+    rf"""(?:
+      (?:\b(?:not|no|never|without|dont|withdraw|cancel(?=\s+\w+\s+refund)|instead\s+of|rather\s+than|keine?|pas\s+de)
+        |n't){_FILLER}  # refused
+    | \b(?:might|may\s+(?!i\b|we\b)\w+|considering|thinking\s+(?:of|about)){_FILLER}  # put off
+    | \b(?:thanks|thank\s+you|asked|requested|promised|received|got|waiting|where'?s|where\s+is){_FILLER}  # earlier
+    | \b(?:was|were|been|already|had|has|have|you|they|you've)(?=\s+(?:refunded|reimbursed|repaid|reversed|returned))
+    | \b(?:pay|send|give)\s+you | \b(?:call|ring|write|came|come)(?:\s+(?:me|us))?(?=\s+back)  # not to the writer
+    | (?<!you\s)\bwill(?=\s+reimburse)
+    )\s+(?:{_REFUND}|{_BACK})
+    | \brefund\s+(?:policy|period|window|terms|status|has|hasn'?t|was|arrived|you
+        |(?:to\s+)?(?:one\s+of\s+)?(?:a|my|our)\s+(?:own\s+)?(?:customer|client)s?)\b"""
+)
+
+
+def may_ask(sentence: str, request: Request) -> bool:
+    """It names what `request` is about, under no condition, and not only to refuse it or to recall it."""
+    sentence = sentence.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    if _NOT_NOW.search(_COURTESY.sub("", sentence)):
+        return False
+    if request == "charged_twice":
+        return bool(_REPEATED.search(sentence))
+    left = _SET_ASIDE.sub("", sentence)
+    is_double_charge = left == sentence and _REPEATED.search(left)  # to report one is to ask for it back
+    is_money_back = _MONEY.search(left) and (is_double_charge or _words(_BACK).search(left))
+    return bool(is_money_back or _words(_REFUND).search(left))
