@@ -16,7 +16,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _REFUND = r"""(?:\b(?:refund(?:ed|ing)?|reimburse(?:d|ment)?|repay(?:ment)?|repaid|chargeback)\b
-    | \w*(?:re?embols|rimbors|rembours|erstatt|zurück|devol|devuel|estorn|terug|zwrot|返金|退款|환불|возврат|верните))"""
+    | \w*(?:re?embols|rimbors|rembours|erstatt|zurück|devol|devuel|estorn|terug|zwrot
+        |返金|退款|환불|возврат|верните))"""
 _BACK = r"""\b(?:back|return(?:ed|ing)?|revers(?:e|ed|ing|al)|undo|undone|void|credit(?:ed)?(?!\s+(?:note|card))
     | cancel\s+(?:the|this|that|my)(?=\s+(?:charge|payment|transaction)))\b"""
 _MONEY = _words(
@@ -41,8 +42,8 @@ _NOT_NOW = _words(
     | classify|label|json  # words for a model
     )\b | [{}]"""
 )
-_FILLER = r"""(?:\s+(?:want|wanting|need|ask|asking|request|requesting|expect|expecting|require|looking|after|about|for|to
-    |be|get|issue|process|a|an|any|my|our|the|full|money|me|us|it|this))*"""
+_FILLER = r"""(?:\s+(?:want|wanting|need|ask|asking|request|requesting|expect|expecting|require|looking|after|about
+    |for|to|be|get|issue|process|a|an|any|my|our|the|full|money|me|us|it|this))*"""
 _SET_ASIDE = _words(
     rf"""(?:
       (?:\b(?:not|no|never|without|dont|withdraw|cancel(?=\s+\w+\s+refund)|instead\s+of|rather\s+than|keine?|pas\s+de)
