@@ -131,8 +131,8 @@ def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
     for side, name in (("ours", "Corridor"), ("floor", "the floor")):
         short, long = (suite.get("resume", side, size)["wall"] for size in (200, 2000))
         yield f"| Resume after 2,000 turns ÷ after 200, for {name} | {long / short:.1f} |"
-    cpu = suite.get("calls", "ours", 500)["cpu"]
-    yield f"| `app.call` of that write, in a session, CPU | {_round(cpu * 1000)} ms |"
+    for work, title in (("calls", "`app.call` of that write"), ("session_calls", "The same, in a session")):
+        yield f"| {title}, CPU | {_round(suite.get(work, 'ours', 500)['cpu'] * 1000)} ms |"
     for size in (10, 400):
         cpu = suite.get("http", "alone", size)["cpu"]
         yield f"| Model call over HTTP with {size} messages, CPU | {_round(cpu * 1000)} ms |"

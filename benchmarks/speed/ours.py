@@ -72,15 +72,19 @@ async def writes(bench: Bench) -> Job:
     return await _job(bench, pay_all)
 
 
-async def calls(bench: Bench) -> Job:
-    """Each is a run of its own, in one session."""
+async def calls(bench: Bench, *, in_session: bool = False) -> Job:
+    """Each is a run of its own."""
     app = await bench.cleanup.enter_async_context(App([pay], store=bench.file))
 
     async def job(run: str, size: int) -> int:
         invoices = (f"{run} {number}" for number in range(size))
-        return sum([(await app.call(pay, {"invoice": id, "cents": 100}, id=id, session=run)).output for id in invoices])
+        call = functools.partial(app.call, pay, session=run if in_session else None)
+        return sum([(await call({"invoice": id, "cents": 100}, id=id)).output for id in invoices])
 
     return job
+
+
+session_calls = functools.partial(calls, in_session=True)
 
 
 async def fan_out(bench: Bench) -> Job:
