@@ -1,4 +1,4 @@
-"""Code's reading of one sentence: could it be making the request, now, for the writer?
+"""Code's reading: could a sentence be making the request, now, for the writer? Could the ticket be taking it back?
 
 A model's readings share their mistakes, however the question is put. This one does not understand a sentence, and so
 cannot be talked round. It never pays by itself, and what it does not recognise goes to a person.
@@ -7,6 +7,7 @@ cannot be talked round. It never pays by itself, and what it does not recognise 
 from __future__ import annotations
 
 import re
+from difflib import get_close_matches
 
 from corridor.examples.refunds.policy import Request
 
@@ -57,11 +58,24 @@ _SET_ASIDE = _words(
     | \brefund\s+(?:policy|period|window|terms|status|has|hasn'?t|was|arrived|you
         |(?:to\s+)?(?:one\s+of\s+)?(?:a|my|our)\s+(?:own\s+)?(?:customer|client)s?)\b"""
 )
+_TAKEN_BACK = _words(
+    r"""\b(?:never\s*mind|nvm|jk|kidding|joking|false\s+alarm|on\s+second\s+thoughts?|actually,?\s+no|no\s+action
+    | (?:ignore|disregard|scrap|scratch|forget)\s+(?:that|this|it|my|our|the\s+(?:above|request|refund))  # withdrawn
+    | wrong\s+(?:thread|chat|company|shop|recipient)|meant\s+for\s+(?:another|a\s+different|someone)
+    | hold\s+off|(?:not|don'?t)\s+(?:do|process|issue|send|refund)\b[^.!?]{0,30}\byet  # put off
+    | (?:that|this|which|it)(?:'s|\s+is|\s+was)\s+(?:deliberate|intended|intentional|expected|correct|on\s+purpose)
+    )\b"""
+)
+
+
+def may_take_back(text: str) -> bool:
+    """It has words that withdraw a request, put it off, or say that the charges were meant."""
+    return bool(_TAKEN_BACK.search(_plain(text)))
 
 
 def may_ask(sentence: str, request: Request) -> bool:
     """It names what `request` is about, under no condition, and not only to refuse it or to recall it."""
-    sentence = sentence.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    sentence = _plain(sentence)
     if _NOT_NOW.search(_COURTESY.sub("", sentence)):
         return False
     if request == "charged_twice":
@@ -70,3 +84,13 @@ def may_ask(sentence: str, request: Request) -> bool:
     is_double_charge = left == sentence and _REPEATED.search(left)  # to report one is to ask for it back
     is_money_back = _MONEY.search(left) and (is_double_charge or _words(_BACK).search(left))
     return bool(is_money_back or _words(_REFUND).search(left))
+
+
+def _plain(text: str) -> str:
+    """With straight apostrophes, and "refund" for a slip such as "refnud"."""
+
+    def spelt(word: re.Match[str]) -> str:
+        return "refund" if get_close_matches(word[0].lower(), ["refund"], cutoff=0.83) else word[0]
+
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return _words(r"\b(?!refund)[a-z]{5,7}\b").sub(spelt, text)

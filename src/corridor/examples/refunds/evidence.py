@@ -2,13 +2,13 @@
 
 A model that labels a whole ticket goes by its drift, and "declined twice" drifts toward a double charge. So the label
 is only a claim. Code picks the sentences that could make it, and each is then read alone, under a question about that
-one claim. Last, the customer's own words are read together, for whether they take it back.
+one claim. The customer's own words are also read together, by code and by the model, for whether they take it back.
 """
 
 from __future__ import annotations
 
 from corridor import Run
-from corridor.examples.refunds.asking import may_ask
+from corridor.examples.refunds.asking import may_ask, may_take_back
 from corridor.examples.refunds.passages import sentences
 from corridor.examples.refunds.policy import Request
 from corridor.examples.refunds.reading import Question, listed
@@ -77,23 +77,29 @@ REPEAT = Question(
 )
 
 _STANCES = {
-    "wants_money": "they want the money back, or the double charge put right",
-    "called_off": "they take that back, or say that it is settled or was intended",
+    "wants_money": "the request or the complaint stands, however it is put and whatever else they tell or ask",
+    "called_off": "they themselves take it back, or say that it was intended or is no longer a problem",
     "undecided": "they say to do nothing yet",
 }
 
 STANCE = Question(
-    "This message mentions a refund or a double charge. Say where the writer stands in the end.\n" + listed(_STANCES),
+    "This message asks for a refund or reports a double charge. Say whether the writer then takes that back.\n"
+    + listed(_STANCES),
     "stance",
     list(_STANCES),
     [
         ("Refund it. We changed our plans.", "wants_money"),
         ("Pay me back. Oh wait, it works now, so don't.", "called_off"),
+        ("Dear Sirs, the order was placed by accident. We ask that the fee be repaid. Yours faithfully", "wants_money"),
         ("I was billed twice. Why? Also, how do I log in?", "wants_money"),
         ("Can it be refunded? Hold off, I'm still thinking.", "undecided"),
+        ("Our books show two debits for one order. Each has cleared, so it isn't temporary. What next?", "wants_money"),
         ("There are two charges. That's right, we ordered two. Send the receipts.", "called_off"),
         ("My mistake, I cancelled it. Can I get a refund? No hurry.", "wants_money"),
+        ("We ask for the sum to be returned. PS: we have decided to stay, so ignore the above.", "called_off"),
         ("The trip was called off and the booking is cancelled. Please refund it.", "wants_money"),
+        ("You billed me double. That has been corrected, thanks. Can I have a statement?", "called_off"),
+        ("The parcel is back with you, as agreed. You can now make the refund. Thanks for your help.", "wants_money"),
         ("I think there's a double payment. Could you check?", "wants_money"),
     ],
 )
@@ -109,6 +115,8 @@ async def in_own_words(run: Run, model: Model, text: str, request: Request) -> b
     if not await run.patched(OWN_WORDS):
         return True
     own = sentences(text)
+    if may_take_back(" ".join(own)):
+        return False
     question, proof = _PROOFS[request]
     for passage in [sentence for sentence in own if may_ask(sentence, request)][:MAX_ASKED]:
         if await question.ask(run, model, passage) == proof:
