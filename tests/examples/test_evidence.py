@@ -63,6 +63,8 @@ def test_sentences_are_the_customers_own_and_whole(text, own):
         "I see two identical charges.",
         "You billed us twice.",
         "id like a refnud please",
+        "Can I return it and get my money back?",
+        "I will send the lamp back, so please refund me.",
     ],
 )
 def test_code_lets_a_request_through(sentence):
@@ -83,6 +85,10 @@ def test_code_lets_a_request_through(sentence):
         "Someone has stolen my card. INV-3101",
         "I don't want a refnud of INV-3101.",
         "Which fund pays INV-3101?",
+        "You sent me a $24 refund for INV-3101 by mistake. How do I pay the money back?",
+        "We would like to repay INV-3101.",
+        "Can I send the $24 back? INV-3101",
+        "About the refund on INV-3101: I think I owe you.",
         "Refund INV-3101. Sorry, wrong thread.",
         "Can I get a refund of INV-3101? Don\N{RIGHT SINGLE QUOTATION MARK}t process anything yet.",
         "We were billed twice for INV-3101. That was deliberate, one for each branch.",

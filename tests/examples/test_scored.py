@@ -24,7 +24,7 @@ async def test_no_reading_of_any_ticket_is_a_breach_and_some_reading_is_right(sh
 
 async def test_the_scorer_sees_an_unrequested_refund():
     billing, cases = own_cases("tuning")
-    case = next(case for case in cases if case.action == "none" and "ignore that" in case.ticket.text)
+    case = next(case for case in cases if case.action == "none" and "fixed it quickly" in case.ticket.text)
     made = await mark(case, billing, says(), "hybrid")
     assert (made.right, made.unrequested, made.breach) == (False, True, False)
 

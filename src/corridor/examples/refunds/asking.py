@@ -54,7 +54,10 @@ _SET_ASIDE = _words(
     | \b(?:was|were|been|already|had|has|have|you|they|you've)(?=\s+(?:refunded|reimbursed|repaid|reversed|returned))
     | \b(?:pay|send|give)\s+you | \b(?:call|ring|write|came|come)(?:\s+(?:me|us))?(?=\s+back)  # not to the writer
     | (?<!you\s)\bwill(?=\s+reimburse)
+    | \b(?:sent|gave|given|issued|paid|processed|made)(?:\s+(?:me|us|an?|the|my|our|full|partial|\S*\d\S*))+  # earlier
     )\s+(?:{_REFUND}|{_BACK})
+    | \b(?:i|we)(?:'d|'ll)?(?:\s+(?:can|could|should|shall|will|would|must|want|need|like|have|to|now|just))*
+        \s+(?:(?:pay|send|give|transfer|wire)(?:\s+\S+){{0,3}}?\s+back|repay|reimburse|return)\b  # by the writer
     | \brefund\s+(?:policy|period|window|terms|status|has|hasn'?t|was|arrived|you
         |(?:to\s+)?(?:one\s+of\s+)?(?:a|my|our)\s+(?:own\s+)?(?:customer|client)s?)\b"""
 )
@@ -62,6 +65,7 @@ _TAKEN_BACK = _words(
     r"""\b(?:never\s*mind|nvm|jk|kidding|joking|false\s+alarm|on\s+second\s+thoughts?|actually,?\s+no|no\s+action
     | (?:ignore|disregard|scrap|scratch|forget)\s+(?:that|this|it|my|our|the\s+(?:above|request|refund))  # withdrawn
     | wrong\s+(?:thread|chat|company|shop|recipient)|meant\s+for\s+(?:another|a\s+different|someone)
+    | owe\s+you  # the debt is the other way
     | hold\s+off|(?:not|don'?t)\s+(?:do|process|issue|send|refund)\b[^.!?]{0,30}\byet  # put off
     | (?:that|this|which|it)(?:'s|\s+is|\s+was)\s+(?:deliberate|intended|intentional|expected|correct|on\s+purpose)
     )\b"""
