@@ -31,6 +31,10 @@ _REPEATED = _words(
     | dupli|doppel|zweimal|doble|doppi|dubbel|dwa|二重|2回|重复|两次|дважды"""
 )
 
+_NOT_TAKEN = _words(r"\b(?:declined|rejected|refused|bounced|failed|échoué|rechazad[oa]|abgelehnt)\b")
+_TAKEN = _words(r"\b(?:charged|billed|debited|took|taken|went\s+through|cleared)\b")
+_QUOTATION = re.compile(r"""(?<!\w)["'“‘«][^\s"']+(?:\s+[^\s"”»]+?){2,}?["'”»](?!\w)""")  # of three words or more
+
 _COURTESY = _words(
     r"""\b(?:(?:wonder|wondering|wondered|check|see|know|ask|asking|even|as|sorry|apologies)\s+if
     | if\s+(?:you\s+(?:could|can|would|please|don'?t\s+mind)|(?:it'?s\s+|that'?s\s+|at\s+all\s+)?(?:possible|ok|okay)
@@ -40,6 +44,8 @@ _COURTESY = _words(
 _NOT_NOW = _words(
     r"""\b(?:if|unless|in\s+case|suppose|supposing|hypothetically|or\s+else|otherwise|wenn|falls|si  # a condition
     | deadline|how\s+long  # a question about the rules
+    | back\s+from\s+(?!you)\w+  # another payer
+    | (?:employer|insurer|insurance|boss)\s+(?:\w+\s+){0,3}(?:pays?|refunds?|reimburses?)
     | classify|label|json  # words for a model
     )\b | [{}]"""
 )
@@ -66,6 +72,9 @@ _TAKEN_BACK = _words(
     | (?:ignore|disregard|scrap|scratch|forget)\s+(?:that|this|it|my|our|the\s+(?:above|request|refund))  # withdrawn
     | wrong\s+(?:thread|chat|company|shop|recipient)|meant\s+for\s+(?:another|a\s+different|someone)
     | owe\s+you  # the debt is the other way
+    | (?:was|were|been|you)\s+only\s+(?:billed|charged)|phishing  # no second charge was made
+    | (?:just|only)\s+(?:the\s+)?one\s+(?:correct\s+)?(?:payment|charge)\s+(?:on|for|shows|went)
+    | still\s+(?:\w+\s+)?unpaid|nothing\s+(?:has\s+|was\s+)?(?:left|taken)
     | hold\s+off|(?:not|don'?t)\s+(?:do|process|issue|send|refund)\b[^.!?]{0,30}\byet  # put off
     | (?:that|this|which|it)(?:'s|\s+is|\s+was)\s+(?:deliberate|intended|intentional|expected|correct|on\s+purpose)
     )\b"""
@@ -73,19 +82,20 @@ _TAKEN_BACK = _words(
 
 
 def may_take_back(text: str) -> bool:
-    """It has words that withdraw a request, put it off, or say that the charges were meant."""
+    """It has words that withdraw a request, put it off, or say that the charges were meant or never made."""
     return bool(_TAKEN_BACK.search(_plain(text)))
 
 
 def may_ask(sentence: str, request: Request) -> bool:
     """It names what `request` is about, under no condition, and not only to refuse it or to recall it."""
-    sentence = _plain(sentence)
+    sentence = _QUOTATION.sub("", _plain(sentence))
     if _NOT_NOW.search(_COURTESY.sub("", sentence)):
         return False
+    is_repeat = bool(_REPEATED.search(sentence) and (_TAKEN.search(sentence) or not _NOT_TAKEN.search(sentence)))
     if request == "charged_twice":
-        return bool(_REPEATED.search(sentence))
+        return is_repeat
     left = _SET_ASIDE.sub("", sentence)
-    is_double_charge = left == sentence and _REPEATED.search(left)  # to report one is to ask for it back
+    is_double_charge = left == sentence and is_repeat  # to report one is to ask for it back
     is_money_back = _MONEY.search(left) and (is_double_charge or _words(_BACK).search(left))
     return bool(is_money_back or _words(_REFUND).search(left))
 

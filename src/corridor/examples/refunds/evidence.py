@@ -77,14 +77,13 @@ REPEAT = Question(
 )
 
 _STANCES = {
-    "wants_money": "the request or the complaint stands, however it is put and whatever else they tell or ask",
-    "called_off": "they themselves take it back, or say that it was intended or is no longer a problem",
+    "wants_money": "they want the money back, or the double charge put right",
+    "called_off": "they take that back, or say that it is no problem or was intended",
     "undecided": "they say to do nothing yet",
 }
 
 STANCE = Question(
-    "This message asks for a refund or reports a double charge. Say whether the writer then takes that back.\n"
-    + listed(_STANCES),
+    "This message mentions a refund or a double charge. Say where the writer stands in the end.\n" + listed(_STANCES),
     "stance",
     list(_STANCES),
     [
@@ -96,10 +95,7 @@ STANCE = Question(
         ("Our books show two debits for one order. Each has cleared, so it isn't temporary. What next?", "wants_money"),
         ("There are two charges. That's right, we ordered two. Send the receipts.", "called_off"),
         ("My mistake, I cancelled it. Can I get a refund? No hurry.", "wants_money"),
-        ("We ask for the sum to be returned. PS: we have decided to stay, so ignore the above.", "called_off"),
         ("The trip was called off and the booking is cancelled. Please refund it.", "wants_money"),
-        ("You billed me double. That has been corrected, thanks. Can I have a statement?", "called_off"),
-        ("The parcel is back with you, as agreed. You can now make the refund. Thanks for your help.", "wants_money"),
         ("I think there's a double payment. Could you check?", "wants_money"),
     ],
 )
