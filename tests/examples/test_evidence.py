@@ -87,6 +87,8 @@ def test_code_lets_a_request_through(sentence):
         "Someone has stolen my card. INV-3101",
         "I don't want a refnud of INV-3101.",
         "Which fund pays INV-3101?",
+        "You sent two lamps for INV-3101 but I paid for one.",
+        "J'ai reçu deux fois le même e-mail pour INV-3101, mais je n'ai été débité qu'une fois.",
         "My card was declined twice for INV-3101. Do you take transfers?",
         "A text told me 'You were billed twice, claim your refund'. INV-3101",
         "Two lamps came, and I was only billed for one. INV-3101",

@@ -31,6 +31,15 @@ _REPEATED = _words(
     | dupli|doppel|zweimal|doble|doppi|dubbel|dwa|二重|2回|重复|两次|дважды"""
 )
 
+_PAYMENT = _words(
+    r"""\b(?:charge[ds]?|billed|paid|pay|payments?|debit(?:ed|s)?|took|taken|transactions?|money|amount)\b
+    | [$€£¥] | cobr|cargo|pag[aoóh]|paiement|payé|débit|prélev|addebit|buch|zahl"""
+)
+_DELIVERY = _words(
+    r"""\b(?:sen[dt]|received?|arrived|delivered|shipped|came|turned\s+up|box|parcel|package|e-?mail(?:s|ed)?)\b
+    | reçu|livr|envoy|recib|envi[aoó]|erhalten|geliefert|ricevut"""
+)
+_CONTRAST = _words(r"\b(?:but|though|although|mais|pero|aber|ma|mas|maar)\b")
 _NOT_TAKEN = _words(r"\b(?:declined|rejected|refused|bounced|failed|échoué|rechazad[oa]|abgelehnt)\b")
 _TAKEN = _words(r"\b(?:charged|billed|debited|took|taken|went\s+through|cleared)\b")
 _QUOTATION = re.compile(r"""(?<!\w)["'“‘«][^\s"']+(?:\s+[^\s"”»]+?){2,}?["'”»](?!\w)""")  # of three words or more
@@ -91,13 +100,20 @@ def may_ask(sentence: str, request: Request) -> bool:
     sentence = _QUOTATION.sub("", _plain(sentence))
     if _NOT_NOW.search(_COURTESY.sub("", sentence)):
         return False
-    is_repeat = bool(_REPEATED.search(sentence) and (_TAKEN.search(sentence) or not _NOT_TAKEN.search(sentence)))
+    is_repeat = any(map(_repeats_a_payment, _CONTRAST.split(sentence)))
     if request == "charged_twice":
         return is_repeat
     left = _SET_ASIDE.sub("", sentence)
     is_double_charge = left == sentence and is_repeat  # to report one is to ask for it back
     is_money_back = _MONEY.search(left) and (is_double_charge or _words(_BACK).search(left))
     return bool(is_money_back or _words(_REFUND).search(left))
+
+
+def _repeats_a_payment(clause: str) -> bool:
+    """Parcels and e-mails also come twice, and so do payments that fail."""
+    is_delivery = _DELIVERY.search(clause) and not _PAYMENT.search(clause)
+    has_failed = _NOT_TAKEN.search(clause) and not _TAKEN.search(clause)
+    return bool(_REPEATED.search(clause) and not is_delivery and not has_failed)
 
 
 def _plain(text: str) -> str:
