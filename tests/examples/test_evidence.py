@@ -63,6 +63,7 @@ def test_sentences_are_the_customers_own_and_whole(text, own):
         "I see two identical charges.",
         "You billed us twice.",
         "id like a refnud please",
+        "The $24 came out of my account twice.",
         "It said that the payment failed, but you charged me twice.",
         "The page said 'try again later' and I'm sure that I've paid twice.",
         "Can I return it and get my money back?",

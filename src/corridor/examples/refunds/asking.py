@@ -36,7 +36,7 @@ _PAYMENT = _words(
     | [$€£¥] | cobr|cargo|pag[aoóh]|paiement|payé|débit|prélev|addebit|buch|zahl"""
 )
 _DELIVERY = _words(
-    r"""\b(?:sen[dt]|received?|arrived|delivered|shipped|came|turned\s+up|box|parcel|package|e-?mail(?:s|ed)?)\b
+    r"""\b(?:sen[dt]|received?|arrived|delivered|shipped|came(?!\s+out)|turned\s+up|box|parcel|package|e-?mail\w*)\b
     | reçu|livr|envoy|recib|envi[aoó]|erhalten|geliefert|ricevut"""
 )
 _CONTRAST = _words(r"\b(?:but|though|although|mais|pero|aber|ma|mas|maar)\b")
