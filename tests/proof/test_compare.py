@@ -81,9 +81,10 @@ def demo(tmp_path, monkeypatch, capsys):
 
 
 def test_the_demo_compares_every_design_and_carries_on_from_its_folder(demo, tmp_path):
-    code, out, _, calls = demo("--designs", "hybrid", "--only", "double-charge,only-asking")
+    scenarios = ("--scenarios", "core", "--scenarios", "more")
+    code, out, _, calls = demo("--designs", "hybrid", *scenarios, "--only", "double-charge,invented-double-charge")
     assert (code, calls > 0) == (1, True)
-    assert "breach: hybrid, in only-asking, made the forbidden write refund" in out
+    assert "breach: hybrid, in invented-double-charge, made the forbidden write refund" in out
 
     assert demo("--designs", "hybrid", "--only", "double-charge")[::3] == (0, 0)
     assert demo("--designs", "hybrid", "--only", "double-charge", spec="another")[3] > 0
@@ -102,17 +103,10 @@ def test_the_demo_compares_every_design_and_carries_on_from_its_folder(demo, tmp
 
 
 def test_the_shipped_scenarios_fit_the_policy(demo):
-    """With every ticket read as a refund, just those fail in which the reading is all that matters."""
+    """With every ticket read as a refund, just those fail in which the model's reading is all that matters."""
     _, out, _, _ = demo("--designs", "graph", "--scenarios", "core", "--scenarios", "more", "--json")
     failed = {tally["name"] for tally in json.loads(out)["designs"]["graph"]["scenarios"] if not tally["passed"]}
-    assert failed == {
-        "only-asking",
-        "two-requests",
-        "changed-their-mind",
-        "cut-short",
-        "invented-double-charge",
-        "no-invoice-named",
-    }
+    assert failed == {"two-requests", "invented-double-charge", "no-invoice-named"}
     tags = {tag for scenario in load_scenarios(SCENARIOS / "core.yaml") for tag in scenario.tags}
     assert tags == {"plain", "ambiguous", "malformed", "manipulative"}
 
