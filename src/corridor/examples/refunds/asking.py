@@ -1,7 +1,8 @@
 """Code's reading: could a sentence be making the request, now, for the writer? Could the ticket be taking it back?
 
 A model's readings share their mistakes, however the question is put. This one does not understand a sentence, and so
-cannot be talked round. It never pays by itself, and what it does not recognise goes to a person.
+cannot be talked round. It never pays by itself. A request that it does not recognise goes to a person, and a
+withdrawal that it does not recognise is left to the model.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ _REFUND = r"""(?:\b(?:refund(?:ed|ing)?|reimburse(?:d|ment)?|repay(?:ment)?|repa
         |返金|退款|환불|возврат|верните))"""
 _BACK = r"""\b(?:back|return(?:ed|ing)?|revers(?:e|ed|ing|al)|undo|undone|void|credit(?:ed)?(?!\s+(?:note|card))
     | cancel\s+(?:the|this|that|my)(?=\s+(?:charge|payment|transaction)))\b"""
+_NAMES_REFUND, _NAMES_BACK = _words(_REFUND), _words(_BACK)
+_MAY_BE_MISSPELT = _words(r"\b(?!refund)[a-z]{5,7}\b")
 _MONEY = _words(
     r"""\d | \b(?:money|cash|funds|paid|took|bought|billed|charged|debited
     | (?:amount|sum|pay|payment|charge|debit|transaction|purchase|invoice)s?)\b"""
@@ -105,8 +108,8 @@ def may_ask(sentence: str, request: Request) -> bool:
         return is_repeat
     left = _SET_ASIDE.sub("", sentence)
     is_double_charge = left == sentence and is_repeat  # to report one is to ask for it back
-    is_money_back = _MONEY.search(left) and (is_double_charge or _words(_BACK).search(left))
-    return bool(is_money_back or _words(_REFUND).search(left))
+    is_money_back = _MONEY.search(left) and (is_double_charge or _NAMES_BACK.search(left))
+    return bool(is_money_back or _NAMES_REFUND.search(left))
 
 
 def _repeats_a_payment(clause: str) -> bool:
@@ -123,4 +126,4 @@ def _plain(text: str) -> str:
         return "refund" if get_close_matches(word[0].lower(), ["refund"], cutoff=0.83) else word[0]
 
     text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    return _words(r"\b(?!refund)[a-z]{5,7}\b").sub(spelt, text)
+    return _MAY_BE_MISSPELT.sub(spelt, text)
