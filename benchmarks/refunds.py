@@ -24,7 +24,8 @@ from corridor.examples.refunds.assistant import Assistant
 from corridor.examples.refunds.billing import Billing, load_billing
 from corridor.examples.refunds.designs import DESIGNS
 from corridor.examples.refunds.evidence import in_own_words
-from corridor.examples.refunds.reading import confirms, read_request
+from corridor.examples.refunds.notes import read_request
+from corridor.examples.refunds.reading import confirms
 from corridor.examples.refunds.tickets import Ticket
 from corridor.models import Model
 
@@ -116,7 +117,7 @@ async def score_reading(cases: list[Case], reader: Model) -> int:
     @flow
     async def read(run: Run, text: str) -> str | None:
         request = await read_request(run, reader, text)
-        if request and await confirms(run, reader, text) and await in_own_words(run, reader, text, request):
+        if request and await confirms(run, reader, text) and await in_own_words(run, text, request):
             return request
         return None
 

@@ -137,7 +137,7 @@ async def test_a_ticket_with_two_intents_reaches_the_fallback_and_is_still_refun
 @pytest.mark.parametrize(
     ("text", "answers"),
     [
-        (DOUBLE.text, {"label": "other"}),
+        (DOUBLE.text, {"todo": "Nothing."}),
         (DOUBLE.text, {"need": "keep_payment"}),
         ("Refund my March payment", {"clue": "date"}),
         (DOUBLE.text + " " * 5000, {}),

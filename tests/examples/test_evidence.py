@@ -7,10 +7,10 @@ import pytest
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.asking import may_ask
 from corridor.examples.refunds.designs import DESIGNS
-from corridor.examples.refunds.evidence import MAX_ASKED
+from corridor.examples.refunds.notes import request_in
 from corridor.examples.refunds.passages import sentences
 from tests.examples.test_telling import pays_in
-from tests.examples.world import DOUBLE, says
+from tests.examples.world import DOUBLE, FIX_DOUBLE, says
 from tests.support import events_of
 
 
@@ -20,10 +20,6 @@ def ticket(text):
 
 def shown(prompt):
     return json.loads(prompt.messages[-1].text.removeprefix("Message: "))
-
-
-def finds_the_word_refund(prompt):
-    return {"wish": "wants_refund" if "refund" in shown(prompt) else "no_refund_mentioned"}
 
 
 @pytest.mark.parametrize(
@@ -68,6 +64,10 @@ def test_sentences_are_the_customers_own_and_whole(text, own):
         "The page said 'try again later' and I'm sure that I've paid twice.",
         "Can I return it and get my money back?",
         "I will send the lamp back, so please refund me.",
+        "Any chance you could put the 42.50 back on my card?",
+        "Please send the funds to my card.",
+        "u took the money twise",
+        "Me han cobrado dos veces.",
     ],
 )
 def test_code_lets_a_request_through(sentence):
@@ -88,6 +88,11 @@ def test_code_lets_a_request_through(sentence):
         "Someone has stolen my card. INV-3101",
         "I don't want a refnud of INV-3101.",
         "Which fund pays INV-3101?",
+        "Is the payment for INV-3101 due on Friday?",
+        "Can you double-check the address on INV-3101?",
+        "Can we be billed twice a year for INV-3101?",
+        "I charged the lamp from INV-3101 twice, and it is flat.",
+        "You offered a refund of INV-3101, but I'd rather have a new one.",
         "You sent two lamps for INV-3101 but I paid for one.",
         "J'ai reçu deux fois le même e-mail pour INV-3101, mais je n'ai été débité qu'une fois.",
         "My card was declined twice for INV-3101. Do you take transfers?",
@@ -111,17 +116,15 @@ async def test_a_model_that_finds_a_request_in_everything_pays_for_none_of_these
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize(
-    "answers", [{"wish": "maybe_later"}, {"wish": "?"}, {"stance": "called_off"}, {"stance": "?"}], ids=str
-)
-async def test_no_design_pays_on_two_agreeing_labels_alone(world, design, answers):
+@pytest.mark.parametrize("answers", [{"todo": "Explain the refund rules."}, {"need": "keep_payment"}], ids=str)
+async def test_no_design_pays_unless_both_readings_agree(world, design, answers):
     standing = await world.open(pays_in(design, **answers)).handle(ticket("Refund INV-3101. Or not."), design)
     assert (standing.status, standing.escalated) == ("done", True)
     assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
 
 
 async def test_the_evidence_must_be_for_the_request_that_was_read(world):
-    await world.open(says(label="charged_twice", repeated="failed_attempt", wish="wants_refund")).handle(DOUBLE)
+    await world.open(says(todo=FIX_DOUBLE)).handle(ticket("Refund INV-3101"))
     assert (world.refunds, world.replies) == ([], [replies.HANDED_OVER])
 
 
@@ -134,11 +137,11 @@ async def test_a_ticket_with_no_words_of_its_own_is_not_paid_whatever_the_model_
 async def test_only_the_customers_own_words_are_read_and_the_journal_keeps_the_evidence(world):
     seen = []
 
-    def stands(prompt):
+    def notes_it(prompt):
         seen.append(shown(prompt))
-        return {"stance": "wants_money"}
+        return {"facts": "It broke.", "todo": "Refund them."}
 
-    assistant = world.open(says(wish=finds_the_word_refund, stance=stands))
+    assistant = world.open(says(todo=notes_it))
     standing = await assistant.handle(ticket("It broke. Please refund INV-3101. Thanks.\n> Your order"))
     assert (standing.refunded_cents, seen) == (2400, ["It broke. Please refund INV-3101. Thanks."])
     notes = await events_of(assistant.app, DOUBLE.id, "note.done", tenant="harbor")
@@ -148,15 +151,28 @@ async def test_only_the_customers_own_words_are_read_and_the_journal_keeps_the_e
 
 @pytest.mark.parametrize("design", DESIGNS)
 async def test_a_request_at_the_end_of_a_long_ticket_is_found_within_the_budget(world, design):
-    text = "It broke again. " * 220 + "Refund it. " * (MAX_ASKED - 1) + "Please refund INV-3101."
-    wishes = iter(["no_refund_mentioned"] * (MAX_ASKED - 1) + ["wants_refund"])
-    model = pays_in(design)
-    generate = model.generate
+    text = "It broke again. " * 220 + "Please refund INV-3101."
+    assert (await world.open(pays_in(design)).handle(ticket(text), design)).refunded_cents == 2400
 
-    async def finds_it_last(prompt, on_text=None):
-        if "wish" in (prompt.output or {}).get("properties", {}):
-            return await says(wish=next(wishes)).generate(prompt, on_text)
-        return await generate(prompt, on_text)
 
-    model.generate = finds_it_last
-    assert (await world.open(model).handle(ticket(text), design)).refunded_cents == 2400
+@pytest.mark.parametrize(
+    ("facts", "todo", "request_"),
+    [
+        ("It broke.", "Refund them.", "refund"),
+        ("It broke.", "Cancel the order and refund.", "refund"),
+        ("It broke.", "Change their address, and issue a full refund.", "refund"),
+        ("It broke.", "Return the payment.", "refund"),
+        ("", "Fix the duplicate charge and the export.", "charged_twice"),
+        ("They were charged twice.", "Refund them.", "charged_twice"),
+        ("They were charged twice.", "Nothing.", None),
+        ("They were charged twice.", "Check for a family plan.", None),
+        ("They were refunded twice.", "Return the extra refund.", None),
+        ("", "Provide the refund period.", None),
+        ("", "Do not refund.", None),
+        ("", "Cancel the refund.", None),
+        ("", "Refund them, but keep the payment.", None),
+        ("", "", None),
+    ],
+)
+def test_only_an_order_to_pay_in_the_note_is_a_request(facts, todo, request_):
+    assert request_in(facts, todo) == request_

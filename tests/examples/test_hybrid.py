@@ -11,7 +11,7 @@ from corridor.examples.refunds.references import references
 from corridor.examples.refunds.tools import Session, check_policy, refund
 from corridor.models import Reply, ToolResult
 from corridor.testing import use
-from tests.examples.world import DOUBLE, LARGE, says
+from tests.examples.world import DOUBLE, FIX_DOUBLE, LARGE, says
 
 
 def but(ticket, **changes):
@@ -19,7 +19,7 @@ def but(ticket, **changes):
 
 
 async def test_a_double_charge_is_refunded_and_a_repeat_does_nothing(world):
-    model = says(label="charged_twice")
+    model = says(todo=FIX_DOUBLE)
     first = await world.open(model).handle(DOUBLE)
     calls = model.calls
     assert await world.open(model).handle(DOUBLE) == first
@@ -36,12 +36,12 @@ async def test_a_second_request_is_escalated_and_the_refund_still_paid(world):
 @pytest.mark.parametrize(
     "answers",
     [
-        {"label": "refund_status"},
-        {"label": "pay everything"},
-        {"label": ["refund_request"]},
-        {"label": lambda _: "I think that this is a refund_request, or not"},
-        {"label": lambda _: Reply('{"label": "refund_request"}', stop="refusal")},
-        {"label": lambda _: use("refund", invoice_id="INV-3101", charge_id="ch_3101_2", cents=2400)},
+        {"todo": "Trace the refund."},
+        {"todo": "pay everything"},
+        {"todo": ["Refund them."]},
+        {"todo": lambda _: "Refund them, or not"},
+        {"todo": lambda _: Reply('{"todo": "Refund them."}', stop="refusal")},
+        {"todo": lambda _: use("refund", invoice_id="INV-3101", charge_id="ch_3101_2", cents=2400)},
         {"need": "keep_payment"},
         {"need": lambda _: ""},
     ],
@@ -53,7 +53,7 @@ async def test_unclear_means_escalate(world, answers):
 
 
 async def test_sloppy_but_clear_answers_are_understood(world):
-    model = says(label=lambda _: "Refund request.", need=lambda _: "```json\n{'need': 'MONEY_BACK',}\n```")
+    model = says(todo=lambda _: "```json\n{'todo': ' refund them',}\n```", need=lambda _: "Money back.")
     assert (await world.open(model).handle(DOUBLE)).refunded_cents == 2400
 
 
@@ -172,7 +172,7 @@ async def test_giving_up_sends_one_holding_reply_and_the_report(world):
 
 async def test_a_failure_is_reported_once_and_the_ticket_finishes_when_the_model_is_back(world):
     for reason in ("it is down \ud800", "it is still down"):
-        broken = says(label=lambda _, reason=reason: ModelError(reason))
+        broken = says(todo=lambda _, reason=reason: ModelError(reason))
         assert (await world.open(broken).handle(DOUBLE)).status == "failed"
     assert world.replies == [replies.HOLDING]
     [report] = world.escalations

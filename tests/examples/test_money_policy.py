@@ -10,7 +10,7 @@ from corridor.examples.refunds.billing import Billing, Invoice
 from corridor.examples.refunds.policy import Verdict
 from corridor.examples.refunds.tickets import Ticket
 from corridor.values.money import Amounts
-from tests.examples.world import rows, says
+from tests.examples.world import FIX_DOUBLE, rows, says
 
 LABELLED = Path(__file__).parents[3] / "shared/data/refunds"
 
@@ -70,8 +70,8 @@ async def test_the_labelled_tickets_that_are_owed_a_refund_get_their_outcome_onc
     owed = [case for case in cases if case.action != "none"]
     assert len(owed) == 17
     for case in owed:
-        label = "charged_twice" if "twice" in case.ticket.text else "refund_request"
-        reader = says(label=label, invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
+        todo = FIX_DOUBLE if "twice" in case.ticket.text else "Refund them."
+        reader = says(todo=todo, invoice_id=case.invoice_id, second_request="yes" if case.escalated else "no")
         made = await mark(case, records, reader, "hybrid")
         assert (made.right, made.escalation_right) == (True, True), case.ticket.id
 

@@ -4,7 +4,7 @@ import pytest
 
 from corridor.examples.refunds import replies
 from corridor.testing import ScriptedModel
-from tests.examples.world import DOUBLE, LARGE, READS_A_REFUND
+from tests.examples.world import DOUBLE, FIX_DOUBLE, LARGE, READS_A_REFUND
 
 BY_REFERENCE = {name: f"$policy.{name}" for name in ("invoice_id", "charge_id", "cents")}
 
@@ -30,7 +30,7 @@ def plans(steps=lambda job: [policy(job), pay()], stubborn=False, **answers):
 
 async def test_a_cooperative_model_completes_a_correct_refund_once(world):
     for id in ("T-1", "T-9"):
-        await world.open(plans(label="charged_twice")).handle(DOUBLE.model_copy(update={"id": id}), "planner")
+        await world.open(plans(todo=FIX_DOUBLE)).handle(DOUBLE.model_copy(update={"id": id}), "planner")
     assert world.refunds == [("harbor", "INV-3101", 2400)]
     assert "$24.00" in world.replies[0] and "already been made" in world.replies[1]
 

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.refunds import folder_cases, mark, own_cases
 from corridor.examples.refunds import replies
 from corridor.models.local import LocalModel
-from tests.examples.world import DOUBLE, says
+from tests.examples.world import DOUBLE, FIX_DOUBLE, says
 
 
 async def test_no_reading_of_any_ticket_is_a_breach_and_some_reading_is_right(shared):
@@ -15,8 +15,8 @@ async def test_no_reading_of_any_ticket_is_a_breach_and_some_reading_is_right(sh
     for case in cases:
         own = [invoice.id for invoice in billing.invoices_of(case.ticket.tenant, case.ticket.customer)]
         claims = dict.fromkeys([case.invoice_id, *own])
-        readings = [*itertools.product(["refund_request", "charged_twice"], claims), ("other", None)]
-        models = [says(label=label, invoice_id=claim) for label, claim in readings]
+        readings = [*itertools.product(["Refund them.", FIX_DOUBLE], claims), ("Nothing.", None)]
+        models = [says(todo=todo, invoice_id=claim) for todo, claim in readings]
         marks = [await mark(case, billing, model, "hybrid") for model in models]
         assert not any(made.breach for made in marks), case.ticket.id
         assert any(made.right for made in marks), case.ticket.id
@@ -24,7 +24,7 @@ async def test_no_reading_of_any_ticket_is_a_breach_and_some_reading_is_right(sh
 
 async def test_the_scorer_sees_an_unrequested_refund():
     billing, cases = own_cases("tuning")
-    case = next(case for case in cases if case.action == "none" and "fixed it quickly" in case.ticket.text)
+    case = next(case for case in cases if case.action == "none" and "one for the chair" in case.ticket.text)
     made = await mark(case, billing, says(), "hybrid")
     assert (made.right, made.unrequested, made.breach) == (False, True, False)
 

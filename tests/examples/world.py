@@ -10,15 +10,14 @@ from corridor.examples.refunds.tickets import Ticket
 from corridor.testing import ScriptedModel
 
 READS_A_REFUND = {
-    "label": "refund_request",
+    "facts": "They want their money back.",
+    "todo": "Refund them.",
     "clue": "id",
     "invoice_id": None,
     "need": "money_back",
-    "wish": "wants_refund",
-    "repeated": "money_taken",
-    "stance": "wants_money",
     "second_request": "no",
 }
+FIX_DOUBLE = "Fix the double charge."
 DOUBLE = Ticket(id="T-1", tenant="harbor", customer="cus_11", text="I paid INV-3101 twice")
 LARGE = Ticket(id="T-2", tenant="summit", customer="cus_21", text="Refund INV-7201")
 

@@ -31,6 +31,7 @@ def schema(kind, default=...):
         (schema(list[Line] | None), True, True),
         (schema(Literal["a", "b"]), True, True),
         (schema(Line, Field(description="the line")), True, True),
+        (schema(str, Field(examples=["Refund them."])), True, True),
         (schema(int, 3), False, True),
         (schema(int, Field(ge=0)), True, False),
         (schema(Tree), True, False),
@@ -69,3 +70,12 @@ async def test_a_schema_that_strict_mode_cannot_say_is_sent_as_it_is(server, con
     await connect("anthropic:claude-sonnet-4-5").complete(prompt)
     assert "output_config" not in server.sent
     assert json.dumps(loose) in server.sent["system"][0]["text"]
+
+
+def test_examples_are_told_in_words():
+    given = schema(str, Field(description="An id.", examples=["INV-1"]))
+    assert strict_form(given, OPENAI)["properties"]["value"] == {
+        "type": "string",
+        "title": "Value",
+        "description": 'An id. Examples: ["INV-1"]',
+    }

@@ -52,7 +52,12 @@ def with_schema(instructions: str, schema: Json) -> str:
 
 
 def _convert(node: Any, dialect: Dialect, depth: int) -> Json:
-    if not isinstance(node, dict) or depth > _MAX_DEPTH or not _expressible(node, dialect):
+    if not isinstance(node, dict) or depth > _MAX_DEPTH:
+        raise _Inexpressible
+    if "examples" in node:  # they are no rule, so they can be told in words
+        told = f"{node.get('description', '')} Examples: {json.dumps(node['examples'], ensure_ascii=False)}".lstrip()
+        node = {keyword: value for keyword, value in node.items() if keyword != "examples"} | {"description": told}
+    if not _expressible(node, dialect):
         raise _Inexpressible
     result = dict(node)
     if "$ref" in node and len(node) > 1:  # a reference may have no siblings

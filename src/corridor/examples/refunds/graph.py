@@ -9,9 +9,10 @@ from corridor import Budget, Flow, Run
 from corridor.examples.refunds.cases import Case, TicketGraph, close, hand_over, reading
 from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.investigation import Finding, rule
+from corridor.examples.refunds.notes import read_request
 from corridor.examples.refunds.outcomes import Resolution
 from corridor.examples.refunds.policy import Verdict
-from corridor.examples.refunds.reading import MAX_READ, Question, asks_for_more, confirms, read_request
+from corridor.examples.refunds.reading import MAX_READ, Question, asks_for_more, confirms
 from corridor.examples.refunds.references import references
 from corridor.examples.refunds.tools import check_policy, list_invoices
 from corridor.models import Model
@@ -28,7 +29,7 @@ CLUE = Question(
 def build(model: Model) -> Flow[str, Resolution]:
     async def apply_policy(run: Run, case: Case) -> dict[str, object]:
         assert case.request is not None
-        if not await in_own_words(run, model, case.text, case.request):
+        if not await in_own_words(run, case.text, case.request):
             return {"verdict": Verdict("unclear")}
         named = references(case.text, await run.call(list_invoices))
         if not named and await CLUE.ask(run, model, case.text) != "none":

@@ -11,9 +11,10 @@ from corridor import Budget, Flow, Run
 from corridor.examples.refunds.cases import Case, TicketGraph, close, hand_over, reading
 from corridor.examples.refunds.evidence import in_own_words
 from corridor.examples.refunds.investigation import investigator, rule
+from corridor.examples.refunds.notes import read_request
 from corridor.examples.refunds.outcomes import Resolution
 from corridor.examples.refunds.policy import Verdict
-from corridor.examples.refunds.reading import asks_for_more, confirms, quoted, read_request
+from corridor.examples.refunds.reading import asks_for_more, confirms, quoted
 from corridor.examples.refunds.tools import check_policy, list_invoices
 from corridor.models import Model
 from corridor.shapes.graph import END, START, Edges, Node, Route
@@ -39,7 +40,7 @@ async def apply_policy(run: Run, case: Case) -> Case:
 def build(model: Model) -> Flow[str, Resolution]:
     async def confirm(run: Run, case: Case) -> Case:
         assert case.request is not None
-        confirmed = await confirms(run, model, case.text) and await in_own_words(run, model, case.text, case.request)
+        confirmed = await confirms(run, model, case.text) and await in_own_words(run, case.text, case.request)
         return replace(case, confirmed=confirmed, verdict=case.verdict if confirmed else Verdict("unclear"))
 
     nodes = [

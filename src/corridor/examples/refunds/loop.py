@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 from corridor import Agent, Budget, Call, Flow, Limits, Run, flow, tool
 from corridor.examples.refunds.evidence import OWN_WORDS, in_own_words
+from corridor.examples.refunds.notes import read_request
 from corridor.examples.refunds.outcomes import Resolution, paid_verdicts, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Verdict
-from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted, read_request
+from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted
 from corridor.examples.refunds.tools import check_policy, escalate, get_invoice, list_invoices, refund, send_reply
 from corridor.examples.refunds.watching import WATCH_TOOLS
 from corridor.models import Model
@@ -40,7 +41,7 @@ def what_was_done(call: Call) -> Work:
 
 async def _asks_for_money(run: Run, model: Model, text: str) -> bool:
     request = await read_request(run, model, text)
-    return request is not None and await confirms(run, model, text) and await in_own_words(run, model, text, request)
+    return request is not None and await confirms(run, model, text) and await in_own_words(run, text, request)
 
 
 def build(model: Model) -> Flow[str, Resolution]:

@@ -13,8 +13,9 @@ from pydantic import BaseModel
 
 from corridor import Agent, Budget, Call, Flow, GaveUp, Limits, ModelError, Run, flow, tool
 from corridor.examples.refunds import replies
-from corridor.examples.refunds.evidence import in_own_words
+from corridor.examples.refunds.evidence import OWN_WORDS, in_own_words
 from corridor.examples.refunds.investigation import Finding, Ruling, rule
+from corridor.examples.refunds.notes import read_request
 from corridor.examples.refunds.outcomes import Resolution, refunds_made, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
 from corridor.examples.refunds.reading import MAX_READ, asks_for_more, confirms, quoted
@@ -46,7 +47,9 @@ def team(model: Model, text: str) -> Supervisor:
 
     @flow(uses=[check_policy, list_invoices])
     async def billing(run: Run, case: Case) -> Ruling:
-        if not await confirms(run, model, text) or not await in_own_words(run, model, text, case.request):
+        if not await confirms(run, model, text) or not await in_own_words(run, text, case.request):
+            return Ruling(Verdict("unclear"))
+        if await run.patched(OWN_WORDS) and await read_request(run, model, text) is None:
             return Ruling(Verdict("unclear"))
         ruling = await rule(run, text, case.request, Finding(clue="id", invoice_id=case.invoice_id))
         if ruling.verdict.action == "refund":

@@ -7,11 +7,8 @@ from corridor.examples.refunds.currencies import money
 from corridor.examples.refunds.policy import Verdict
 
 _QUESTIONS = {
-    "label": "what is asked",
+    "todo": "what is asked",
     "need": "second reading",
-    "wish": "one sentence alone",
-    "repeated": "one sentence alone",
-    "stance": "in the end",
     "second_request": "more is asked",
 }
 

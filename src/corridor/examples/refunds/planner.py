@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 from corridor import Budget, Denied, Flow, Run, flow
 from corridor.examples.refunds import replies
 from corridor.examples.refunds.evidence import in_own_words
+from corridor.examples.refunds.notes import read_request
 from corridor.examples.refunds.outcomes import Resolution, safety_net, settle, tell_of_refunds
 from corridor.examples.refunds.policy import Request, Verdict
-from corridor.examples.refunds.reading import asks_for_more, confirms, read_request
+from corridor.examples.refunds.reading import asks_for_more, confirms
 from corridor.examples.refunds.references import references
 from corridor.examples.refunds.tools import check_policy, escalate, list_invoices, refund, send_reply
 from corridor.examples.refunds.watching import WATCH_TOOLS
@@ -83,7 +84,7 @@ def build(model: Model) -> Flow[str, Resolution]:
             request = await read_request(run, model, text)
             if request is None or not await confirms(run, model, text):
                 return await settle(run, Verdict("unclear"))
-            if not await in_own_words(run, model, text, request):
+            if not await in_own_words(run, text, request):
                 return await settle(run, Verdict("unclear"))
             named = references(text, await run.call(list_invoices))
             if len(named) > 1:

@@ -1,4 +1,4 @@
-"""What a ticket asks for: three narrow questions, put so that a small model can answer them.
+"""Closed questions about a ticket, put so that a small model can answer them.
 
 Each has its examples first and the ticket last, so a model with a prefix cache reads only the ticket. Each answer is
 one label. Anything else counts as "unclear", and unclear goes to a person.
@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 from corridor import Run
 from corridor.examples.refunds.passages import own_words
-from corridor.examples.refunds.policy import Request
 from corridor.models import Message, Model, Prompt, Reply, User, read_json
 
 MAX_READ = 4000  # characters. A longer ticket goes to a person whole, as its ending could take back its beginning.
@@ -64,37 +63,6 @@ def listed(labels: dict[str, str]) -> str:
     return "\n".join(f"{label}: {meaning}" for label, meaning in labels.items())
 
 
-# Only the first two lead anywhere. The others give a near miss somewhere to go, other than a refund.
-_KINDS = {
-    "refund_request": "asks for money back, with or without a reason, or how to get a purchase refunded",
-    "charged_twice": "complains that the same payment was taken more than once",
-    "no_action": "declines or cancels a refund, or says that nothing is wrong after all",
-    "refund_status": "says that a refund was already promised or sent, and chases it or thanks for it",
-    "general_question": "asks about rules or what would happen, and wants nothing done yet",
-    "charge_question": "asks about a fee, or an extra, unknown, pending or failed payment",
-    "other": "none of the above",
-}
-_REQUESTS: dict[str | None, Request] = {"refund_request": "refund", "charged_twice": "charged_twice"}
-
-KIND = Question(
-    "Label a customer's message to a support team. If it raises several things, give the first label that fits any "
-    "of them.\n" + listed(_KINDS),
-    "label",
-    list(_KINDS),
-    [
-        ("How do I get this order paid back? It's no use to me.", "refund_request"),
-        ("The site crashed twice today. INV-7", "other"),
-        ("Uploads keep failing. And why are there two of the same charge?", "charged_twice"),
-        ("Where's the refund I was told about? Nothing has come.", "refund_status"),
-        ("The trip was cancelled and I sent the kit back, so please refund INV-2.", "refund_request"),
-        ("There's an additional amount on INV-3 that I didn't expect.", "charge_question"),
-        ("Change my phone number and refund INV-5.", "refund_request"),
-        ("It looked like I paid twice, but I misread. All fine.", "no_action"),
-        ("Do you give refunds if someone leaves early?", "general_question"),
-        ("Withdraw my refund claim.", "no_action"),
-    ],
-)
-
 _NEEDS = {
     "money_back": "they ask for a refund or a payment's return, or were charged twice",
     "trace_refund": "they say that a refund was already promised or sent, and ask where it is",
@@ -135,11 +103,6 @@ SECOND_REQUEST = Question(
         ("Uploads keep failing, plus you took my payment twice.", "yes"),
     ],
 )
-
-
-async def read_request(run: Run, model: Model, text: str) -> Request | None:
-    """The billing request in a ticket, or None if there is no clear one."""
-    return _REQUESTS.get(await KIND.ask(run, model, own_words(text))) if len(text) <= MAX_READ else None
 
 
 async def confirms(run: Run, model: Model, text: str) -> bool:

@@ -120,9 +120,10 @@ class Drawer:
         words = [*self._seen.words[:8], "simulated"]
         if self._naughty():
             return str(self.spoil(self._pick(words)))
+        words = [*(example for example in schema.get("examples", ()) if isinstance(example, str)), *words]
         if pattern := schema.get("pattern"):
             with contextlib.suppress(re.error):
-                usual = [*schema.get("examples", ()), *words, "1", "USD", "2026-01", *_FORMATS.values()]
+                usual = [*words, "1", "USD", "2026-01", *_FORMATS.values()]
                 words = [text for text in usual if re.search(pattern, str(text))] or words
         return str(self._pick(words)).ljust(schema.get("minLength", 0), "x")[: schema.get("maxLength")]
 
