@@ -89,7 +89,7 @@ def _main(answers, function, args, kill_at):
 
 def _kill_at_boundary(n):
     """Boundaries lie just before and just after each commit."""
-    flush, boundaries = SqliteFile._flush, itertools.count()
+    flush, boundaries = SqliteFile._try_commit, itertools.count()
 
     def fatal_flush(self):
         if next(boundaries) == n:
@@ -98,7 +98,7 @@ def _kill_at_boundary(n):
         if next(boundaries) == n:
             die()
 
-    SqliteFile._flush = fatal_flush
+    SqliteFile._try_commit = fatal_flush
 
 
 class Child:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from corridor import Agent, App, Budget, ToolError, allow_all, flow, tool
 from corridor.shapes.graph import END, START, Graph, Node, Replace, Route
+from corridor.shapes.graph.state import StateType
 from corridor.store.sqlite_file import SqliteFile
 from corridor.testing import ScriptedModel
 from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
@@ -441,8 +442,8 @@ async def test_storage_grows_with_updates_and_not_with_the_state(make_app):
 
 
 async def test_a_node_costs_one_commit_and_a_fan_out_groups_its_commits(make_app, monkeypatch):
-    commits, flush = [], SqliteFile._flush
-    monkeypatch.setattr(SqliteFile, "_flush", lambda self: commits.append(1) or flush(self))
+    commits, flush = [], SqliteFile._try_commit
+    monkeypatch.setattr(SqliteFile, "_try_commit", lambda self: commits.append(1) or flush(self))
 
     async def same(n):
         return n
@@ -520,3 +521,13 @@ async def test_the_rules_in_a_states_config_hold_for_each_update(make_app):
     failed = await app.run(graph, Tidy())
     assert "at most 5 characters" in failed.reason
     assert (await app.resume(failed.id)).output == Tidy(text="ok", seen=2)
+
+
+def test_an_updated_state_is_what_pydantic_would_copy():
+    class Bare(BaseModel):
+        count: int = 0
+        note: str = ""
+
+    old = Bare(note="kept")
+    new, usual = StateType(Bare, "graph").apply(old, {"count": 1}), old.model_copy(update={"count": 1})
+    assert (new, new.__getstate__(), old) == (usual, usual.__getstate__(), Bare(note="kept"))

@@ -22,7 +22,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr
 from corridor import Agent, InvalidValue, ToolError, flow, tool
 from corridor.testing import ScriptedModel, use
 from corridor.values.codec import UNTYPED, codec_for
-from corridor.values.packing import MAX_BYTES, dumps, loads
+from corridor.values.packing import MAX_BYTES, dumps, dumps_sorted, loads
 from tests.support import finish
 
 ODD = "nul\0 lone\ud800 pair\ud83d\ude00 real😀 \u2028 \r\n '\"\\ %s ${x}"
@@ -263,3 +263,17 @@ def test_a_flat_dict_is_first_seen_exactly_as_a_replay_will_see_it(kind, value):
     data, first = codec.encode(value, "it")
     assert repr(first) == repr(codec.decode(loads(dumps(data)), "it")) == repr(codec.check(value, "it"))
     assert len({id(value), id(data), id(first)}) == 3
+
+
+def test_the_quick_spelling_of_a_flat_dict_is_the_usual_one():
+    """Recorded digests were made from the usual one."""
+    pick = random.Random(3)
+    letters = [*map(chr, range(0x100)), "\u2028", "\ud800", "\U0001f600", "\uffff"]
+
+    def text():
+        return "".join(pick.choices(letters, k=pick.randrange(6)))
+
+    for _ in range(2000):
+        values = [text(), pick.randrange(-(2**63), 2**63), True, None, pick.random() * 1e20, [text()]]
+        data = {text(): pick.choice(values) for _ in range(pick.randrange(4))}
+        assert dumps_sorted(data) == dumps(data, sort=True)

@@ -41,10 +41,12 @@ class Breakers:
         self._failures: dict[str, int] = {}
         self._half_done: set[str] = set()
         self._errors = 0
+        self._asked: tuple[ToolCall | None, str] = None, ""  # the latest call, and its key
 
     def objection(self, call: ToolCall, position: int, *, writes: bool = False) -> tuple[str, str] | None:
         """Why `call` must not be made: a code, and a message for the model. Ask once for each call, in order."""
         limits, key = self._limits, _key(call)
+        self._asked = call, key
         if position >= limits.calls_per_turn:
             return "too_many_calls", f"only {limits.calls_per_turn} calls are made in one turn. Make this one later"
         if self._failures.get(call.name, 0) >= limits.tool_failures:
@@ -61,7 +63,7 @@ class Breakers:
 
     def saw(self, call: ToolCall, text: str, *, failed: bool | None, wrote: bool) -> None:
         """Count a call that was made. `failed` is None if it was turned down before the tool could fail or succeed."""
-        key = _key(call)
+        key = self._asked[1] if self._asked[0] is call else _key(call)
         last, count = self._repeats.get(key, (None, 0))
         if wrote and last is None:
             self._repeats.clear()  # the world has changed, so it is fair to look again

@@ -7,6 +7,7 @@ again under the same ids.
 from __future__ import annotations
 
 import functools
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,6 +26,7 @@ LARGE_RESULT = 10_000  # tokens
 READER = "read_long_result"
 _TOGETHER = 4  # results that are shown at once may add up to this many large ones
 _LEAST = 100  # tokens: a shorter result is hardly longer than a reference to it
+_TEXT = operator.attrgetter("text")
 _REFERENCE = re.compile(r"\[Kept as res_[0-9a-f]{16}, ")
 
 
@@ -115,7 +117,7 @@ class Shortened:
 
     def update(self, run: Run) -> list[Message]:
         new = self._messages[len(self._shown) :]
-        words = "".join([message.text for message in new])
+        words = "".join(map(_TEXT, new))
         if self._large is not None and len(words) > self._large // 2:  # else none can have that many tokens
             places = [i for i, message in enumerate(new) if isinstance(message, ToolResult) and message.name != READER]
             texts = fitted(run, [new[place].text for place in places], self._large)

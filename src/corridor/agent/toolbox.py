@@ -136,8 +136,9 @@ class Toolbox:
         return [answers[position].result_of(call) for position, call in enumerate(reply.tool_calls)]
 
     def _decline(self, run: Run, reply: Reply, call: ToolCall, position: int, breakers: Breakers) -> _Answer | None:
-        objection = self._objection(call, reply) or breakers.objection(call, position, writes=self._writes(call))
-        if not (objection := objection or self._admit(call)):
+        writes = self._writes(call)
+        objection = self._objection(call, reply, writes) or breakers.objection(call, position, writes=writes)
+        if not (objection := objection or (None if call.name in self.tools else self._admit(call))):
             return None
         code, reason = objection
         run.note("declined", tool=call.name, code=code, reason=reason)
@@ -149,24 +150,24 @@ class Toolbox:
             return replace(call, name=self._renamed[call.name])
         return call
 
-    def _objection(self, call: ToolCall, reply: Reply) -> tuple[str, str] | None:
+    def _objection(self, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
         if call.name not in self._offered:
             return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
-        if self._writes(call) and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
+        if writes and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
             return "invalid_arguments", "every number must be finite"  # a NaN passes any test of the form `x > limit`
         return None
 
     def _writes(self, call: ToolCall) -> bool:
-        tool = self._offered[call.name]
+        tool = self._offered.get(call.name)
         return isinstance(tool, Tool) and tool.write is not None
 
     def _admit(self, call: ToolCall) -> tuple[str, str] | None:
         tool = self._offered[call.name]
-        if call.name in self.tools or not isinstance(tool, LentTool):
+        if not isinstance(tool, LentTool):
             return None
         if tool.leaves and self.left:
             return "declined", f"a task has one owner, and {self.left.call.name} came first in this turn"

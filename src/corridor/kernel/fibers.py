@@ -52,6 +52,11 @@ class Fiber:
         """True if only an outside event or a timer can move this fiber, or any below it."""
         return self._waiting and not self._working
 
+    @property
+    def is_alone(self) -> bool:
+        """No other task of its run is at work."""
+        return self._parent is None and not self._working
+
     def rest(self) -> None:
         self._change(True, 0)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
@@ -23,6 +25,7 @@ from corridor.events import (
     WRITE_OVERDUE,
     WRITE_STARTED,
     Event,
+    name_in,
 )
 from corridor.kernel.budget import Usage, add_spend
 from corridor.kernel.choices import is_within
@@ -34,6 +37,7 @@ SCOPES = frozenset({"flow", "scope", "group"})
 BINDING = SCOPES | {"write", "ask", "spawn", "receive"}
 UNDO = "/!undo#0"  # after the path of a write. No name can make this
 CALL = "call:"  # before a tool's name, as the flow of a run that is one call to it
+_EMPTY: list[Json] = []  # shared by most records, to spare the garbage collector. It is replaced, never added to
 _OF_ONE_TRY = (SCOPE_RETRIED, GROUP_CUT, GROUP_ENDED, GROUP_CLOSING)
 
 
@@ -48,9 +52,9 @@ class Record:
         self.first = first
         self.parent = parent
         self.outcome: Event | None = None
-        self.marks: list[Event] = []
-        self.children: list[Record] = []
-        self.spends: list[Json] = []  # of its children, kept here so that they outlast a reopened child
+        self.marks: list[Event] = _EMPTY
+        self.children: list[Record] = _EMPTY
+        self.spends: list[Json] = _EMPTY  # of its children, kept here so that they outlast a reopened child
         self.superseded = False  # it answered a failure that has since been reopened
 
     def marked(self, type: str) -> list[Event]:
@@ -129,7 +133,7 @@ class History:
         return [*started.get("fork", {}).get("starters", ()), *filter(None, [started.get("by")])]
 
     def apply(self, event: Event) -> None:
-        kind, _, phase = event.type.partition(".")
+        kind, phase = _parts_of(event.type)
         if kind != "run" and kind != "clock":
             self._reached = event
             self._apply_to_effect(kind, phase, event)
@@ -172,12 +176,14 @@ class History:
     def _apply_to_effect(self, kind: str, phase: str, event: Event) -> None:
         record = self.records.get(event.path) or self._add(event.path, kind, event)
         if "spend" in event.data and record.parent:
-            record.parent.spends.append(event.data["spend"])
+            record.parent.spends = spends = record.parent.spends or []
+            spends.append(event.data["spend"])
         if phase == "done" or phase == "failed":
             record.outcome = event
-            self._deaths.clear()
+            if self._deaths:
+                self._deaths.clear()
             if phase == "done" and (kind == "read" or kind == "write"):
-                self.calls.setdefault(event.name, []).append(event)
+                self.calls.setdefault(name_in(event.path), []).append(event)
             elif phase == "done" and kind == "ask" and event.name == "question":
                 self.answers.append(record)
             elif kind == "undo" and event.data["undone"] and record.parent and record.parent.outcome:
@@ -187,6 +193,7 @@ class History:
             if kind == "write":
                 self.unsettled.pop(event.path, None)
             return
+        record.marks = record.marks or []
         record.marks.append(event)
         if kind == "scope" and phase == "started":  # the commonest by far
             return
@@ -212,6 +219,7 @@ class History:
         above = path.rpartition("/")[0]
         parent = self.records.get(above) or self._add(above, "branch", event)
         record = self.records[path] = Record(path, kind, event, parent)
+        parent.children = parent.children or []
         parent.children.append(record)
         return record
 
@@ -256,6 +264,13 @@ class History:
                 record.parent.children.remove(record)
                 del self.records[path]
                 self.retries[path] += record.kind == "write"
+
+
+@functools.lru_cache(maxsize=256)
+def _parts_of(type: str) -> tuple[str, str]:
+    """Interned, so that every record shares them, and they compare at a glance."""
+    kind, _, phase = type.partition(".")
+    return sys.intern(kind), sys.intern(phase)
 
 
 def _is_live(record: Record) -> bool:

@@ -41,8 +41,9 @@ class Journal:
         self._sending: tuple[list[EventRow], list[asyncio.Future[None]]] | None = None
 
     def add(self, at: float, type: str, path: str, data: Json) -> None:
-        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps_quickly(data), next(self._salts))
-        self.seq, self.head = row.seq, row.hash
+        self.seq += 1
+        row = link(self.head, self.seq, int(at * 1e6), type, path, dumps_quickly(data), next(self._salts))
+        self.head = row.hash
         self._events.append(row)
 
     def change(self, *changes: Change) -> None:
@@ -53,14 +54,19 @@ class Journal:
     def is_on_disk(self) -> bool:
         return not (self._events or self._changes or self._sending or self.error)
 
-    def commit(self) -> asyncio.Future[None]:
-        """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why."""
+    def commit(self, *, alone: bool = False) -> asyncio.Future[None]:
+        """Resolves once all that was added is on disk. Cancelled if it never will be; `error` then says why.
+
+        `alone` says that the run has no branch which could share the commit.
+        """
         waiter: asyncio.Future[None] = asyncio.Future(loop=self._loop)
         if self.error:
             waiter.cancel()
         else:
             self._waiters.append(waiter)
             self.flush()
+            if alone:
+                self._store.hurry(self._run)
         return waiter
 
     async def commit_or_raise(self) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Generic, Literal, ParamSpec, Protocol, Self, TypeVar, overload
 
 from corridor.errors import Denied, UsageError
-from corridor.events import REQUEST_OPENED
+from corridor.events import REQUEST_OPENED, SCOPE_STARTED
 from corridor.kernel import receiving, waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
@@ -18,7 +19,7 @@ from corridor.kernel.report import writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
 from corridor.kernel.votes import Need
 from corridor.threads import call_off_loop
-from corridor.values.codec import UNTYPED, codec_for, result_codec
+from corridor.values.codec import UNTYPED, Codec, codec_for, result_codec
 from corridor.values.context import decode_context
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
@@ -119,15 +120,8 @@ class Run:
         seconds that doubles each time. A denial or a spent budget is not retried.
         """
         _check_function(name, function, "run.scope(name, function)")
-        codec, limits = result_codec(function, returns), limits_of(budget)
-        check_count(retries, 0, "retries=")
-        pause = seconds_in(backoff, "backoff=") if retries else 0.0
-        with self._scope.effect("scope", name) as effect:
-            if effect.outcome:
-                return effect.replay_value(codec)  # type: ignore[no-any-return]
-            if effect.record is None:
-                effect.note("started", {})
-            return await run_child(effect, lambda scope: function(Run(scope)), codec, limits, retries, pause)
+        rules: ScopeRules[T] = ScopeRules.of(result_codec(function, returns), budget, retries, backoff)
+        return await rules.run(self, name, function)
 
     @overload
     async def parallel(
@@ -290,9 +284,32 @@ class Run:
     def note(self, name: str, /, **data: Any) -> None:
         """Put a decision of your code on the audit trail, as a `note.done` event. The values are plain JSON."""
         packed = flat_copy(data) or codec_for(UNTYPED).encode(data, f"the note {name!r}")[0]
-        with self._scope.effect("note", name) as effect:
-            if effect.outcome is None:
-                effect.finish("done", {"value": packed})
+        self._scope.note(name, packed)
+
+
+@dataclass(frozen=True, slots=True)
+class ScopeRules(Generic[T]):
+    """The options of `run.scope`, checked once, for a shape that opens many scopes alike."""
+
+    codec: Codec[T]
+    limits: dict[str, float]
+    retries: int
+    backoff: float
+
+    @classmethod
+    def of(cls, codec: Codec[T], budget: Budget | None = None, retries: int = 0, backoff: Duration = 0.0) -> Self:
+        check_count(retries, 0, "retries=")
+        return cls(codec, limits_of(budget), retries, seconds_in(backoff, "backoff="))
+
+    async def run(self, run: Run, name: str, function: Callable[[Run], Awaitable[T]]) -> T:
+        with scope_of(run).effect("scope", name) as effect:
+            if effect.outcome:
+                return effect.replay_value(self.codec)
+            if effect.record is None:
+                effect.note(SCOPE_STARTED, {})
+            return await run_child(
+                effect, lambda scope: function(Run(scope)), self.codec, self.limits, self.retries, self.backoff
+            )
 
 
 def scope_of(run: Run) -> Scope:

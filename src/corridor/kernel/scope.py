@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Any, NoReturn, TypeVar
 
 from corridor.errors import InvalidValue, StoreError, UsageError
-from corridor.events import CODE_DRIFTED, FAILED, Event, name_in, segment
+from corridor.events import CODE_DRIFTED, FAILED, NOTE_DONE, Event, name_in, segment
 from corridor.kernel.budget import Meter
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
@@ -19,7 +19,7 @@ from corridor.kernel.fibers import Fiber
 from corridor.kernel.history import BINDING, Record
 from corridor.store.protocol import Change, Fenced, Refusable
 from corridor.values.codec import Codec
-from corridor.values.packing import Json, Packer, dumps
+from corridor.values.packing import Json, Packer, dumps, dumps_sorted
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ _ROLL_BACK = "Nothing was lost: resume it with the code that started it, or canc
 
 def fingerprint(data: Json) -> str:
     """Notices changed input. It is no security boundary: approvals and writes compare whole arguments."""
-    return blake2b(dumps(data, sort=True), digest_size=6).hexdigest()
+    return blake2b(dumps_sorted(data), digest_size=6).hexdigest()
 
 
 def as_given(value: object) -> str | None:
@@ -79,6 +79,18 @@ class Scope:
             if choice.scope == self.path:
                 choice.paths.append(path)
         return Effect(self, kind, path, record, digest)
+
+    def note(self, name: str, value: Json) -> None:
+        """An effect that is over as it starts. Unless it is observed, it needs no `Effect`."""
+        if self.execution.observer:
+            with self.effect("note", name) as effect:
+                if effect.outcome is None:
+                    effect.finish("done", {"value": value})
+            return
+        self.check_caller()
+        path, record = self.place("note", name, None)
+        if record is None or record.outcome is None:
+            self.execution.note(NOTE_DONE, path, {"value": value, "ms": 0})
 
     def _stop_if_cut(self) -> None:
         for cut in list(self.execution.cuts):
@@ -216,10 +228,13 @@ class Effect:
 
     def note(self, type: str, data: dict[str, Json], *changes: Change) -> Event:
         """Add an event at this path. A bare phase, such as "intent", is prefixed with the effect's kind."""
+        execution = self.execution
         if self.record is None and self.digest is not None:
             data["digest"] = self.digest
-        event = self.execution.note(type if "." in type else f"{self.kind}.{type}", self.path, data, *changes)
-        self.record = self.execution.history.records[self.path]
+        event = execution.note(type if "." in type else f"{self.kind}.{type}", self.path, data)
+        if changes:
+            execution.journal.change(*changes)
+        self.record = execution.history.records[self.path]
         return event
 
     async def offer(self, phase: str, data: dict[str, Json], condition: Refusable) -> bool:
@@ -235,11 +250,16 @@ class Effect:
         """Record the outcome: "done" or "failed"."""
         started = self.record.first.at if self.record else self._started
         data["ms"] = round((self.execution.clock() - started) * 1000)
-        self.outcome = self.note(phase, data, *changes)
+        self.outcome = self.note(phase, data)
+        if changes:  # a call with a star costs as much as the rest of this method
+            self.execution.journal.change(*changes)
 
     def done(self, data: dict[str, Json], *changes: Change) -> asyncio.Future[None]:
-        self.finish("done", data, *changes)
-        return self.execution.journal.commit()
+        journal = self.execution.journal
+        self.finish("done", data)
+        if changes:
+            journal.change(*changes)
+        return journal.commit(alone=self.scope.fiber.is_alone)
 
     async def fail(self, error: BaseException, *changes: Change, **data: Any) -> NoReturn:
         """Record a failure, and raise it in the form that a replay will."""

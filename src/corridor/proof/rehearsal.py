@@ -109,6 +109,9 @@ class Scratch:
     def append(self, run: RunRow, events: object, changes: object, done: Callable[[Appended], None]) -> None:
         asyncio.get_running_loop().call_soon(done, ())
 
+    def hurry(self, run: RunRow) -> None:
+        """There is no commit to hurry."""
+
     async def write(self, tenant: str, key: str) -> WriteRow | None:
         await self._rehearsal.rest()
 

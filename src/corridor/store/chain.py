@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import struct
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
+from itertools import chain, repeat
 
 from corridor.events import RUN_ERASED
 from corridor.store.protocol import EventRow, RunRow
 from corridor.values.packing import dumps
 
 _SALT = 16
+_SALTS = struct.Struct(f"{_SALT}s" * 32)
 ERASED = RUN_ERASED  # the last event of a run whose payloads were dropped
 
 
@@ -22,15 +25,12 @@ def genesis(tenant: str, run_id: str) -> bytes:
 def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes, salt: bytes = b"") -> EventRow:
     salt = salt or os.urandom(_SALT)
     head = link_hash(previous, seq, at, type, path, sha256(salt + payload).digest())
-    return EventRow(seq, at, type, path, salt, payload, None, head)
+    return tuple.__new__(EventRow, (seq, at, type, path, salt, payload, None, head))  # half the cost of calling it
 
 
 def salts() -> Iterator[bytes]:
     """For one journal. Asking the system for each would cost as much as the hashes do."""
-    while True:
-        pool = os.urandom(_SALT * 16)
-        for start in range(0, len(pool), _SALT):
-            yield pool[start : start + _SALT]
+    return chain.from_iterable(map(_SALTS.unpack, map(os.urandom, repeat(_SALTS.size))))
 
 
 def link_hash(previous: bytes, seq: int, at: int, type: str, path: str, digest: bytes) -> bytes:

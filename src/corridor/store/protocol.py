@@ -290,6 +290,9 @@ class Store(Protocol):
         It takes a callback so that one commit can serve many runs without a task for each.
         """
 
+    def hurry(self, run: RunRow) -> None:
+        """`run` has nothing to do until its append is done. The store may commit it, and call `done`, at once."""
+
     async def claim(self, run: RunRow, owner: str, lease: float) -> RunRow | None:
         """Take ownership under a new epoch. None if the epoch has moved since `run` was read."""
 

@@ -78,7 +78,10 @@ class SqliteStore:
         if changes or not 0 < len(events) <= _FEW or events[0].payload is None:
             self.sql.submit(lambda db: self._append(db, run, events, changes), done)
         else:
-            self.sql.submit(functools.partial(_append_few, run, events), done, atomic=True)
+            self.sql.submit(lambda db: _append_few(run, events, db), done, atomic=True)
+
+    def hurry(self, run: RunRow) -> None:
+        self.sql.hurry(run.number)
 
     def _append(
         self, db: sqlite3.Connection, run: RunRow, events: Sequence[EventRow], changes: Sequence[Change]
@@ -286,16 +289,14 @@ def _apply(db: sqlite3.Connection, run: int, change: Change) -> None:
 
 
 def _insert_events(db: sqlite3.Connection, run: int, events: Sequence[EventRow]) -> None:
-    db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, e) for e in events if e.payload is not None])
+    db.executemany(f"INSERT INTO events VALUES {_EVENT}", [_columns(run, [e]) for e in events if e.payload is not None])
     for seq, *columns in (event for event in events if event.payload is None):
         db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ((run << 32) + seq, *columns))
 
 
 def _append_few(run: RunRow, events: Sequence[EventRow], db: sqlite3.Connection) -> Appended:
     """The usual append, with its fence, as a single statement."""
-    values: list[Any] = [run.number, run.epoch]
-    for event in events:
-        values += _columns(run.number, event)
+    values = [run.number, run.epoch, *_columns(run.number, events)]
     try:
         db.execute(_fenced_insert(len(events)), values)
     except sqlite3.IntegrityError:
@@ -312,10 +313,13 @@ def _fenced_insert(count: int) -> str:
     return f"INSERT INTO events VALUES {', '.join([first, *[_EVENT] * (count - 1)])}"
 
 
-def _columns(run: int, event: EventRow) -> tuple[Any, ...]:
+def _columns(run: int, events: Sequence[EventRow]) -> list[Any]:
     """sqlite3 binds `bytearray` and `str` at once, but first looks for an adapter of any other type, `bytes` too."""
-    seq, at, type, path, salt, payload, _, hash = event
-    return (run << 32) + seq, at, f"{type}", path, bytearray(salt or b""), readable(payload), bytearray(hash)
+    values: list[Any] = []
+    for seq, at, type, path, salt, payload, _, hash in events:
+        text = payload.decode() if payload and payload.isascii() else readable(payload)
+        values += (run << 32) + seq, at, f"{type}", path, bytearray(salt or b""), text, bytearray(hash)
+    return values
 
 
 def _values(row: RunRow | RequestRow, payload: str = "") -> list[Any]:

@@ -25,6 +25,7 @@ Work: TypeAlias = Callable[[sqlite3.Connection], Any]
 _Queued: TypeAlias = tuple[Work, Callable[[Any], None], bool]
 
 LOCK_PATIENCE = 30.0
+SLICE = 0.005  # seconds for which a lone run may keep the event loop, as a thread may keep the interpreter
 OLDEST = (3, 38)  # RETURNING, pragma_table_list, and JSON in every build
 MOVED = "was moved to"  # how a store that `corridor migrate` has retired refuses a write
 _FEATURE_VERSION = """SELECT coalesce(
@@ -55,6 +56,8 @@ class SqliteFile:
         self._queue: list[_Queued] = []
         self._installed: set[str] = set()
         self._scheduled = False
+        self._slice_ends = 0.0
+        self._hurried_by: int | None = None
         self._busy_since: float | None = None
         self._jitter = random.Random(os.getpid())
 
@@ -100,8 +103,13 @@ class SqliteFile:
         """
         self._queue.append((work, done, atomic))
         if not self._scheduled:
-            self._scheduled = True
-            asyncio.get_running_loop().call_soon(self._flush_if_needed)
+            self._flush_soon()
+
+    def hurry(self, run: int) -> None:
+        """Commit now, if no other run is about that could share the commit. That spares a turn of the loop."""
+        is_alone, self._hurried_by = self._hurried_by == run and len(self._queue) == 1, run
+        if is_alone and self._synced and self._busy_since is None and time.monotonic() < self._slice_ends:
+            self._try_commit()
 
     def close(self) -> None:
         if self._db is not None:
@@ -110,6 +118,10 @@ class SqliteFile:
 
     __del__ = close
 
+    def _flush_soon(self) -> None:
+        self._scheduled, self._slice_ends = True, time.monotonic() + SLICE
+        asyncio.get_running_loop().call_soon(self._flush_if_needed)
+
     def _flush_if_needed(self) -> None:
         if self._queue:
             self._flush()
@@ -117,21 +129,26 @@ class SqliteFile:
             self._scheduled = False
 
     def _flush(self) -> None:
+        self._try_commit()
+        if self._busy_since is None:
+            self._flush_soon()  # just after the tasks that were woken, so their next commit needs no further turn
+        else:
+            asyncio.get_running_loop().call_later(self._pause(self._busy_since), self._flush)
+
+    def _try_commit(self) -> None:
+        """If the file is busy, the queue is left as it is."""
         results: list[Any]
         try:
             results = self._commit(self._queue)
         except Exception as error:  # whatever went wrong, every waiter must hear of it
             self._busy_since = self._busy_since or time.monotonic()
             if is_busy(error) and time.monotonic() - self._busy_since < LOCK_PATIENCE:
-                asyncio.get_running_loop().call_later(self._pause(self._busy_since), self._flush)
                 return
             results = self._after(error)
         self._busy_since = None
         queue, self._queue = self._queue, []
-        for (_, done, _), result in zip(queue, results, strict=True):
-            done(result)
-        # This runs just after the tasks that were woken, so their next commit needs no further turn of the loop.
-        asyncio.get_running_loop().call_soon(self._flush_if_needed)
+        for index, (_, done, _) in enumerate(queue):
+            done(results[index])
 
     def _after(self, error: Exception) -> list[Any]:
         """The results of a commit that was undone. One caller's fault must not stop those who shared it."""

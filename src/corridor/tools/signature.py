@@ -187,6 +187,8 @@ class Parameters:
 
     def as_written(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """`mend`, for arguments that a model wrote out itself. There, a field that its type would drop is misspelt."""
+        if self.codec.flat.copy_of(arguments):
+            return arguments
         mended = self.mend(arguments)
         problem = None if _are_simple(mended) else self.misspelling(mended)
         return mended if problem is None else dict.fromkeys(arguments, Unclear(problem))

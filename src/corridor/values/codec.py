@@ -77,7 +77,7 @@ class Codec(Generic[T]):
         if kind in self._simple and is_simple(value, kind):
             return value, value
         if kind is dict and self.annotation is not UNTYPED and (data := self.flat.copy_of(value)):
-            return data, typing.cast(T, dict(data))
+            return data, dict(data)  # type: ignore[return-value]
         try:
             return self._encode(value, label)
         except InvalidValue:

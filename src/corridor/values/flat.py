@@ -46,6 +46,6 @@ class FlatFields:
             return None
         for name, item in value.items():
             kind = type(item)
-            if kind is not types.get(name) or not is_simple(item, kind):
+            if kind is not types.get(name) or (len(item) >= _SHORT_TEXT if kind is str else item.bit_length() >= 64):
                 return None
         return dict(value) if len(value) == 1 else {name: value[name] for name in types if name in value}

@@ -29,6 +29,7 @@ MAX_DEPTH = 100
 _MOST_BYTES_PER_COUNT = 16  # a float counts for 2 and may take 25; an escaped character counts for 1 and takes 6
 _INT64 = 2**63
 _ATOMS = (bool, type(None))
+_FLAT = frozenset({str, int, *_ATOMS})
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _encode_sorted = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
@@ -37,6 +38,13 @@ _decode = json.JSONDecoder().decode
 
 def dumps(data: Json, *, sort: bool = False) -> bytes:
     return (_encode_sorted(data) if sort else _encode(data)).encode("utf-8", "surrogatepass")
+
+
+def dumps_sorted(data: Json) -> bytes:
+    """`dumps(data, sort=True)`. JSON has one shortest spelling of a flat dict, so the quicker library can give it."""
+    if type(data) is dict and _FLAT.issuperset(map(type, data.values())):
+        return dumps_quickly(data if len(data) < 2 else dict(sorted(data.items())))
+    return dumps(data, sort=True)
 
 
 def dumps_quickly(data: Json) -> bytes:

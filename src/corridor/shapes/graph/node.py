@@ -6,7 +6,7 @@ import functools
 import inspect
 import types
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, TypeAlias
 
@@ -14,10 +14,10 @@ from corridor.errors import GaveUp, UsageError
 from corridor.flows import structure
 from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run
+from corridor.kernel.run import Run, ScopeRules
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.subgraphs import Nestable, Subgraph
-from corridor.threads import call_off_loop
+from corridor.threads import call_off_loop, is_async
 from corridor.tools.declare import Tool
 from corridor.values.codec import UNTYPED, codec_for, validated
 from corridor.values.counts import check_count
@@ -80,12 +80,15 @@ class Runner:
         self._subgraph = Subgraph(self.part, state) if isinstance(self.part, Nestable) else None
         self._check_options()
         self._takes = 0 if self.part else self._count_parameters()
+        self._is_async = self.part is None and is_async(node.work)
         self._item_type = self._type_of_items() if node.each else UNTYPED
         self._limits: dict[str, Any] = {
             "retries": node.retries,
             "backoff": seconds_in(node.backoff, f"backoff= of {self.who}"),
             "budget": None if node.timeout is None else Budget(seconds=seconds_in(node.timeout, "timeout")),
         }
+        # With `each`, the limits apply to every item.
+        self._rules = ScopeRules.of(codec_for(state.update_type), **({} if node.each else self._limits))
         if isinstance(self.part, Flow):
             self._check_flow(self.part)
         elif self.part and not (node.input or node.each):
@@ -101,7 +104,7 @@ class Runner:
         calls = dict.fromkeys([*self.node.uses, *parts_named_in(function)])
         return structure.Node(self.name, function=function, calls=tuple(calls))
 
-    async def visit(self, run: Run, state: Any, number: int) -> Update:
+    def visit(self, run: Run, state: Any, number: int) -> Awaitable[Update]:
         """Run the node in a scope of its own, whose result is the update. A finished node replays from that."""
         seen = self.state.glance(state)
 
@@ -109,7 +112,10 @@ class Runner:
             # All of this is checked before the update is recorded, so a run that fails here can be mended and resumed.
             if self.node.visits is not None and number >= self.node.visits:
                 raise GaveUp(f"{self.who} has had its {self.node.visits} visits", code="visits")
-            update = await self._attempt(run, state)
+            admitted = await self.admit(run, state)
+            update = await self._work(run, admitted)
+            if admitted is not state:
+                update = self.state.after_edits(state, admitted, update)
             if self.state.glance(state) != seen:
                 raise UsageError(
                     f"the state was changed in place while {self.who} ran, and resuming would lose that change: "
@@ -120,8 +126,7 @@ class Runner:
                 self.chosen(update)
             return update
 
-        limits = {} if self.node.each else self._limits  # with `each`, they apply to every item
-        return await run.scope(self.name, attempt, returns=self.state.update_type, **limits)
+        return self._rules.run(run, self.name, attempt)
 
     def chosen(self, update: Update) -> str:
         """The stage that `update` goes to, if that is legal."""
@@ -141,14 +146,13 @@ class Runner:
         reason = self.node.review(state) if callable(self.node.review) else self.node.review
         return await run.review(reason, state, returns=self.state.kind) if reason else state
 
-    async def _attempt(self, run: Run, given: Any) -> Update:
-        state = await self.admit(run, given)
-        update = await self._work(run, state)
-        return update if state is given else self.state.after_edits(given, state, update)
-
     async def _work(self, run: Run, state: Any) -> Update:
         node = self.node
         result: Any
+        if self._is_async and not (node.each or node.input or node.into):  # as most nodes are
+            work: Any = node.work
+            result = await (work(state) if self._takes == 1 else work(run, state))
+            return self.state.update_from(result, state, self.who)
         if node.each:
             result = await self._call_for_each(run, pick(node.each, state))
         elif isinstance(self.part, Tool) and node.input is None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+import itertools
 import typing
 from collections.abc import Collection, Mapping
 from datetime import date, datetime, time, timedelta
@@ -30,6 +32,7 @@ DEFAULTS = "(defaults)"  # the step that records the fields which a factory fill
 _SCALARS = {str, int, float, bool, bytes, Decimal, date, datetime, time, timedelta, UUID, type(None)}
 _PURE_FACTORIES = (None, dataclasses.MISSING, list, dict, set, frozenset, tuple)
 _RULE_SETTINGS = ("str_", "allow_inf_nan", "use_enum_values")  # of a model's config: they bind every field
+_NOTHING_ELSE = {"__pydantic_extra__": None, "__pydantic_private__": None}
 _GLANCE_WIDTH = 32
 _GLANCE_SIZE = 256
 
@@ -70,6 +73,8 @@ class StateType(Generic[S]):
                 self.has_rules |= bool(rules)  # they bind the reduced value, and not each contribution to it
             elif self._is_parsed(name):
                 updates[name] = Any if set(options_of(bare)) <= _SCALARS else first_of(bare)
+        self._set_as_given = self.fields.keys() - self.reducers.keys()
+        self._is_bare_model = not self.has_rules and _is_bare_model(kind)
         self._free = {name for name, reducer in self.reducers.items() if reducer.is_free}
         self.generated = [name for name in self.fields if _factory_of(kind, name) not in _PURE_FACTORIES]
         self.update_type = typed_dict(f"{kind.__name__}Update", updates, total=False)
@@ -186,6 +191,8 @@ class StateType(Generic[S]):
 
     def apply(self, state: S, update: Update) -> S:
         """A new state. The old one is left as it is, since other branches still hold it."""
+        if self._is_bare_model and type(state) is self.kind and update and update.keys() <= self._set_as_given:
+            return _copy_with(state, update)  # type: ignore[no-any-return]
         values = {key[1:]: value for key, value in update.items() if key[0] == "="}
         for name, value in update.items():
             if name in self.reducers:
@@ -226,7 +233,7 @@ class StateType(Generic[S]):
 
     def glance(self, state: S) -> list[object]:
         """The state's outer objects, to notice a change in place. It is bounded, so a large state costs no more."""
-        seen: list[object] = [getattr(state, name) for name in self.fields]
+        seen: list[object] = list(map(getattr, itertools.repeat(state), self.fields))
         for value in seen:
             kind = type(value)
             if kind is str or kind is int or value is None:
@@ -247,6 +254,26 @@ def typed_dict(name: str, fields: Mapping[str, Any], *, total: bool = True) -> A
     shape = TypedDict(name, dict(fields), total=total)  # type: ignore[misc]  # noqa: UP013 - known only now
     shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
     return shape
+
+
+def _is_bare_model(kind: type) -> bool:
+    """A pydantic model whose instances hold their fields and nothing else, and are copied in the usual way."""
+    if not issubclass(kind, BaseModel) or kind.__private_attributes__ or kind.model_config.get("extra") == "allow":
+        return False
+    own = (vars(base) for base in kind.__mro__ if base is not BaseModel)
+    return not any(
+        name in ("model_copy", "__copy__", "__setstate__") or isinstance(member, functools.cached_property)
+        for members in own
+        for name, member in members.items()
+    )
+
+
+def _copy_with(model: Any, values: Update) -> Any:
+    """What `model_copy(update=values)` gives for a bare model, at a third of its cost."""
+    copy = object.__new__(type(model))
+    given = {*model.__pydantic_fields_set__, *values}
+    copy.__setstate__({**_NOTHING_ELSE, "__dict__": model.__dict__ | values, "__pydantic_fields_set__": given})
+    return copy
 
 
 def _is_reducer(extra: object) -> bool:

@@ -77,6 +77,9 @@ class PostgresStore:
         fields = {"run": run.number, "epoch": run.epoch, "events": _links(events), "changes": encoded}
         self.writer.submit(answered, "append", **fields, lanes=_buckets_in(changes))
 
+    def hurry(self, run: RunRow) -> None:
+        """A commit is a round trip, which is never waited for on the loop."""
+
     def _encode(self, change: Change) -> dict[str, Any]:
         match change:
             case RequestRow():
