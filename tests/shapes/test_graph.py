@@ -531,3 +531,44 @@ def test_an_updated_state_is_what_pydantic_would_copy():
     old = Bare(note="kept")
     new, usual = StateType(Bare, "graph").apply(old, {"count": 1}), old.model_copy(update={"count": 1})
     assert (new, new.__getstate__(), old) == (usual, usual.__getstate__(), Bare(note="kept"))
+
+
+class Line(BaseModel):
+    cents: int
+    tags: dict[str, list[int]] = {}
+
+
+class Bill(BaseModel):
+    lines: list[Line]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda bill: setattr(bill.lines[-1], "cents", 0),
+        lambda bill: bill.lines[700].tags["a"].append(2),
+        lambda bill: bill.lines[700].tags.update(b=bill.lines[700].tags.pop("a")),
+        lambda bill: bill.lines.reverse(),
+        lambda bill: bill.lines.append(bill.lines),
+    ],
+)
+async def test_a_change_in_place_is_noticed_anywhere_in_a_large_state(make_app, change):
+    lines = [{"cents": cents, "tags": {"a": [1]}} for cents in range(1, 1001)]
+    result = await run_graph(make_app, [Node(change, name="n")], input={"lines": lines}, state=Bill)
+    assert (result.status, "changed in place" in result.reason) == ("failed", True)
+
+
+async def test_an_approvers_edit_to_a_tool_node_reaches_the_nodes_after_it(make_app):
+    @tool.write
+    async def pay(text: str, count: int) -> str:
+        return f"paid {count}"
+
+    def book(state):
+        return {"numbers": [state.count]}
+
+    graph = Graph("g", State, [Node(pay, into="problem"), book])
+    app = make_app(graph)
+    waiting = await app.run(graph, {"text": "B", "count": 9000})
+    [request] = await app.approvals()
+    await app.approve(request.id, by="finance", args={"count": 7000})
+    assert (await app.resume(waiting.id)).output == State(text="B", count=7000, numbers=[7000], problem="paid 7000")

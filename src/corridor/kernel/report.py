@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from corridor.errors import Report
 from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
@@ -93,7 +94,12 @@ def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
 
 def writes_edited(history: History, paths: Iterable[str]) -> list[str]:
     """Each argument that an approver changed, in the writes at or under `paths` or in those that they repeat."""
-    lines = []
+    edits = edits_under(history, paths)
+    return [f"{name} of {tool} from {as_text(old)} to {as_text(new)}" for tool, name, old, new in edits]
+
+
+def edits_under(history: History, paths: Iterable[str]) -> Iterator[tuple[str, str, Any, Any]]:
+    """The same, each as its tool, its name, and its values before and after."""
     for record in _writes_under(history, paths):
         original = record
         if "repeats" in record.first.data:
@@ -104,8 +110,7 @@ def writes_edited(history: History, paths: Iterable[str]) -> list[str]:
         asked = unpack(original.first.data["args"])
         for name, value in unpack(approvals[-1]["args"]).items():
             if value != asked.get(name):
-                lines.append(f"{name} of {name_in(record.path)} from {as_text(asked.get(name))} to {as_text(value)}")
-    return lines
+                yield name_in(record.path), name, asked.get(name), value
 
 
 def describe_notes(not_sent: Sequence[str], edited: Sequence[str]) -> str:

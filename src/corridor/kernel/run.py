@@ -15,7 +15,7 @@ from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.choices import Choice
 from corridor.kernel.nesting import run_child
 from corridor.kernel.patches import is_patched
-from corridor.kernel.report import writes_edited, writes_not_sent
+from corridor.kernel.report import edits_under, writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
 from corridor.kernel.votes import Need
 from corridor.threads import call_off_loop
@@ -315,6 +315,12 @@ class ScopeRules(Generic[T]):
 def scope_of(run: Run) -> Scope:
     """The way in for flows, tools and models, which implement `Callee`."""
     return run._scope  # noqa: SLF001 - a method would be offered to flow code
+
+
+def edited_arguments(run: Run) -> dict[str, Any]:
+    """The values that approvers gave to arguments of the writes in this scope, as plain data."""
+    scope = scope_of(run)
+    return {name: new for _, name, _, new in edits_under(scope.execution.history, [scope.path])}
 
 
 class Choosing:

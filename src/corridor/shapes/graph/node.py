@@ -14,7 +14,7 @@ from corridor.errors import GaveUp, UsageError
 from corridor.flows import structure
 from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run, ScopeRules
+from corridor.kernel.run import Run, ScopeRules, edited_arguments
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.subgraphs import Nestable, Subgraph
 from corridor.threads import call_off_loop, is_async
@@ -158,6 +158,8 @@ class Runner:
         elif isinstance(self.part, Tool) and node.input is None:
             names = [name for name in self.part.parameters.names if name in self.state.fields]
             result = await self._call(run, {name: getattr(state, name) for name in names})
+            edits = self._edits(run, self.part, names) if self.part.write else {}
+            return edits | self.state.update_from({node.into: result} if node.into else None, state, self.who)
         elif self._subgraph:
             input = pick(node.input, state) if node.input else self._subgraph.input_from(state)
             result = await self._call(run, input)
@@ -168,6 +170,12 @@ class Runner:
         if node.into or node.each or isinstance(self.part, Tool):
             result = {node.into: result} if node.into else None
         return self.state.update_from(result, state, self.who)
+
+    def _edits(self, run: Run, tool: Tool[Any, Any], fields: list[str]) -> Update:
+        """Later nodes must see what was sent. If the tool converts its arguments, they are not in the state's terms."""
+        edited = {} if tool.parameters.codec.has_validators else edited_arguments(run)
+        names = [name for name in fields if name in edited and name != self.node.into]
+        return {self.state.replacing(name): edited[name] for name in names}
 
     async def _call(self, run: Run, value: Any) -> Any:
         if self.part is None:

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import itertools
 import typing
+from collections import deque
 from collections.abc import Collection, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -33,8 +34,6 @@ _SCALARS = {str, int, float, bool, bytes, Decimal, date, datetime, time, timedel
 _PURE_FACTORIES = (None, dataclasses.MISSING, list, dict, set, frozenset, tuple)
 _RULE_SETTINGS = ("str_", "allow_inf_nan", "use_enum_values")  # of a model's config: they bind every field
 _NOTHING_ELSE = {"__pydantic_extra__": None, "__pydantic_private__": None}
-_GLANCE_WIDTH = 32
-_GLANCE_SIZE = 256
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -232,21 +231,20 @@ class StateType(Generic[S]):
         return not self._is_parsed(name) and codec_for(self.fields[name]).converts(value)
 
     def glance(self, state: S) -> list[object]:
-        """The state's outer objects, to notice a change in place. It is bounded, so a large state costs no more."""
+        """Every object in the state, to notice a change in place. Nothing is copied, and text is not read."""
         seen: list[object] = list(map(getattr, itertools.repeat(state), self.fields))
+        opened: set[int] = set()
         for value in seen:
-            kind = type(value)
-            if kind is str or kind is int or value is None:
+            if type(value) in _SCALARS or id(value) in opened:
                 continue
-            if len(seen) > _GLANCE_SIZE + len(self.fields):
-                break
+            opened.add(id(value))
             inside = vars(value) if isinstance(value, BaseModel) else value
             if dataclasses.is_dataclass(value):
                 inside = [getattr(value, field.name) for field in dataclasses.fields(value)]
-            if isinstance(inside, list | dict | set | tuple):
-                seen.append(len(inside))
-                if len(inside) <= _GLANCE_WIDTH:
-                    seen.extend(inside.values() if isinstance(inside, dict) else inside)
+            if isinstance(inside, list | dict | set | tuple | deque):
+                seen += len(inside), *inside
+                if isinstance(inside, dict):
+                    seen += inside.values()
         return seen
 
 
