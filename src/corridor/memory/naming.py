@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
 from corridor.errors import UsageError
 from corridor.kernel.run import Run, scope_of
-from corridor.memory.tables import entities
+from corridor.memory.tables import entities, pruned
 from corridor.store import retention, starts
-from corridor.store.protocol import Sql
+from corridor.store.protocol import RunRow, Sql
 from corridor.values.labels import is_label
 from corridor.values.packing import Json, unpack
 
 _MOST_ENTITIES = 500
+_SAY_WHICH = "say which fields hold this entity's id, with fields=[...] or --field"
 
 
 def ids_in(context: Json) -> Iterator[tuple[str, str]]:
@@ -53,19 +55,29 @@ async def runs_naming(sql: Sql, tenant: str, entity: str, fields: Sequence[str])
         if where := {field for field, id in ids if id == entity and (field in fields or not fields)}:
             found[number] = where
             others[number] = {field for field, _ in ids} - where
-    if fields or not entity.isdecimal() or not found:
-        return list(found)
+    if fields or not entity.isdecimal():
+        return [*found, *await pruned.runs_with(sql, tenant, entity, fields)]
+    linked = await entities.linked_to(sql, tenant, entity)
+    if not found:
+        if await pruned.runs_with(sql, tenant, entity, ()) - linked:
+            raise UsageError(f"nothing was erased, as only pruned runs had the number {entity}: {_SAY_WHICH}")
+        return []
     # The runs that used the entity's memory show which field holds its id. Another id there is another entity.
-    certain = [found[number] for number in found.keys() & await entities.linked_to(sql, tenant, entity)]
+    certain = [found[number] for number in found.keys() & linked]
     known = set.intersection(*certain) if certain else set()
     found = {number: where for number, where in found.items() if where & known or not others[number] & known}
-    if not set.intersection(*found.values()):
+    if not (shared := set.intersection(*found.values())):
         everywhere = ", ".join(sorted(set().union(*found.values())))
         raise UsageError(
             f"nothing was erased, as runs have the number {entity} in different fields of their context "
-            f"({everywhere}): say which of those hold this entity's id, with fields=[...] or --field"
+            f"({everywhere}): {_SAY_WHICH}"
         )
-    return list(found)
+    return [*found, *await pruned.runs_with(sql, tenant, entity, sorted(shared))]
+
+
+async def remember_ids(sql: Sql, run: RunRow, context: Json) -> None:
+    """Call this before a run is pruned."""
+    await pruned.remember(sql, run, itertools.islice(ids_in(context), _MOST_ENTITIES))
 
 
 async def _contexts(sql: Sql, tenant: str) -> AsyncIterator[tuple[int, Json]]:

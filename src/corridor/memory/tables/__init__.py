@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from corridor.memory.tables import entities, memory, trust
+from corridor.memory.tables import entities, memory, pruned, trust
 from corridor.store.protocol import DIALECTS, Sql, Store
 from corridor.store.tables import FeatureSql, Tables
 
@@ -11,6 +11,7 @@ MEMORY = Tables(
     [
         {each: (*entities.SCHEMA[each], *memory.SCHEMA[each], *trust.SCHEMA[each]) for each in DIALECTS},
         {each: (*entities.FORMAT_2[each], *memory.FORMAT_2[each]) for each in DIALECTS},
+        dict.fromkeys(DIALECTS, pruned.SCHEMA),
     ],
     first="entity_runs",
 )
