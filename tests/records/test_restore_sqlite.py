@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from corridor import App, StoreError, UsageError
+from corridor import App, StoreError, UsageError, cap, tool
 from corridor.records import backup, restore, verify_store
 from tests.records.bank import Bank, approve_all, flows_of, put_back
 from tests.support import Child, die, sql
@@ -181,3 +181,34 @@ async def test_a_restore_that_is_killed_leaves_the_old_store_or_the_marked_one(c
             assert await ids_in(kept) == ["later", "order"]
         step += 1
     assert outcomes == {("later", "order", 0), ("order", 1)}
+
+
+async def test_the_keys_and_amounts_of_lost_runs_are_carried_over(store, tmp_path):
+    paid = []
+
+    async def look_up(invoice: str, cents: int):
+        return "found" if invoice in paid else None
+
+    @tool.write(gates=[cap("all", sum="cents", at_most=1000, over="deny")], key=["invoice"], reconcile=look_up)
+    async def pay(invoice: str, cents: int) -> str:
+        paid.append(invoice)
+        return f"private {invoice}"
+
+    async with App([pay], store) as app:
+        await app.call(pay, {"invoice": "early", "cents": 100})
+        await backup(app, tmp_path / "copy.db")
+        for invoice in ("done", "unknown"):
+            await app.call(pay, {"invoice": invoice, "cents": 400}, id=invoice)
+    sql(store, "UPDATE writes SET state = 'pending', result = NULL WHERE run_id = 'unknown'")
+    async with App([pay], store) as app:
+        await restore(app, tmp_path / "copy.db")
+        assert (
+            "already made for this invoice by a run that was lost"
+            in (await app.call(pay, {"invoice": "done", "cents": 400})).reason
+        )
+        assert (await app.call(pay, {"invoice": "unknown", "cents": 400})).status != "waiting"
+        assert (await app.call(pay, {"invoice": "over", "cents": 101})).status == "gave_up"
+        assert (await app.call(pay, {"invoice": "fits", "cents": 100})).status == "done"
+        assert await verify_store(app) == []
+    assert paid == ["early", "done", "unknown", "fits"]
+    assert b"private done" not in store.read_bytes()

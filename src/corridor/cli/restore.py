@@ -73,6 +73,7 @@ def _print_unknown_keys(restored: Restoration) -> None:
         output.say(f"The replaced store has {wording.count(len(restored.lost_writes), 'write')} that the backup lacks.")
     if restored.lost_writes:
         output.table(["tenant", "run", "key", "state"], restored.lost_writes)
+        output.say("Of these, the keys of runs that the backup lacks were carried over, so they will not be repeated.")
 
 
 def _print_runs(restored: Restoration, target: Target) -> None:

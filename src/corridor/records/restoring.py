@@ -11,8 +11,9 @@ from pathlib import Path
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.records import sqlite_swap
+from corridor.records.lost_keys import LostWrite
 from corridor.records.retention import every_run
-from corridor.records.sqlite_swap import LostWrite, Replaced
+from corridor.records.sqlite_swap import Replaced
 from corridor.records.verifying import verify_store
 from corridor.store.restoring import MarkedRun, Period, lost_periods, marked_runs
 from corridor.store.sqlite_backup import mark

@@ -12,24 +12,12 @@ import shutil
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from corridor.errors import StoreError, UsageError
+from corridor.records.lost_keys import LostWrite, carry_keys
 from corridor.store.sqlite_backup import beside, is_unused, mark, name_aside, set_stale_log_aside
 from corridor.store.sqlite_file import is_busy, retirement_guards
 from corridor.store.sqlite_schema import APPLICATION_ID
-
-
-class LostWrite(NamedTuple):
-    """A write that the replaced store knows of and the backup does not. A `pending` one may have happened.
-
-    The backup may have an `undone` one as still standing.
-    """
-
-    tenant: str
-    run: str
-    key: str
-    state: str
 
 
 @dataclass(slots=True)
@@ -74,6 +62,8 @@ def swap(copy: Path, path: Path, now: float) -> Replaced:
                 replaced = _compare(old, draft)
         with contextlib.closing(sqlite3.connect(draft)) as db, db:
             mark(db, None, now, in_use=False)
+            if old is not None and replaced.writes:
+                carry_keys(old, db, replaced.writes)
             if replaced.until is not None:
                 db.execute("UPDATE restores SET until = max(since, ?) WHERE in_use = 0", (replaced.until,))
         with draft.open("r+b") as written:

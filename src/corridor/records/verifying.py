@@ -20,7 +20,8 @@ from corridor.records.integrity import database_faults
 from corridor.records.key_index import KeyRow, WriteEvent
 from corridor.records.retention import every_run
 from corridor.store import retention
-from corridor.store.protocol import RunRow, Store
+from corridor.store.protocol import LOST_RUN, RunRow, Store
+from corridor.store.restoring import lost_periods
 from corridor.tools.keys import digest_of
 from corridor.values.packing import Json, dumps, loads
 
@@ -143,6 +144,8 @@ class _KeyCheck:
         if row.state not in _STATES:
             return f"has the unknown state {row.state!r}"
         if self._unexplained(row) is None:
+            return None
+        if row.run_id == LOST_RUN and await lost_periods(self._store.sql):
             return None
         run = await self._store.run(row.tenant, row.run_id)
         if run is None:

@@ -18,6 +18,7 @@ DIALECTS: tuple[Dialect, ...] = ("sqlite", "postgres")
 ENDED = ("done", "gave_up", "failed", "cancelled")
 NEWEST = 2**62  # above the number of any row
 RELIED_ON = "relied on"
+LOST_RUN = ""  # in place of the id of a key's run, which a restored backup lacks
 WAKE = "wake"  # the type of a signal that only says to look again. It is not journaled
 RESTORED = STORE_RESTORED  # the type of the signal that each open run finds in a backup
 

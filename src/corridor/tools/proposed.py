@@ -11,7 +11,7 @@ from corridor.kernel.failures import encode_error
 from corridor.kernel.history import Record
 from corridor.kernel.run import Run
 from corridor.kernel.scope import Effect
-from corridor.store.protocol import Change, Relied, WriteRow
+from corridor.store.protocol import LOST_RUN, Change, Relied, WriteRow
 from corridor.tools.call import Call
 from corridor.tools.claim import Subject
 from corridor.tools.declared import Declared, WriteRules
@@ -86,6 +86,8 @@ class Proposed:
     def conflict(self, row: WriteRow) -> None:
         state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"
         how = "with other arguments" if row.digest else "by a run that has been erased, or that left no result"
+        if row.run_id == LOST_RUN:
+            how = "by a run that was lost when the store was restored"
         reason = f"{self.tool.name} {state} for this {self._fields} {how}, so this call did not happen"
         self.fail(ToolError(reason, code="conflict"))
 
