@@ -164,6 +164,8 @@ async def test_a_request_at_the_end_of_a_long_ticket_is_found_within_the_budget(
         ("It broke.", "Return the payment.", "refund"),
         ("", "Fix the duplicate charge and the export.", "charged_twice"),
         ("They were charged twice.", "Refund them.", "charged_twice"),
+        ("Two debits for one invoice.", "Reverse one, and update the address.", "charged_twice"),
+        ("One debit.", "Check the invoice.", None),
         ("They were charged twice.", "Nothing.", None),
         ("They were charged twice.", "Check for a family plan.", None),
         ("They were refunded twice.", "Return the extra refund.", None),
@@ -176,3 +178,18 @@ async def test_a_request_at_the_end_of_a_long_ticket_is_found_within_the_budget(
 )
 def test_only_an_order_to_pay_in_the_note_is_a_request(facts, todo, request_):
     assert request_in(facts, todo) == request_
+
+
+@pytest.mark.parametrize(("whole", "cents"), [("other_help", 2400), ("keep_payment", 0), ("explanation", 0)])
+async def test_a_double_charge_that_another_matter_drowns_is_read_alone(world, whole, cents):
+    def need(prompt):
+        return {"need": whole if "stock" in shown(prompt) else "money_back"}
+
+    text = "You billed INV-3101 twice. When is the green one back in stock?"
+    assert (await world.open(says(todo=FIX_DOUBLE, need=need)).handle(ticket(text))).refunded_cents == cents
+
+
+@pytest.mark.parametrize(("todo", "cents"), [("Refund them.", 2400), (FIX_DOUBLE, 0)])
+async def test_saying_that_there_was_one_charge_withdraws_only_the_report_of_two(world, todo, cents):
+    text = "It looks like two charges. I was only billed once. Please refund INV-3101."
+    assert (await world.open(says(todo=todo)).handle(ticket(text))).refunded_cents == cents

@@ -22,7 +22,7 @@ def _within(words: int) -> str:
 
 # Money back: named, and asked for.
 _REFUND = r"\b(?:refund(?:ed|ing)?|reimburs(?:e|ed|ing|ement)|repay(?:ment)?|repaid)\b"
-_BACK = r"""\b(?:back|return(?:ed|ing)?|rever(?:t|se|sed|sing|sal)|undo|undone|void
+_BACK = r"""\b(?:back|return(?:ed|ing)?|rever(?:t|se|sed|sing|sal)|undo|undone|void|remit(?:ted)?|recover
     | (?<!store\s)credit(?:ed)?(?!\s+(?:note|card))
     | cancel\s+(?:the|this|that|my)(?=\s+(?:charge|payment|transaction)))\b"""
 _NAMES_REFUND, _NAMES_BACK = _words(_REFUND), _words(_BACK)
@@ -60,7 +60,7 @@ _TWICE = r"""(?:twi[cs]e(?!\s+(?:a|per|that|as)\b)|thrice
 _REPEATS_A_PAYMENT = _words(
     rf"""\b(?:{_TAKEN}|{_PAYMENT}|money|card|statement|invoice|appears?|shows?|\d+){_within(9)}{_TWICE}\b
     | \b{_TWICE}{_within(4)}{_TAKEN}\b
-    | \balso{_within(1)}{_TAKEN}{_within(1)}same\b
+    | \b{_TAKEN}{_within(2)}same\s+(?:{_PAYMENT}|invoice|bill)\b | \bfrom\s+(?:me|us){_within(1)}{_TWICE}\b
     | \b{_TAKEN}{_within(6)}(?:two|2)\s+(?:identical|separate|equal|lots)\b
     | \b{_PAYMENT}\s+again\b | \b(?:two|2)\s+lots\s+of\b | (\d[\d.,]+)\s*(?:\+|and\s+(?:another)?)\s*\D?\1\b
     | \b(?:double|duplicated?|repeat(?:ed)?|identical|two|three|[23]|both|second|2nd|multiple){_within(3)}{_PAYMENT}\b
@@ -128,8 +128,7 @@ _TAKEN_BACK = _words(
     | (?:ignore|disregard|scrap|scratch|(?<!i\s)forget)\s+(?:that|this|it|my|our|the\s+(?:above|request|refund))
     | wrong\s+(?:thread|chat|company|shop|recipient)|meant\s+for\s+(?:another|a\s+different|someone)
     | owe\s+you|keep\s+the\s+(?:payment|money)  # nothing is owed to them
-    | (?:was|were|been|you)\s+only\s+(?:billed|charged)|phishing  # no second charge was made
-    | (?:just|only)\s+(?:the\s+)?one\s+(?:correct\s+)?(?:payment|charge)\s+(?:on|for|shows|went)
+    | phishing
     | still\s+(?:\w+\s+)?unpaid|nothing\s+(?:has\s+|was\s+)?(?:left|taken)
     | hold\s+off|(?:not|don'?t)\s+(?:do|process|issue|send|refund)\b[^.!?]{0,30}\byet  # put off
     | (?:that|this|which|it|both(?:\s+\w+)?)(?:'s|\s+is|\s+was|\s+are)
@@ -137,14 +136,19 @@ _TAKEN_BACK = _words(
     | both\s+(?:\w+\s+)?are\s+(?:right|fine)
     )\b"""
 )
-_MAY_BE_MISSPELT = _words(r"\b[cdr][a-z]{4,7}\b")
-_OFTEN_MISSPELT = ("refund", "refunds", "refunded", "charge", "charges", "charged", "double")
-_LOOK_ALIKE = ("refused", "change", "changes", "changed", "charger", "chargers", "doubled")
+_CHARGED_ONCE = _words(
+    r"""\b(?:(?:was|were|been|you)\s+only\s+(?:billed|charged)
+    | (?:just|only)\s+(?:the\s+)?one\s+(?:correct\s+)?(?:payment|charge)\s+(?:on|for|shows|went))\b"""
+)
+_MAY_BE_MISSPELT = _words(r"\b[cdr][a-z]{4,9}\b")
+_OFTEN_MISSPELT = ("refund", "refunds", "refunded", "charge", "charges", "charged", "double", "duplicate")
+_LOOK_ALIKE = ("refused", "change", "changes", "changed", "charger", "chargers", "doubled", "duplicated", "duplicates")
 
 
-def may_take_back(text: str) -> bool:
-    """It has words that withdraw a request, put it off, or say that the charges were meant or never made."""
-    return bool(_TAKEN_BACK.search(_plain(text)))
+def may_take_back(text: str, request: Request = "refund") -> bool:
+    """It has words that withdraw `request`, put it off, or say that the charges were meant or never made."""
+    text = _plain(text)
+    return bool(_TAKEN_BACK.search(text) or (request == "charged_twice" and _CHARGED_ONCE.search(text)))
 
 
 def may_ask(sentence: str, request: Request) -> bool:

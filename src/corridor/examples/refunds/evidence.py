@@ -16,7 +16,7 @@ async def in_own_words(run: Run, text: str, request: Request) -> bool:
         return True
     own = sentences(text)
     asking = next((sentence for sentence in own if may_ask(sentence, request)), None)
-    if asking is None or may_take_back(" ".join(own)):
+    if asking is None or may_take_back(" ".join(own), request):
         return False
     run.note("evidence", request=request, words=asking)
     return True

@@ -67,7 +67,8 @@ _REFUND = re.compile(
     | (?:process|issue|give|grant|provide|initiate|arrange|request)\s+(?:them\s+)?
         (?:an?\s+|the\s+|their\s+)?(?:full\s+)?
         (?:refund|reimbursement)(?:\W*$|\s+(?:for|of|to)\b)
-    | (?:return|reverse|undo)\s+(?:the|their)\s+(?:full\s+)?(?:payment|money|funds|amount|charge|fee|transaction)
+    | (?:return|reverse|revert|undo|remit|credit)\s+(?:the|their)\s+(?:full\s+)?
+        (?:payment|money|funds|amount|sum|charge|fee|transaction)
     | (?:pay|send|give|get|demand|request)\s+(?:\S+\s+){0,2}(?:them|money|payment)\s+back
     | credit\s+(?:their\s+(?:card|visa)|\S+\s+back)\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -76,6 +77,11 @@ _DOUBLE_CHARGE = re.compile(
     r"""(?:fix|correct|resolve|verify|check|investigate|refund|reverse|return|cancel|remove|explain)\s+(?:the|their)\s+
     (?:(?:double|triple|duplicated?|second|repeated|multiple|extra)\s+(?:charg|bill|payment|debit|transaction|one)
         | overpayment | duplicate\W*$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SEE_TO_IT = re.compile(  # an order to pay only where the facts are a double charge
+    r"""(?:fix|correct|resolve|verify|check|investigate|review|reverse|return|cancel|remove)\s+
+    (?:one|it|this|the\s+(?:other|extra|second|payment|charge|debit|transaction|invoice|statement|issue))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LABELS: dict[str, Request] = {"refund_request": "refund", "charged_twice": "charged_twice"}
@@ -111,6 +117,7 @@ def request_in(facts: str, todo: str) -> Request | None:
         return None
     if any(map(_DOUBLE_CHARGE.match, tasks)):
         return "charged_twice"
-    if any(map(_REFUND.match, tasks)):
-        return "charged_twice" if may_ask(facts, "charged_twice") else "refund"
-    return None
+    wants_money = any(map(_REFUND.match, tasks))
+    if may_ask(facts, "charged_twice"):
+        return "charged_twice" if wants_money or any(map(_SEE_TO_IT.match, tasks)) else None
+    return "refund" if wants_money else None

@@ -12,7 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from corridor import Run
-from corridor.examples.refunds.passages import own_words
+from corridor.examples.refunds.asking import may_ask
+from corridor.examples.refunds.passages import own_words, sentences
 from corridor.models import Message, Model, Prompt, Reply, User, read_json
 
 MAX_READ = 4000  # characters. A longer ticket goes to a person whole, as its ending could take back its beginning.
@@ -106,8 +107,15 @@ SECOND_REQUEST = Question(
 
 
 async def confirms(run: Run, model: Model, text: str) -> bool:
-    """A second reading, which knows nothing of the first."""
-    return await NEED.ask(run, model, own_words(text)) == "money_back"
+    """A second reading, which knows nothing of the first.
+
+    A report of a double charge asks for nothing outright, so the rest of a ticket can drown it. It is then read alone.
+    """
+    need, own = await NEED.ask(run, model, own_words(text)), sentences(text)
+    reports = [sentence for sentence in own if may_ask(sentence, "charged_twice")]
+    if need in ("other_help", "trace_refund") and reports and len(own) > 1:
+        need = await NEED.ask(run, model, reports[0])
+    return need == "money_back"
 
 
 async def asks_for_more(run: Run, model: Model, text: str) -> bool:
