@@ -69,6 +69,9 @@ ROWS = [
     Row("Resume after {} turns, wall time", "resume", 200, "lang", "wall"),
     Row("Import for a first agent, CPU", "import", 1, "pydantic_side"),
 ]
+# Sides that differ by less than one process does from the next.
+CLOSE = {"turns": ["ours", "floor"], "steps": ["ours", "floor", "burr_side"], "nodes": ["ours", "floor", "burr_side"]}
+ROUNDS = 7
 
 
 class Suite:
@@ -77,21 +80,29 @@ class Suite:
         self.samples: dict[str, dict[str, float]] = {}
 
     def get(self, work: str, side: str, size: int) -> dict[str, float]:
-        name = f"{work} {side} {size}"
-        if name not in self.samples:
-            print(f"measuring {name}", file=sys.stderr)
+        self.measure(work, [side], size)
+        return self.samples[f"{work} {side} {size}"]
+
+    def measure(self, work: str, sides: list[str], size: int, rounds: int = 1) -> None:
+        """The sides take turns, so that a slow spell of the machine falls on them all."""
+        found: dict[str, list[dict[str, float]]] = {
+            side: [] for side in sides if f"{work} {side} {size}" not in self.samples
+        }
+        for side in [*found] * rounds:
+            print(f"measuring {work} {side} {size}", file=sys.stderr)
             with tempfile.TemporaryDirectory(dir=ROOT, prefix=".bench-") as folder:  # a real disk, as /tmp may not be
-                found = list(self._take(work, side, size, Path(folder)))
-            self.samples[name] = {key: statistics.median(sample[key] for sample in found) for key in found[0]}
-        return self.samples[name]
+                found[side] += self._take(work, side, size, Path(folder))
+        for side, samples in found.items():
+            medians = {key: statistics.median(sample[key] for sample in samples) for key in samples[0]}
+            self.samples[f"{work} {side} {size}"] = medians
 
     def _take(self, work: str, side: str, size: int, folder: Path) -> Iterator[dict[str, float]]:
         if work == "import":
             timed = _TIMED.replace("IMPORTS", IMPORTS[side])
             yield from (self._python(side, "-c", timed) for _ in range(9))
-        elif work == "resume":
+        elif work in ("resume", "load"):
             (paused := folder / "paused").mkdir()
-            self._case("pause", side, size, paused)
+            self._case("pause", "ours" if work == "load" else side, size, paused)
             for n in range(5):
                 for file in shutil.copytree(paused, folder / str(n)).iterdir():
                     with file.open("rb") as copied:  # or the run's first commit would pay for the copy
@@ -113,6 +124,8 @@ def compared(suite: Suite, rows: list[Row]) -> Iterator[str]:
     yield "| Work | Corridor | Floor | Corridor ÷ floor | Peer | Peer ÷ Corridor |"
     yield "|---|---|---|---|---|---|"
     for row in rows:
+        if row.work in CLOSE:
+            suite.measure(row.work, CLOSE[row.work], row.size, ROUNDS)
         ours, floor, peer = (suite.get(row.work, side, row.size)[row.key] for side in ("ours", "floor", row.peer))
         shown = [f"{_round(value * row.scale)} {row.unit}" for value in (ours, floor, peer)]
         cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{row.peer_name}: {shown[2]}", f"{peer / ours:.1f}"]
@@ -131,6 +144,10 @@ def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
     for side, name in (("ours", "Corridor"), ("floor", "the floor")):
         short, long = (suite.get("resume", side, size)["wall"] for size in (200, 2000))
         yield f"| Resume after 2,000 turns ÷ after 200, for {name} | {long / short:.1f} |"
+    yield f"| Resume after 1 turn | {_round(suite.get('resume', 'ours', 1)['wall'] * 1000)} ms |"
+    for size in (200, 2000):
+        wall = suite.get("load", "alone", size)["wall"]
+        yield f"| Reading, verifying and parsing {size:,} turns | {_round(wall * 1000)} ms |"
     for work, title in (("calls", "`app.call` of that write"), ("session_calls", "The same, in a session")):
         yield f"| {title}, CPU | {_round(suite.get(work, 'ours', 500)['cpu'] * 1000)} ms |"
     for size in (10, 400):

@@ -1,4 +1,4 @@
-"""Corridor's measurements that have no peer: a turn through the HTTP client, and the cost of waiting."""
+"""Corridor's measurements that have no peer: loading a run, a turn through the HTTP client, and the cost of waiting."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from benchmarks.speed.work import Bench
 from corridor import App, Run, flow, model
 from corridor.models import Message, Prompt, Reply, ToolCall, ToolResult, ToolSpec, User
+from corridor.store.reader import intact_events
 
 _CALLS = 20
 _IDLE = 10.0
@@ -30,6 +31,16 @@ class _Provider(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+
+async def load(bench: Bench, size: int) -> dict[str, float]:
+    """The part of a resume that no quicker replay could save: reading, verifying and parsing the journal."""
+    async with App([], store=bench.file) as app:
+        row = await app.runtime.find("run", None)
+        with bench.measure() as sample:
+            events = await intact_events(app.runtime.store, row, "measured")
+    assert len(events) > 2 * size
+    return sample
 
 
 async def http(bench: Bench, size: int) -> dict[str, float]:

@@ -70,7 +70,8 @@ async def _alone(bench: Bench, side: ModuleType, size: int, work: str) -> Sample
 
 
 async def main(work: str, side: str, size: str, folder: str) -> None:
-    kinds = {"turns": _turns, "many": _turns, "pause": _resume, "resume": _resume, "http": _alone, "waiting": _alone}
+    kinds = {"turns": _turns, "many": _turns, "pause": _resume, "resume": _resume}
+    kinds |= dict.fromkeys(["load", "http", "waiting"], _alone)
     bench, module = Bench(Path(folder)), importlib.import_module(f"benchmarks.speed.{side}")
     async with bench.cleanup:
         sample = await kinds.get(work, _jobs)(bench, module, int(size), work)
