@@ -41,9 +41,8 @@ class Journal:
         self._sending: tuple[list[EventRow], list[asyncio.Future[None]]] | None = None
 
     def add(self, at: float, type: str, path: str, data: Json) -> None:
-        self.seq += 1
-        row = link(self.head, self.seq, int(at * 1e6), type, path, dumps_quickly(data), next(self._salts))
-        self.head = row.hash
+        row = link(self.head, self.seq + 1, int(at * 1e6), type, path, dumps_quickly(data), next(self._salts))
+        self.seq, self.head = row.seq, row.hash
         self._events.append(row)
 
     def change(self, *changes: Change) -> None:

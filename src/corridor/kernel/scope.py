@@ -251,7 +251,7 @@ class Effect:
         started = self.record.first.at if self.record else self._started
         data["ms"] = round((self.execution.clock() - started) * 1000)
         self.outcome = self.note(phase, data)
-        if changes:  # a call with a star costs as much as the rest of this method
+        if changes:  # most have none, and are spared a call with a star
             self.execution.journal.change(*changes)
 
     def done(self, data: dict[str, Json], *changes: Change) -> asyncio.Future[None]:

@@ -25,7 +25,7 @@ def genesis(tenant: str, run_id: str) -> bytes:
 def link(previous: bytes, seq: int, at: int, type: str, path: str, payload: bytes, salt: bytes = b"") -> EventRow:
     salt = salt or os.urandom(_SALT)
     head = link_hash(previous, seq, at, type, path, sha256(salt + payload).digest())
-    return tuple.__new__(EventRow, (seq, at, type, path, salt, payload, None, head))  # half the cost of calling it
+    return tuple.__new__(EventRow, (seq, at, type, path, salt, payload, None, head))  # skips its Python __new__
 
 
 def salts() -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """What a ticket asks for. The model writes a note of what the customer wants done, and code reads the note.
 
 A small model that labels a ticket goes by its drift, and "declined twice" drifts toward a double charge. Asked what
-there is to do, the same model says "Offer another way to pay". Its note is short, plain English whatever the ticket
+there is to do, the same model says to offer another way to pay. Its note is short, plain English whatever the ticket
 was, so code can tell whether that is an order to pay. Any other note sends the ticket to a person.
 """
 

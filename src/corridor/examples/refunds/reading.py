@@ -111,10 +111,11 @@ async def confirms(run: Run, model: Model, text: str) -> bool:
 
     A report of a double charge asks for nothing outright, so the rest of a ticket can drown it. It is then read alone.
     """
-    need, own = await NEED.ask(run, model, own_words(text)), sentences(text)
-    reports = [sentence for sentence in own if may_ask(sentence, "charged_twice")]
-    if need in ("other_help", "trace_refund") and reports and len(own) > 1:
-        need = await NEED.ask(run, model, reports[0])
+    need = await NEED.ask(run, model, own_words(text))
+    if need in ("other_help", "trace_refund") and len(own := sentences(text)) > 1:
+        report = next((sentence for sentence in own if may_ask(sentence, "charged_twice")), None)
+        if report:
+            need = await NEED.ask(run, model, report)
     return need == "money_back"
 
 

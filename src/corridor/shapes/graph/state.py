@@ -267,7 +267,7 @@ def _is_bare_model(kind: type) -> bool:
 
 
 def _copy_with(model: Any, values: Update) -> Any:
-    """What `model_copy(update=values)` gives for a bare model, at a third of its cost."""
+    """What `model_copy(update=values)` gives for a bare model, with fewer calls."""
     copy = object.__new__(type(model))
     given = {*model.__pydantic_fields_set__, *values}
     copy.__setstate__({**_NOTHING_ELSE, "__dict__": model.__dict__ | values, "__pydantic_fields_set__": given})
