@@ -95,7 +95,7 @@ class RunStarted(Marks):
     by: NotRequired[str]
     fork: NotRequired[dict[str, Json]]
     session: NotRequired[str]  # this and the rest are of `app.call`
-    write: NotRequired[dict[str, str]]  # the `key` of its write, and what that `repeats`
+    write: NotRequired[dict[str, str]]  # the `key` of its write, what that `repeats`, and who `rejected` it
     edited: NotRequired[list[str]]  # what approvers changed in the call that it repeats
 
 
@@ -396,6 +396,7 @@ class WriteStarted(Arguments):
     key: NotRequired[str]
     repeats: NotRequired[str]  # the path of the write that a model has asked for again, after any other run's id
     again: NotRequired[str]  # the same, where a graph has come round to it
+    rejected: NotRequired[str]  # what a person said when they rejected an equal write
     retry: NotRequired[int]
     notice: NotRequired[bool]
     undo: NotRequired[str]  # the tool that undoes it

@@ -1,12 +1,16 @@
 """Gates see the calls and the answers of a conversation's earlier turns."""
 
-import pytest
+import uuid
 
-from corridor import Agent, Call, Conversation, Run, Swarm, after, allow, deny, flow, tool
+import pytest
+from pydantic import Field
+
+from corridor import Agent, Call, Conversation, Run, Swarm, after, allow, allow_all, deny, flow, tool
 from corridor.memory import Archive
 from corridor.models.messages import ToolResult
 from corridor.testing import ScriptedModel, use
-from tests.memory.chats import ANA, BO, approve_all, pay
+from tests.memory.chats import ANA, BO, approve_all, chat_with, pay
+from tests.tools.bank import payer
 
 
 @tool.read
@@ -101,3 +105,53 @@ async def test_stored_calls_go_with_an_erasure(open_app):
     await say(app, "look")
     await Archive(app).erase_entity("ana")
     assert "denied" in await say(app, "refund")
+
+
+def refunding(prompt):
+    last = prompt.messages[-1]
+    return last.text if isinstance(last, ToolResult) else use("refund", invoice=last.text)
+
+
+async def test_a_model_does_not_repeat_the_write_of_a_recent_turn(open_app, clock):
+    chat = chat_with(refunding, [payer(paid := [])])
+    assert await say(open_app(chat, clock=clock), "A") == "refund 1"
+    app = open_app(chat, clock=clock)
+    for _ in range(2):
+        clock.now += 11 * 3600
+        again = await say(app, "A")
+        assert "already_done" in again and "refund 1" in again
+    assert [await say(app, "B"), await say(app, "A", BO)] == ["refund 2", "refund 3"]
+    clock.now += 3 * 3600
+    assert (await say(app, "A"), len(paid)) == ("refund 4", 4)
+
+
+async def test_a_repeatable_write_is_new_in_each_turn(make_app):
+    app = make_app(chat_with(refunding, [payer([], repeatable=True)]))
+    assert [await say(app, "A"), await say(app, "A")] == ["refund 1", "refund 2"]
+
+
+async def test_a_new_id_by_default_does_not_hide_a_later_turns_repeat(make_app):
+    @tool.write(gates=[allow_all])
+    async def refund(invoice: str, reference: str = Field(default_factory=lambda: uuid.uuid4().hex)) -> str:
+        return reference
+
+    app = make_app(chat_with(refunding, [refund]))
+    first, again = await say(app, "A"), await say(app, "A")
+    assert "already_done" in again and first in again
+
+
+async def test_a_write_that_a_cancelled_turn_left_in_doubt_is_settled_and_not_sent_again(make_app):
+    sent = []
+
+    @tool.write(gates=[allow_all], timeout=1)
+    async def refund(invoice: str) -> str:
+        sent.append(invoice)
+        raise ConnectionError("the answer was lost")
+
+    app = make_app(chat_with(refunding, [refund]))
+    await say(app, "A", id="first")
+    await app.cancel("first", by="ops")
+    await say(app, "A", id="second")
+    [request] = await app.approvals()
+    await app.resolve(request.id, by="ops", happened=True, result="re_1")
+    assert ("re_1" in (await app.resume("second")).output, sent) == (True, ["A"])

@@ -236,7 +236,16 @@ async def test_an_id_that_attached_to_a_call_shares_its_rejection(app_on):
     await app.reject(first.requests[0].id, by="fin")
     assert [(await app.call("refund", LARGE, session="s", id=id)).code for id in "abb"] == ["rejected"] * 3
     assert (await app.approvals(), paid) == ([], [])
-    assert (await app.call("refund", LARGE, session="s", id="c")).status == "waiting"
+    [again] = (await app.call("refund", LARGE, session="s", id="c")).requests
+    assert "asked for before, and rejected by fin" in again.reason
+
+
+async def test_a_rejection_is_not_shown_to_a_call_with_another_context(app_on):
+    app = app_on(payer([], up_to(cents=5000)))
+    [first] = (await app.call("refund", LARGE, session="s", context={"user": 1})).requests
+    await app.reject(first.id, by="fin", reason="fraud")
+    [other] = (await app.call("refund", LARGE, session="s", context={"user": 2})).requests
+    assert other.reason == first.reason
 
 
 @pytest.mark.parametrize("args", [SMALL, LARGE])

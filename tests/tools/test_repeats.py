@@ -5,7 +5,7 @@ import uuid
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, Handoff, Planner, Supervisor, ToolError, allow_all, ask, flow, tool, up_to
+from corridor import Agent, Handoff, Planner, Supervisor, ToolError, allow, allow_all, ask, flow, tool, up_to
 from corridor.shapes.graph import END, START, Graph, Node, Route
 from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
@@ -58,6 +58,20 @@ async def test_a_write_that_did_not_happen_may_be_asked_for_again(make_app):
     assert (len(tries), "busy" in lines[0], lines[1], "already_done" in lines[2]) == (2, True, "paid", True)
 
 
+@pytest.mark.parametrize("gate_relents", [False, True])
+async def test_a_rejected_write_that_is_asked_for_again_shows_the_rejection(make_app, gate_relents):
+    verdicts = iter([ask("large"), *[allow() if gate_relents else ask("large")] * 2])
+    refund = payer(paid := [], lambda call: next(verdicts))
+    app = make_app(agent := agent_of(refund, REFUND, REFUND))
+    await app.run(agent, "go", id="r")
+    await app.reject((await app.approvals())[0].id, by="finance", reason="a known fraud")
+    await app.resume("r")
+    [again] = await app.approvals()
+    assert again.reason.endswith("asked for before, and rejected by finance: a known fraud") and not paid
+    await app.approve(again.id, by="director")
+    assert ((await app.resume("r")).status, len(paid)) == ("done", 1)
+
+
 async def test_code_may_write_twice_but_a_model_may_not_call_that_code_twice(make_app):
     refund = payer(paid := [])
 
@@ -107,7 +121,12 @@ def handoff(refund):
     return Handoff("desk", [billing], router=front, fallback=agent_of(refund, name="general"))
 
 
-@pytest.mark.parametrize("team", [supervisor, planner, handoff])
+def lead_after_its_worker(refund):
+    worker = Worker(agent_of(refund, REFUND, name="a"), does="pays", returns="text", does_not="chat")
+    return Supervisor("desk", [worker], lead=agent_of(refund, use("a", input="go"), REFUND, name="lead"))
+
+
+@pytest.mark.parametrize("team", [supervisor, planner, handoff, lead_after_its_worker])
 async def test_a_team_pays_once(make_app, team):
     result = await make_app(team(payer(paid := [], takes=0.01))).run("desk", "go")
     assert (result.status, len(paid)) == ("done", 1)

@@ -12,7 +12,7 @@ from corridor.flows.call import CallFlow
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import writes_edited
 from corridor.runtime.dispatcher import LocalDispatcher
-from corridor.runtime.ownership import Ending, Order
+from corridor.runtime.ownership import Ending, Order, ending_of
 from corridor.runtime.requests import Request, requests_from
 from corridor.runtime.results import Result, result_from
 from corridor.runtime.starting import Start
@@ -93,7 +93,7 @@ class _Caller:
         table = SessionTable(self._dispatcher.store.sql, self._tenant, name)
         marks = marks_of(self._tool, self._start.data["input"])
         # Equal writes share a key, so no race between them can send two, whatever is found below.
-        more = self._keyed(key_of(table.key, marks.own[0])) if marks.own else {}
+        write = self._keyed(key_of(table.key, marks.own[0])) if marks.own else {}
         for id in await table.add(self._id, *marks):
             earlier = await self._dispatcher.stored(self._tenant, id)
             if earlier and await self._joins(earlier, table):
@@ -102,8 +102,10 @@ class _Caller:
                     await table.attach(self._id, marks.own, to=id)
                     return ending
             if earlier and (repeat := await self._as_repeat_of(earlier)):
-                return await self._create(repeat)
-        return await self._create(more)
+                return await self._create(**repeat)
+            if earlier and (rejection := await self._rejection_in(earlier)):
+                write.setdefault("rejected", rejection)
+        return await self._create(write)
 
     async def _joins(self, earlier: RunRow, table: SessionTable) -> bool:
         """An id that has attached to a call keeps to it, so a rejection answers both."""
@@ -112,10 +114,14 @@ class _Caller:
         return False
 
     def _keyed(self, key: str) -> dict[str, Json]:
-        return {"write": {"key": key}} if self._tool.write and not self._tool.write.key else {}
+        return {"key": key} if self._tool.write and not self._tool.write.key else {}
 
-    async def _create(self, more: dict[str, Json]) -> Ending:
-        start = replace(self._start, data=self._start.data | more)
+    async def _rejection_in(self, other: RunRow) -> str | None:
+        ending = (await ending_of(self._dispatcher.store, other)).data
+        return ending["reason"] if ending.get("code") == "rejected" and await self._has_same_context(other) else None
+
+    async def _create(self, write: dict[str, Json], **more: Json) -> Ending:
+        start = replace(self._start, data=self._start.data | ({"write": write} if write else {}) | more)
         return await self._dispatcher.create(start.row, start.make_events(), None) or await self._attach()
 
     async def _attach(self) -> Ending:

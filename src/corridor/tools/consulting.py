@@ -104,7 +104,7 @@ def question_for(gate: Bound, tool: Declared[Any], call: Call, args: dict[str, J
 
 
 def _doubts(write: Proposed, found: Lookup, edited_into_a_repeat: bool) -> list[Opinion]:
-    """Reasons to think that this write has been made already, where that is not certain."""
+    """The runtime's own reasons to ask: mostly, that this write may have been made already."""
     doubts = []
     fork = write.effect.execution.history.root.first.data.get("fork")
     if fork and fork["writes"] == "ask":
@@ -112,6 +112,8 @@ def _doubts(write: Proposed, found: Lookup, edited_into_a_repeat: bool) -> list[
     if "again" in write.record.first.data or edited_into_a_repeat:
         why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
         doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    if rejection := write.record.first.data.get("rejected"):
+        doubts.append(Opinion("rejected", ask(f"this same call was asked for before, and {rejection}")))
     if landed := _landed_in_what_was_stopped(write):
         why = f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
         doubts.append(Opinion("fallback", ask(why)))
@@ -132,7 +134,7 @@ async def _was_edited_into_a_repeat(write: Proposed) -> bool:
         return await session.has_made(write.args) and not write.rules.key
     if write.rules.key:
         return False
-    return RunWrites.of(write.effect.execution).repeated(write.effect, write.names, write.args, edited=True) is not None
+    return RunWrites.of(write.effect.execution).repeated(write, edited=True) is not None
 
 
 def _landed_in_what_was_stopped(write: Proposed) -> str:

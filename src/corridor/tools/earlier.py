@@ -178,9 +178,9 @@ def calls_in(run: Run) -> list[Json]:
     for record in top.walk() if top else ():
         event = record.outcome
         if event is None or event.seq in scope.execution.history.undone:
-            found += [(intent.seq, as_carried(intent)) for intent in record.marked(WRITE_INTENT)]
+            found += [(intent.seq, _with_key(intent, record)) for intent in record.marked(WRITE_INTENT)]
         elif event.type in (READ_DONE, WRITE_DONE) and _counts(event):
-            found.append((event.seq, as_carried(event)))
+            found.append((event.seq, as_carried(event) if event.type == READ_DONE else _with_key(event, record)))
         elif (event.type, event.name) == (ASK_DONE, "question"):
             found.append((event.seq, {"run": run.id, "path": record.path} | _answer(record)))
     return [data for _, data in sorted(found, key=lambda pair: pair[0])]
@@ -194,6 +194,11 @@ def as_carried(event: Event) -> dict[str, Json]:
     if event.type == WRITE_DONE:
         return call | {"wrote": True}
     return call | {"trusted": event.data["trusted"]} if "trusted" in event.data else call
+
+
+def _with_key(event: Event, write: Record) -> dict[str, Json]:
+    """With these, a later turn can tell that it repeats the write."""
+    return as_carried(event) | {"key": event.data["key"], "at": event.at, "digest": write.first.data.get("digest")}
 
 
 def carry_in(run: Run, calls: list[Json]) -> None:

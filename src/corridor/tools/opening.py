@@ -7,7 +7,7 @@ from corridor.kernel.history import Record
 from corridor.tools.key_forms import business_key
 from corridor.tools.keys import digest_of, own_key
 from corridor.tools.proposed import Proposed
-from corridor.tools.repeats import RunWrites
+from corridor.tools.repeats import OfEarlierTurn, RunWrites
 from corridor.values.packing import Json
 
 
@@ -20,8 +20,11 @@ def start(write: Proposed) -> None:
         started["notice"] = True
     if write.rules.undo:
         started["undo"] = write.rules.undo.tool.name
+    others = RunWrites.of(execution)
+    if rejection := others.rejection_of(write):
+        started["rejected"] = rejection
     if not write.rules.repeatable:
-        repeat = RunWrites.of(execution).repeated(effect, write.names, write.args)
+        repeat = others.repeated(write)
         if repeat and repeat.by_model:
             # With the first one's key it is the same write, whatever has become of that one so far.
             started |= {"repeats": repeat.first.path, "key": _key_of(repeat.first, write)}
@@ -60,8 +63,10 @@ def set_key(write: Proposed) -> None:
         write.key = own_key(run, write.record)
 
 
-def _key_of(first: Record, write: Proposed) -> str:
+def _key_of(first: Record | OfEarlierTurn, write: Proposed) -> str:
     run, form = write.effect.execution.row, write.tool.key_form
+    if isinstance(first, OfEarlierTurn):
+        return first.key
     if first.outcome:
         return str(first.outcome.data["key"])
     if form and not any(mark.type in ATTEMPTS for mark in first.marks):

@@ -44,9 +44,14 @@ class Proposed:
 
     @property
     def repeats(self) -> str | None:
-        """The path of the run's own earlier write, if a model has asked for that again."""
+        """The path of the earlier write that a model has asked for again, after its run's id if that is another."""
         path: str | None = self.record.first.data.get("repeats")
         return path if self.args == self.record.first.data["args"] else None
+
+    @property
+    def repeats_within_run(self) -> bool:
+        """A session counts as one run. An earlier turn's write does not: as with a business key, gates come first."""
+        return self.repeats is not None and (self.repeats.startswith("/") or self.effect.execution.history.is_a_call)
 
     def shown(self, args: dict[str, Json] | None = None) -> dict[str, Json]:
         return self.tool.shown(self.args if args is None else args)

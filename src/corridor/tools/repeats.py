@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from corridor.events import WRITE_DONE
+from corridor.events import WRITE_DONE, WRITE_FAILED, name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
+from corridor.tools.earlier import Past
 from corridor.tools.keys import digest_of
+from corridor.tools.proposed import Proposed
 from corridor.values.packing import Json
+
+RECENT = 86_400.0  # seconds for which a write of an earlier turn counts as one of this run's
+
+
+class OfEarlierTurn(NamedTuple):
+    path: str  # after its run's id
+    key: str
 
 
 class Repeat(NamedTuple):
-    first: Record
+    first: Record | OfEarlierTurn
     by_model: bool  # or else a graph has come round to it
 
 
@@ -33,17 +43,16 @@ class RunWrites:
         writes: RunWrites = execution.indexes.get(cls) or execution.indexes.setdefault(cls, cls(execution))
         return writes
 
-    def repeated(self, effect: Effect, names: Sequence[str], args: Json, *, edited: bool = False) -> Repeat | None:
-        """The earlier write, under any of its tool's `names`, that this one would repeat, given what chose it."""
-        choices = effect.scope.fiber.choices
+    def repeated(self, write: Proposed, *, edited: bool = False) -> Repeat | None:
+        """The earlier write, under any of its tool's names, that this one would repeat, given what chose it."""
+        choices = write.effect.scope.fiber.choices
         if not choices:
             return None
-        # What was given counts too: a default such as a new id makes the arguments differ each time.
-        digests = [digest_of(args)] if edited or not effect.digest else [digest_of(args), effect.digest]
-        equal = [r for name in names for r in self._sent_or_under_way(name, digests) if r.path != effect.path]
+        equal = [r for r in self._equal_to(write, edited) if r.outcome is None or r.outcome.type == WRITE_DONE]
         for choice in [choice for choice in choices if choice.by == "model"][-1:]:
             # A flow that makes one write twice, and is called again, repeats each of the two in turn.
-            others = [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
+            others: list[Record | OfEarlierTurn] = [*self._of_earlier_turns(write)]
+            others += [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
             position = sum(choice.covers(record.path) for record in equal)
             if position < len(others):
                 return Repeat(others[position], by_model=True)
@@ -51,6 +60,14 @@ class RunWrites:
             for record in equal if choice.by == "graph" else ():
                 if is_within(record.path, choice.area) and not choice.covers(record.path):
                     return Repeat(record, by_model=False)
+        return None
+
+    def rejection_of(self, write: Proposed) -> str | None:
+        """What a person last said in rejecting this same write, if a model or a graph now proposes it again."""
+        for record in reversed(self._equal_to(write, edited=False) if write.effect.scope.fiber.choices else []):
+            failure = WRITE_FAILED.of(record.outcome) if record.outcome else None
+            if failure and failure["error"]["code"] == "rejected":
+                return failure["error"]["reason"]
         return None
 
     def begin(self, key: str, path: str) -> None:
@@ -69,16 +86,38 @@ class RunWrites:
         else:
             del self._under_way[key]
 
-    def _sent_or_under_way(self, tool: str, digests: Sequence[str]) -> list[Record]:
-        history = self._execution.history
-        proposals = history.proposals.get(tool, [])
+    def _equal_to(self, write: Proposed, edited: bool) -> list[Record]:
+        history, effect = self._execution.history, write.effect
+        # What was given counts too: a default such as a new id makes the arguments differ each time.
+        digests = [digest_of(write.args), *([] if edited or not effect.digest else [effect.digest])]
+        paths: dict[str, None] = {}
+        for tool in write.names:
+            self._catch_up(tool)
+            for digest in digests:
+                paths |= self._equal.get((tool, digest), {})
+        return [history.records[path] for path in paths if path in history.records and path != effect.path]
+
+    def _catch_up(self, tool: str) -> None:
+        proposals = self._execution.history.proposals.get(tool, [])
         for event in proposals[self._seen.get(tool, 0) :]:
             for digest in filter(None, [digest_of(event.data["args"]), event.data.get("digest")]):
                 self._equal.setdefault((tool, digest), {})[event.path] = None
         self._seen[tool] = len(proposals)
-        paths = dict.fromkeys(path for digest in digests for path in self._equal.get((tool, digest), ()))
-        records = map(history.records.get, paths)
-        return [r for r in records if r and (r.outcome is None or r.outcome.type == WRITE_DONE)]
+
+    def _of_earlier_turns(self, write: Proposed) -> list[OfEarlierTurn]:
+        """The equal writes of its conversation, oldest first. A business key, or a session, finds its own."""
+        if write.rules.key or self._execution.history.is_a_call:
+            return []
+        since, digests = self._execution.clock() - RECENT, {digest_of(write.args), write.effect.digest or ""}
+        writes = (call for call in reversed(Past.of(write.run).carried.items) if call.get("wrote"))
+        recent = takewhile(lambda call: call.get("at", 0) > since, writes)
+        equal = [call for call in recent if name_in(call["path"]) in write.names and _has_digest(call, digests)]
+        paths = {call["key"]: call["run"] + call["path"].removesuffix(" intent") for call in reversed(equal)}
+        return [OfEarlierTurn(path, key) for key, path in paths.items()]
+
+
+def _has_digest(call: Mapping[str, Json], digests: set[str]) -> bool:
+    return call.get("digest") in digests or digest_of(call["args"]) in digests
 
 
 def _is_echo(record: Record) -> bool:

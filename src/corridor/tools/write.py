@@ -120,7 +120,7 @@ class Write:
             reason = f"{write.tool.name} was not called, as it needs a value for {' or '.join(write.rules.key)}"
             write.fail(ToolError(f"{reason}: that is what tells one call from another", code="invalid_arguments"))
             return Step.DENIED
-        if write.repeats and (row := await self._read_row()) and row.state == "done":
+        if write.repeats_within_run and (row := await self._read_row()) and row.state == "done":
             return await self._take_result(row, "repeat")  # gates have no say: they might deny because it has landed
         has_turn = await self._turn.take(write.key, write.args)
         found = self._found = await self._look_up()
@@ -134,7 +134,8 @@ class Write:
         restored = evidence.restored_at(write) is not None
         state, asked = row.state if row else "free", bool(self._open_approval())
         assert state != "undoing" and state != "undone"
-        facts = machine.Proposal(decision.verdict, state, self._is_same(row), has_turn, restored, asked)
+        same = self._is_same(row) or bool(write.repeats and not write.rules.key)  # a default may be new each time
+        facts = machine.Proposal(decision.verdict, state, same, has_turn, restored, asked)
         step = rule_for(facts, machine.WHEN_PROPOSED).step
         if step is Step.DENIED:
             write.fail(Denied(decision.reason))
