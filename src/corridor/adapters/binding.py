@@ -4,20 +4,32 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Generic, TypeAlias, TypedDict, TypeVar
 
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
+from corridor.events import WRITE_DONE
+from corridor.kernel.origin import history_of
 from corridor.runtime.calls import CallResult
+from corridor.store.portable import key_of
+from corridor.store.protocol import ENDED, RunRow
+from corridor.store.reader import read_events
+from corridor.store.sessions import SESSIONS, SessionTable
+from corridor.store.tables import FeatureSql
 from corridor.tools.declare import Tool
 
 RunContext = TypeVar("RunContext")
+T = TypeVar("T")
 Name: TypeAlias = str | Callable[[RunContext], str] | None
 
 NOT_AN_OBJECT = json.dumps({"error": "invalid_arguments", "message": "the arguments must be one valid JSON object"})
+WITHDRAWN = json.dumps({"error": "cancelled", "message": "this call was turned down, and was not sent"})
+_TOO_LATE = "this call was turned down, but it had already been made, and it stands"
+_IN_DOUBT = "this call was turned down, but it had already been sent. It is not known yet whether it took effect"
+_IN_THE_AGENT = " (in the agent)"
 
 
 class Held(TypedDict):
@@ -97,22 +109,75 @@ class Binding:
         with _safe_errors():
             return await self.app.call(self.tool, dict(args), **self._options(caller, place))
 
-    def call_sync(self, args: Mapping[str, Any], caller: Caller, place: Sequence[object]) -> CallResult[Any]:
+    async def awaits_answer(self, caller: Caller, place: Sequence[object]) -> bool:
+        """Whether the call has been made before, and is still held or was withdrawn."""
         with _safe_errors():
-            return self.app.call_sync(self.tool, dict(args), **self._options(caller, place))
+            row = await self._run_at(caller, place) if self.can_wait else None
+        return row is not None and (row.status not in ENDED or row.reason.endswith(_IN_THE_AGENT))
+
+    async def withdraw(self, caller: Caller, place: Sequence[object]) -> str | None:
+        """Cancel the call, if it was ever made. If it is too late for that, returns what to tell the model.
+
+        A write in doubt is not cancelled, as that would close the request that has a person look for it.
+        """
+        with _safe_errors():
+            row = await self._run_at(caller, place)
+            if row is None:
+                return None
+            if row.status not in ENDED and not await self._too_late(row):
+                await self.app.cancel(row.id, tenant=row.tenant, by=(caller.by or "the user") + _IN_THE_AGENT)
+            return await self._too_late(row)  # a worker may have got there first
+
+    async def also_at(self, caller: Caller, place: Sequence[object], result: CallResult[Any]) -> None:
+        """Let `withdraw` find a call by another place than the one that it was made at."""
+        with _safe_errors():
+            await self._session(caller).attach(self._id(caller, place), [""], to=result.id)
+
+    def blocking(self, work: Callable[[], Awaitable[T]]) -> T:
+        with _safe_errors():
+            return self.app._blocking(work)  # noqa: SLF001 - what every `_sync` method of an app does
 
     def held(self, result: CallResult[Any]) -> Held:
         return Held(tool=self.tool.name, run_id=result.id, requests=[request.id for request in result.requests])
 
-    def _options(self, caller: Caller, place: Sequence[object]) -> dict[str, Any]:
+    async def _run_at(self, caller: Caller, place: Sequence[object]) -> RunRow | None:
+        """The call's own run, or that of the equal call which it attached to."""
+        store, tenant, id = self.app.runtime.store, self.app.runtime.tenant(caller.tenant), self._id(caller, place)
+        if row := await store.run(tenant, id):
+            return row
+        query = "SELECT run_id FROM session_calls WHERE session = ? AND mark = ? ORDER BY number DESC LIMIT 1"
+        found = await FeatureSql(store.sql, SESSIONS).read(query, (self._session(caller).key, key_of("attached", id)))
+        return await store.run(tenant, found[0][0]) if found else None
+
+    async def _too_late(self, row: RunRow) -> str | None:
+        """The run's status is not enough: one that is cancelled with its write in flight may have made it."""
+        if not self.tool.write:
+            return None
+        result = await self.app.result(row.id, tenant=row.tenant)
+        if result.status != "done":
+            history = history_of([event async for event in read_events(self.app.runtime.store, row)])
+            writes = [record for record in history.root.children if record.kind == "write"]
+            if any(write.open_attempt() for write in writes):
+                return json.dumps({"status": "in_doubt", "message": _IN_DOUBT})
+            if not any(write.outcome and write.outcome.type == WRITE_DONE for write in writes):
+                return None
+        reason = f"{_TOO_LATE}; {result.reason}" if result.status == "done" and result.reason else _TOO_LATE
+        return CallResult(row.id, "done", result.output, reason, result.usage, result.report, "too_late").for_model()
+
+    def _session(self, caller: Caller) -> SessionTable:
+        return SessionTable(self.app.runtime.store.sql, self.app.runtime.tenant(caller.tenant), caller.session)
+
+    def _id(self, caller: Caller, place: Sequence[object]) -> str:
         parts = json.dumps([caller.tenant, caller.session, self.tool.name, *place], sort_keys=True, default=repr)
-        id = f"call_{sha256(parts.encode()).hexdigest()[:32]}"
+        return f"call_{sha256(parts.encode()).hexdigest()[:32]}"
+
+    def _options(self, caller: Caller, place: Sequence[object]) -> dict[str, Any]:
         return {
             "tenant": caller.tenant,
             "context": caller.context,
             "session": caller.session,
             "by": caller.by,
-            "id": id,
+            "id": self._id(caller, place),
         }
 
 

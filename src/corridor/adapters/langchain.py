@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import copy
+import threading
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from corridor.adapters.binding import Binding, Caller, Name, Settings, bind
+from corridor.adapters.binding import WITHDRAWN, Binding, Caller, Name, Settings, bind
 from corridor.app import App
 from corridor.errors import UsageError
 from corridor.extras import how_to_install
@@ -19,6 +22,7 @@ try:
     from langchain_core.messages import AIMessage
     from langchain_core.tools import BaseTool, ToolException
     from langgraph.config import get_config
+    from langgraph.errors import GraphInterrupt
     from langgraph.prebuilt import ToolRuntime
     from langgraph.runtime import get_runtime
     from langgraph.types import interrupt
@@ -28,6 +32,8 @@ except ModuleNotFoundError as error:
 __all__ = ["corridor_tools"]
 
 _OUTSIDE_A_GRAPH = "Corridor's tools run inside an agent or a LangGraph graph. Elsewhere, use app.call"
+_NO = {"no", "n", "false", "reject", "rejected", "deny", "denied", "decline", "declined", "cancel", "cancelled"}
+_VERDICT_FIELDS = ("decisions", "decision", "type", "action", "approve", "approved")
 
 
 def corridor_tools(
@@ -44,7 +50,6 @@ def corridor_tools(
     The session is the run's `thread_id`, unless `session` names another.
     """
     settings = Settings(tenant, context, session, by)
-    in_flight: dict[str, set[asyncio.Future[None]]] = {}
     return [
         _GatedTool(
             name=binding.tool.name,
@@ -53,10 +58,29 @@ def corridor_tools(
             handle_tool_error=True,
             binding=binding,
             settings=settings,
-            in_flight=in_flight,
         )
         for binding in bind(app, tools)
     ]
+
+
+@dataclass
+class _Task:
+    """What the calls that run at once in one of the graph's tasks share. It pauses once for all of them."""
+
+    calls: int = 0
+    in_flight: set[asyncio.Future[None]] = field(default_factory=set)
+    _said_no: bool = False
+
+    def said_no(self) -> bool:
+        """Reads the values that the task was resumed with, as far as the first no."""
+        with _lock, contextlib.suppress(GraphInterrupt):
+            while not self._said_no:
+                self._said_no = _is_no(interrupt(None))
+        return self._said_no
+
+
+_tasks: dict[str, _Task] = {}
+_lock = threading.Lock()
 
 
 class _GatedTool(BaseTool):
@@ -64,7 +88,6 @@ class _GatedTool(BaseTool):
 
     binding: Any
     settings: Any
-    in_flight: Any  # for each of the graph's tasks, the calls that have not returned
 
     @property
     def func(self) -> Callable[..., str]:
@@ -78,25 +101,30 @@ class _GatedTool(BaseTool):
         return await super().arun(_with_runtime(tool_input, tool_call_id), *args, tool_call_id=tool_call_id, **options)
 
     def _run(self, /, corridor_runtime: ToolRuntime, **args: Any) -> str:
-        runtime = corridor_runtime
-        return _answer(self.binding, self.binding.call_sync(args, self._caller(runtime), self._place(runtime, args)))
+        binding: Binding = self.binding
+        at = self._caller(corridor_runtime), self._place(corridor_runtime, args)
+        with _task(corridor_runtime) as task:
+            if binding.can_wait and binding.blocking(lambda: binding.awaits_answer(*at)) and task.said_no():
+                return _after_a_no(binding.blocking(lambda: binding.withdraw(*at)))
+        return _answer(binding, binding.blocking(lambda: binding.call(args, *at)))
 
     async def _arun(self, /, corridor_runtime: ToolRuntime, **args: Any) -> str:
-        runtime = corridor_runtime
-        task, returned = _task_of(runtime), asyncio.get_running_loop().create_future()
-        siblings = self.in_flight.setdefault(task, set())
-        siblings.add(returned)
-        try:
-            result = await self.binding.call(args, self._caller(runtime), self._place(runtime, args))
-        finally:
-            returned.set_result(None)
-            siblings.remove(returned)
-            if not siblings:
-                del self.in_flight[task]
+        binding: Binding = self.binding
+        at = self._caller(corridor_runtime), self._place(corridor_runtime, args)
+        with _task(corridor_runtime) as task:
+            siblings, returned = task.in_flight, asyncio.get_running_loop().create_future()
+            siblings.add(returned)
+            try:
+                if await binding.awaits_answer(*at) and task.said_no():
+                    return _after_a_no(await binding.withdraw(*at))
+                result = await binding.call(args, *at)
+            finally:
+                returned.set_result(None)
+                siblings.remove(returned)
         # A ToolNode abandons its other calls at the first interrupt. A write cut off there would be left in doubt.
         while result.status == "waiting" and siblings:
             await asyncio.wait(siblings)
-        return _answer(self.binding, result)
+        return _answer(binding, result)
 
     def _caller(self, runtime: ToolRuntime) -> Caller:
         thread = runtime.config.get("configurable", {}).get("thread_id")
@@ -143,6 +171,35 @@ def _task_of(runtime: ToolRuntime) -> str:
     return runtime.execution_info.task_id
 
 
+@contextlib.contextmanager
+def _task(runtime: ToolRuntime) -> Iterator[_Task]:
+    id = _task_of(runtime)
+    with _lock:
+        task = _tasks.setdefault(id, _Task())
+        task.calls += 1
+    try:
+        yield task
+    finally:
+        with _lock:
+            task.calls -= 1
+            if not task.calls:
+                del _tasks[id]
+
+
+def _is_no(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(_is_no(value.get(name)) for name in _VERDICT_FIELDS)
+    if isinstance(value, list):
+        return any(map(_is_no, value))
+    return value is False or (isinstance(value, str) and value.strip(" .!\n").lower() in _NO)
+
+
+def _after_a_no(too_late: str | None) -> str:
+    if too_late is None:
+        raise ToolException(WITHDRAWN)
+    return too_late
+
+
 def _reply_of(runtime: ToolRuntime) -> str | None:
     """The id of the message that made the call. Unlike the task's, it survives `update_state` and time travel."""
     state: Any = runtime.state
@@ -162,6 +219,6 @@ def _answer(binding: Binding, result: CallResult[Any]) -> str:
 
 
 def _pause(binding: Binding, result: CallResult[Any]) -> NoReturn:
-    """`interrupt` returns each value that the graph was ever resumed with, and then raises. They decide nothing."""
+    """`interrupt` returns each value that the graph was ever resumed with, and then raises. None is an approval."""
     while True:
         interrupt({"corridor": binding.held(result)})

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from corridor.adapters.binding import NOT_AN_OBJECT, Binding, Name, Settings, bind
+from corridor.adapters.binding import NOT_AN_OBJECT, Binding, Caller, Name, Settings, bind
 from corridor.app import App
 from corridor.errors import UsageError
 from corridor.extras import how_to_install
@@ -54,27 +54,48 @@ def corridor_tools(
 async def release_decided(state: RunState[Any, Any], context: Any = None) -> None:
     """Carry on a paused run's calls that Corridor no longer holds, so that `Runner.run` pauses only for the rest.
 
-    `context` is the run's own, as given to `Runner.run`. Interruptions of other tools are left alone.
+    `context` is the run's own, as given to `Runner.run`. Interruptions of other tools are left alone. Calls that
+    `state.reject` has turned down are withdrawn.
     """
     saved = state.to_json(context_serializer=lambda _: {})
+    undecided = []
     for item in state.get_interruptions():
         for tool in item.agent.tools:
             gated = getattr(tool, "on_invoke_tool", None)
             if isinstance(gated, _Gated) and tool.name == item.tool_name:
-                runs = [RunContextWrapper(context, turn_input=said) for said in _inputs_behind(item, saved)]
-                if not await gated.is_still_held(item, runs):
-                    state.approve(item)
+                behind = list(_runs_behind(item, saved))
+                inputs = [ItemHelpers.input_to_new_input_list(each["original_input"]) for each in behind]
+                runs = [RunContextWrapper(context, turn_input=said) for said in inputs]
+                rejected = [run for run, each in zip(runs, behind, strict=True) if _is_rejected(item, each)]
+                for run in rejected:
+                    if too_late := await gated.withdraw(item, run):
+                        state.reject(item, rejection_message=too_late)
+                if not rejected:
+                    undecided.append((gated, item, runs))
+    for gated, item, runs in undecided:  # last, as one may be the same call as one that was rejected
+        if not await gated.is_still_held(item, runs):
+            state.approve(item)
 
 
-def _inputs_behind(item: ToolApprovalItem, saved: Mapping[str, Any]) -> Iterator[list[Any]]:
-    """The input of the run that made this call. An agent that is used as a tool has a run, and an input, of its own."""
+def _is_rejected(item: ToolApprovalItem, saved: Mapping[str, Any]) -> bool:
+    for entry in saved["context"].get("function_tool_approvals", ()):
+        decision = entry["decision"]
+        is_for_its_tool = (entry["agent"]["name"], entry["tool_key"]) == (item.agent.name, item.qualified_name)
+        always = is_for_its_tool and decision.get("default_decision") is False
+        if item.call_id in decision["rejected"] or (always and item.call_id not in decision["approved"]):
+            return True
+    return False
+
+
+def _runs_behind(item: ToolApprovalItem, saved: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    """The state of the run that made this call. An agent that is used as a tool has a run, and an input, of its own."""
     wanted = item.agent.name, item.tool_name, item.call_id, item.arguments
     for action in saved["last_processed_response"]["functions"]:
         call = action["tool_call"]
         if "agent_run_state" in action:
-            yield from _inputs_behind(item, action["agent_run_state"])
+            yield from _runs_behind(item, action["agent_run_state"])
         elif (saved["current_agent"]["name"], call["name"], call["call_id"], call["arguments"]) == wanted:
-            yield ItemHelpers.input_to_new_input_list(saved["original_input"])
+            yield saved
 
 
 class _Gated:
@@ -95,6 +116,7 @@ class _Gated:
             on_invoke_tool=self,
             strict_json_schema=_can_be_strict(tool.parameters.schema),
             needs_approval=self.is_held if binding.can_wait else False,
+            is_enabled=self._withdraw_the_rejected if binding.can_wait else True,
         )
 
     async def is_held(self, run: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> bool:
@@ -105,6 +127,8 @@ class _Gated:
             )
         result = await self._call(run, args, call_id)
         if result.status == "waiting":
+            if invocation := run._tool_invocations.get(call_id):  # noqa: SLF001 - for `_withdraw_the_rejected`
+                await self._binding.also_at(*self._at(run, call_id, invocation.fingerprint), result)
             return True
         # Calling again to invoke it would be a second write, if the run's context had changed in between.
         key = _key(run, args, call_id)
@@ -122,6 +146,26 @@ class _Gated:
                 return True
         return False
 
+    async def withdraw(self, item: ToolApprovalItem, run: RunContextWrapper[Any]) -> str | None:
+        return await self._binding.withdraw(*self._at(run, item.call_id or "", _parse(item.arguments or "")))
+
+    async def _withdraw_the_rejected(self, run: RunContextWrapper[Any], agent: object) -> bool:
+        """`is_enabled` is all of a tool that runs on a resume which rejects its call.
+
+        No public name there lists the run's calls, and of their arguments only a fingerprint is kept.
+        """
+        decisions = list(run._approvals.values())  # noqa: SLF001
+        for call_id, invocation in list(run._tool_invocations.items()):  # noqa: SLF001
+            if invocation.completed or not run.turn_input:  # a state that is only being loaded has no input
+                continue
+            by_default = run.is_tool_approved(self.function_tool.qualified_name, call_id) is False
+            if by_default or any(call_id in decision.rejected for decision in decisions):
+                too_late = await self._binding.withdraw(*self._at(run, call_id, invocation.fingerprint))
+                if too_late:
+                    for decision in decisions:
+                        decision.rejection_messages[call_id] = too_late
+        return True
+
     async def __call__(self, run: ToolContext[Any], arguments: str) -> str:
         args = _parse(arguments)
         if args is None:
@@ -132,14 +176,17 @@ class _Gated:
         return result.for_model()
 
     async def _call(self, run: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> CallResult[Any]:
-        caller = self._settings.caller(run)
         if not self._binding.can_wait:
-            return await self._binding.call(args, caller, [uuid.uuid4().hex])
-        # A call's id is unique only within a run, and a run has no id. What was said, and to whom, stands for one.
+            return await self._binding.call(args, self._settings.caller(run), [uuid.uuid4().hex])
+        return await self._binding.call(args, *self._at(run, call_id, args))
+
+    def _at(self, run: RunContextWrapper[Any], call_id: str, args: object) -> tuple[Caller, list[object]]:
+        """A call's id is unique only within a run, and a run has no id. What was said, and to whom, stands for one."""
+        caller = self._settings.caller(run)
         items: Sequence[Mapping[str, Any]] = run.turn_input
         said = [item.get("content") for item in items if item.get("role") == "user"]
         context = encode_context(caller.context, self._binding.app.runtime.services.context_type)
-        return await self._binding.call(args, caller, [said, canonical(context), call_id, args])
+        return caller, [said, canonical(context), call_id, args]
 
 
 def _key(run: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> tuple[int, str, str]:
