@@ -133,13 +133,22 @@ def test_a_mistake_is_named_with_its_line_and_its_fix(tmp_path, token, old, new,
     assert fix in raised.value.reason and token not in raised.value.reason
 
 
-@pytest.mark.parametrize("cents", [{"type": "number"}, {"anyOf": [{"type": "number"}, {"type": "null"}]}])
-@pytest.mark.parametrize(("at_most", "up_to", "line"), [("20000", "$50.00", 17), ("$200", "5000", 22)])
-def test_an_amount_that_may_be_in_dollars_needs_a_plain_bound(tmp_path, monkeypatch, cents, at_most, up_to, line):
+@pytest.mark.parametrize("types", [["number"], ["number", "null"], ["number", "string"], ["integer", "string"], []])
+def test_an_amount_that_may_be_in_dollars_cannot_be_money(tmp_path, monkeypatch, types):
+    cents = {"anyOf": [{"type": each} for each in types]} if types else {}
     monkeypatch.setitem(DEFINITIONS["refund"]["inputSchema"]["properties"], "cents", cents)
-    with pytest.raises(UsageError, match=f"line {line}: cents of refund takes fractions"):
-        load(tmp_path, GOOD.replace("20000", at_most).replace("$50.00", up_to))
-    assert "up_to(cents=5000)" in load(tmp_path, GOOD.replace("$50.00", "5000"))[-1]["refund"]
+    plain = GOOD.replace("$50.00", "50")
+    with pytest.raises(UsageError, match=r"line 14: cents of refund is not an integer.*out of `money:`"):
+        load(tmp_path, plain)
+    assert "up_to(cents=50)" in load(tmp_path, plain.replace("    money: {cents: usd}\n", ""))[-1]["refund"]
+
+
+def test_a_plain_setting_from_the_environment_is_not_struck_from_results(tmp_path, token, monkeypatch):
+    for name, value in {"PORT": "5000", "BILLING_ENV": "live", "PASSPORT": "1234"}.items():
+        monkeypatch.setenv(name, value)
+    file = tmp_path / "billing.yaml"
+    file.write_text(GOOD.replace("1.50]", "'${PORT}', '${BILLING_ENV}', '${PASSPORT}']"))
+    assert read_config(file).secrets == {"TOKEN": token, "PASSPORT": "1234"}
 
 
 def test_variables_are_read_anywhere_in_the_context(tmp_path, token):

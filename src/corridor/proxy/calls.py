@@ -10,7 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
+from corridor.events import WRITE_DONE
+from corridor.kernel.origin import history_of
 from corridor.proxy.config import Config
 from corridor.proxy.definitions import FormerSchema
 from corridor.proxy.serving import Serving
@@ -18,7 +21,8 @@ from corridor.proxy.tables import Latest, ProxyTables
 from corridor.runtime.calls import CallResult
 from corridor.runtime.starting import new_run_id
 from corridor.store.portable import key_of
-from corridor.store.reader import first_event
+from corridor.store.protocol import RunRow
+from corridor.store.reader import first_event, read_events
 from corridor.tools.declare import Tool
 from corridor.tools.keys import digest_of
 from corridor.tools.signature import Parameters
@@ -27,6 +31,7 @@ from corridor.values.packing import pack, unpack
 
 MAX_SESSION_NAME = 100
 _REPEATED = "nothing was sent, as this same call was made before. This is the result that it had"
+_OUTGROWN = "the proxy, as its arguments no longer fit the tool"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,30 @@ def check_session(name: Any) -> str:
     if not is_label(name) or len(name) > MAX_SESSION_NAME:
         raise UsageError(f"a session's name must be 1 to {MAX_SESSION_NAME} printable characters; got {name!r:.80}")
     return str(name)
+
+
+async def cancel_misfits(app: App, tool: Tool[..., Any], tenant: str) -> None:
+    """Of a tool whose schema has changed. They could never be sent, so nobody should be asked about them."""
+    store, flow = app.runtime.store, app.runtime.registry.call_to(tool).name
+    for status in ("waiting", "blocked"):
+        before = None
+        while runs := await store.runs(tenant, status=status, flow=flow, before=before, limit=100):
+            before = runs[-1].number
+            for run in runs:
+                if await _is_unsent_misfit(app, tool, run):
+                    await app.cancel(run.id, tenant=tenant, by=_OUTGROWN)
+
+
+async def _is_unsent_misfit(app: App, tool: Tool[..., Any], run: RunRow) -> bool:
+    started = await first_event(app.runtime.store, run)
+    if started is None or "input" not in started.data:
+        return False
+    try:
+        tool.parameters.encode(tool.parameters.mend(unpack(started.data["input"])))
+    except InvalidValue:
+        records = history_of([event async for event in read_events(app.runtime.store, run)]).root.children
+        return not any(each.open_attempt() or (each.outcome and each.outcome.type == WRITE_DONE) for each in records)
+    return False
 
 
 class Calls:
@@ -111,6 +140,8 @@ class Calls:
         """The answer that `latest` gives to this call. None if it gives none, so that this is a new call."""
         runtime = self._app.runtime
         run = await runtime.store.run(self._config.tenant, latest.run_id)
+        if run and run.status == "cancelled" and run.reason.endswith(_OUTGROWN):
+            return None
         started = await first_event(runtime.store, run) if run else None
         if started and "input" not in started.data:
             result = await self._without_content(latest)

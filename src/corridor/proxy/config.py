@@ -25,6 +25,10 @@ DEFAULT_SESSION = 24 * 3600.0
 _SETTINGS = ("name", "upstream", "store", "tenant", "context", "session", "timeout", "reads", "writes", "hide")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _CREDENTIAL = re.compile(r"(key|token|secret|password|authorization|cookie)$", re.IGNORECASE)
+# Struck from results, a port of 5000 would take an amount with it, and `live` a part of `delivered`.
+_PLAIN = re.compile(
+    r"(^|_)(port|host|region|environment|env|stage|mode|level|version|timeout|currency|locale|lang|tz)$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,13 +107,13 @@ def _outside_its_tool(entry: Entry) -> BadFile:
 
 
 def _expand(entry: Entry, secrets: dict[str, str] | None = None) -> str:
-    """Its text, with each `${NAME}` from the environment. Those values are added to `secrets`."""
+    """Its text, with each `${NAME}` from the environment. Those that may be secret are added to `secrets`."""
 
     def value_of(found: re.Match[str]) -> str:
         value = os.environ.get(found[1], "").strip()
         if not value:
             raise entry.error(f"the environment variable {found[1]} is not set: set it where the proxy starts")
-        if secrets is not None:
+        if secrets is not None and not _PLAIN.search(found[1]):
             secrets[found[1]] = value
         return value
 

@@ -23,7 +23,7 @@ class Mention(NamedTuple):
     tool: str
     argument: Entry
     is_amount: bool = False
-    as_money: Entry | None = None  # a bound on it that is written with a currency, as in $50.00
+    is_money: bool = False
 
 
 class Earlier(NamedTuple):
@@ -182,7 +182,7 @@ class GateReader:
         is_text = isinstance(bound.value, str)
         if money is None and is_text and re.fullmatch(r"[$€£¥].*|.* [A-Z]{3}", bound.value):
             raise bound.error(f"to write a bound as money, give the tool `money: {{{argument.key}: CURRENCY}}`")
-        self.mentions.append(Mention(self._tool, argument, is_amount=True, as_money=bound if is_text else None))
+        self.mention(argument, is_amount=True)
         return _amount(bound, money)
 
     def _limit(self, entry: Entry, summed: Entry | None) -> Number | dict[str, Number]:

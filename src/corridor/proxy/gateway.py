@@ -14,7 +14,7 @@ from mcp import types
 
 from corridor.errors import InvalidValue, StoreError
 from corridor.proxy import replies
-from corridor.proxy.calls import Calls, Client
+from corridor.proxy.calls import Calls, Client, cancel_misfits
 from corridor.proxy.config import Config
 from corridor.proxy.definitions import Definitions, FormerSchema
 from corridor.proxy.forwarding import UPSTREAM_ERROR, Forwarder
@@ -143,6 +143,9 @@ class Proxy:
         self._shown, self._held = shown, definitions.held
         if old:
             self._retire(old, 2 * self.config.timeout)
+        for name, usable_tool in self._serving.tools.items():
+            if self._former.get(name):
+                await cancel_misfits(self._serving.app, usable_tool, self.config.tenant)
         for listener in self.listeners if shown != was_shown else ():
             await listener()
 

@@ -79,7 +79,7 @@ def _with_gates(entry: Entry, given: Mapping[str, Entry], options: McpRead | Mcp
     money = {name: _money(each) for name, each in amounts.items()}
     reader = GateReader(entry.key, money, is_write=isinstance(options, McpWrite))
     for each in amounts.values():
-        reader.mention(each, is_amount=True)
+        reader.mentions.append(Mention(entry.key, each, is_amount=True, is_money=True))
         if money[each.key].currency_from:
             reader.mention(each.settings("currency_from")["currency_from"].name())
     gates = reader.gates(given["gates"]) if "gates" in given else []
@@ -102,10 +102,10 @@ def _check_argument(mention: Mention, schema: Mapping[str, Any]) -> None:
     if mention.is_amount and types and types <= {"string", "boolean", "array", "object"}:
         kind = " or ".join(sorted(types))
         raise entry.error(f"{entry.key} of {mention.tool} is of type {kind}: name an argument that is a number")
-    if mention.as_money and "number" in types:  # if it counts dollars, a bound of $50.00 would let $5,000 through
-        raise mention.as_money.error(
-            f"{entry.key} of {mention.tool} takes fractions, so it may not be in the smallest unit. Write this bound "
-            f"as the server counts it: $50 is 5000 in cents; or 50 in dollars, with {entry.key} out of `money:`"
+    if mention.is_money and types != {"integer"}:  # if it counts dollars, an approver would see $149 as $1.49
+        raise entry.error(
+            f"{entry.key} of {mention.tool} is not an integer, so it may not be in the smallest unit. Take it out of "
+            "`money:`, and write its bounds as the server counts them: $50 is 50 in dollars, or 5000 in cents"
         )
 
 
