@@ -13,14 +13,13 @@ from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.events import RUN_ERASED
 from corridor.memory import levels, unclaimed
-from corridor.memory.naming import remember_ids, runs_naming
+from corridor.memory.naming import runs_naming
 from corridor.memory.redaction import removals_of
 from corridor.memory.tables import entities, facts, memory, memory_sql, pruned, removals, trust
 from corridor.store import outside_events, retention
 from corridor.store.chain import digest_of, first_fault, link
 from corridor.store.portable import Statement
 from corridor.store.protocol import ENDED, RunRow, Store
-from corridor.store.reader import event_from
 from corridor.values.packing import dumps
 
 
@@ -151,8 +150,6 @@ async def blank(store: Store, run: RunRow, now: float, by: str, why: str, *, bro
         return None
     if not broken_too and (fault := first_fault(run, events)):
         return f"its journal is evidence of tampering: {fault}"
-    if why == "pruned":
-        await remember_ids(memory_sql(store), run, event_from(run.id, events[0]).data.get("context", {}))
     at = int(now * 1e6)
     payload = dumps({"by": by if by.isprintable() else ascii(by)[1:-1], "why": why})
     record = link(events[-1].hash, events[-1].seq + 1, at, RUN_ERASED, "", payload)

@@ -6,11 +6,14 @@ from collections.abc import AsyncIterator, Sequence
 
 from corridor.app import App
 from corridor.errors import UsageError
+from corridor.events import RUN_STARTED
 from corridor.memory import Archive, unclaimed
 from corridor.memory.erasure import Eraser, Removal, blank, check_ended, check_name
+from corridor.memory.naming import remember_ids
 from corridor.memory.place import label
+from corridor.memory.tables import memory_sql
 from corridor.store import outside_events, rates, retention
-from corridor.store.protocol import ENDED, RunRow
+from corridor.store.protocol import ENDED, RunRow, Store
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.labels import check_label
 
@@ -47,11 +50,18 @@ async def prune(
             removal.kept[run.id] = "one of its writes has an unknown outcome"
         elif dry_run:
             removal.runs.append(run.id)
-        elif obstacle := await blank(store, run, now, by, "pruned", broken_too=False):
+        elif obstacle := await prune_run(store, run, now, by, broken_too=False):
             removal.kept[run.id] = obstacle
         else:
             removal.runs.append(run.id)
     return removal
+
+
+async def prune_run(store: Store, run: RunRow, now: float, by: str, *, broken_too: bool) -> str | None:
+    """As `blank`, but the run can still be found when its entity is erased."""
+    for _, started in await retention.data_of(store.sql, run, RUN_STARTED):
+        await remember_ids(memory_sql(store), run, started.get("context", {}))
+    return await blank(store, run, now, by, "pruned", broken_too=broken_too)
 
 
 async def erase(
