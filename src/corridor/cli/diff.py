@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from corridor.cli import options, output
-from corridor.cli.history import Units, outcome, shown, timeline_of, units_of
+from corridor.cli.checkpoint_units import Units
+from corridor.cli.history import outcome, say_if_amounts_are_bare, shown, timeline_of
 from corridor.cli.output import Styled
 from corridor.cli.target import open_target
 from corridor.errors import UsageError
@@ -45,8 +46,8 @@ def diff(
     if as_json:
         output.print_json({"runs": [first.id, second.id], "checkpoints": found.checkpoints, "state": found.state})
         return
-    our_units = target.perform(lambda: units_of(target, first))
-    their_units = target.perform(lambda: units_of(target, second))
+    our_units = target.perform(lambda: Units.of(target.app, first))
+    their_units = target.perform(lambda: Units.of(target.app, second))
     _print_pair("runs", first.id, second.id)
     for ours, theirs in found.checkpoints:
         point = ours or theirs
@@ -54,9 +55,13 @@ def diff(
         _print_pair(
             f"{point.kind} {point.path}".rstrip(), _side(ours, our_units, width), _side(theirs, their_units, width)
         )
+    with output.prints_aside():
+        before, after = our_units.of_latest_state(), their_units.of_latest_state()
     for name, (was, now) in found.state.items():
-        _print_pair(f"state {name}", shown(was, width), shown(now, width))
-    if not found:
+        _print_pair(f"state {name}", shown(was, before, name, width), shown(now, after, name, width))
+    if found:
+        say_if_amounts_are_bare(target, our_units)
+    else:
         output.say("They do not differ.")
 
 

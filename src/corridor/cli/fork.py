@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 
 from corridor.cli import options, output, values
+from corridor.cli.checkpoint_units import Units, units_in_state
 from corridor.cli.history import checkpoint_from
 from corridor.cli.progress import drive
 from corridor.cli.standing import Standing
 from corridor.cli.target import open_target
 from corridor.errors import InvalidValue
-from corridor.views.timeline import Timeline
+from corridor.values.money import from_people
+from corridor.views.timeline import Checkpoint, Timeline
 
 
 def register(cli: typer.Typer) -> None:
@@ -57,12 +60,15 @@ def fork(
         target.require_flow(run)
         timeline = await Timeline.of(target.app, id, tenant=run.tenant)
 
+        units = await Units.of(target.app, timeline)
+
         async def start() -> None:
-            origin = None if at is None else checkpoint_from(at)
+            points = [(timeline.checkpoint(checkpoint_from(where)), text) for where, text in changes.items()]
+            origin = max((point.at for point, _ in points), default=1) if at is None else checkpoint_from(at)
             await timeline.fork(
                 origin,
-                state={name: _read(text, _wants_text(timeline, origin, name)) for name, text in state.items()} or None,
-                changes={checkpoint_from(where): _result(timeline, where, text) for where, text in changes.items()},
+                state=_fields(timeline.state_at(origin), state) if state else None,
+                changes={point.at: _result(point, units, text) for point, text in points},
                 new_id=fork_id,
                 budget=budget,
                 writes="gates" if repeat_writes else "ask",
@@ -81,13 +87,24 @@ def fork(
     raise typer.Exit(standing.exit_code)
 
 
-def _wants_text(timeline: Timeline, at: int | str | None, field: str) -> bool:
-    return isinstance(getattr(timeline.state_at(1 if at is None else at), field, None), str)
+def _fields(state: Any, texts: Mapping[str, str]) -> dict[str, Any]:
+    """An amount is read in the currency that the changes leave it in."""
+    given = {name: _read(text, isinstance(getattr(state, name, None), str)) for name, text in texts.items()}
+    units = units_in_state(state, given)
+    return {
+        name: values.read_amount(text, units[name], name)
+        if name in units
+        else from_people(given[name], units, f".{name}")
+        for name, text in texts.items()
+    }
 
 
-def _result(timeline: Timeline, where: str, text: str) -> Any:
-    point = timeline.checkpoint(checkpoint_from(where))
-    return _read(text, point.kind == "model" or isinstance(point.value, str))
+def _result(point: Checkpoint, units: Units, text: str) -> Any:
+    value = _read(text, point.kind == "model" or isinstance(point.value, str))
+    found = units.of_value(point, value)
+    if "value" in found:
+        return values.read_amount(text, found["value"], f"the change at checkpoint {point.at}")
+    return from_people(value, found, ".value")
 
 
 def _read(text: str, was_text: bool) -> Any:
