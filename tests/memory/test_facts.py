@@ -266,3 +266,18 @@ async def test_working_state_is_shared_within_a_run_and_ends_with_it(make_app):
 def test_bad_options_are_refused_when_declared(options):
     with pytest.raises(UsageError, match=next(iter(options))):
         Memory(**options)
+
+
+async def test_branches_that_update_a_working_value_lose_nothing(make_app):
+    count = Working("count", int, 0)
+
+    @flow
+    async def race(run: Run) -> list[int]:
+        seen = await run.parallel([lambda run: count.update(run, lambda n: n + 1)] * 5)
+        await run.ask("go on?")
+        return [*sorted(seen), await count.get(run)]
+
+    app = make_app(race)
+    await app.run(race, id="r")
+    await app.answer((await app.approvals())[0].id, True, by="ana")
+    assert (await app.resume("r")).output == [1, 2, 3, 4, 5, 5]
