@@ -8,7 +8,7 @@ import pytest
 
 from corridor import UsageError
 from corridor.records import backup, erase, restore, verify_store
-from tests.records.bank import TIMEOUT, approve_all, drop_store, is_postgres, put_back
+from tests.records.bank import TIMEOUT, approve_all, is_postgres, put_back
 from tests.support import events_of
 
 
@@ -147,9 +147,12 @@ async def test_a_file_that_is_no_backup_changes_nothing(open_app, store_url, tmp
         assert [run.id for run in await app.runs()] == ["order"]
 
 
-async def test_the_command(open_app, store_url, tmp_path):
-    def corridor(*words):
-        command = [sys.executable, "-m", "corridor", *words, "--store", store_url]
+async def test_the_command(open_app, store_url, tmp_path, request):
+    def postgres_database():
+        return request.getfixturevalue("postgres").new_database()
+
+    def corridor(*words, store=store_url):
+        command = [sys.executable, "-m", "corridor", *words, "--store", store]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert ran.returncode == 0, ran.stderr
         return ran.stdout
@@ -159,10 +162,17 @@ async def test_the_command(open_app, store_url, tmp_path):
         await backup(app, tmp_path / "copy")
         await app.run("pay", ["small"], id="order-8")
     assert "no record of a restore" in corridor("restore")
+    again = postgres_database() if is_postgres(store_url) else str(tmp_path / "again.db")
+    carried = json.loads(corridor("restore", "copy", "--replaces", store_url, "--json", store=again))
+    assert (carried["carried"]["write_keys"], carried["carried"]["is_complete"]) == (1, True)
+    assert [(write["run"], write["carried"]) for write in carried["lost_writes"]] == [("order-8", True)]
     if is_postgres(store_url):
-        drop_store(store_url)
-    said = corridor("restore", "copy")
-    assert "1 run to clear" in said and "order-7" in said and "Keys used from 2027-01-15 08:00:00Z until" in said
-    assert ("order-8" in said) != is_postgres(store_url)
-    listed = json.loads(corridor("restore", "--json"))
+        assert "Nothing was carried over" in corridor("restore", "copy", store=postgres_database())
+        said = corridor("restore", "copy", "--replaces", store_url, store=postgres_database())
+    else:
+        said = corridor("restore", "copy")
+    assert "1 run to clear" in said and "order-7" in said and "lost the time from 2027-01-15 08:00:00Z until" in said
+    assert "Carried over from the replaced store: 1 write key." in said and "order-8" in said
+    assert "unknown" not in said and "could repeat" not in said
+    listed = json.loads(corridor("restore", "--json", store=again))
     assert listed["runs"] == [{"tenant": "default", "id": "order-7", "flow": "pay", "status": "waiting"}]

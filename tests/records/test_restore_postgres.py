@@ -110,6 +110,18 @@ async def test_an_archive_by_the_first_release_is_marked_by_restore(postgres_url
     assert (await put_back(postgres_url, tmp_path / "old", "by restore")).runs
 
 
+async def test_a_pause_is_carried_over_to_an_archive_by_the_first_release(postgres_url, postgres, pgvector, tmp_path):
+    execute(postgres_url, FORMAT_1.read_text(encoding="utf-8"))
+    run_program("pg_dump", "--format=custom", f"--file={tmp_path / 'old'}", postgres_url)
+    for pauses in (0, 1):  # the replaced store has format 1 at first
+        async with App([], postgres.new_database()) as app:
+            restored = await restore(app, tmp_path / "old", replaces=postgres_url)
+            assert restored.runs and restored.carried.is_complete
+            assert (len(await app.pauses()), restored.carried.memories) == (pauses, 0)
+        async with App([], postgres_url) as old:
+            await old.pause("refund", by="ana")
+
+
 @pytest.mark.parametrize("source", ["corridor.db", "copy.db"])
 async def test_migrating_is_no_restore_but_carries_the_marks(open_app, postgres_url, tmp_path, source):
     async with open_app(tmp_path / "corridor.db") as app:
@@ -142,3 +154,13 @@ async def test_temporal_carries_on_a_restored_run_whose_workflow_has_ended(postg
         assert (await app.run("pay", ["new"])).status == "done"
     await working
     assert bank.paid == ["large", "new"]
+
+
+async def test_the_replaced_store_can_be_a_renamed_schema_of_the_same_database(url, tmp_path):
+    async with App([], url) as app:
+        await backup(app, tmp_path / "copy")
+        await app.pause("refund", by="ana")
+    execute(url, "ALTER SCHEMA corridor RENAME TO old")
+    async with App([], url) as app:
+        assert (await restore(app, tmp_path / "copy", replaces=f"{url}?schema=old")).carried.pauses == 1
+        assert await verify_store(app) == []

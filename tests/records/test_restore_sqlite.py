@@ -98,7 +98,7 @@ async def test_the_replaced_store_is_kept_whole_and_gives_the_exact_period(copy,
         restored = await restore(app, copy)
         assert restored.periods == [(taken, taken + 100)]
         assert [(write.run, write.state) for write in restored.lost_writes] == [("later", "done")]
-        assert (await restore(app, copy)).lost_writes is None  # a store that has lost time cannot say what was lost
+        assert not (await restore(app, copy)).carried.is_complete  # a store that has lost time cannot say it all
     assert (await ids_in(store), await ids_in(restored.replaced)) == (["order"], ["later", "order"])
     assert store.stat().st_mode & 0o777 == 0o640
 
@@ -153,6 +153,14 @@ async def test_a_backup_by_the_first_release_is_marked(store, tmp_path):
     restored = await put_back(str(store), old, "by restore")
     assert [(run.id,) for run in restored.runs] == open_ids != []
     assert sql(old, "PRAGMA user_version") == [(1,)]
+
+
+@pytest.mark.parametrize("made", sorted(FORMAT_1.parents[1].glob("*/store.sqlite")), ids=lambda made: made.parent.name)
+async def test_a_store_of_the_first_release_is_read_as_it_is(store, tmp_path, made):
+    shutil.copyfile(made, store)
+    restored = await put_back(str(store), shutil.copy(made, tmp_path / "old.db"), "by restore")
+    assert (restored.carried.is_complete, restored.carried.memories, restored.lost_writes) == (True, 0, [])
+    assert sql(restored.replaced, "PRAGMA user_version") == [(1,)]
 
 
 async def restore_and_die(store, copy, step):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from corridor.cli.target import Target, open_target
 
 if TYPE_CHECKING:
     from corridor.records import Restoration
+    from corridor.records.carrying import Carried
 
 
 def register(cli: typer.Typer) -> None:
@@ -25,20 +27,26 @@ def restore(
     in_place: Annotated[
         bool, typer.Option("--in-place", help="Mark a store that was put back by other means, such as a snapshot.")
     ] = False,
+    replaces: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="The store that this one takes over from, unless it is the file in its place."
+        ),
+    ] = None,
     store: options.StoreOption = None,
     app: options.AppOption = None,
     demo: options.DemoOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Put a backup back, and list the runs to clear and the period whose keys are unknown.
+    """Put a backup back, and list what was carried over from the replaced store, and the runs to clear.
 
     Stop the store's workers and servers first. A SQLite store that is replaced is kept beside the new one. A
-    PostgreSQL store must be empty.
+    PostgreSQL store must be empty: name the old one with --replaces.
     """
     from corridor import records
 
     target = open_target(app, store, demo, create=file is not None)
-    restored = target.perform(lambda: records.restore(target.app, file, in_place=in_place))
+    restored = target.perform(lambda: records.restore(target.app, file, in_place=in_place, replaces=replaces))
     if as_json:
         output.print_json(_as_json(restored))
         return
@@ -47,7 +55,7 @@ def restore(
     if restored.replaced:
         output.say(f"The store that was there is kept as {restored.replaced}.")
     if restored.periods:
-        _print_unknown_keys(restored)
+        _print_periods(restored, is_new=file is not None or in_place)
         _print_runs(restored, target)
     else:
         command = output.command_line("restore", "--in-place", *target.flags)
@@ -61,19 +69,55 @@ def _as_json(restored: Restoration) -> dict[str, object]:
         "periods": [period._asdict() for period in restored.periods],
         "replaced": restored.replaced and str(restored.replaced),
         "lost_writes": None if lost is None else [write._asdict() for write in lost],
+        "carried": restored.carried and dataclasses.asdict(restored.carried),
     }
 
 
-def _print_unknown_keys(restored: Restoration) -> None:
+def _print_periods(restored: Restoration, *, is_new: bool) -> None:
     for since, until in restored.periods:
         end = "now" if until is None else wording.moment(until)
-        output.say(f"Keys used from {wording.moment(since)} until {end} are unknown.")
-    output.say("A new run could repeat a write of that time: check the other system before you send that work again.")
-    if restored.lost_writes is not None:
-        output.say(f"The replaced store has {wording.count(len(restored.lost_writes), 'write')} that the backup lacks.")
-    if restored.lost_writes:
-        output.table(["tenant", "run", "key", "state"], restored.lost_writes)
-        output.say("Of these, the keys of runs that the backup lacks were carried over, so they will not be repeated.")
+        output.say(f"The store has lost the time from {wording.moment(since)} until {end}.")
+    if restored.carried:
+        _print_carried(restored.carried)
+        _print_lost_writes(restored)
+    elif is_new:
+        output.say("Nothing was carried over, as no replaced store was read. The keys used in that time are unknown.")
+    else:
+        output.say("The keys used in that time are unknown, unless the restore said that it carried them over.")
+    if is_new and not (restored.carried and restored.carried.is_complete):
+        output.say(
+            "A new run could repeat a write of that time: check the other system before you send that work again."
+        )
+        output.say("Repeat that time's erasures, cancellations, revocations, pauses and changes of trust.")
+
+
+def _print_carried(carried: Carried) -> None:
+    counts = {
+        "write key": carried.write_keys,
+        "erased or pruned run": carried.erased_runs,
+        "cancelled run": carried.cancelled_runs,
+        "deleted memory item": carried.memories,
+        "erased event": carried.events,
+        "revoked API key": carried.revoked_keys,
+        "pause": carried.pauses,
+        "lowered trust level": carried.trust_levels,
+    }
+    said = ", ".join(wording.count(number, noun) for noun, number in counts.items() if number)
+    output.say(f"Carried over from the replaced store: {said or 'nothing'}.")
+    if carried.unread:
+        output.say(f"It is damaged, so these could not all be read: {', '.join(carried.unread)}.")
+    elif not carried.is_complete:
+        output.say("It has itself lost part of the time, so more may have happened than it knows.")
+
+
+def _print_lost_writes(restored: Restoration) -> None:
+    if not (lost := restored.lost_writes):
+        return
+    output.say(f"It has {wording.count(len(lost), 'write')} that the backup lacks:")
+    rows = [[write.tenant, write.run, write.key, write.state, "yes" if write.carried else "no"] for write in lost]
+    output.table(["tenant", "run", "key", "state", "carried"], rows)
+    if not all(write.carried for write in lost):
+        output.say("A write that was not carried is cleared by its own run: let that go on before you send it again.")
 
 
 def _print_runs(restored: Restoration, target: Target) -> None:

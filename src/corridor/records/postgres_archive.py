@@ -15,6 +15,11 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from corridor.errors import StoreError, UsageError
 from corridor.store.postgres.address import Address
 
+_LAST_ENTRY = re.compile(r"(?m)^\d+; \d+ \d+ TRIGGER \S+ runs raise_outbox .*")
+_UNFINISHED = """SELECT 1 FROM pg_class runs WHERE oid = to_regclass(quote_ident(%(schema)s) || '.runs')
+    AND to_regclass(quote_ident(%(schema)s) || '.corridor_store') IS NOT NULL
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = runs.oid AND tgname = 'raise_outbox')"""
+
 
 def dump(address: Address, draft: Path, *, vectors: bool) -> None:
     options = ["--format=custom", f"--schema={address.schema}", f"--file={draft}"]
@@ -23,16 +28,29 @@ def dump(address: Address, draft: Path, *, vectors: bool) -> None:
     _run("pg_dump", options, address)
 
 
-def load(archive: Path, address: Address) -> None:
-    """Load all of the store in `archive`, or none of it. Its schema must be absent, or have no tables."""
+def load(archive: Path, address: Address, *, unfinished: bool) -> None:
+    """Load all of the store in `archive`, or none of it. Its schema must be absent, or have no tables.
+
+    An `unfinished` one lacks the trigger by which a store is known to be whole. No app opens it until `finish`.
+    """
     contents = _contents(archive, address)
     _prepare_schema(address, format_1=f" TABLE {address.schema} store_home " not in contents)
-    options = ["--single-transaction", "--no-owner", "--no-privileges", str(archive)]
     if extension := re.search(r"(?m)^\d+; \d+ \d+ EXTENSION - vector\b.*", contents):  # --schema leaves it out
-        with tempfile.TemporaryDirectory() as folder:
-            (only := Path(folder) / "list").write_text(extension[0] + "\n", encoding="utf-8")
-            _run("pg_restore", [f"--use-list={only}", *options], address)
-    _run("pg_restore", [f"--schema={address.schema}", *options], address)
+        _load_entries(archive, address, extension[0])
+    entries = _LAST_ENTRY.sub("", contents) if unfinished else contents
+    _load_entries(archive, address, entries, f"--schema={address.schema}")
+
+
+def finish(archive: Path, address: Address) -> None:
+    entries = "\n".join(_LAST_ENTRY.findall(_contents(archive, address)))
+    _load_entries(archive, address, entries, f"--schema={address.schema}")
+
+
+def _load_entries(archive: Path, address: Address, entries: str, *options: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (only := Path(folder) / "list").write_text(entries + "\n", encoding="utf-8")
+        how = ["--single-transaction", "--no-owner", "--no-privileges", f"--use-list={only}"]
+        _run("pg_restore", [*how, *options, str(archive)], address)
 
 
 def _contents(archive: Path, address: Address) -> str:
@@ -55,6 +73,11 @@ def _prepare_schema(address: Address, *, format_1: bool) -> None:
     schema = address.schema
     try:
         with psycopg.connect(address.conninfo) as db:
+            if db.execute(_UNFINISHED, {"schema": schema}).fetchone():
+                raise UsageError(
+                    f"{address} holds a restore that is under way, or was cut short: "
+                    f"if none is running, drop its schema {schema}, and restore again"
+                )
             if db.execute("SELECT 1 FROM pg_tables WHERE schemaname = %s", (schema,)).fetchone():
                 raise UsageError(f"{address} has tables already, which are never overwritten: name an empty database")
             if not db.execute("SELECT 1 FROM pg_namespace WHERE nspname = %s", (schema,)).fetchone():

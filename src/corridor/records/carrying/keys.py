@@ -1,0 +1,87 @@
+"""The write keys that the replaced store has, and its backup lacks. They stay taken, so that nothing repeats."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+from typing import NamedTuple
+
+from corridor.events import SAGA_STARTED
+from corridor.records.carrying.replaced import Replaced, has_table
+from corridor.records.key_index import KeyRow, every_key
+from corridor.store import keys, retention
+from corridor.store.protocol import LOST_RUN, CountEarlier, Reservation, Store
+from corridor.store.sqlite_file import SqliteFile
+from corridor.store.sqlite_writes import count_earlier
+
+_RESERVATIONS = """SELECT bucket, series, name, unit, NULL, seconds, at, amount, at_most, FALSE
+    FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ?"""
+
+
+class LostWrite(NamedTuple):
+    """A write that the replaced store knows of and the backup does not. A `pending` one may have happened.
+
+    The backup may have an `undone` one as still standing. One that is not `carried` is left for its run to clear.
+    """
+
+    tenant: str
+    run: str
+    key: str
+    state: str
+    carried: bool
+
+
+async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> list[LostWrite]:
+    """No erasure could find a lost run, so its keys are left as an erasure would leave them, with no result."""
+    lost, has_format_2 = [], await has_table(old.sql, "key_forms")
+    if has_format_2:
+        await keys.add_key_forms(new.sql, await keys.key_forms(old.sql) - {keys.UNLISTED})
+    async for row in every_key(old.sql, None):
+        here = await new.write(row.tenant, row.key)
+        is_unknown = here is None or here.state == "free"
+        if row.state == "free" or not (is_unknown or (here and row.state == "undone" != here.state)):
+            continue
+        carried = is_unknown and not await _clears_itself(old, new, row, cancelled)
+        if carried:
+            await _carry_key(old, new, row)
+        if carried and has_format_2:
+            await _carry_amounts(old, new, row)
+        lost.append(LostWrite(row.tenant, row.run_id, row.key, row.state, carried))
+    return sorted(lost)
+
+
+async def _clears_itself(old: Replaced, new: Store, row: KeyRow, cancelled: Collection[int]) -> bool:
+    """Whether its run will come to the write again. It needs the result, and looks for that if the key is free."""
+    run = await new.run(row.tenant, row.run_id)
+    if run is None or run.status in ("done", "cancelled") or run.reason == retention.REASON:
+        return False
+    if run.number in cancelled:
+        return bool(await retention.data_of(new.sql, run, SAGA_STARTED))
+    return await old.run_like(run) is not None
+
+
+async def _carry_key(old: Replaced, new: Store, row: KeyRow) -> None:
+    which = row.tenant, row.key
+    [attempt] = await old.sql.read("SELECT attempt, process, deadline FROM writes WHERE tenant = ? AND key = ?", which)
+    state = row.state if row.state in ("pending", "undone") else "done"
+    digest = row.digest if state == "pending" and row.result is None else ""
+    insert = """INSERT INTO writes (tenant, key, version, state, run_id, digest, attempt, process, deadline, over,
+                context) VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, 1, '')"""
+    await new.sql.transact(
+        ("DELETE FROM writes WHERE tenant = ? AND key = ?", which),
+        (insert, (*which, state, LOST_RUN, digest, *attempt)),
+    )
+
+
+async def _carry_amounts(old: Replaced, new: Store, row: KeyRow) -> None:
+    for reservation in map(Reservation._make, await old.sql.read(_RESERVATIONS, (row.key,))):
+        await _count(new, CountEarlier(row.tenant, row.key, 0, reservation))
+
+
+async def _count(new: Store, change: CountEarlier) -> None:
+    """As in an append, but for no run."""
+    if isinstance(new.sql, SqliteFile):
+        await new.sql.write(lambda db: count_earlier(db, change))
+    else:
+        encoded = json.dumps(change._asdict() | {"reservation": change.reservation._asdict()})
+        await new.sql.transact(("SELECT count_earlier(CAST(? AS jsonb))", (encoded,)))
