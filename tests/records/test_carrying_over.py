@@ -276,6 +276,25 @@ async def test_the_keys_and_amounts_of_lost_runs_are_carried_over(world):
     assert PAID == ["early", "lost"]
 
 
+@pytest.mark.parametrize("context", [None, {"ticket": 2}])
+async def test_a_new_run_does_not_repeat_what_an_open_run_paid_in_the_lost_time(world, context):
+    await world.app.run(pay, ["large", "x"], id="open")
+    await approve_all(world.app)
+    await world.back_up()
+    await world.app.resume("open")
+    assert [write.carried for write in (await world.restore()).lost_writes] == [True, True]
+    app = world.app
+    assert (await app.run(pay, ["x"], id="new", context=context)).status == "waiting"
+    assert (await app.run(pay, ["over the cap"])).status == "gave_up"
+    for receipt in ("first", "second"):
+        await app.resume("open")
+        [request] = [request for request in await app.approvals() if request.run_id == "open"]
+        await app.resolve(request.id, by="ops", happened=True, result=receipt)
+    assert (await app.resume("open")).output == ["first", "second"]
+    assert (await app.resume("new")).output == (None if context else ["second"])
+    assert (PAID, [use.used for use in await app.caps()], await verify_store(app)) == (["large", "x"], [800], [])
+
+
 async def test_a_write_that_was_undone_and_made_again_is_not_made_a_third_time(world):
     await world.app.run(pay, [])
     await world.back_up()

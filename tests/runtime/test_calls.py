@@ -332,7 +332,25 @@ async def test_a_write_in_doubt_is_not_sent_again_even_after_a_cancel(make_app):
     first = await app.call(wire, {"to": "a"}, session="s")
     assert (await app.call(wire, {"to": "a"}, session="s")).requests[0].kind == "in_doubt"
     await app.cancel(first.id)
+    assert told(await app.call(wire, {"to": "a"}, session="s", id=first.id))["status"] == "in_doubt"
     assert ((await app.call(wire, {"to": "a"}, session="s")).status, attempts) == ("waiting", ["a"])
+
+
+async def test_a_model_is_told_if_a_cancel_came_too_late(make_app):
+    sending = asyncio.Event()
+
+    @tool.write(gates=[up_to(cents=5000)])
+    async def wire(cents: int) -> None:
+        sending.set()
+        await asyncio.sleep(0.3)
+
+    app = make_app(wire)
+    call = asyncio.create_task(app.call(wire, {"cents": 1}, id="sent"))
+    await sending.wait()
+    await app.cancel("sent")
+    assert ((await call).status, told(await call)["status"]) == ("cancelled", "too_late")
+    await app.cancel((await app.call(wire, {"cents": 9000}, id="held")).id)
+    assert told(await app.call(wire, {"cents": 9000}, id="held"))["error"] == "cancelled"
 
 
 async def test_a_call_that_did_not_happen_can_be_made_again(make_app):

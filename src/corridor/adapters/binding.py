@@ -11,14 +11,9 @@ from typing import Any, Generic, TypeAlias, TypedDict, TypeVar
 
 from corridor.app import App
 from corridor.errors import StoreError, UsageError
-from corridor.events import WRITE_DONE
-from corridor.kernel.origin import history_of
-from corridor.runtime.calls import CallResult
-from corridor.store.portable import key_of
+from corridor.runtime.calls import CallResult, how_far
 from corridor.store.protocol import ENDED, RunRow
-from corridor.store.reader import read_events
-from corridor.store.sessions import SESSIONS, SessionTable
-from corridor.store.tables import FeatureSql
+from corridor.store.sessions import SessionTable
 from corridor.tools.declare import Tool
 
 RunContext = TypeVar("RunContext")
@@ -145,22 +140,17 @@ class Binding:
         store, tenant, id = self.app.runtime.store, self.app.runtime.tenant(caller.tenant), self._id(caller, place)
         if row := await store.run(tenant, id):
             return row
-        query = "SELECT run_id FROM session_calls WHERE session = ? AND mark = ? ORDER BY number DESC LIMIT 1"
-        found = await FeatureSql(store.sql, SESSIONS).read(query, (self._session(caller).key, key_of("attached", id)))
-        return await store.run(tenant, found[0][0]) if found else None
+        found = await self._session(caller).attached_to(id)
+        return await store.run(tenant, found[0]) if found else None
 
     async def _too_late(self, row: RunRow) -> str | None:
         """The run's status is not enough: one that is cancelled with its write in flight may have made it."""
         if not self.tool.write:
             return None
         result = await self.app.result(row.id, tenant=row.tenant)
-        if result.status != "done":
-            history = history_of([event async for event in read_events(self.app.runtime.store, row)])
-            writes = [record for record in history.root.children if record.kind == "write"]
-            if any(write.open_attempt() for write in writes):
-                return json.dumps({"status": "in_doubt", "message": _IN_DOUBT})
-            if not any(write.outcome and write.outcome.type == WRITE_DONE for write in writes):
-                return None
+        stage = "too_late" if result.status == "done" else await how_far(self.app.runtime.store, row)
+        if stage != "too_late":
+            return json.dumps({"status": stage, "message": _IN_DOUBT}) if stage else None
         reason = f"{_TOO_LATE}; {result.reason}" if result.status == "done" and result.reason else _TOO_LATE
         return CallResult(row.id, "done", result.output, reason, result.usage, result.report, "too_late").for_model()
 

@@ -117,7 +117,7 @@ def _print_lost_writes(restored: Restoration) -> None:
     rows = [[write.tenant, write.run, write.key, write.state, "yes" if write.carried else "no"] for write in lost]
     output.table(["tenant", "run", "key", "state", "carried"], rows)
     if not all(write.carried for write in lost):
-        output.say("A write that was not carried is cleared by its own run: let that go on before you send it again.")
+        output.say("A write that was not carried had been undone. Its own run clears it, if that is still open.")
 
 
 def _print_runs(restored: Restoration, target: Target) -> None:

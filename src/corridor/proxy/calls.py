@@ -12,17 +12,15 @@ from typing import Any
 
 from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
-from corridor.events import WRITE_DONE
-from corridor.kernel.origin import history_of
 from corridor.proxy.config import Config
 from corridor.proxy.definitions import FormerSchema
 from corridor.proxy.serving import Serving
 from corridor.proxy.tables import Latest, ProxyTables
-from corridor.runtime.calls import CallResult
+from corridor.runtime.calls import CallResult, how_far
 from corridor.runtime.starting import new_run_id
 from corridor.store.portable import key_of
 from corridor.store.protocol import RunRow
-from corridor.store.reader import first_event, read_events
+from corridor.store.reader import first_event
 from corridor.tools.declare import Tool
 from corridor.tools.keys import digest_of
 from corridor.tools.signature import Parameters
@@ -68,8 +66,7 @@ async def _is_unsent_misfit(app: App, tool: Tool[..., Any], run: RunRow) -> bool
     try:
         tool.parameters.encode(tool.parameters.mend(unpack(started.data["input"])))
     except InvalidValue:
-        records = history_of([event async for event in read_events(app.runtime.store, run)]).root.children
-        return not any(each.open_attempt() or (each.outcome and each.outcome.type == WRITE_DONE) for each in records)
+        return not await how_far(app.runtime.store, run)
     return False
 
 

@@ -13,7 +13,7 @@ from referencing import Registry
 
 from corridor.proxy.forwarding import UPSTREAM_ERROR
 from corridor.proxy.upstream import Definition
-from corridor.runtime.calls import CallResult
+from corridor.runtime.calls import LATE_CANCEL, CallResult
 from corridor.values.packing import as_json, as_text
 
 _AGAIN = "Do not try another way: make the same call again later, with the same arguments"
@@ -48,6 +48,8 @@ def reply_to(
         return error or CallToolResult(content=[TextContent(text=result.reason)], is_error=True)
     if result.status == "gave_up":
         return notice(result.code, result.reason, run=result.id)
+    if result.status == "cancelled" and result.code:
+        return notice("cancelled", LATE_CANCEL[result.code], run=result.id)
     status = _STOPPED.get(result.status, "pending")
     if any(request.kind == "in_doubt" for request in result.requests):
         status = "in_doubt"

@@ -17,7 +17,7 @@ from corridor.runtime.requests import Request, requests_from
 from corridor.runtime.results import Result, result_from
 from corridor.runtime.starting import Start
 from corridor.store.portable import key_of
-from corridor.store.protocol import ENDED, RunRow
+from corridor.store.protocol import ENDED, RunRow, Store
 from corridor.store.reader import first_event, read_events
 from corridor.store.sessions import SessionTable
 from corridor.tools.keys import digest_of
@@ -30,7 +30,11 @@ _PENDING = "this call is held, and has no outcome yet. Do not try another way: m
 _STOPPED = {
     "failed": "this call could not be completed for now. An operator can see why. Make the same call again later",
     "blocked": _PENDING,
-    "cancelled": "this call was cancelled by an operator",
+    "cancelled": "this call was cancelled",
+}
+LATE_CANCEL = {
+    "too_late": "this call was cancelled, but it had already been made, and it stands",
+    "in_doubt": "this call was cancelled, but it had already been sent. It is not known whether it took effect",
 }
 
 
@@ -39,7 +43,7 @@ class CallResult(Result[Out]):
     """How one call stands. `requests` are what it waits for.
 
     `code` says why it gave up, as a `ToolError`'s or a `Denied`'s does; or that it is done, but `already_done` or
-    `edited`.
+    `edited`; or that it was cancelled `too_late`, or while `in_doubt`.
     """
 
     code: str = ""
@@ -53,6 +57,8 @@ class CallResult(Result[Out]):
             return as_text(split_files(told if self.code else self.output)[0])
         if self.status == "gave_up":
             told = {"error": self.code, "message": self.reason}
+        elif self.status == "cancelled" and self.code:
+            told = {"status": self.code, "message": LATE_CANCEL[self.code]}
         elif self.status in _STOPPED:
             told = {"error": self.status, "message": _STOPPED[self.status]}
         else:
@@ -72,9 +78,17 @@ async def call(dispatcher: LocalDispatcher, flow: CallFlow, start: Start) -> Cal
     elif result.status == "done" and result.reason:
         events = read_events(dispatcher.store, await dispatcher.find(start.row.tenant, ending.id))
         code = [event.data["value"]["code"] async for event in events if event.type == NOTE_DONE][-1]
+    elif result.status == "cancelled" and flow.tool.write:
+        code = await how_far(dispatcher.store, await dispatcher.find(start.row.tenant, ending.id))
     return CallResult(
         result.id, result.status, result.output, result.reason, result.usage, result.report, code, requests
     )
+
+
+async def how_far(store: Store, call: RunRow) -> str:
+    """`too_late` if the call was made, `in_doubt` if it may have been, and otherwise nothing."""
+    history = history_of([event async for event in read_events(store, call)])
+    return "in_doubt" if history.unsettled else "too_late" if history.calls else ""
 
 
 class _Caller:
@@ -109,7 +123,7 @@ class _Caller:
 
     async def _joins(self, earlier: RunRow, table: SessionTable) -> bool:
         """An id that has attached to a call keeps to it, so a rejection answers both."""
-        if _may_go_on(earlier) or (earlier.status != "done" and await table.is_attached(self._id, to=earlier.id)):
+        if _may_go_on(earlier) or (earlier.status != "done" and earlier.id in await table.attached_to(self._id)):
             return await self._has_same_context(earlier)
         return False
 

@@ -59,9 +59,10 @@ class SessionTable:
             (_INSERT, (self.key, key_of("attached", run_id), to)),
         )
 
-    async def is_attached(self, run_id: str, to: str) -> bool:
-        query = "SELECT 1 FROM session_calls WHERE session = ? AND mark = ? AND run_id = ?"
-        return bool(await self._sql.read(query, (self.key, key_of("attached", run_id), to)))
+    async def attached_to(self, run_id: str) -> list[str]:
+        """The calls that this id has attached to, newest first."""
+        query = "SELECT run_id FROM session_calls WHERE session = ? AND mark = ? ORDER BY number DESC"
+        return [id for (id,) in await self._sql.read(query, (self.key, key_of("attached", run_id)))]
 
     async def members(self, after: int, also: Collection[int]) -> list[Member]:
         """The calls entered after the number `after`, and those numbered `also`."""

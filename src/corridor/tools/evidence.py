@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 
 from corridor.errors import InvalidValue
 from corridor.events import ATTEMPTS, REQUEST_DECIDED, REQUEST_OPENED, WRITE_GATES, WRITE_MISSED, WRITE_UNKNOWN
-from corridor.store.protocol import RESTORED, WriteRow
+from corridor.store.protocol import LOST_RUN, RESTORED, WriteRow
 from corridor.tools.body import encode_result
 from corridor.tools.claim import Claim
+from corridor.tools.keys import context_of
 from corridor.tools.machine import Attempt
 from corridor.tools.proposed import Proposed
 from corridor.values.packing import Json
@@ -56,6 +57,11 @@ def restored_at(write: Proposed) -> float | None:
         if not any(mark.seq > restored.seq for mark in write.effect.marks(WRITE_MISSED)):
             return restored.at
     return None
+
+
+def is_kept_for(write: Proposed, row: WriteRow) -> bool:
+    """Whether a restore has left the key pending only to hold other runs off, until this one has cleared it."""
+    return row.state == "pending" and row.run_id == LOST_RUN and row.context == context_of(write.effect.execution)
 
 
 def why_unknown(write: Proposed) -> str:

@@ -144,7 +144,11 @@ def _is_declared(form: KeyForm, renamed: Mapping[str, str], name: str, rules: Wr
 
 
 def context_of(execution: Execution) -> str:
-    return digest_of([execution.row.tenant, execution.history.context])[:32]
+    return context_digest(execution.row.tenant, execution.history.context)
+
+
+def context_digest(tenant: str, context: Json) -> str:
+    return digest_of([tenant, context])[:32]
 
 
 async def is_own_context(execution: Execution, row: WriteRow) -> bool:

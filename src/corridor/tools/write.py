@@ -132,6 +132,8 @@ class Write:
         self._hearing = await consult(write, found)
         decision = self._hearing.decision
         restored = evidence.restored_at(write) is not None
+        if restored and row and evidence.is_kept_for(write, row):
+            row = replace(row, state="free")
         state, asked = row.state if row else "free", bool(self._open_approval())
         assert state != "undoing" and state != "undone"
         same = self._is_same(row) or bool(write.repeats and not write.rules.key)  # a default may be new each time

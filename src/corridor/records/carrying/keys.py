@@ -10,9 +10,11 @@ from corridor.events import SAGA_STARTED
 from corridor.records.carrying.replaced import Replaced, has_table
 from corridor.records.key_index import KeyRow, every_key
 from corridor.store import keys, retention
-from corridor.store.protocol import LOST_RUN, CountEarlier, Reservation, Store
+from corridor.store.protocol import LOST_RUN, CountEarlier, Reservation, RunRow, Store
+from corridor.store.reader import first_event
 from corridor.store.sqlite_file import SqliteFile
 from corridor.store.sqlite_writes import count_earlier
+from corridor.tools.keys import context_digest
 
 _RESERVATIONS = """SELECT bucket, series, name, unit, NULL, seconds, at, amount, at_most, FALSE
     FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ?"""
@@ -21,7 +23,7 @@ _RESERVATIONS = """SELECT bucket, series, name, unit, NULL, seconds, at, amount,
 class LostWrite(NamedTuple):
     """A write that the replaced store knows of and the backup does not. A `pending` one may have happened.
 
-    The backup may have an `undone` one as still standing. One that is not `carried` is left for its run to clear.
+    An `undone` one is not `carried` if the backup has it as still standing, or if its run will come to it again.
     """
 
     tenant: str
@@ -41,35 +43,39 @@ async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> l
         is_unknown = here is None or here.state == "free"
         if row.state == "free" or not (is_unknown or (here and row.state == "undone" != here.state)):
             continue
-        carried = is_unknown and not await _clears_itself(old, new, row, cancelled)
+        run = await new.run(row.tenant, row.run_id)
+        heir = run if run and await _will_clear_it(old, new, run, cancelled) else None
+        carried = is_unknown and not (heir and row.state == "undone")
         if carried:
-            await _carry_key(old, new, row)
+            await _carry_key(old, new, row, heir)
         if carried and has_format_2:
             await _carry_amounts(old, new, row)
         lost.append(LostWrite(row.tenant, row.run_id, row.key, row.state, carried))
     return sorted(lost)
 
 
-async def _clears_itself(old: Replaced, new: Store, row: KeyRow, cancelled: Collection[int]) -> bool:
-    """Whether its run will come to the write again. It needs the result, and looks for that if the key is free."""
-    run = await new.run(row.tenant, row.run_id)
-    if run is None or run.status in ("done", "cancelled") or run.reason == retention.REASON:
+async def _will_clear_it(old: Replaced, new: Store, run: RunRow, cancelled: Collection[int]) -> bool:
+    """Whether the run will come to its lost writes again."""
+    if run.status in ("done", "cancelled") or run.reason == retention.REASON:
         return False
     if run.number in cancelled:
         return bool(await retention.data_of(new.sql, run, SAGA_STARTED))
     return await old.run_like(run) is not None
 
 
-async def _carry_key(old: Replaced, new: Store, row: KeyRow) -> None:
+async def _carry_key(old: Replaced, new: Store, row: KeyRow, heir: RunRow | None) -> None:
+    """The `heir` needs the result, so its key is left pending, under its context, for it to settle as its own."""
     which = row.tenant, row.key
+    started = await first_event(new, heir) if heir else None
+    context = context_digest(row.tenant, started.data["context"]) if started else ""
     [attempt] = await old.sql.read("SELECT attempt, process, deadline FROM writes WHERE tenant = ? AND key = ?", which)
-    state = row.state if row.state in ("pending", "undone") else "done"
-    digest = row.digest if state == "pending" and row.result is None else ""
+    state = "pending" if heir else row.state if row.state in ("pending", "undone") else "done"
+    digest = row.digest if heir or (state == "pending" and row.result is None) else ""
     insert = """INSERT INTO writes (tenant, key, version, state, run_id, digest, attempt, process, deadline, over,
-                context) VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, 1, '')"""
+                context) VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, 1, ?)"""
     await new.sql.transact(
         ("DELETE FROM writes WHERE tenant = ? AND key = ?", which),
-        (insert, (*which, state, LOST_RUN, digest, *attempt)),
+        (insert, (*which, state, LOST_RUN, digest, *attempt, context)),
     )
 
 
