@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import json
 import operator
 import random
@@ -397,6 +398,23 @@ async def test_a_finished_node_of_a_nested_graph_does_not_run_again_after_a_wait
     await app.answer((await app.approvals())[0].id, 3, by="finance")
     assert (await app.resume(waiting.id)).output == State(count=3, log=["before", "first", "after"])
     assert ran == [1]
+
+
+async def test_a_node_that_has_lost_its_review_blocks_the_run_that_waits_for_it(make_app):
+    waiting = await make_app(Graph("g", State, [logs("a", review="Go on?")])).run("g", {})
+    assert (await make_app(Graph("g", State, [logs("a")])).resume(waiting.id)).status == "blocked"
+
+
+async def test_what_a_node_returns_as_it_is_stopped_is_not_its_result(make_app):
+    async def slow(state):
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.sleep(60)
+        return {"count": 1}
+
+    app = make_app(Graph("g", State, [slow], budget=Budget(seconds=0.05)))
+    result = await app.run("g", {})
+    assert result.status == "gave_up"
+    assert "scope.done" not in [event.type async for event in app.events(result.id)]
 
 
 @pytest.mark.parametrize("parallel", [False, True])

@@ -91,6 +91,20 @@ async def run_child(
             return value
 
 
+async def run_leaf(effect: Effect, work: Awaitable[T], codec: Codec[T]) -> T:
+    """Record how `work` ends. It can make no effect and has no limits, so it needs no scope of its own."""
+    try:
+        try:
+            result = await work
+        finally:
+            effect.scope.check_open()  # what stopped code gives while it unwinds is not its result
+        data, value = codec.encode(result, f"the result of {effect.path}")
+    except Exception as error:
+        await effect.fail(with_report(error, effect.execution, effect.path))
+    await effect.done({"value": data})
+    return value
+
+
 def _is_final(error: Exception) -> bool:
     return isinstance(error, Denied) or (isinstance(error, GaveUp) and error.code not in ("seconds", "timeout"))
 

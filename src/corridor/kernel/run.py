@@ -13,7 +13,7 @@ from corridor.kernel import receiving, waits
 from corridor.kernel.branches import Branches
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.choices import Choice
-from corridor.kernel.nesting import run_child
+from corridor.kernel.nesting import run_child, run_leaf
 from corridor.kernel.patches import is_patched
 from corridor.kernel.report import edits_under, writes_edited, writes_not_sent
 from corridor.kernel.scope import Scope, fingerprint
@@ -301,12 +301,15 @@ class ScopeRules(Generic[T]):
         check_count(retries, 0, "retries=")
         return cls(codec, limits_of(budget), retries, seconds_in(backoff, "backoff="))
 
-    async def run(self, run: Run, name: str, function: Callable[[Run], Awaitable[T]]) -> T:
+    async def run(self, run: Run, name: str, function: Callable[[Run], Awaitable[T]], leaf: bool = False) -> T:
+        """A `leaf` has no limits or retries, and does not use its `Run`."""
         with scope_of(run).effect("scope", name) as effect:
             if effect.outcome:
                 return effect.replay_value(self.codec)
             if effect.record is None:
                 effect.note(SCOPE_STARTED, {})
+                if leaf:  # a recorded one may have effects of older code under it, which only a scope would notice
+                    return await run_leaf(effect, function(run), self.codec)
             return await run_child(
                 effect, lambda scope: function(Run(scope)), self.codec, self.limits, self.retries, self.backoff
             )

@@ -189,9 +189,12 @@ class Graph(Flow[In, Out], Generic[S, Out, In]):
         return self.state.apply(state, await run.step(DEFAULTS, generated, returns=self.state.update_type))
 
     async def _visit(self, traversal: Traversal, graph: Run, visit: Visit, run: Run) -> Update | Exception:
+        runner = self.runners[visit.node]
         try:
+            if runner.is_leaf:
+                return await runner.visit(run, visit.branch.state, visit.number)
             with Choosing(run, "graph", within=graph):
-                return await self.runners[visit.node].visit(run, visit.branch.state, visit.number)
+                return await runner.visit(run, visit.branch.state, visit.number)
         except Exception as error:
             if traversal.handles(visit, error):
                 return error

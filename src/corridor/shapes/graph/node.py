@@ -81,6 +81,8 @@ class Runner:
         self._check_options()
         self._takes = 0 if self.part else self._count_parameters()
         self._is_async = self.part is None and is_async(node.work)
+        options = node.each, node.review, node.retries, node.timeout is not None, getattr(node, "gates", ())
+        self.is_leaf = self._takes == 1 and not any(options)  # it can make no effect
         self._item_type = self._type_of_items() if node.each else UNTYPED
         self._limits: dict[str, Any] = {
             "retries": node.retries,
@@ -112,7 +114,7 @@ class Runner:
             # All of this is checked before the update is recorded, so a run that fails here can be mended and resumed.
             if self.node.visits is not None and number >= self.node.visits:
                 raise GaveUp(f"{self.who} has had its {self.node.visits} visits", code="visits")
-            admitted = await self.admit(run, state)
+            admitted = state if self.is_leaf else await self.admit(run, state)
             update = await self._work(run, admitted)
             if admitted is not state:
                 update = self.state.after_edits(state, admitted, update)
@@ -126,7 +128,7 @@ class Runner:
                 self.chosen(update)
             return update
 
-        return self._rules.run(run, self.name, attempt)
+        return self._rules.run(run, self.name, attempt, self.is_leaf)
 
     def chosen(self, update: Update) -> str:
         """The stage that `update` goes to, if that is legal."""

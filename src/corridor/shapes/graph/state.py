@@ -7,7 +7,7 @@ import functools
 import itertools
 import typing
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Number
@@ -104,7 +104,9 @@ class StateType(Generic[S]):
         """The update that a node means by what it returned."""
         if returned is None:
             return {}
-        if type(returned) is not dict and isinstance(returned, self.kind):
+        if type(returned) is dict and returned.keys() <= self._set_as_given and _are_scalars(returned.values()):
+            return returned  # as most updates are
+        if isinstance(returned, self.kind):
             return self._update_from_copy(state, returned)
         if not isinstance(returned, dict | Mapping):
             raise InvalidValue(
@@ -233,6 +235,8 @@ class StateType(Generic[S]):
     def glance(self, state: S) -> list[object]:
         """Every object in the state, to notice a change in place. Nothing is copied, and text is not read."""
         seen: list[object] = list(map(getattr, itertools.repeat(state), self.fields))
+        if _are_scalars(seen):
+            return seen
         opened: set[int] = set()
         for value in seen:
             if type(value) in _SCALARS or id(value) in opened:
@@ -272,6 +276,10 @@ def _copy_with(model: Any, values: Update) -> Any:
     given = {*model.__pydantic_fields_set__, *values}
     copy.__setstate__({**_NOTHING_ELSE, "__dict__": model.__dict__ | values, "__pydantic_fields_set__": given})
     return copy
+
+
+def _are_scalars(values: Iterable[object]) -> bool:
+    return _SCALARS.issuperset(map(type, values))
 
 
 def _is_reducer(extra: object) -> bool:
