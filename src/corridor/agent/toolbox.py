@@ -191,6 +191,8 @@ class Toolbox:
         arguments = tool.parameters.as_written(call.arguments) if isinstance(tool, Tool) else call.arguments
         choice = None if isinstance(tool, Tool) and not tool.write else Choosing(run, "model")  # a read repeats nothing
         try:
+            if isinstance(tool, FlowTool):
+                await _refuse_misspelt(tool, arguments, run)
             with choice or _NO_CHOICE:
                 result = await tool.invoke(run, **arguments)
         except (ToolError, Denied) as error:
@@ -212,6 +214,12 @@ class Toolbox:
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+async def _refuse_misspelt(tool: FlowTool, arguments: dict[str, Any], run: Run) -> None:
+    """Unless the run has made this call already, as when the flow's input had that field."""
+    if (problem := tool.misspelling(arguments)) and await run.patched("misspelt"):
+        raise ToolError(f"{tool.name} was not called, as {problem}", code="invalid_arguments")
 
 
 def for_the_model(result: Any, not_sent: Sequence[str], edited: Sequence[str]) -> Any:

@@ -73,18 +73,31 @@ class FlowTool(Generic[F]):
 
     def input_from(self, arguments: dict[str, Any]) -> Any:
         """What to call the flow with. Its own validation is still to come."""
+        given = self._read(arguments)
+        if not self._spread:
+            return self._checked(given) if self._narrowed else self._checked(given).get("input")
+        if problem := self.flow.input.unclear(given):
+            raise InvalidValue(f"the arguments did not validate: {problem}")
+        return without_marks(given)
+
+    def misspelling(self, arguments: dict[str, Any]) -> str | None:
+        """Of a field that a model wrote, and that the flow's input would drop."""
+        from corridor.values.entered import dropped_field
+
+        if not self._spread:
+            return self._wrapper.misspelling(self._read(arguments))
+        error = dropped_field(self._read(arguments), self.schema, "the tool", self.codec)
+        return error.reason if error else None
+
+    def _read(self, arguments: dict[str, Any]) -> Any:
         if self._narrowed:
-            return self._checked(self._wrapper.mend(arguments))
+            return self._wrapper.mend(arguments)
         if self._spread:
             wrapped = list(arguments) == ["input"] and "input" not in self.schema["properties"]
-            given = settable(self.flow, arguments["input"] if wrapped else arguments)
-            if problem := self.flow.input.unclear(given):
-                raise InvalidValue(f"the arguments did not validate: {problem}")
-            return without_marks(given)
+            return settable(self.flow, arguments["input"] if wrapped else arguments)
         if len(arguments) == 1 and self._wrapper.names:  # there is one thing that it can mean, whatever its name
             arguments = {"input": next(iter(arguments.values()))}
-        arguments = {name: settable(self.flow, value) for name, value in self._wrapper.mend(arguments).items()}
-        return self._checked(arguments).get("input")
+        return {name: settable(self.flow, value) for name, value in self._wrapper.mend(arguments).items()}
 
     def _checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         values = self._wrapper.decode(self._wrapper.encode(arguments))

@@ -90,7 +90,7 @@ class Action:
     def misspelling(self, args: Mapping[str, Any]) -> str | None:
         """In what the model wrote out. A result that is passed on may have more fields than the tool takes."""
         written = {name: value for name, value in args.items() if not references_in(value)}
-        return self.tool.parameters.misspelling(fill(written, {})) if isinstance(self.tool, Tool) else None
+        return (self.tool.parameters if isinstance(self.tool, Tool) else self.tool).misspelling(fill(written, {}))
 
     def objection(self, args: Mapping[str, Any]) -> str | None:
         """Why its gates are sure to deny these arguments, going by those that need nothing else to say so."""
