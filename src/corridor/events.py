@@ -396,6 +396,7 @@ class WriteStarted(Arguments):
     key: NotRequired[str]
     repeats: NotRequired[str]  # the path of the write that a model has asked for again, after any other run's id
     again: NotRequired[str]  # the same, where a graph has come round to it
+    chosen: NotRequired[bool]  # by a model, and it has no business key
     rejected: NotRequired[str]  # what a person said when they rejected an equal write
     retry: NotRequired[int]
     notice: NotRequired[bool]

@@ -5,7 +5,22 @@ import uuid
 import pytest
 from pydantic import Field
 
-from corridor import Agent, Call, Conversation, Run, Swarm, after, allow, allow_all, deny, flow, tool
+from corridor import (
+    Agent,
+    Call,
+    Conversation,
+    ModelError,
+    Run,
+    Swarm,
+    after,
+    allow,
+    allow_all,
+    ask,
+    deny,
+    flow,
+    tool,
+    up_to,
+)
 from corridor.memory import Archive
 from corridor.models.messages import ToolResult
 from corridor.testing import ScriptedModel, use
@@ -155,3 +170,80 @@ async def test_a_write_that_a_cancelled_turn_left_in_doubt_is_settled_and_not_se
     [request] = await app.approvals()
     await app.resolve(request.id, by="ops", happened=True, result="re_1")
     assert ("re_1" in (await app.resume("second")).output, sent) == (True, ["A"])
+
+
+class Flaky:
+    """`refunding`, with an outage before the call or after it."""
+
+    def __init__(self, fails):
+        self.fails = fails
+
+    def __call__(self, prompt):
+        if self.fails == ("after" if isinstance(prompt.messages[-1], ToolResult) else "before"):
+            raise ModelError("down")
+        return refunding(prompt)
+
+
+@pytest.mark.parametrize("second_fails", [False, True])
+async def test_a_failed_turn_that_is_resumed_does_not_repeat_a_later_one(open_app, second_fails):
+    model = Flaky("before")
+    app = open_app(chat_with(model, [payer(paid := [])]))
+    await say(app, "A", id="first")
+    model.fails = "after" if second_fails else None
+    await say(app, "A")
+    model.fails = None
+    assert ("already_done" in (await app.resume("first")).output, len(paid)) == (True, 1)
+
+
+async def test_what_a_resumed_turn_pays_before_it_fails_again_counts_in_the_next(open_app):
+    model = Flaky("before")
+    app = open_app(chat_with(model, [payer(paid := [])]))
+    await say(app, "A", id="first")
+    model.fails = None
+    await say(app, "B")
+    model.fails = "after"
+    assert (await app.resume("first")).status == "failed"
+    model.fails = None
+    assert ("already_done" in await say(app, "A"), len(paid)) == (True, 2)
+
+
+async def test_a_write_that_had_begun_when_its_turn_failed_asks_if_a_later_turn_has_made_it(make_app):
+    verdicts = iter([None, allow(), allow()])
+    app = make_app(chat_with(refunding, [payer(paid := [], lambda call: next(verdicts))]))
+    await say(app, "A", id="first")
+    await say(app, "A")
+    assert ((await app.resume("first")).status, len(paid)) == ("waiting", 1)
+    assert "another turn" in (await app.approvals())[0].reason
+
+
+async def test_a_flow_that_repeats_an_earlier_turns_write_asks_and_does_not_go_on_unpaid(make_app):
+    charge = payer(paid := [], name="charge")
+
+    @flow
+    async def refund(run, item: str) -> str:
+        """Charge for an item."""
+        return await run.call(charge, "card")
+
+    app = make_app(chat_with(refunding, [refund]))
+    await say(app, "red mug")
+    assert (await say(app, "blue mug", id="r"), len(paid)) == (None, 1)
+    await approve_all(app)
+    assert (await app.resume("r")).output == "refund 2"
+
+
+async def test_a_rejection_is_shown_in_a_later_turn_though_the_gate_would_now_allow(make_app):
+    verdicts = iter([ask("risky"), allow()])
+    app = make_app(chat_with(refunding, [payer(paid := [], lambda call: next(verdicts), key=["invoice"])]))
+    await say(app, "A", id="r")
+    await app.reject((await app.approvals())[0].id, by="finance", reason="fraud")
+    await app.resume("r")
+    await say(app, "A")
+    assert ((await app.approvals())[0].reason.endswith("rejected by finance: fraud"), paid) == (True, [])
+
+
+async def test_a_later_turn_is_told_the_amount_that_an_approver_let_through(make_app):
+    app = make_app(chat_with(refunding, [payer([], up_to(cents=50))]))
+    await say(app, "A", id="r")
+    await approve_all(app, args={"cents": 40})
+    await app.resume("r")
+    assert "nothing was sent for refund(invoice=A, cents=40)" in await say(app, "A")

@@ -58,6 +58,26 @@ book = Saga("book", booking)
 
 
 @flow
+async def ordering(run: Run) -> None:
+    await run.call(hold, invoice="room")
+    assert await run.ask("Packed?", returns=bool)
+    await run.call(refund, invoice="shipped", cents=1)
+
+
+@tool.write(gates=[large])
+async def tip(invoice: str) -> None:
+    PAID.append(invoice)
+
+
+@flow
+async def tipping(run: Run) -> None:
+    await run.call(tip, invoice="tip")
+
+
+order = Saga("order", ordering)
+
+
+@flow
 async def note(run: Run, text: str) -> None:
     await memory.remember(run, text, key=run.id[0])
     await memory.record(run, "said", text)
@@ -76,7 +96,7 @@ class World:
         self.app = self.open(url)
 
     def open(self, url):
-        return App([pay, book, note, listen, chat, credit, hold], url)
+        return App([pay, book, order, tipping, note, listen, chat, credit, hold], url)
 
     async def back_up(self, file=None):
         await backup(self.app, file or self.file)
@@ -293,6 +313,44 @@ async def test_a_new_run_does_not_repeat_what_an_open_run_paid_in_the_lost_time(
     assert (await app.resume("open")).output == ["first", "second"]
     assert (await app.resume("new")).output == (None if context else ["second"])
     assert (PAID, [use.used for use in await app.caps()], await verify_store(app)) == (["large", "x"], [800], [])
+
+
+async def test_a_saga_that_finished_in_the_lost_time_is_not_undone_unasked(world):
+    async def answer(packed):
+        await world.app.answer((await world.app.approvals())[0].id, packed, by="ops")
+        return await world.app.resume("r")
+
+    await world.app.run(order, id="r")
+    await world.back_up()
+    assert (await answer(True)).status == "done"
+    await world.restore()
+    await answer(False)
+    [doubt] = await world.app.approvals()
+    await world.app.resolve(doubt.id, by="ops", happened=False)
+    await world.app.resume("r")
+    [request] = await world.app.approvals()
+    assert (request.kind, request.tool) == ("approval", "release") and "a restore has lost writes" in request.reason
+
+
+async def test_a_write_that_was_edited_in_the_lost_time_is_not_reported_as_it_was_asked(world):
+    await world.app.run(pay, ["large"], id="r")
+    await world.back_up()
+    await world.app.approve((await world.app.approvals())[0].id, by="finance", args={"cents": 5})
+    await world.app.resume("r")
+    await world.restore()
+    await approve_all(world.app)
+    result = await world.app.resume("r")
+    assert (result.status, result.report.done, PAID) == ("failed", [], ["large"])
+    assert "with other arguments, in the time that was lost" in result.reason
+
+
+async def test_a_new_run_with_the_id_of_a_lost_one_asks_before_it_writes(world):
+    await world.app.run(pay, [])
+    await world.back_up()
+    await world.app.run(tipping, id="ticket-7")
+    await world.restore()
+    assert ((await world.app.run(tipping, id="ticket-7")).status, PAID) == ("waiting", ["tip"])
+    assert (await world.app.run(tipping, id="ticket-8")).status == "done"
 
 
 async def test_a_write_that_was_undone_and_made_again_is_not_made_a_third_time(world):

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from corridor import UsageError
+from corridor import Agent, App, Call, UsageError, allow_all, ask, tool
 from corridor.records import backup, erase, restore, verify_store
+from corridor.testing import ScriptedModel, use
 from tests.records.bank import TIMEOUT, approve_all, is_postgres, put_back
 from tests.support import events_of
 
@@ -37,6 +38,36 @@ async def test_payments_made_after_the_backup_are_found_by_reconcile(lose_time, 
         assert (await restore(app)).runs == []
         assert await verify_store(app) == []
     assert bank.paid == ["large", "second"]
+
+
+@pytest.mark.parametrize(("asked_for", "status"), [("a", "done"), ("b", "waiting")])
+async def test_reconcile_does_not_take_a_models_other_write_for_the_lost_one(
+    store_url, tmp_path, clock, asked_for, status
+):
+    paid = {}
+
+    async def find(call: Call):
+        return paid.get(call.key)
+
+    @tool.write(gates=[allow_all], reconcile=find)
+    async def refund(call: Call, invoice: str) -> str:
+        return paid.setdefault(call.key, f"paid {invoice}")
+
+    def app_that_asks_for(invoice):
+        model = ScriptedModel([use("refund", invoice=invoice), "Done."])
+        agent = Agent("desk", model=model, tools=[refund], input_checks=[lambda text: ask("go on?")])
+        return App([agent], store_url, clock=clock)
+
+    async with app_that_asks_for("a") as app:
+        await app.run("desk", "go", id="r")
+        await approve_all(app)
+        await backup(app, tmp_path / "copy")
+        await app.resume("r")
+    await put_back(store_url, tmp_path / "copy", "by hand")
+    async with app_that_asks_for(asked_for) as app:
+        await app.resume("r")
+        clock.now += 3600
+        assert ((await app.resume("r")).status, list(paid.values())) == (status, ["paid a"])
 
 
 async def test_a_payment_that_was_not_made_is_sent_once_after_its_timeout(lose_time, bank, clock):

@@ -17,7 +17,7 @@ from corridor import Agent, App, Budget, ToolError, allow_all, flow, tool
 from corridor.shapes.graph import END, START, Graph, Node, Replace, Route
 from corridor.shapes.graph.state import StateType
 from corridor.store.sqlite_file import SqliteFile
-from corridor.testing import ScriptedModel
+from corridor.testing import ScriptedModel, use
 from tests.support import Ledger, events_of, finish, kill_everywhere, store_in
 
 
@@ -398,6 +398,26 @@ async def test_a_finished_node_of_a_nested_graph_does_not_run_again_after_a_wait
     await app.answer((await app.approvals())[0].id, 3, by="finance")
     assert (await app.resume(waiting.id)).output == State(count=3, log=["before", "first", "after"])
     assert ran == [1]
+
+
+async def test_a_change_in_place_takes_no_error_edge(make_app):
+    async def spoil(state):
+        state.count = 7
+        raise ValueError("down")
+
+    edges = {START: "spoil", "spoil": END, "mend": END}
+    app = make_app(Graph("g", State, [Node(spoil, on_error="mend"), logs("mend")], edges))
+    failed = await app.run("g", {})
+    assert failed.status == "failed" and "changed in place" in failed.reason
+
+
+async def test_a_model_that_calls_a_graph_is_not_shown_an_exceptions_text(make_app):
+    nodes = [fails("look", RuntimeError("token sk_1"), on_error="mend", error_into="problem"), logs("mend")]
+    graph = Graph("g", State, nodes, {START: "look", "look": END, "mend": END}, description="Looks.")
+    agent = Agent("a", model=ScriptedModel([use("g"), lambda prompt: prompt.messages[-1].text]), tools=[graph])
+    app = make_app(agent)
+    assert json.loads((await app.run(agent, "go")).output)["problem"] == "an unexpected error (RuntimeError)"
+    assert "sk_1" in (await app.run(graph, {})).output.problem
 
 
 async def test_a_node_that_has_lost_its_review_blocks_the_run_that_waits_for_it(make_app):

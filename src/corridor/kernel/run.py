@@ -326,6 +326,11 @@ def edited_arguments(run: Run) -> dict[str, Any]:
     return {name: new for _, name, _, new in edits_under(scope.execution.history, [scope.path])}
 
 
+def is_for_a_model(run: Run) -> bool:
+    """Whether a model's call led here."""
+    return any(choice.by == "model" for choice in scope_of(run).fiber.choices)
+
+
 class Choosing:
     """A block in which a model, or a graph's edges, and not the code, chose what is called.
 

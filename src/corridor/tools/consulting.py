@@ -15,7 +15,7 @@ from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Reservation
-from corridor.tools import policy
+from corridor.tools import lost_writes, other_turns, policy
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call, run_of
 from corridor.tools.caps import Cap
@@ -51,7 +51,7 @@ async def consult(write: Proposed, found: Lookup) -> Hearing:
 
     snapshot = Snapshot(
         questions=[question(gate, enforced=True) for gate in rules.gates],
-        doubts=_doubts(write, found, await _was_edited_into_a_repeat(write)),
+        doubts=await _doubts(write, found),
         approved=approved,
         finite=all(gate.function is allow_all for gate in rules.gates) or is_finite(write.args),
         shadows=[question(gate, enforced=False) for gate in rules.shadows],
@@ -103,15 +103,21 @@ def question_for(gate: Bound, tool: Declared[Any], call: Call, args: dict[str, J
     return Question(gate.name, put, may_hang)
 
 
-def _doubts(write: Proposed, found: Lookup, edited_into_a_repeat: bool) -> list[Opinion]:
+async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     """The runtime's own reasons to ask: mostly, that this write may have been made already."""
     doubts = []
     fork = write.effect.execution.history.root.first.data.get("fork")
     if fork and fork["writes"] == "ask":
         doubts.append(Opinion("fork", ask(f"this run is a fork of {fork['parent']}, which may have done this already")))
-    if "again" in write.record.first.data or edited_into_a_repeat:
+    if "again" in write.record.first.data or await _was_edited_into_a_repeat(write):
         why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
         doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    if await other_turns.may_repeat(write):
+        why = f"another turn of this conversation has made a {write.tool.name} with the same arguments, or may have"
+        doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    if await lost_writes.has_passed_over(write):
+        why = "a restore has lost writes that a run with this id made, and this run has not come to them again"
+        doubts.append(Opinion("restored", ask(f"{why}. Look in the other system first")))
     if rejection := write.record.first.data.get("rejected"):
         doubts.append(Opinion("rejected", ask(f"this same call was asked for before, and {rejection}")))
     if landed := _landed_in_what_was_stopped(write):

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from corridor.errors import InvalidValue
-from corridor.events import ASK_DONE, READ_DONE, REQUEST_OPENED, WRITE_DONE, WRITE_INTENT, Event
+from corridor.events import ASK_DONE, READ_DONE, REQUEST_OPENED, WRITE_DONE, WRITE_FAILED, WRITE_INTENT, Event
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.run import Run, scope_of
@@ -171,6 +171,7 @@ def calls_in(run: Run) -> list[Json]:
     """The successful calls and people's answers under `run`'s scope, as plain data that a later run can carry in.
 
     Of a write that is in doubt or was undone, only what it sent: the other system may still have that.
+    Of one that was rejected, what the person said.
     """
     scope = scope_of(run)
     found: list[tuple[int, dict[str, Json]]] = []
@@ -178,9 +179,11 @@ def calls_in(run: Run) -> list[Json]:
     for record in top.walk() if top else ():
         event = record.outcome
         if event is None or event.seq in scope.execution.history.undone:
-            found += [(intent.seq, _with_key(intent, record)) for intent in record.marked(WRITE_INTENT)]
+            found += [(intent.seq, _of_write(intent, record)) for intent in record.marked(WRITE_INTENT)]
+        elif rejection_in(record):
+            found.append((event.seq, _of_write(event, record)))
         elif event.type in (READ_DONE, WRITE_DONE) and _counts(event):
-            found.append((event.seq, as_carried(event) if event.type == READ_DONE else _with_key(event, record)))
+            found.append((event.seq, as_carried(event) if event.type == READ_DONE else _of_write(event, record)))
         elif (event.type, event.name) == (ASK_DONE, "question"):
             found.append((event.seq, {"run": run.id, "path": record.path} | _answer(record)))
     return [data for _, data in sorted(found, key=lambda pair: pair[0])]
@@ -196,9 +199,18 @@ def as_carried(event: Event) -> dict[str, Json]:
     return call | {"trusted": event.data["trusted"]} if "trusted" in event.data else call
 
 
-def _with_key(event: Event, write: Record) -> dict[str, Json]:
-    """With these, a later turn can tell that it repeats the write."""
-    return as_carried(event) | {"key": event.data["key"], "at": event.at, "digest": write.first.data.get("digest")}
+def _of_write(event: Event, write: Record) -> dict[str, Json]:
+    """With what tells a later turn that it asks for the same write."""
+    about = {"at": event.at, "digest": write.first.data.get("digest")}
+    if rejection := rejection_in(write):
+        return about | {"run": event.run_id, "path": event.path, "args": event.data["args"], "rejected": rejection}
+    return about | as_carried(event) | {"key": event.data["key"]}
+
+
+def rejection_in(record: Record) -> str | None:
+    """What a person said, if this is a write that they rejected."""
+    failure = WRITE_FAILED.of(record.outcome) if record.outcome else None
+    return failure["error"]["reason"] if failure and failure["error"]["code"] == "rejected" else None
 
 
 def carry_in(run: Run, calls: list[Json]) -> None:

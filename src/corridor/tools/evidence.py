@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 
 from corridor.errors import InvalidValue
 from corridor.events import ATTEMPTS, REQUEST_DECIDED, REQUEST_OPENED, WRITE_GATES, WRITE_MISSED, WRITE_UNKNOWN
-from corridor.store.protocol import LOST_RUN, RESTORED, WriteRow
+from corridor.kernel.run import is_for_a_model
+from corridor.store.protocol import RESTORED, WriteRow
 from corridor.tools.body import encode_result
 from corridor.tools.claim import Claim
-from corridor.tools.keys import context_of
 from corridor.tools.machine import Attempt
 from corridor.tools.proposed import Proposed
 from corridor.values.packing import Json
@@ -57,11 +57,6 @@ def restored_at(write: Proposed) -> float | None:
         if not any(mark.seq > restored.seq for mark in write.effect.marks(WRITE_MISSED)):
             return restored.at
     return None
-
-
-def is_kept_for(write: Proposed, row: WriteRow) -> bool:
-    """Whether a restore has left the key pending only to hold other runs off, until this one has cleared it."""
-    return row.state == "pending" and row.run_id == LOST_RUN and row.context == context_of(write.effect.execution)
 
 
 def why_unknown(write: Proposed) -> str:
@@ -118,4 +113,4 @@ def _may_have_had_another_key(write: Proposed) -> bool:
     if rules.key or not (rules.reconcile and rules.reconcile.takes_call):
         return False
     is_new = write.record.first.seq > effect.execution.history.root.marked(RESTORED)[-1].seq
-    return is_new and any(choice.by == "model" for choice in effect.scope.fiber.choices)
+    return is_new and is_for_a_model(write.run)

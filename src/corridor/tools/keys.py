@@ -51,12 +51,16 @@ def digest_of(data: Json) -> str:
 
 
 def own_key(run: RunRow, record: Record) -> str:
-    """The key of a write that has no business key. It is the same in a store that was restored from before it."""
+    """The key of a write that has no business key. It is the same in a store that was restored from before it.
+
+    There a model may choose another write at the same place, which `reconcile` must not take for this one.
+    """
     started = record.first.data
     used = [event.data["key"] for event in record.marks if event.type in ATTEMPTS]
     if key := (used[-1] if used else started.get("key")):
         return str(key)
-    return sha256(dumps([run.tenant, run.id, run.created_at, record.path, started.get("retry", 0)])).hexdigest()[:32]
+    place = [run.tenant, run.id, run.created_at, record.path, started.get("retry", 0)]
+    return sha256(dumps([*place, started["digest"]] if "chosen" in started else place)).hexdigest()[:32]
 
 
 async def _in_use(execution: Execution, key: str, since: Since | None) -> tuple[str, WriteRow | None]:

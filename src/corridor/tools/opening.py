@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from corridor.events import ATTEMPTS, WRITE_APPROVED, WRITE_STARTED
 from corridor.kernel.history import Record
+from corridor.kernel.run import is_for_a_model
+from corridor.tools import other_turns
 from corridor.tools.key_forms import business_key
 from corridor.tools.keys import digest_of, own_key
 from corridor.tools.proposed import Proposed
-from corridor.tools.repeats import OfEarlierTurn, RunWrites
+from corridor.tools.repeats import RunWrites
 from corridor.values.packing import Json
 
 
@@ -20,8 +22,10 @@ def start(write: Proposed) -> None:
         started["notice"] = True
     if write.rules.undo:
         started["undo"] = write.rules.undo.tool.name
+    if not write.rules.key and is_for_a_model(write.run):
+        started["chosen"] = True
     others = RunWrites.of(execution)
-    if rejection := others.rejection_of(write):
+    if rejection := others.rejection_of(write) or other_turns.rejection_of(write):
         started["rejected"] = rejection
     if not write.rules.repeatable:
         repeat = others.repeated(write)
@@ -30,6 +34,8 @@ def start(write: Proposed) -> None:
             started |= {"repeats": repeat.first.path, "key": _key_of(repeat.first, write)}
         elif repeat and not write.rules.key:
             started["again"] = repeat.first.path
+        elif not repeat:
+            started |= other_turns.repeated_by(write)
     started |= execution.history.root.first.data.get("write", {})  # `app.call` knows which write its run is
     effect.note("started", started)
 
@@ -63,10 +69,8 @@ def set_key(write: Proposed) -> None:
         write.key = own_key(run, write.record)
 
 
-def _key_of(first: Record | OfEarlierTurn, write: Proposed) -> str:
+def _key_of(first: Record, write: Proposed) -> str:
     run, form = write.effect.execution.row, write.tool.key_form
-    if isinstance(first, OfEarlierTurn):
-        return first.key
     if first.outcome:
         return str(first.outcome.data["key"])
     if form and not any(mark.type in ATTEMPTS for mark in first.marks):

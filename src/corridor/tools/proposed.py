@@ -15,6 +15,7 @@ from corridor.store.protocol import LOST_RUN, Change, Relied, WriteRow
 from corridor.tools.call import Call
 from corridor.tools.claim import Subject
 from corridor.tools.declared import Declared, WriteRules
+from corridor.tools.earlier import Past
 from corridor.tools.keys import Since
 from corridor.values.packing import Json, dumps
 
@@ -80,6 +81,9 @@ class Proposed:
             first = self.effect.execution.history.records.get(self.repeats)
             if first and first.outcome and first.outcome.data.get("key") == row.key:
                 data |= self.shown(first.outcome.data["args"])  # which an approver may have edited
+            for call in Past.of(self.run).carried.items if first is None else ():
+                if call.get("key") == row.key and self.tool.parameters.fits(call["args"]):
+                    data |= self.shown(call["args"])
         self.effect.execution.withdraw_requests(self.effect.path)
         relied = [Relied(row.tenant, row.key)] if self.rules.undo and row.run_id != self.run.id else []
         self.effect.finish("done", data, landed, *relied)
@@ -92,7 +96,8 @@ class Proposed:
         state = "was already made" if row.state == "done" else "was already attempted, and may have happened,"
         how = "with other arguments" if row.digest else "by a run that has been erased, or that left no result"
         if row.run_id == LOST_RUN:
-            how = "by a run that was lost when the store was restored"
+            lost = "was lost when the store was restored"
+            how = f"with other arguments, in the time that {lost}" if row.context else f"by a run that {lost}"
         reason = f"{self.tool.name} {state} for this {self._fields} {how}, so this call did not happen"
         self.fail(ToolError(reason, code="conflict"))
 

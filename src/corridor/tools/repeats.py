@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from itertools import takewhile
 from typing import NamedTuple
 
-from corridor.events import WRITE_DONE, WRITE_FAILED, name_in
+from corridor.events import WRITE_DONE
 from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
-from corridor.tools.earlier import Past
+from corridor.tools.earlier import rejection_in
 from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
-from corridor.values.packing import Json
-
-RECENT = 86_400.0  # seconds for which a write of an earlier turn counts as one of this run's
-
-
-class OfEarlierTurn(NamedTuple):
-    path: str  # after its run's id
-    key: str
 
 
 class Repeat(NamedTuple):
-    first: Record | OfEarlierTurn
+    first: Record
     by_model: bool  # or else a graph has come round to it
 
 
@@ -51,8 +41,7 @@ class RunWrites:
         equal = [r for r in self._equal_to(write, edited) if r.outcome is None or r.outcome.type == WRITE_DONE]
         for choice in [choice for choice in choices if choice.by == "model"][-1:]:
             # A flow that makes one write twice, and is called again, repeats each of the two in turn.
-            others: list[Record | OfEarlierTurn] = [*self._of_earlier_turns(write)]
-            others += [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
+            others = [record for record in equal if not choice.covers(record.path) and not _is_echo(record)]
             position = sum(choice.covers(record.path) for record in equal)
             if position < len(others):
                 return Repeat(others[position], by_model=True)
@@ -64,11 +53,8 @@ class RunWrites:
 
     def rejection_of(self, write: Proposed) -> str | None:
         """What a person last said in rejecting this same write, if a model or a graph now proposes it again."""
-        for record in reversed(self._equal_to(write, edited=False) if write.effect.scope.fiber.choices else []):
-            failure = WRITE_FAILED.of(record.outcome) if record.outcome else None
-            if failure and failure["error"]["code"] == "rejected":
-                return failure["error"]["reason"]
-        return None
+        equal = self._equal_to(write, edited=False) if write.effect.scope.fiber.choices else []
+        return next(filter(None, map(rejection_in, reversed(equal))), None)
 
     def begin(self, key: str, path: str) -> None:
         self._under_way.setdefault(key, {})[path] = None
@@ -103,21 +89,6 @@ class RunWrites:
             for digest in filter(None, [digest_of(event.data["args"]), event.data.get("digest")]):
                 self._equal.setdefault((tool, digest), {})[event.path] = None
         self._seen[tool] = len(proposals)
-
-    def _of_earlier_turns(self, write: Proposed) -> list[OfEarlierTurn]:
-        """The equal writes of its conversation, oldest first. A business key, or a session, finds its own."""
-        if write.rules.key or self._execution.history.is_a_call:
-            return []
-        since, digests = self._execution.clock() - RECENT, {digest_of(write.args), write.effect.digest or ""}
-        writes = (call for call in reversed(Past.of(write.run).carried.items) if call.get("wrote"))
-        recent = takewhile(lambda call: call.get("at", 0) > since, writes)
-        equal = [call for call in recent if name_in(call["path"]) in write.names and _has_digest(call, digests)]
-        paths = {call["key"]: call["run"] + call["path"].removesuffix(" intent") for call in reversed(equal)}
-        return [OfEarlierTurn(path, key) for key, path in paths.items()]
-
-
-def _has_digest(call: Mapping[str, Json], digests: set[str]) -> bool:
-    return call.get("digest") in digests or digest_of(call["args"]) in digests
 
 
 def _is_echo(record: Record) -> bool:

@@ -17,7 +17,7 @@ from corridor.kernel.failures import describe
 from corridor.kernel.votes import needs_from
 from corridor.kernel.waits import Woken, ask_person, latest_request, policy_of
 from corridor.store.protocol import Conditional, Reservation, WriteRow
-from corridor.tools import evidence, keys, machine, opening
+from corridor.tools import evidence, keys, lost_writes, machine, opening
 from corridor.tools.attempt import Attempt, next_row
 from corridor.tools.claim import Claim
 from corridor.tools.consulting import Hearing, consult
@@ -132,7 +132,7 @@ class Write:
         self._hearing = await consult(write, found)
         decision = self._hearing.decision
         restored = evidence.restored_at(write) is not None
-        if restored and row and evidence.is_kept_for(write, row):
+        if restored and row and await lost_writes.is_kept_for(write, row):
             row = replace(row, state="free")
         state, asked = row.state if row else "free", bool(self._open_approval())
         assert state != "undoing" and state != "undone"

@@ -101,7 +101,10 @@ class History:
         execution = scope_of(run).execution
         sql, through = memory_sql(execution.store), reading.fold_through or reading.keep_after
         with stopping_on_faults(execution):
-            await show_to_gates(run, self.thread, reading.before)
+            is_fork = execution.row.parent is not None
+            if not is_fork:
+                await self._reopen(run)
+            await show_to_gates(run, self.thread, reading.before if is_fork else NEWEST)
             stored = await entities.summary(sql, self.thread, reading.summary + 1)
             folded = await entities.turns(sql, self.thread, reading.fold_after, through)
             kept = await entities.turns(sql, self.thread, reading.keep_after, reading.before - 1)
@@ -159,6 +162,17 @@ class History:
         before = sizes[0].number + 1 if sizes else summary + 1
         agent = await entities.last_agent(place.sql, self.thread, before)
         return replace(self._divide(summary, sizes, before), removals=removed, agent=agent)
+
+    async def _reopen(self, run: Run) -> None:
+        """A turn that failed has been resumed after later ones. It must know of their writes, and they of its own."""
+        execution = scope_of(run).execution
+        sql = memory_sql(execution.store)
+        own = await entities.turn_of(sql, execution.row.number, self.scope)
+        if own and own.state == "unanswered":
+            for later in await entities.sizes(sql, self.thread, own.number, NEWEST):
+                if later.state == "open":
+                    await self._close(run, later.number)
+            await entities.reopen_turn(sql, own.number)
 
     def _divide(self, summary: int, sizes: list[TurnSize], before: int) -> Reading:
         if len(self._fitting(sizes, self.window)) == len(sizes):

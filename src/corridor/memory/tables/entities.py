@@ -237,6 +237,10 @@ async def close_turn(sql: Sql, number: int, tokens: int, messages: bytes, calls:
     await sql.transact((query, (tokens, messages, calls, number)))
 
 
+async def reopen_turn(sql: Sql, number: int) -> None:
+    await sql.transact(("UPDATE entity_turns SET state = 'open' WHERE number = ? AND state = 'unanswered'", (number,)))
+
+
 async def last_agent(sql: Sql, thread: Thread, before: int) -> str:
     rows = await sql.read(
         """SELECT agent FROM entity_turns WHERE thread = ? AND number < ? AND state = 'answered'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection
+from itertools import groupby
 from typing import NamedTuple
 
 from corridor.events import SAGA_STARTED
@@ -15,6 +16,8 @@ from corridor.store.reader import first_event
 from corridor.store.sqlite_file import SqliteFile
 from corridor.store.sqlite_writes import count_earlier
 from corridor.tools.keys import context_digest
+from corridor.tools.lost_writes import LIST, key_of_list
+from corridor.values.packing import dumps, loads
 
 _RESERVATIONS = """SELECT bucket, series, name, unit, NULL, seconds, at, amount, at_most, FALSE
     FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ?"""
@@ -39,9 +42,11 @@ async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> l
     if has_format_2:
         await keys.add_key_forms(new.sql, await keys.key_forms(old.sql) - {keys.UNLISTED})
     async for row in every_key(old.sql, None):
+        if row.state == "free" or row.key.startswith(LIST):
+            continue
         here = await new.write(row.tenant, row.key)
         is_unknown = here is None or here.state == "free"
-        if row.state == "free" or not (is_unknown or (here and row.state == "undone" != here.state)):
+        if not (is_unknown or (here and row.state == "undone" != here.state)):
             continue
         run = await new.run(row.tenant, row.run_id)
         heir = run if run and await _will_clear_it(old, new, run, cancelled) else None
@@ -51,7 +56,10 @@ async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> l
         if carried and has_format_2:
             await _carry_amounts(old, new, row)
         lost.append(LostWrite(row.tenant, row.run_id, row.key, row.state, carried))
-    return sorted(lost)
+    lost.sort()
+    for (tenant, run_id), writes in groupby((write for write in lost if write.carried), key=lambda write: write[:2]):
+        await _list_keys(new, tenant, run_id, [write.key for write in writes])
+    return lost
 
 
 async def _will_clear_it(old: Replaced, new: Store, run: RunRow, cancelled: Collection[int]) -> bool:
@@ -77,6 +85,15 @@ async def _carry_key(old: Replaced, new: Store, row: KeyRow, heir: RunRow | None
         ("DELETE FROM writes WHERE tenant = ? AND key = ?", which),
         (insert, (*which, state, LOST_RUN, digest, *attempt, context)),
     )
+
+
+async def _list_keys(new: Store, tenant: str, run_id: str, keys: list[str]) -> None:
+    listed = await new.write(tenant, key_of_list(run_id))
+    result = dumps([*loads(listed.result), *keys] if listed and listed.result else keys)
+    upsert = """INSERT INTO writes (tenant, key, version, state, run_id, digest, attempt, process, deadline, over,
+                result) VALUES (?, ?, 1, 'done', ?, '', '', '', 0, 1, ?)
+                ON CONFLICT (tenant, key) DO UPDATE SET result = excluded.result"""
+    await new.sql.transact((upsert, (tenant, key_of_list(run_id), LOST_RUN, result)))
 
 
 async def _carry_amounts(old: Replaced, new: Store, row: KeyRow) -> None:

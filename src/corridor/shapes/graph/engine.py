@@ -15,7 +15,7 @@ from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow, Part
 from corridor.flows.structure import END, START, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Choosing, Run
+from corridor.kernel.run import Choosing, Run, is_for_a_model
 from corridor.shapes.graph.node import Node, Runner, Work, pick
 from corridor.shapes.graph.state import DEFAULTS, StateType, Update, typed_dict
 from corridor.shapes.graph.traversal import Transition, Traversal, Visit
@@ -163,6 +163,7 @@ class Graph(Flow[In, Out], Generic[S, Out, In]):
 
     async def run(self, run: Run, input: Any, /) -> Out:
         traversal = self.traversal(input)
+        traversal.is_for_a_model = is_for_a_model(run)
         if self.state.generated:
             traversal.latest = await self._with_recorded_defaults(run, traversal.latest)
         try:
@@ -189,16 +190,18 @@ class Graph(Flow[In, Out], Generic[S, Out, In]):
         return self.state.apply(state, await run.step(DEFAULTS, generated, returns=self.state.update_type))
 
     async def _visit(self, traversal: Traversal, graph: Run, visit: Visit, run: Run) -> Update | Exception:
-        runner = self.runners[visit.node]
+        runner, state = self.runners[visit.node], visit.branch.state
+        seen = self.state.glance(state)
         try:
             if runner.is_leaf:
-                return await runner.visit(run, visit.branch.state, visit.number)
+                return await runner.visit(run, state, visit.number, seen)
             with Choosing(run, "graph", within=graph):
-                return await runner.visit(run, visit.branch.state, visit.number)
+                return await runner.visit(run, state, visit.number, seen)
         except Exception as error:
-            if traversal.handles(visit, error):
-                return error
-            raise
+            if not traversal.handles(visit, error):
+                raise
+            runner.check_unchanged(state, seen)
+            return error
 
     async def _side_by_side(self, run: Run, traversal: Traversal, visits: list[Visit]) -> None:
         """Start each node as soon as it is due, until one branch is left. There are no rounds to wait for."""

@@ -106,9 +106,11 @@ class Runner:
         calls = dict.fromkeys([*self.node.uses, *parts_named_in(function)])
         return structure.Node(self.name, function=function, calls=tuple(calls))
 
-    def visit(self, run: Run, state: Any, number: int) -> Awaitable[Update]:
-        """Run the node in a scope of its own, whose result is the update. A finished node replays from that."""
-        seen = self.state.glance(state)
+    def visit(self, run: Run, state: Any, number: int, seen: list[object]) -> Awaitable[Update]:
+        """Run the node in a scope of its own, whose result is the update. A finished node replays from that.
+
+        `seen` is a glance at the state as it is now.
+        """
 
         async def attempt(run: Run) -> Update:
             # All of this is checked before the update is recorded, so a run that fails here can be mended and resumed.
@@ -118,17 +120,20 @@ class Runner:
             update = await self._work(run, admitted)
             if admitted is not state:
                 update = self.state.after_edits(state, admitted, update)
-            if self.state.glance(state) != seen:
-                raise UsageError(
-                    f"the state was changed in place while {self.who} ran, and resuming would lose that change: "
-                    "return the fields to change instead"
-                )
+            self.check_unchanged(state, seen)
             self.state.vet(state, update, self.who)
             if self.choices or GOTO in update:
                 self.chosen(update)
             return update
 
         return self._rules.run(run, self.name, attempt, self.is_leaf)
+
+    def check_unchanged(self, state: Any, seen: list[object]) -> None:
+        if self.state.glance(state) != seen:
+            raise UsageError(
+                f"the state was changed in place while {self.who} ran, and resuming would lose that change: "
+                "return the fields to change instead"
+            )
 
     def chosen(self, update: Update) -> str:
         """The stage that `update` goes to, if that is legal."""

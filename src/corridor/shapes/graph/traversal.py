@@ -53,6 +53,7 @@ class Traversal:
         self.running: dict[str, Visit] = {}
         self.latest = state  # of the branch that moved last
         self.finished: dict[str, None] = {}
+        self.is_for_a_model = False  # a model called the graph, and may be shown its state
         self._wiring = wiring
         self._type = state_type
         self._limit = limit
@@ -106,7 +107,7 @@ class Traversal:
         into = self._wiring.runners[visit.node].node.error_into
         if into is None:
             return {}
-        reason = tell_model(result) if self._wiring.has_a_model else describe(result)
+        reason = tell_model(result) if self.is_for_a_model or self._wiring.has_a_model else describe(result)
         return {into: [reason] if isinstance(getattr(visit.branch.state, into), list) else reason}
 
     def finish(self, visit: Visit, result: Update | Exception) -> list[Transition]:
