@@ -224,6 +224,17 @@ async def test_it_agrees_with_what_the_gates_do_when_they_are_enforced(tmp_path,
         assert (await then.backtest("refund", gates=gates)).runs == refused
 
 
+async def test_a_write_that_comes_back_after_a_rejection_is_asked_about_under_any_gates(make_app):
+    call = use("pay", input={"charge": "a", "cents": 900})
+    agent = Agent("desk", model=ScriptedModel([call, call, "No."]), tools=[shop(up_to(cents=500))])
+    app = make_app(agent)
+    await app.run(agent, "go", id="r")
+    await app.reject((await app.approvals())[0].id, by="finance")
+    await app.resume("r")
+    result = await app.backtest("refund", gates=[allow_all])
+    assert (result.allowed, result.asked) == (1, 1)
+
+
 async def test_what_a_fork_inherited_is_not_a_call(make_app):
     app = make_app(shop(allow_all))
     first = await pay(app, 60)

@@ -32,6 +32,8 @@ from corridor.tools.sourced import Sourced
 from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
+DOUBTS = ("fork", "repeat", "restored", "rejected", "fallback", "retyped", "renamed")  # asked whatever the gates are
+
 
 class Hearing(NamedTuple):
     decision: Decision

@@ -18,7 +18,7 @@ from corridor.proof.backtest.steps import Share, Wanted
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call
 from corridor.tools.caps import Cap, Claim
-from corridor.tools.consulting import question_for
+from corridor.tools.consulting import DOUBTS, question_for
 from corridor.tools.decisions import Decision, Gate, allow, ask, deny
 from corridor.tools.declared import Declared
 from corridor.tools.gates import UpTo, allow_all, code_that_may_read
@@ -26,7 +26,6 @@ from corridor.tools.policy import NoVerdict, Opinion, hear
 from corridor.tools.rules import write_rules
 from corridor.values.packing import Json
 
-_DOUBTS = ("fork", "repeat", "fallback", "retyped", "renamed")  # the runtime asks these, whatever the gates are
 _ALLOW = allow()
 _NO_LABEL: dict[str, Json] = {}
 
@@ -97,7 +96,7 @@ class Candidate:
         for said in verdicts:
             if said["gate"] in own:
                 own.remove(said["gate"])
-            elif said["gate"] in _DOUBTS and said["verdict"] == "ask":
+            elif said["gate"] in DOUBTS and said["verdict"] == "ask":
                 found.append(Opinion(said["gate"], ask(said["reason"])))
         return tuple(found)
 
