@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 from typing import Literal
 
 import pytest
@@ -117,6 +118,22 @@ async def test_without_a_quorum_it_gives_up(make_app, members, quorum):
     assert result.status == "gave_up"
     assert "an unexpected error (RuntimeError)" in result.reason and len(result.report.partial) == 2
     assert "the index is down" in str([event.data async for event in app.events(result.id)])
+
+
+@pytest.mark.parametrize("merge", [majority, partial(majority, by=str.lower), weighted({"v0": 2})])
+@pytest.mark.parametrize(
+    ("answered", "failed", "quorum", "status"),
+    [(1, 4, None, "gave_up"), (2, 2, None, "gave_up"), (3, 2, None, "done"), (1, 0, None, "done"), (1, 4, 1, "done")],
+)
+async def test_a_vote_needs_more_than_half_of_its_branches(make_app, merge, answered, failed, quorum, status):
+    team = Concurrent("team", [*voters(*["refund"] * answered), *[throws] * failed], merge=merge, quorum=quorum)
+    assert (await make_app(team).run(team, "x")).status == status
+
+
+@pytest.mark.parametrize("merge", [best_of(len), "".join])
+async def test_a_merge_that_is_no_vote_needs_one_answer(make_app, merge):
+    team = Concurrent("team", [*voters("a draft"), throws, throws], merge=merge)
+    assert (await make_app(team).run(team, "x")).output == "a draft"
 
 
 async def test_a_larger_budget_takes_up_only_the_branches_that_ran_out(make_app):

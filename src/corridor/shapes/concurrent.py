@@ -13,7 +13,7 @@ from corridor.flows.structure import Node, Structure
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
 from corridor.shapes.fanout import DEFAULT_TIMEOUT, Branch, FanOut, so_far
-from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, majority, weighted
+from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, is_vote, majority, weighted
 from corridor.shapes.team import (
     AnyFlow,
     Team,
@@ -54,7 +54,8 @@ class Concurrent(Team[Any]):
         merge: `majority`, `weighted(...)`, `best_of(...)`, any function of the usable answers, or a flow that writes
             a synthesis. Without one, the output is the list of every `Branch`.
         timeout: The deadline for all branches together. Time spent waiting for a person does not count.
-        quorum: With fewer usable answers than this, it gives up.
+        quorum: With fewer usable answers than this, it gives up. By default a vote needs more than half of the
+            branches, and any other merge needs one.
         limit: How many branches run at once.
         schema: The type of every branch's answer. By default, the one that the flows declare.
         tie_break: Chooses among answers that are level. Without it, a tie gives up.
@@ -68,7 +69,7 @@ class Concurrent(Team[Any]):
         merge: Callable[[Any], Any] | AnyFlow | None = None,
         timeout: Duration | None = DEFAULT_TIMEOUT,
         *,
-        quorum: int = 1,
+        quorum: int | None = None,
         limit: int = 16,
         schema: Any = None,
         tie_break: Callable[[Any], Any] | None = None,
@@ -78,6 +79,8 @@ class Concurrent(Team[Any]):
     ) -> None:
         members = flows_in(flows, f"the flows of {name!r}")
         schema = schema or _one_schema(name, members)
+        if quorum is None:
+            quorum = len(members) // 2 + 1 if is_vote(merge) else 1
         self._fan_out = FanOut(name, members, schema, timeout, quorum, limit)
         _check_merge(name, merge, tie_break, list(self._fan_out.members))
         self._merger = merge

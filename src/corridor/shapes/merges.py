@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,11 @@ def weighted(weights: Mapping[str, float], by: Callable[[Any], object] | None = 
     if not isinstance(weights, Mapping) or not all(_is_number(w) and w > 0 for w in weights.values()):
         raise UsageError(f"weighted() takes a dict from a branch's name to a number above 0; got {weights!r}")
     return Weighted(dict(weights), by)
+
+
+def is_vote(merge: object) -> bool:
+    counted = merge.func if isinstance(merge, functools.partial) else merge
+    return counted is majority or isinstance(counted, Weighted)
 
 
 @dataclass(frozen=True, slots=True)
