@@ -20,6 +20,7 @@ from corridor.events import (
     SAGA_RELEASED,
     SAGA_STARTED,
     SAGA_UNDOING,
+    STORE_RESTORED,
 )
 from corridor.kernel import sagas
 from corridor.kernel.execution import Execution
@@ -35,6 +36,7 @@ from corridor.values.packing import Json
 
 MAX_RECOVERIES = 5
 _STANDS = "start a new run: this one's code has acted on its failure, so resuming would only repeat that failure"
+_RESTORED = "look in the other system: the store is a restored backup, so this run may have made writes that it lacks"
 _UNDONE = "start a new run: a saga that has been undone is never resumed"
 log = logging.getLogger("corridor")
 
@@ -168,6 +170,8 @@ async def _close(execution: Execution, ending: dict[str, Json]) -> dict[str, Jso
     was_undone = any(saga.marked(SAGA_UNDOING) for saga in history.sagas) and not history.held_ending
     if status in ("failed", "gave_up") and was_undone:
         given = dataclasses.replace(given, remaining=[*given.remaining, _UNDONE])
+    if status == "cancelled" and root.marked(STORE_RESTORED):
+        given = dataclasses.replace(given, remaining=[*given.remaining, _RESTORED])
     usage = history.root.usage()
     usage.seconds = round(history.active_seconds(execution.clock()), 3)
     spent = {name: getattr(usage, name) for name in usage.__dataclass_fields__}  # asdict's deep copy is slow

@@ -19,6 +19,7 @@ from corridor.events import (
     SAGA_RELEASED,
     SAGA_STARTED,
     SCOPE_RETRIED,
+    STORE_RESTORED,
     WRITE_APPROVED,
     WRITE_DONE,
     WRITE_MISSED,
@@ -152,6 +153,17 @@ class History:
         """The store has refused an event that was already applied."""
         event.type = refused_type(event.type)
         self._track(self.records[event.path])
+
+    def restored_at(self, write: Record) -> float | None:
+        """When the run learnt that its store is a restored backup, unless this write has been cleared since."""
+        for restored in self.root.marked(STORE_RESTORED)[-1:]:
+            if not any(mark.seq > restored.seq for mark in write.marked(WRITE_MISSED)):
+                return restored.at
+        return None
+
+    def may_have_landed(self, write: Record) -> bool:
+        """It has no outcome, and was sent, or could have been in the time that a restored backup has lost."""
+        return write.outcome is None and (bool(write.open_attempt()) or self.restored_at(write) is not None)
 
     def has_unsettled(self, path: str) -> bool:
         return any(self.unsettled_under(path))

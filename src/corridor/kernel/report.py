@@ -31,8 +31,9 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
     remaining = list(given.remaining)
     undone: dict[int, str] = {}
     for record in history.records[path].walk():
-        if record.kind == "write" and (attempt := record.open_attempt()):
-            remaining.append(_in_doubt(record, attempt.data))
+        if record.kind == "write" and history.may_have_landed(record):
+            shown = record.open_attempt() or [record.first, *record.marked(WRITE_APPROVED)][-1]
+            remaining.append(_in_doubt(record, record.first.data | shown.data))
         elif record.outcome and record.outcome.type in (WRITE_DONE, READ_DONE, STEP_DONE, FLOW_DONE):
             finished.append(record)
     standing: list[str] = []

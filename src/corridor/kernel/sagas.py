@@ -49,4 +49,4 @@ def _has_undo(execution: Execution, write: Record) -> bool:
     """It had one when it was made, or its tool has one now."""
     tools = (tool for tool in execution.services.tools if tool.name == name_in(write.path))
     has_one = "undo" in write.first.data or any(tool.write and tool.write.undo for tool in tools)
-    return has_one and (was_made(write) or bool(write.open_attempt())) and not undo_of(write)
+    return has_one and (was_made(write) or execution.history.may_have_landed(write)) and not undo_of(write)

@@ -88,7 +88,8 @@ async def call(dispatcher: LocalDispatcher, flow: CallFlow, start: Start) -> Cal
 async def how_far(store: Store, call: RunRow) -> str:
     """`too_late` if the call was made, `in_doubt` if it may have been, and otherwise nothing."""
     history = history_of([event async for event in read_events(store, call)])
-    return "in_doubt" if history.unsettled else "too_late" if history.calls else ""
+    in_doubt = any(history.may_have_landed(record) for record in history.root.walk() if record.kind == "write")
+    return "in_doubt" if in_doubt else "too_late" if history.calls else ""
 
 
 class _Caller:

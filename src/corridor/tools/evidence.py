@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from corridor.errors import InvalidValue
-from corridor.events import ATTEMPTS, REQUEST_DECIDED, REQUEST_OPENED, WRITE_GATES, WRITE_MISSED, WRITE_UNKNOWN
+from corridor.events import ATTEMPTS, REQUEST_DECIDED, REQUEST_OPENED, WRITE_GATES, WRITE_UNKNOWN
 from corridor.kernel.run import is_for_a_model
 from corridor.store.protocol import RESTORED, WriteRow
 from corridor.tools.body import encode_result
@@ -52,11 +52,7 @@ def facts_of(write: Proposed, row: WriteRow) -> Attempt:
 
 
 def restored_at(write: Proposed) -> float | None:
-    """When the run learnt that its store is a restored backup, unless this write has been cleared since."""
-    for restored in write.effect.execution.history.root.marked(RESTORED)[-1:]:
-        if not any(mark.seq > restored.seq for mark in write.effect.marks(WRITE_MISSED)):
-            return restored.at
-    return None
+    return write.effect.execution.history.restored_at(write.record)
 
 
 def why_unknown(write: Proposed) -> str:

@@ -55,7 +55,7 @@ def _hold_keys(execution: Execution, writes: Iterable[Record]) -> None:
 async def _settle(execution: Execution, fiber: Fiber, write: Record) -> None:
     """Find out whether it happened. If it has not, it is not sent."""
     tool = _tool_of(execution, write)
-    if tool is None and write.open_attempt():
+    if tool is None and execution.history.may_have_landed(write):
         _block(execution, write)
     if tool is None or tool.write is None or not write.marked(WRITE_STARTED):
         return
