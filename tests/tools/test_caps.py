@@ -7,6 +7,7 @@ from typing import Annotated
 import pytest
 
 from corridor import App, Money, ToolError, UsageError, allow_all, cap, flow, tool, up_to
+from corridor.records import prune
 from tests.support import Child, Ledger, events_of, finish, kill_everywhere, store_in
 from tests.tools.bank import asked, calling, payer
 
@@ -321,3 +322,21 @@ async def test_a_new_process_reads_no_journal_of_other_tools_writes(app_on):
     events = store.events
     store.events = lambda number, *rest: (read.append(number), events(number, *rest))[1]
     assert ((await pay(app, 100)).status, read) == ("done", [])
+
+
+@pytest.mark.parametrize("window", [400 * DAY, 200 * DAY, None])
+async def test_a_cap_whose_window_changes_keeps_what_pruned_runs_paid(app_on, clock, window):
+    def deploy(window):
+        @tool.write(gates=[daily(500, window=window, per=["context.customer"])])
+        async def refund(invoice: str, cents: Annotated[int, Money("usd")]) -> None: ...
+
+        return app_on(calling(refund), clock=clock)
+
+    app = deploy(365 * DAY)
+    await pay(app, 300, context={"customer": 7})
+    clock.now += 91 * DAY
+    await pay(app, 100, context={"customer": 7})
+    assert len((await prune(app, 90 * DAY, by="cron")).runs) == 1
+    app = deploy(window)
+    assert await statuses(app, 101, 100, 1, context={"customer": 7}) == ["gave_up", "done", "gave_up"]
+    assert await statuses(app, 500, context={"customer": 8}) == ["done"]

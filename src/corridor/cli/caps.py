@@ -50,7 +50,7 @@ def caps(
 
 
 def _row(use: CapUse) -> list[str | Styled]:
-    per = "(erased)" if use.per is None else wording.arguments(use.per, None)
+    per = "(erased or lost)" if use.per is None else wording.arguments(use.per, None)
     left = Styled(_amount(use, use.left), "red" if use.left == 0 else "")
     window = "all time" if use.window is None else wording.duration(use.window)
     frees = "" if use.frees_at is None else wording.moment(use.frees_at)

@@ -15,7 +15,7 @@ from corridor.values.money import Unit
 
 @dataclass(frozen=True, slots=True)
 class CapUse:
-    """One total of a cap. `at_most` is as of its latest write; `per` is None once that write's run has been erased.
+    """One total of a cap. `at_most` is as of its latest write; `per` is None if its runs were erased or lost.
 
     `frees_at` is when the oldest write in it leaves the window. `counts` says that it counts calls.
     """

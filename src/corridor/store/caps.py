@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from corridor.store.portable import slots
 from corridor.store.protocol import Sql
+from corridor.store.retention import REASON
 
 _PAGE = 500
 
@@ -21,6 +22,17 @@ class Total(NamedTuple):
     unit: str
     seconds: float | None
     at_most: str
+
+
+class Entry(NamedTuple):
+    """A write's amount in a total. `unit` and `label` are as in a `Reservation`."""
+
+    key: str
+    run: int
+    at: float
+    amount: str
+    unit: str
+    label: str
 
 
 def window_start(now: float, seconds: float | None) -> float:
@@ -44,8 +56,9 @@ async def oldest(sql: Sql, bucket: str, since: float, limit: int) -> list[tuple[
 
 
 async def label_of(sql: Sql, bucket: str) -> str | None:
-    """Whose total it is. None once that has been erased."""
-    rows = await sql.read("SELECT label FROM cap_entries WHERE bucket = ? ORDER BY at DESC LIMIT 1", (bucket,))
+    """Whose total it is. None if each of its writes' runs was erased, or lost in a restore."""
+    query = "SELECT label FROM cap_entries WHERE bucket = ? AND label IS NOT NULL ORDER BY at DESC LIMIT 1"
+    rows = await sql.read(query, (bucket,))
     return rows[0][0] if rows else None
 
 
@@ -79,6 +92,17 @@ async def counted_until(sql: Sql, source: str, series: str) -> float | None:
 
 async def add_source(sql: Sql, source: str) -> None:
     await sql.transact(("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
+
+
+async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since: float) -> list[Entry]:
+    """What pruned runs' writes count for in caps of this name with other windows. No journal has their amounts."""
+    rows = await sql.read(
+        f"""SELECT key, run, at, amount, unit, label FROM cap_totals t JOIN cap_entries USING (bucket)
+            JOIN runs r ON r.number = run WHERE t.tenant = ? AND name = ? AND series <> ? AND at > ?
+            AND label IS NOT NULL AND reason = '{REASON}'""",
+        (tenant, name, series, since),
+    )
+    return [Entry(*row) for row in rows]
 
 
 async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float, tools: Sequence[str]) -> list[str]:

@@ -95,6 +95,11 @@ class Cap(BuiltIn):
             given = unpack(args.get(self.sum))
             amount = Decimal(str(given)) if is_number(given) and given >= 0 else None
             currency, unit = _currency_of(tool, self.sum, args)
+        return self.claim_on(tenant, per, amount, currency, unit)
+
+    def claim_on(
+        self, tenant: str, per: Mapping[str, Json], amount: Decimal | None, currency: str, unit: Unit | None
+    ) -> Claim:
         series = self.series(tenant)
         bucket = sha256(dumps([series, currency, list(map(_as_id, per.values()))], sort=True)).hexdigest()[:32]
         return Claim(series, bucket, per, amount, currency, unit)

@@ -20,6 +20,7 @@ from corridor.tools.decisions import Decision, allow, deny
 from corridor.tools.declared import Declared
 from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
+from corridor.values.money import Unit
 
 _ENTRIES_READ = 2000  # to say when there is room again
 _DEPLOY = 3600.0
@@ -112,6 +113,9 @@ async def _count_writes_of(
         first_sent = max(first_sent, last - _CATCH_UP_EVERY)
     elif (counted := await totals.counted_until(sql, source, series)) is not None:
         first_sent = max(first_sent, counted - _OVERLAP)
+    else:
+        pruned = await totals.entries_of_pruned(sql, tenant, cap.name, series, since)
+        execution.journal.change(*_moved(cap, tenant, pruned, limit))
     for number, id in enumerate(await totals.runs_not_counted(sql, tenant, series, first_sent, names)):
         if run := await execution.store.run(tenant, id):
             journal = [event async for event in read_events(execution.store, run)]
@@ -148,10 +152,22 @@ def _uncounted(
         with contextlib.suppress(InvalidValue):  # it lacks what the cap is per, so it is in no total
             claim = cap.claim(tool, run.tenant, started["context"], attempt.data["args"])
             if claim.amount and attempt.at > since:
-                known = None if callable(cap.at_most) or not isinstance(cap.at_most, int) else limit
-                yield CountEarlier(
-                    run.tenant, key, run.number, _reservation(cap, claim, known, attempt.at, binds=False)
-                )
+                yield CountEarlier(run.tenant, key, run.number, _earlier(cap, claim, limit, attempt.at))
+
+
+def _moved(cap: Cap, tenant: str, entries: list[totals.Entry], limit: Decimal) -> Iterator[CountEarlier]:
+    """For a cap whose window has changed, from the totals that it had."""
+    for entry in entries:
+        per, (currency, digits, counts) = json.loads(entry.label), json.loads(entry.unit)
+        if list(per) == list(cap.per) and counts == (cap.sum is None):
+            unit = None if digits is None else Unit(currency, digits)
+            claim = cap.claim_on(tenant, per, Decimal(entry.amount), currency, unit)
+            yield CountEarlier(tenant, entry.key, entry.run, _earlier(cap, claim, limit, entry.at))
+
+
+def _earlier(cap: Cap, claim: Claim, limit: Decimal, at: float) -> Reservation:
+    """`limit` is that of the call which found it, and is this one's too only if it is the same for all."""
+    return _reservation(cap, claim, limit if isinstance(cap.at_most, int) else None, at, binds=False)
 
 
 def _reservation(cap: Cap, claim: Claim, limit: Decimal | None, at: float, *, binds: bool) -> Reservation:
