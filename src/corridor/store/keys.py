@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from corridor.store.protocol import Sql
+from corridor.store.portable import slots
+from corridor.store.protocol import Sql, Store
 
 
 class KeyForm(NamedTuple):
@@ -15,6 +17,16 @@ class KeyForm(NamedTuple):
     fields: tuple[str, ...]
 
 
+class Unkeyed(NamedTuple):
+    """A write that was made before its tool had a business key, and the one that it would have now."""
+
+    tenant: str
+    run_id: str
+    key: str
+    business_key: str
+
+
+UNKEYED = "unkeyed "  # before that business key, in the index
 UNLISTED = KeyForm("", ())  # stands for the keys of format 1, until their forms have been read from the journal
 
 
@@ -36,6 +48,29 @@ async def add_key_forms(sql: Sql, forms: set[KeyForm], *, complete: bool = False
     if complete:
         statements.append(("DELETE FROM key_forms WHERE tool = ?", [UNLISTED.tool]))
     await sql.transact(*statements)
+
+
+async def add_unkeyed(sql: Sql, writes: Sequence[Unkeyed]) -> None:
+    """Each is a free row, which stops nothing by itself. Its `attempt` is the key that the write was made under."""
+    insert = """INSERT INTO writes (tenant, run_id, attempt, key, version, state, digest, process, deadline, over)
+                VALUES (?, ?, ?, ?, 1, 'free', '', '', 0, 1) ON CONFLICT DO NOTHING"""
+    await sql.transact(*((insert, (*write[:3], UNKEYED + write.business_key)) for write in writes))
+
+
+async def was_made_unkeyed(store: Store, tenant: str, business_key: str) -> bool:
+    """Whether a write with these values stands, or may, from before its tool had this key."""
+    listed = await store.write(tenant, UNKEYED + business_key)
+    row = listed and await store.write(tenant, listed.attempt)
+    return row is not None and row.state not in ("free", "undone")
+
+
+async def standing_keys(sql: Sql, tools: Sequence[str]) -> list[tuple[str, str, str]]:
+    """The tenant, run and key of each write that was made or may have been, and that may be by one of `tools`."""
+    return await sql.read(
+        f"""SELECT tenant, run_id, key FROM writes WHERE tool IN ('', {slots(tools)})
+            AND state NOT IN ('free', 'undone') ORDER BY tenant, run_id""",
+        tools,
+    )
 
 
 async def runs_behind(sql: Sql, run: int, path: str) -> int:

@@ -128,6 +128,9 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     if found.respelled:
         why = "this key was used with the same value as text, or as a number, so this may be a repeat"
         doubts.append(Opinion("retyped", ask(why)))
+    if found.unkeyed:
+        why = f"a {write.tool.name} with these values was made before the tool had a key, so this may be a repeat"
+        doubts.append(Opinion("repeat", ask(why)))
     for form in found.used_as:
         old = f"{form.tool} with the key {', '.join(form.fields)}"
         why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"

@@ -9,10 +9,11 @@ from hashlib import sha256
 
 from corridor.events import WRITE_INTENT, WRITE_STARTED, name_in
 from corridor.kernel.execution import Execution
-from corridor.store.keys import UNLISTED, KeyForm, add_key_forms, key_forms
+from corridor.store.keys import UNLISTED, KeyForm, Unkeyed, add_key_forms, add_unkeyed, key_forms, standing_keys
 from corridor.store.migrating import Progress
 from corridor.store.portable import as_bytes
 from corridor.store.protocol import RunRow, Store
+from corridor.store.retention import data_of
 from corridor.values.canonical import canonical
 from corridor.values.packing import Json, dumps, loads
 
@@ -40,9 +41,25 @@ async def forms_in_store(execution: Execution, own: KeyForm | None) -> set[KeyFo
         forms = await key_forms(sql)
         if UNLISTED in forms:
             await add_key_forms(sql, await forms_in_journals(execution.store), complete=True)
+            forms = await key_forms(sql)
         if own and own not in forms:
+            await _list_unkeyed(execution, own)
             await add_key_forms(sql, {own})
         return await key_forms(sql)
+
+
+async def _list_unkeyed(execution: Execution, form: KeyForm) -> None:
+    """The tool may have had no key until now. A call with the values of a write from that time may repeat it."""
+    store, found = execution.store, []
+    names = sorted({form.tool}.union(*(pair for pair in execution.services.renames if form.tool in pair)))
+    for (tenant, id), rows in itertools.groupby(await standing_keys(store.sql, names), lambda row: row[:2]):
+        run, standing = await store.run(tenant, id), {key for _, _, key in rows}
+        for name, intent in await data_of(store.sql, run, WRITE_INTENT) if run else ():
+            if name in names and intent.get("key") in standing and not intent.get("fields"):
+                found.append(Unkeyed(tenant, id, intent["key"], business_key(tenant, form, intent["args"])))
+        await asyncio.sleep(0)
+    for start in range(0, len(found), _PAGE):
+        await add_unkeyed(store.sql, found[start : start + _PAGE])
 
 
 async def forms_in_journals(store: Store) -> set[KeyForm]:
