@@ -5,9 +5,10 @@ import asyncio
 import pytest
 
 from corridor import Agent, App, Call, UsageError, allow, allow_all, deny, flow, tool, up_to
+from corridor.records import erase, verify_store
 from corridor.testing import ScriptedModel, use
 from tests.support import events_of, finish
-from tests.tools.bank import asked, calling, payer
+from tests.tools.bank import asked, at_most, calling, payer
 
 
 async def test_another_context_is_told_that_it_is_done_and_gets_no_result(make_app):
@@ -221,3 +222,38 @@ async def test_open_runs_carry_on_after_a_declared_rename(make_app, shape):
     await new.approve((await asked(new, held)).id, by="fin")
     ended = await carry_on(new, "give_back")
     assert (ended.status, paid) == ("done" if shape == "agent" else "gave_up", [("a", 100), ("b", 9000)])
+
+
+@pytest.mark.parametrize("renamed", [{}, {"name": "pay_back", "formerly": "refund"}])
+async def test_a_key_that_is_added_asks_about_what_was_made_without_it(app_on, renamed):
+    before = app_on(calling(payer(paid := [])), calling(payer(paid, name="credit"), "credit"))
+    for invoice in ("A", "lost"):
+        await before.run("pay", {"invoice": invoice}, tenant="acme")
+    await before.run("credit", {"invoice": "B"}, tenant="acme")
+    app = app_on(calling(payer(paid, key=["invoice"], **renamed)))
+    for arguments in ({"invoice": "A"}, {"invoice": "A", "cents": 5}, {"invoice": "lost"}):
+        request = await asked(app, await app.run("pay", arguments, tenant="acme"))
+        assert (request.kind, "before the tool had a key" in request.reason) == ("approval", True)
+    assert (await app.run("pay", {"invoice": "B"}, tenant="acme")).status == "done"
+    assert (await app.run("pay", {"invoice": "A"}, tenant="other")).status == "done"
+    assert ([invoice for invoice, _ in paid], await verify_store(app)) == (["A", "B", "B", "A"], [])
+
+
+async def test_a_key_that_is_added_does_not_ask_about_a_write_that_did_not_happen(app_on, clock):
+    before = app_on(calling(payer([])), clock=clock)
+    lost = await before.run("pay", {"invoice": "lost"})
+    app = app_on(calling(payer([], key=["invoice"])), clock=clock)
+    assert (await app.run("pay", {"invoice": "A"})).status == "done"
+    clock.now += 3600
+    await before.resolve((await asked(before, lost)).id, happened=False, by="ops")
+    assert (await app_on(calling(payer([], at_most([], 0))), clock=clock).resume(lost.id)).status == "gave_up"
+    assert (await asked(app, await app.run("pay", {"invoice": "lost"}))).kind == "in_doubt"  # so it was sent unasked
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+async def test_erasure_names_a_run_whose_key_stays_in_doubt(app_on, dry_run):
+    app = app_on(calling(payer([], key=["invoice"])))
+    for invoice in ("lost", "plain"):
+        await app.run("pay", {"invoice": invoice}, id=invoice)
+    removal = await erase(app, tenant="default", whole_tenant=True, cancel=True, by="privacy", dry_run=dry_run)
+    assert (sorted(removal.runs), removal.in_doubt) == (["lost", "plain"], ["lost"])

@@ -12,6 +12,7 @@ from corridor.cli import exits, options, output, values, wording
 from corridor.cli.target import open_target
 from corridor.cli.verify import verify_key
 from corridor.errors import UsageError
+from corridor.store.sqlite_backup import set_aside
 
 if TYPE_CHECKING:
     from corridor.records import Removal
@@ -115,7 +116,12 @@ def erase(
         )
 
     removal = target.perform(work)
+    for id in removal.runs if dry_run and not as_json else ():
+        output.say(id)
     _report(removal, "erased", dry_run, as_json)
+    path = target.app.runtime.location.path
+    for copy in set_aside(path) if path and not as_json else ():
+        output.say(f"A restore left {copy}, which erasure does not reach: delete it.")
     raise typer.Exit(exits.FINDINGS if removal.kept else exits.OK)
 
 
@@ -139,10 +145,12 @@ def backup(
 
 def _report(removal: Removal, verb: str, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        output.print_json({"runs": removal.runs, "kept": removal.kept, "events": removal.events, "dry_run": dry_run})
+        output.print_json(output.fields_of(removal) | {"dry_run": dry_run})
         return
     for id, why in removal.kept.items():
         output.say(f"Kept {id}: {why}.")
+    for id in removal.in_doubt:
+        output.say(f"{id} has a write whose outcome is unknown: look for it in the other system. Its key stays taken.")
     removed = wording.count(len(removal.runs), "run")
     if removal.events:
         removed += f" and {wording.count(removal.events, 'unclaimed event')}"

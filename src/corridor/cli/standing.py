@@ -14,6 +14,7 @@ from corridor.cli.target import Target
 from corridor.runtime.ownership import ending_of
 from corridor.runtime.requests import Request, request_from
 from corridor.runtime.results import Result
+from corridor.store import retention
 from corridor.store.protocol import RunRow
 from corridor.values.money import Amounts
 from corridor.values.packing import as_json
@@ -142,6 +143,8 @@ async def _ways_on(target: Target, run: RunRow) -> list[tuple[str, str]]:
         "failed": "Once the cause is fixed, to retry from what failed:",
         "blocked": "With the code that started it, to carry it on:",
     }
+    if run.reason == retention.REASON:
+        return []
     if run.status in ("failed", "gave_up") and await ends_undone(target.app.runtime.store, run):
         return []
     if run.status in purposes:

@@ -27,12 +27,14 @@ from corridor.values.packing import dumps
 class Removal:
     """The ids of the runs whose content was removed; and for each run that was left alone, why.
 
-    `events` counts the unclaimed outside events that went with them.
+    `events` counts the unclaimed outside events that went with them. `in_doubt` names those of the runs that had a
+    write whose outcome is unknown.
     """
 
     runs: list[str] = field(default_factory=list)
     kept: dict[str, str] = field(default_factory=dict)
     events: int = 0
+    in_doubt: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +102,14 @@ class Eraser:
                 removal.kept[row.id] = obstacle
             else:
                 removal.runs.append(row.id)
+        removal.in_doubt.extend(await self.in_doubt(removal.runs))
         await retention.forget_results(self._sql, self._tenant, removal.runs)
         await pruned.forget(self._sql, [row.number for row in rows if row.id not in removal.kept])
         return removal
+
+    async def in_doubt(self, ids: Sequence[str]) -> list[str]:
+        doubted = await retention.in_doubt(self._sql)
+        return [id for id in ids if (self._tenant, id) in doubted]
 
     async def memory_of_run(self, run: RunRow) -> Erased:
         return await self._memory("run = ?", (run.number,))

@@ -99,7 +99,8 @@ async def erase(
     if dry_run:
         if entity is not None:
             events = await unclaimed.naming(sql, tenant, entity, fields)
-        return Removal([row.id for row in rows], events=len(events | await unclaimed.awaited_by(sql, rows)))
+        ids, events = [row.id for row in rows], events | await unclaimed.awaited_by(sql, rows)
+        return Removal(ids, events=len(events), in_doubt=await eraser.in_doubt(ids))
     if entity is not None:
         removal, _ = await eraser.entity(entity, rows, by, fields)
         return removal

@@ -8,6 +8,7 @@ cannot tell: it would lay that log's pages over the backup's.
 from __future__ import annotations
 
 import contextlib
+import glob
 import json
 import logging
 import os
@@ -55,6 +56,11 @@ def beside(path: Path, suffix: str) -> Path:
 def name_aside(path: Path) -> Path:
     """A new name for what a backup replaces."""
     return beside(path, f".replaced-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(2).hex()}")
+
+
+def set_aside(path: Path) -> list[Path]:
+    """What restores have replaced, and left beside the store."""
+    return sorted(path.parent.glob(f"{glob.escape(path.name)}.replaced-*"))
 
 
 def set_stale_log_aside(path: Path, aside: Path | None = None) -> None:
