@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypedD
 from pydantic import BaseModel
 
 from corridor.errors import UsageError
-from corridor.events import RUN_CANCEL_REQUESTED, Event
+from corridor.events import Event
 from corridor.flows.flow import Flow, Part
 from corridor.kernel.budget import Budget, limits_of
 from corridor.kernel.execution import Services
@@ -35,6 +35,7 @@ from corridor.runtime.starting import check_default_tenant, fork_of
 from corridor.runtime.temporal import settings_of
 from corridor.runtime.tracing import observer_for
 from corridor.store import Location, outside_events, pauses
+from corridor.store.cancelling import ask_to_cancel
 from corridor.store.outside_events import Unclaimed
 from corridor.store.pauses import Pause
 from corridor.store.protocol import NEWEST, Verdict
@@ -45,7 +46,6 @@ from corridor.tools.declare import Tool
 from corridor.tools.undo import undo_sagas
 from corridor.values.counts import check_count
 from corridor.values.durations import seconds_in
-from corridor.values.packing import dumps
 from corridor.values.places import place_making
 
 if TYPE_CHECKING:
@@ -377,7 +377,7 @@ class App:
     async def cancel(self, id: str, *, tenant: str | None = None, by: str | None = None) -> Result[Any]:
         """Stop a run and close its requests, wherever it runs. A write in flight gets a few seconds to finish."""
         row, dispatcher = await self.runtime.find(id, tenant), self.runtime.dispatcher
-        await dispatcher.store.signal(row.number, RUN_CANCEL_REQUESTED, "", dumps({"by": by and str(by)}))
+        await ask_to_cancel(dispatcher.store, row, by and str(by), self.runtime.now())
         await dispatcher.notify(row.tenant, id)
         return self.runtime.result(await dispatcher.advance(row.tenant, id, Order()))
 

@@ -96,7 +96,7 @@ class World:
         self.app = self.open(url)
 
     def open(self, url):
-        return App([pay, book, order, tipping, note, listen, chat, credit, hold], url)
+        return App([pay, book, booking, order, tipping, note, listen, chat, credit, hold], url)
 
     async def back_up(self, file=None):
         await backup(self.app, file or self.file)
@@ -192,6 +192,22 @@ async def test_a_run_that_was_cancelled_since_pays_no_more(world):
     assert (await world.app.resume("order")).status == "cancelled"
     assert "already made" in (await world.app.run(pay, ["large-1"])).reason
     assert PAID == ["large-1"]
+
+
+async def test_a_failed_run_that_was_cancelled_since_stays_cancelled(world):
+    assert (await world.app.run(booking, True, id="order")).status == "failed"
+    await world.back_up()
+    await world.app.cancel("order", by="ana")
+    assert (await world.restore()).carried.cancelled_runs == 1
+    assert (await world.app.resume("order")).reason == "cancelled by ana"
+
+
+async def test_a_total_keeps_its_label_when_a_lost_write_is_carried_into_it(world):
+    await world.app.run(pay, ["a"])
+    await world.back_up()
+    await world.app.run(pay, ["b"])
+    await world.restore()
+    assert [(use.used, use.per) for use in await world.app.caps()] == [(800, {})]
 
 
 async def test_an_event_that_an_erased_run_received_stays_gone(world):

@@ -187,6 +187,12 @@ async def test_cancel_closes_requests_and_refuses_an_ended_run(admin):
     assert code_of(await admin.post(f"/v1/runs/{done['id']}/cancel")) == (409, "ended")
 
 
+async def test_a_failed_run_can_be_cancelled_and_is_then_not_retried(admin):
+    failed = await admin.reaches(await admin.start("flaky"), "failed")
+    assert (await admin.post(f"/v1/runs/{failed['id']}/cancel")).json()["status"] == "cancelled"
+    assert code_of(await admin.post(f"/v1/runs/{failed['id']}/retry")) == (409, "not_retryable")
+
+
 async def test_retry_carries_on_a_failed_run_and_only_an_admin_raises_a_budget(site, admin):
     runner = await site.client("runner")
     failed = await runner.reaches(await runner.start("flaky"), "failed")

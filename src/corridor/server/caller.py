@@ -128,7 +128,7 @@ class Caller:
     async def cancel(self, run: RunRow) -> RunRow:
         """A run that has not ended when this returns is undoing a saga."""
         self.require("runner")
-        if run.status not in ENDED:
+        if run.status not in ("done", "cancelled"):
             await self.service.app.cancel(run.id, tenant=self.tenant, by=self.principal.name)
             run = await self.reader.run(run.id)
             if run.status not in ENDED and await is_undoing(self.service.store, run):

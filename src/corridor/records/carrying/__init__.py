@@ -60,7 +60,7 @@ async def carry_over(source: Sql, new: Store, now: float) -> Comparison:
     trust = await read("trust levels", controls.lower_trust(old, new, now))  # before an erasure takes its requests
     erased, cancelled = runs.Erased(), set[int]()
     await read("erased runs", runs.erase_again(old, new, now, erased))
-    await read("cancelled runs", runs.cancel_again(old, new, cancelled))
+    await read("cancelled runs", runs.cancel_again(old, new, now, cancelled))
     writes = await read("write keys", keys.carry_keys(old, new, cancelled))
     forgotten = await read("memories", memories.forget_again(old, new, erased.runs))
     events = await read("outside events", memories.erase_events_again(old, new))

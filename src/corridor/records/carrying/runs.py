@@ -11,8 +11,9 @@ from corridor.memory.erasure import blank
 from corridor.records.carrying.replaced import Replaced
 from corridor.records.retention import prune_run
 from corridor.store import retention, starts
+from corridor.store.cancelling import ask_to_cancel
 from corridor.store.protocol import ENDED, Release, RunRow, Store, commit
-from corridor.values.packing import dumps
+from corridor.store.restoring import MAY_GO_ON
 
 
 @dataclass(slots=True)
@@ -48,19 +49,19 @@ async def erase_again(old: Replaced, new: Store, now: float, erased: Erased) -> 
             await retention.forget_results(new.sql, run.tenant, [run.id])
 
 
-async def cancel_again(old: Replaced, new: Store, cancelled: set[int]) -> None:
+async def cancel_again(old: Replaced, new: Store, now: float, cancelled: set[int]) -> None:
     """Each ends when a worker takes it up, as a saga needs its code to be undone."""
-    for number, tenant, id in await new.sql.read(f"SELECT number, tenant, id FROM runs WHERE status NOT IN {ENDED}"):
+    for number, tenant, id in await new.sql.read(f"SELECT number, tenant, id FROM runs WHERE {MAY_GO_ON}"):
         run = await new.run(tenant, id)
         there = await old.run_like(run) if run else None
-        if there is None or there.status == "done":
+        if run is None or there is None or there.status == "done":
             continue
         unread = await old.sql.read(
             "SELECT payload FROM inbox WHERE run = ? AND type = ?", (number, RUN_CANCEL_REQUESTED)
         )
         asked = [data for _, data in await retention.data_of(old.sql, there, RUN_CANCEL_REQUESTED)]
         for data in [*asked, *(starts.decode(payload) for (payload,) in unread)][:1]:
-            await new.signal(number, RUN_CANCEL_REQUESTED, "", dumps({"by": data.get("by")}))
+            await ask_to_cancel(new, run, data.get("by"), now)
             cancelled.add(number)
 
 
