@@ -3,7 +3,7 @@ import json
 import pytest
 from pydantic import BaseModel, Field
 
-from corridor import Agent, Sequential, Supervisor, after, allow_all, ask, flow, tool
+from corridor import Agent, Saga, Sequential, Supervisor, after, allow_all, ask, flow, tool
 from corridor.shapes.graph import Graph, Node
 from corridor.shapes.supervisor import Worker
 from corridor.testing import ScriptedModel, use
@@ -129,3 +129,14 @@ async def test_a_model_cannot_preset_the_state_of_a_worker_or_of_a_graph_in_a_te
         main = Agent("lead", model=model, tools=[Sequential("steps", [graph]).as_tool("decide")])
     assert (await make_app(main).run(main, "go")).status == "done"
     assert seen == [("7", False)]
+
+
+@pytest.mark.parametrize("wrap", [lambda saga: saga, lambda saga: Sequential("steps", [saga])])
+async def test_a_saga_around_a_graph_lets_a_model_set_no_more_than_the_graph_does(make_app, wrap):
+    seen = []
+    graph = Graph("look", Job, [Node(lambda job: seen.append(job), name="note")])
+    offered = wrap(Saga("safely", graph)).as_tool("job")
+    assert list(offered.schema["properties"]) == ["invoice_id"]
+    support = agent(offered, use("job", invoice_id="INV-1", cents=4999))
+    await make_app(support).run(support, "go")
+    assert seen == [Job(invoice_id="INV-1")]

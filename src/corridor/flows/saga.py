@@ -11,6 +11,7 @@ from corridor.flows.flow import Flow, In, Out, Part
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.failures import decode_error
 from corridor.kernel.run import Run, scope_of
+from corridor.values.packing import Json
 
 
 class Saga(Flow[In, Out]):
@@ -24,6 +25,12 @@ class Saga(Flow[In, Out]):
             raise UsageError(f"the saga {name!r} needs a name other than its flow's")
         self.flow = flow
         self.input, self.output = flow.input, flow.output
+        self.tool_input = getattr(flow, "tool_input", flow.input.annotation)
+        self.tool_fields = getattr(flow, "tool_fields", None)
+        self.takes_input = getattr(flow, "takes_input", True)
+
+    def encode_input(self, input: Any) -> tuple[Json, In]:
+        return self.flow.encode_input(input)
 
     async def run(self, run: Run, input: In, /) -> Out:
         scope = scope_of(run)
