@@ -164,3 +164,15 @@ async def test_a_typed_task_reaches_a_typed_member_through_one_that_reads_text(m
     app = make_app(swarm)
     assert (await app.run(swarm, Paid(cents=5))).output == '{"cents":5}'
     assert f"the input of {target!r} did not validate" in (await app.run(swarm, "five cents")).reason
+
+
+@pytest.mark.parametrize("filters", [False, True])
+async def test_what_an_owner_found_before_it_gave_up_is_evidence_that_a_filter_can_remove(make_app, filters):
+    def no_evidence(brief):
+        return replace(brief, legs=tuple(replace(leg, evidence=()) for leg in brief.legs))
+
+    first = agent("first", use("look_up", invoice="A"), tools=[look_up], budget=Budget(steps=1))
+    fallback = agent("fallback", "sorry")
+    swarm = Swarm("desk", [first], fallback=fallback, context_filter=no_evidence if filters else None)
+    assert (await make_app(swarm).run(swarm, "help")).output == "sorry"
+    assert ("A was charged twice" in seen(fallback)) is not filters

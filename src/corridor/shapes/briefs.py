@@ -6,12 +6,13 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from corridor.agent.agent import Agent
 from corridor.agent.attaching import split_files
 from corridor.agent.long_results import fitted
 from corridor.errors import GaveUp, UsageError
 from corridor.kernel.run import Run
 from corridor.models.messages import File, Message, Reply, ToolResult, User
-from corridor.shapes.team import Failure, failure_of
+from corridor.shapes.team import AnyFlow, Failure, failure_of
 from corridor.values.packing import Json, as_json, as_text
 
 
@@ -83,11 +84,14 @@ def leg_of(agent: str, messages: Sequence[Message], reason: str, skip: Container
     return Leg(agent, tuple(reply.text for reply in replies if reply.text.strip()), evidence, reason)
 
 
-def failed_leg(agent: str, error: Exception) -> Leg:
-    """A failed scope replays from its error alone, so its leg is made from that."""
-    failure = failure_of(error)
+def failed_leg(member: AnyFlow, error: Exception) -> Leg:
+    """A failed scope replays from its error alone, so its leg is made from that. Results are only in `evidence`."""
+    agent, failure = member.name, failure_of(error)
     partial = error.report.partial if isinstance(error, GaveUp) else None
-    return Leg(agent, (as_text(partial),) if partial else (), (), f"{agent} stopped: {failure.reason}", failure)
+    said, found = "", [ToolUse(agent, "", as_text(partial))] if partial else []
+    if isinstance(member, Agent) and isinstance(partial, dict) and partial.keys() == {"text", "results"}:
+        said, found = partial["text"], [ToolUse(use["tool"], "", use["result"]) for use in partial["results"]]
+    return Leg(agent, (said,) if said else (), tuple(found), f"{agent} stopped: {failure.reason}", failure)
 
 
 def briefing(run: Run, legs: Sequence[Leg], reason: str) -> list[User]:
