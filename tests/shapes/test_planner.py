@@ -279,3 +279,21 @@ async def test_it_survives_a_kill_at_every_boundary(tmp_path):
 def test_mistakes_are_refused_when_it_is_built(tmp_path, options, message):
     with pytest.raises(UsageError, match=message):
         Shop(tmp_path, **options)
+
+
+@pytest.mark.parametrize(("cents", "plans"), [(100, 2), (500, 1)])
+async def test_an_edit_sends_the_writes_that_follow_it_back_to_the_model(tmp_path, cents, plans):
+    mailed = []
+
+    @tool.write(gates=[allow_all])
+    async def email(cents: int) -> None:
+        mailed.append(cents)
+
+    first, second = plan(CHECK, PAY, step("tell", "email", ["pay"], cents=500)), plan(step("tell", "email", cents=100))
+    shop = Shop(tmp_path, *[first, second][:plans], "Done.", gates=[lambda call: ask("large")], tools=[email])
+    async with shop.app as app:
+        await app.run("desk", "refund A", id="r")
+        await app.approve((await app.approvals())[0].id, by="finance", args={"cents": cents})
+        assert (await app.resume("r")).output == "Done."
+    assert (shop.paid, mailed) == ([f"A {cents}"], [cents])
+    assert ("from 500 to 100" in shop.told[1]) == (plans == 2)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import functools
 import inspect
 import types
@@ -162,10 +164,9 @@ class Runner:
             return self.state.update_from(result, state, self.who)
         if node.each:
             result = await self._call_for_each(run, pick(node.each, state))
-        elif isinstance(self.part, Tool) and node.input is None:
-            names = [name for name in self.part.parameters.names if name in self.state.fields]
-            result = await self._call(run, {name: getattr(state, name) for name in names})
-            edits = self._edits(run, self.part, names) if self.part.write else {}
+        elif isinstance(self.part, Tool):
+            result = await self._call(run, self._arguments(self.part, state))
+            edits = self._edits(run, self.part, state) if self.part.write else {}
             return edits | self.state.update_from({node.into: result} if node.into else None, state, self.who)
         elif self._subgraph:
             input = pick(node.input, state) if node.input else self._subgraph.input_from(state)
@@ -174,23 +175,40 @@ class Runner:
                 return update
         else:
             result = await self._call(run, pick(node.input, state) if node.input else state)
-        if node.into or node.each or isinstance(self.part, Tool):
+        if node.into or node.each:
             result = {node.into: result} if node.into else None
         return self.state.update_from(result, state, self.who)
 
-    def _edits(self, run: Run, tool: Tool[Any, Any], fields: list[str]) -> Update:
+    def _arguments(self, tool: Tool[Any, Any], state: Any) -> Mapping[str, Any]:
+        if self.node.input:
+            value = pick(self.node.input, state)
+            return value if _names_arguments(tool, value) else dict.fromkeys(tool.parameters.names[:1], value)
+        return {name: getattr(state, name) for name in tool.parameters.names if name in self.state.fields}
+
+    def _edits(self, run: Run, tool: Tool[Any, Any], state: Any) -> Update:
         """Later nodes must see what was sent. If the tool converts its arguments, they are not in the state's terms."""
         edited = {} if tool.parameters.codec.has_validators else edited_arguments(run)
-        names = [name for name in fields if name in edited and name != self.node.into]
-        return {self.state.replacing(name): edited[name] for name in names}
+        fields = {name: self._field_behind(tool, state, name, value) for name, value in edited.items()}
+        return {self.state.replacing(field): edited[name] for name, field in fields.items() if field}
+
+    def _field_behind(self, tool: Tool[Any, Any], state: Any, argument: str, edited: Any) -> str | None:
+        """The field that is passed as this argument, unchanged: with the edit in it, the argument would be the edit."""
+        given = self._arguments(tool, state)
+        for name in self.state.fields if argument in given else ():
+            if name != self.node.into and getattr(state, name) is given[argument]:
+                tried = copy.copy(state)
+                object.__setattr__(tried, name, edited)
+                with contextlib.suppress(Exception):  # `input=` reads the field in another way too
+                    if self._arguments(tool, tried)[argument] is edited:
+                        return name
+        return None
 
     async def _call(self, run: Run, value: Any) -> Any:
         if self.part is None:
             return await call_off_loop(self.node.work, *(run, value)[-self._takes :])
         if isinstance(self.part, Flow):
             return await run.call(self.part, value if getattr(self.part, "takes_input", True) else None)
-        names = self.part.parameters.names
-        if isinstance(value, Mapping) and (len(names) != 1 or set(value) <= set(names)):
+        if _names_arguments(self.part, value):
             return await run.call(self.part, **value)
         return await run.call(self.part, value)
 
@@ -265,6 +283,12 @@ class Runner:
 
 def pick(how: Pick, state: Any) -> Any:
     return getattr(state, how) if isinstance(how, str) else how(state)
+
+
+def _names_arguments(tool: Tool[Any, Any], value: Any) -> bool:
+    """Or else it is the first argument itself."""
+    names = tool.parameters.names
+    return isinstance(value, Mapping) and (len(names) != 1 or set(value) <= set(names))
 
 
 def _name_of(node: Node) -> str:

@@ -73,7 +73,15 @@ class Executor:
         surprise = _unmet(step, as_json(seen.result))
         if surprise is None and self._surprise:
             surprise = await run.step("surprise", self._surprise, seen, returns=str | None)
+        if surprise is None and seen.edited and self._writes_follow(step) and await run.patched("edit"):
+            surprise = "an approver changed it, and the writes after it were planned for the old values"
         return seen, within, surprise
+
+    def _writes_follow(self, step: Step) -> bool:
+        after = [step.id]
+        for id in after:
+            after += [later.id for later in self.remaining.values() if id in later.needs and later.id not in after]
+        return any(self._actions[self.remaining[id].tool].changes_things for id in after[1:])
 
     def _take(self, seen: Observation, within: list[str], surprise: str | None) -> list[str]:
         self.observations.append(seen)
