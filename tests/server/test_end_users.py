@@ -357,3 +357,22 @@ async def test_a_search_holds_one_large_input_at_a_time(serve, anywhere, context
             tracemalloc.stop()
     assert len(found) == count
     assert peak < size * count / 4
+
+
+async def test_a_rejections_note_stays_hidden_when_the_call_is_asked_for_again(serve, store):
+    @tool.write(gates=[lambda call: ask("large")])
+    async def refund(cents: int) -> None: ...
+
+    desk = Agent("desk", model=ScriptedModel([use("refund", cents=60)] * 2), tools=[refund])
+    async with serve(App([desk], store=store)) as site:
+        ines, operator = await end_user(site, INES), await end_user(site, {})
+        run = await ines.reaches(await ines.start("desk", "Refund me"), "waiting")
+        await site.app.reject(run["requests"][0]["id"], tenant="acme", by="ann", reason=HIDDEN)
+        await site.app.resume(run["id"], tenant="acme")
+        [again] = (await operator.get("/v1/approvals")).json()["items"]
+        assert HIDDEN in again["reason"]
+        urls = ["/", "/v1/approvals", f"/approvals/{again['id']}", f"/v1/runs/{run['id']}/events?follow=false"]
+        urls += [f"/v1/runs/{run['id']}", *(f"/runs/{run['id']}{tail}" for tail in (*VIEWS, "/journal"))]
+        seen = {url: (await ines.get(url)).text for url in urls}
+        assert [url for url, text in seen.items() if HIDDEN in text] == []
+        assert "large; this same call was asked for before" in seen["/v1/approvals"]

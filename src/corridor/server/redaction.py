@@ -14,6 +14,7 @@ from corridor.agent.agent import Agent
 from corridor.errors import Report
 from corridor.events import Event, kind_of
 from corridor.flows.flow import Flow
+from corridor.tools.consulting import ASKED_BEFORE
 from corridor.views.details import Request as RequestDetail
 from corridor.views.details import RunDetail
 
@@ -94,6 +95,8 @@ def redact_event(event: Event, flow: Flow[Any, Any] | None) -> Event:
     shown = {name: data[name] for name in names if name in data}
     if event.type == events.NOTE_DONE and event.name == "transition" and isinstance(data.get("value"), dict):
         shown["value"] = {name: data["value"].get(name) for name in ("source", "target")}  # as paths show anyway
+    if event.type == events.REQUEST_OPENED and "reason" in shown:
+        shown["reason"] = _without_rejection(shown["reason"])
     if "error" in data:
         shown["error"] = _redact_error(data["error"])
     if event.type in events.RUN_STOPS and "report" in data:
@@ -117,7 +120,12 @@ def redact_request(request: RequestDetail, *, is_held: bool) -> RequestDetail:
         return replace(request, args={}, shown={}, money={}, reason="a person is reviewing this")
     if request.kind == "in_doubt":
         return replace(request, reason="it is not known whether this happened", waiting=0)  # others' runs wait
-    return request
+    return replace(request, reason=_without_rejection(request.reason))
+
+
+def _without_rejection(reason: str) -> str:
+    before, found, _ = reason.partition(ASKED_BEFORE)
+    return before + found
 
 
 def redact_decision(decision: dict[str, Any]) -> dict[str, Any]:
