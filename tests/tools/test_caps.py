@@ -340,3 +340,42 @@ async def test_a_cap_whose_window_changes_keeps_what_pruned_runs_paid(app_on, cl
     app = deploy(window)
     assert await statuses(app, 101, 100, 1, context={"customer": 7}) == ["gave_up", "done", "gave_up"]
     assert await statuses(app, 500, context={"customer": 8}) == ["done"]
+
+
+def capped(**options):
+    @tool.write(gates=[daily(250, **options)])
+    async def refund(invoice: str, cents: int, fee: int = 1) -> None: ...
+
+    return refund
+
+
+def marked_as_money():
+    @tool.write(gates=[daily(250)])
+    async def refund(invoice: str, cents: Annotated[int, Money("usd")], fee: int = 1) -> None: ...
+
+    return refund
+
+
+def with_a_currency():
+    @tool.write(gates=[daily(250)])
+    async def refund(invoice: str, cents: int, fee: int = 1, currency: str = "usd") -> None: ...
+
+    return refund
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (capped(), marked_as_money()),
+        (capped(), with_a_currency()),
+        (capped(per=["context.agent"]), capped(per=["context.customer"])),
+        (capped(sum="fee"), capped()),
+    ],
+    ids=["money", "currency", "per", "sum"],
+)
+async def test_a_cap_that_is_changed_in_place_counts_its_earlier_writes_anew(app_on, old, new):
+    context = {"agent": "ann", "customer": "cus_9"}
+    assert await statuses(app_on(calling(old)), 120, 80, context=context) == ["done", "done"]
+    app = app_on(calling(new))
+    assert await statuses(app, 51, 50, 1, context=context) == ["gave_up", "done", "gave_up"]
+    assert (await app.caps())[0].used == 250

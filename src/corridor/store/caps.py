@@ -1,4 +1,4 @@
-"""Reading caps' totals, in every dialect. They change only in an append: see `protocol.Conditional`."""
+"""Reading caps' totals, in every dialect. Amounts are reserved only in an append: see `protocol.Conditional`."""
 
 from __future__ import annotations
 
@@ -105,8 +105,21 @@ async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since
     return [Entry(*row) for row in rows]
 
 
-async def runs_not_counted(sql: Sql, tenant: str, series: str, since: float, tools: Sequence[str]) -> list[str]:
-    """Those with a write, which may be by one of `tools`, that the series does not have."""
+async def raise_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> None:
+    """For a cap that now adds up another argument. A write that it has counted already counts for the larger amount."""
+    query = "SELECT amount, used FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ? AND bucket = ?"
+    entry = """UPDATE cap_entries SET amount = ?3 WHERE key = ?1 AND bucket = ?2 AND amount = ?4
+        AND EXISTS (SELECT 1 FROM cap_totals WHERE bucket = ?2 AND used = ?5)"""
+    total = """UPDATE cap_totals SET used = ?4 WHERE bucket = ?2 AND used = ?5
+        AND EXISTS (SELECT 1 FROM cap_entries WHERE key = ?1 AND bucket = ?2 AND amount = ?3)"""
+    while (rows := await sql.read(query, (key, bucket))) and Decimal(rows[0][0]) < amount:
+        [(had, used)] = rows
+        new, raised = (key, bucket, f"{amount:f}"), f"{Decimal(used) + amount - Decimal(had):f}"
+        await sql.transact((entry, (*new, had, used)), (total, (*new, raised, used)))  # neither, if the total has moved
+
+
+async def runs_not_counted(sql: Sql, tenant: str, series: str | None, since: float, tools: Sequence[str]) -> list[str]:
+    """Those with a write, which may be by one of `tools`, that the series does not have. None has no write."""
     rows = await sql.read(
         f"""SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND since > 0
            AND tool IN ('', {slots(tools)})

@@ -82,6 +82,12 @@ class Cap(BuiltIn):
         """With this in the journal, a backtest can tell a cap that has changed from a race that was lost."""
         return _series(self.name, self.window, self.over, str(limit.normalize()), self.sum, *self.per)[:12]
 
+    def currency_in(self, tool: Declared[Any]) -> str:
+        """The currency of the amount that it adds up, or the argument that gives it. Empty if there is none."""
+        if self.sum is not None and (money := tool.parameters.amounts.places.get((self.sum,))):
+            return money.currency or money.currency_from or ""
+        return "currency" if self.sum is not None and "currency" in tool.parameters.names else ""
+
     def claim(self, tool: Declared[Any], tenant: str, context: Json, args: Mapping[str, Json]) -> Claim:
         """Raises `InvalidValue` if the call does not say whose total it belongs to."""
         per = {name: value_of(name, args, context) for name in self.per}
@@ -184,15 +190,11 @@ def check_shared(tools: Iterable[tuple[Declared[Any], Cap]]) -> None:
             why = f"it is per {list(other.per)} in one and per {list(cap.per)} in the other"
         elif (cap.sum is None) != (other.sum is None):
             why = "one counts calls and the other adds amounts up"
-        elif _has_currency(tool, cap) != _has_currency(other_tool, other):
+        elif bool(cap.currency_in(tool)) != bool(other.currency_in(other_tool)):
             why = "only one's amount has a currency: mark both as Money"
         else:
             continue
         raise UsageError(f"{other_tool.name!r} and {tool.name!r} cannot share the cap {cap.name!r}, as {why}")
-
-
-def _has_currency(tool: Declared[Any], cap: Cap) -> bool:
-    return cap.sum is not None and ((cap.sum,) in tool.parameters.amounts.places or "currency" in tool.parameters.names)
 
 
 def label_of(claim: Claim) -> Json:

@@ -21,6 +21,7 @@ from corridor.tools.declared import Declared
 from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
 from corridor.values.money import Unit
+from corridor.values.packing import Json
 
 _ENTRIES_READ = 2000  # to say when there is room again
 _DEPLOY = 3600.0
@@ -106,7 +107,8 @@ async def _count_writes_of(
     assert tool.write is not None
     sql, tenant = execution.store.sql, execution.row.tenant
     series, names = cap.series(tenant), list(tool.names)
-    source = digest_of([series, tool.name, cap.sum, list(cap.per)])[:32]
+    source = digest_of([series, tool.name, cap.sum, list(cap.per), cap.currency_in(tool)])[:32]
+    known: str | None = series
     since = totals.window_start(execution.clock(), cap.window)
     first_sent = since - tool.write.idempotent  # an attempt may be sent again for as long as its key is kept
     if last is not None:
@@ -114,12 +116,17 @@ async def _count_writes_of(
     elif (counted := await totals.counted_until(sql, source, series)) is not None:
         first_sent = max(first_sent, counted - _OVERLAP)
     else:
+        known = None  # what the series has of this tool may be of other fields, or in another currency's total
         pruned = await totals.entries_of_pruned(sql, tenant, cap.name, series, since)
         execution.journal.change(*_moved(cap, tenant, pruned, limit))
-    for number, id in enumerate(await totals.runs_not_counted(sql, tenant, series, first_sent, names)):
+    for number, id in enumerate(await totals.runs_not_counted(sql, tenant, known, first_sent, names)):
         if run := await execution.store.run(tenant, id):
             journal = [event async for event in read_events(execution.store, run)]
-            execution.journal.change(*_uncounted(cap, tool, names, run, journal, since, limit))
+            for earlier in _uncounted(cap, tool, names, run, journal, since, limit):
+                await totals.raise_entry(
+                    sql, earlier.key, earlier.reservation.bucket, Decimal(earlier.reservation.amount)
+                )
+                execution.journal.change(earlier)
         if number % 200 == 199:
             await execution.journal.commit()
     await execution.journal.commit()
@@ -150,9 +157,17 @@ def _uncounted(
             last = {key: attempt for key, attempt in last.items() if attempt.path != event.path}
     for key, attempt in last.items():
         with contextlib.suppress(InvalidValue):  # it lacks what the cap is per, so it is in no total
-            claim = cap.claim(tool, run.tenant, started["context"], attempt.data["args"])
+            claim = cap.claim(tool, run.tenant, started["context"], _with_defaults(tool, attempt.data["args"]))
             if claim.amount and attempt.at > since:
                 yield CountEarlier(run.tenant, key, run.number, _earlier(cap, claim, limit, attempt.at))
+
+
+def _with_defaults(tool: Declared[Any], args: dict[str, Json]) -> dict[str, Json]:
+    """Of the arguments that the tool has gained since, such as a currency."""
+    with contextlib.suppress(InvalidValue):
+        if args.keys() < set(tool.parameters.names):
+            return tool.parameters.encode(tool.parameters.decode(args)) | args
+    return args
 
 
 def _moved(cap: Cap, tenant: str, entries: list[totals.Entry], limit: Decimal) -> Iterator[CountEarlier]:
