@@ -90,3 +90,12 @@ async def test_a_renamed_tool_stays_paused(make_app):
 async def test_a_misspelt_tool_is_refused_and_not_paused_in_vain(make_app):
     with pytest.raises(NotFound, match="refund"):
         await make_app(calling(payer([]))).pause("refunds", by="ops")
+
+
+async def test_a_pause_holds_when_a_rename_is_rolled_back(make_app):
+    renamed = make_app(calling(payer([], name="give_back", formerly=["refund"])))
+    await renamed.pause("give_back", by="ops")
+    older = make_app(calling(payer([])))
+    held = await older.run("pay", CALL)
+    await renamed.unpause("give_back", by="ops")
+    assert (held.status, (await older.resume(held.id)).status, await older.pauses()) == ("waiting", "done", [])
