@@ -210,6 +210,21 @@ async def test_a_total_keeps_its_label_when_a_lost_write_is_carried_into_it(worl
     assert [(use.used, use.per) for use in await world.app.caps()] == [(800, {})]
 
 
+async def test_a_lost_write_from_before_its_tool_had_a_key_is_still_asked_about(world):
+    @tool.write(gates=[large], key=["invoice"], name="tip")
+    async def keyed(invoice: str) -> None:
+        PAID.append(invoice)
+
+    await world.app.run(pay, [])
+    await world.back_up()
+    await world.app.run(tipping)
+    async with App([keyed], world.url) as app:
+        await app.call(keyed, {"invoice": "other"})
+    await world.restore()
+    async with App([keyed], world.url) as app:
+        assert ((await app.call(keyed, {"invoice": "tip"})).status, PAID) == ("waiting", ["tip", "other"])
+
+
 async def test_an_event_that_an_erased_run_received_stays_gone(world):
     await world.app.send("letter", "box", "a secret letter")
     await world.app.send("letter", "elsewhere", "a plain letter")

@@ -233,7 +233,7 @@ async def test_a_key_that_is_added_asks_about_what_was_made_without_it(app_on, r
     app = app_on(calling(payer(paid, key=["invoice"], **renamed)))
     for arguments in ({"invoice": "A"}, {"invoice": "A", "cents": 5}, {"invoice": "lost"}):
         request = await asked(app, await app.run("pay", arguments, tenant="acme"))
-        assert (request.kind, "before the tool had a key" in request.reason) == ("approval", True)
+        assert (request.kind, "when the tool had no key" in request.reason) == ("approval", True)
     assert (await app.run("pay", {"invoice": "B"}, tenant="acme")).status == "done"
     assert (await app.run("pay", {"invoice": "A"}, tenant="other")).status == "done"
     assert ([invoice for invoice, _ in paid], await verify_store(app)) == (["A", "B", "B", "A"], [])
@@ -257,3 +257,11 @@ async def test_erasure_names_a_run_whose_key_stays_in_doubt(app_on, dry_run):
         await app.run("pay", {"invoice": invoice}, id=invoice)
     removal = await erase(app, tenant="default", whole_tenant=True, cancel=True, by="privacy", dry_run=dry_run)
     assert (sorted(removal.runs), removal.in_doubt) == (["lost", "plain"], ["lost"])
+
+
+async def test_a_key_asks_about_what_older_code_has_made_since_it_was_added(app_on):
+    keyed, older = app_on(calling(payer([], key=["invoice"]))), app_on(calling(payer([])))
+    await keyed.run("pay", {"invoice": "A"})
+    assert (await older.run("pay", {"invoice": "B"})).status == "done"
+    assert "when the tool had no key" in (await asked(keyed, await keyed.run("pay", {"invoice": "B"}))).reason
+    assert await verify_store(keyed) == []

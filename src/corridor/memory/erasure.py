@@ -163,7 +163,7 @@ async def blank(store: Store, run: RunRow, now: float, by: str, why: str, *, bro
     digests = [(event.seq, digest_of(event)) for event in events]
     if await retention.blank(memory_sql(store), run, digests, record):
         return None
-    return "it has not ended, or was resumed"
+    return "it was resumed, or has not ended. A saga ends once it is undone, which needs its app's tools"
 
 
 def _scrub_file(path: Path) -> None:

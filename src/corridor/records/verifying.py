@@ -20,7 +20,7 @@ from corridor.records.integrity import database_faults
 from corridor.records.key_index import KeyRow, WriteEvent
 from corridor.records.retention import every_run
 from corridor.store import retention
-from corridor.store.keys import UNKEYED
+from corridor.store.keys import POINTER
 from corridor.store.protocol import LOST_RUN, RunRow, Store
 from corridor.store.restoring import lost_periods
 from corridor.tools.keys import digest_of
@@ -144,7 +144,7 @@ class _KeyCheck:
     async def _row_fault(self, row: KeyRow) -> str | None:
         if row.state not in _STATES:
             return f"has the unknown state {row.state!r}"
-        if self._unexplained(row) is None:
+        if (row.state == "free" and row.key.startswith(POINTER)) or self._unexplained(row) is None:
             return None
         if row.run_id == LOST_RUN and await lost_periods(self._store.sql):
             return None
@@ -160,16 +160,15 @@ class _KeyCheck:
         return None if fault is None or await self._is_blank(row) else fault
 
     def _unexplained(self, row: KeyRow) -> str | None:
-        points_elsewhere = row.key.startswith(UNKEYED)
         found = self._scratch.execute(
             "SELECT digest FROM attempts JOIN journals USING (run) WHERE tenant = ? AND id = ? AND key = ?",
-            (row.tenant, row.run_id, row.attempt if points_elsewhere else row.key),
+            (row.tenant, row.run_id, row.key),
         ).fetchall()
         if not found:
             return f"names the run {row.run_id}, which never used it"
         # A person can settle the write of a run that has ended. That leaves no arguments and no result.
         settled = row.state == "done" and not row.digest and row.result is None
-        if not (settled or points_elsewhere) and (row.digest,) not in found:
+        if not settled and (row.digest,) not in found:
             return f"has other arguments than the run {row.run_id} used"
         if row.state == "undone" and self._still_stands(row):
             return f"is undone, though the run {row.run_id} never undid its write, which could now be made again"

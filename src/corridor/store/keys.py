@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from corridor.store.portable import slots
-from corridor.store.protocol import Sql, Store
+from corridor.store.protocol import Sql, Store, WriteRow
 
 
 class KeyForm(NamedTuple):
@@ -17,16 +17,19 @@ class KeyForm(NamedTuple):
     fields: tuple[str, ...]
 
 
-class Unkeyed(NamedTuple):
-    """A write that was made before its tool had a business key, and the one that it would have now."""
+class Pointer(NamedTuple):
+    """Leads to a write that has no business key, by a `name` that a call which may repeat it can work out.
+
+    In the index it is a free row, which stops nothing by itself. The row's `attempt` is the write's `key`.
+    """
 
     tenant: str
+    name: str
     run_id: str
     key: str
-    business_key: str
 
 
-UNKEYED = "unkeyed "  # before that business key, in the index
+POINTER = "pointer "  # before its name, as the key of its row
 UNLISTED = KeyForm("", ())  # stands for the keys of format 1, until their forms have been read from the journal
 
 
@@ -50,18 +53,22 @@ async def add_key_forms(sql: Sql, forms: set[KeyForm], *, complete: bool = False
     await sql.transact(*statements)
 
 
-async def add_unkeyed(sql: Sql, writes: Sequence[Unkeyed]) -> None:
-    """Each is a free row, which stops nothing by itself. Its `attempt` is the key that the write was made under."""
-    insert = """INSERT INTO writes (tenant, run_id, attempt, key, version, state, digest, process, deadline, over)
-                VALUES (?, ?, ?, ?, 1, 'free', '', '', 0, 1) ON CONFLICT DO NOTHING"""
-    await sql.transact(*((insert, (*write[:3], UNKEYED + write.business_key)) for write in writes))
+async def add_pointers(sql: Sql, pointers: Sequence[Pointer]) -> None:
+    """One that leads to a write which stands is kept."""
+    upsert = f"""INSERT INTO writes (tenant, key, run_id, attempt, version, state, digest, process, deadline, over)
+        VALUES (?, '{POINTER}' || ?, ?, ?, 1, 'free', '', '', 0, 1)
+        ON CONFLICT (tenant, key) DO UPDATE SET run_id = excluded.run_id, attempt = excluded.attempt
+        WHERE NOT EXISTS (SELECT 1 FROM writes made WHERE made.tenant = writes.tenant AND made.key = writes.attempt
+            AND made.state NOT IN ('free', 'undone'))"""
+    for start in range(0, len(pointers), 500):
+        await sql.transact(*((upsert, pointer) for pointer in pointers[start : start + 500]))
 
 
-async def was_made_unkeyed(store: Store, tenant: str, business_key: str) -> bool:
-    """Whether a write with these values stands, or may, from before its tool had this key."""
-    listed = await store.write(tenant, UNKEYED + business_key)
-    row = listed and await store.write(tenant, listed.attempt)
-    return row is not None and row.state not in ("free", "undone")
+async def follow(store: Store, tenant: str, name: str) -> WriteRow | None:
+    """The write that a pointer leads to, if that stands or may."""
+    pointer = await store.write(tenant, POINTER + name)
+    row = pointer and await store.write(tenant, pointer.attempt)
+    return row if row and row.state not in ("free", "undone") else None
 
 
 async def standing_keys(sql: Sql, tools: Sequence[str]) -> list[tuple[str, str, str]]:

@@ -15,7 +15,7 @@ from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Reservation
-from corridor.tools import lost_writes, other_turns, policy
+from corridor.tools import lost_writes, other_turns, pointers, policy
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call, run_of
 from corridor.tools.caps import Cap
@@ -33,6 +33,7 @@ from corridor.values.canonical import is_finite
 from corridor.values.packing import Json
 
 DOUBTS = ("fork", "repeat", "restored", "rejected", "fallback", "retyped", "renamed")  # asked whatever the gates are
+ASKED_BEFORE = "this same call was asked for before"  # what follows it in a reason quotes an approver
 
 
 class Hearing(NamedTuple):
@@ -121,16 +122,15 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
         why = "a restore has lost writes that a run with this id made, and this run has not come to them again"
         doubts.append(Opinion("restored", ask(f"{why}. Look in the other system first")))
     if rejection := write.record.first.data.get("rejected"):
-        doubts.append(Opinion("rejected", ask(f"this same call was asked for before, and {rejection}")))
+        doubts.append(Opinion("rejected", ask(f"{ASKED_BEFORE}, and {rejection}")))
     if landed := _landed_in_what_was_stopped(write):
         why = f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
         doubts.append(Opinion("fallback", ask(why)))
     if found.respelled:
         why = "this key was used with the same value as text, or as a number, so this may be a repeat"
         doubts.append(Opinion("retyped", ask(why)))
-    if found.unkeyed:
-        why = f"a {write.tool.name} with these values was made before the tool had a key, so this may be a repeat"
-        doubts.append(Opinion("repeat", ask(why)))
+    if elsewhere := await pointers.why_it_may_repeat(write):
+        doubts.append(Opinion("repeat", ask(f"{elsewhere}, so this may be a repeat")))
     for form in found.used_as:
         old = f"{form.tool} with the key {', '.join(form.fields)}"
         why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"

@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from corridor.events import WRITE_INTENT, WRITE_STARTED, name_in
 from corridor.kernel.execution import Execution
-from corridor.store.keys import UNLISTED, KeyForm, Unkeyed, add_key_forms, add_unkeyed, key_forms, standing_keys
+from corridor.store.keys import UNLISTED, KeyForm, Pointer, add_key_forms, add_pointers, key_forms, standing_keys
 from corridor.store.migrating import Progress
 from corridor.store.portable import as_bytes
 from corridor.store.protocol import RunRow, Store
@@ -56,10 +56,9 @@ async def _list_unkeyed(execution: Execution, form: KeyForm) -> None:
         run, standing = await store.run(tenant, id), {key for _, _, key in rows}
         for name, intent in await data_of(store.sql, run, WRITE_INTENT) if run else ():
             if name in names and intent.get("key") in standing and not intent.get("fields"):
-                found.append(Unkeyed(tenant, id, intent["key"], business_key(tenant, form, intent["args"])))
+                found.append(Pointer(tenant, business_key(tenant, form, intent["args"]), id, intent["key"]))
         await asyncio.sleep(0)
-    for start in range(0, len(found), _PAGE):
-        await add_unkeyed(store.sql, found[start : start + _PAGE])
+    await add_pointers(store.sql, found)
 
 
 async def forms_in_journals(store: Store) -> set[KeyForm]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from corridor.events import ATTEMPTS
 from corridor.kernel.execution import Execution
 from corridor.kernel.history import Record
-from corridor.store.keys import KeyForm, was_made_unkeyed
+from corridor.store.keys import KeyForm
 from corridor.store.protocol import RunRow, WriteRow
 from corridor.tools.declared import Declared, WriteRules
 from corridor.tools.key_forms import business_key, forms_in_store
@@ -34,7 +34,6 @@ class Lookup:
     unused: tuple[str, ...] = ()  # what its key would have been under names that the app no longer has
     used_as: tuple[KeyForm, ...] = ()  # those of the old names under which it was made
     respelled: bool = False  # it was made with a field of another type, as 7 for "7"
-    unkeyed: bool = False  # it was made before its tool had this key
 
 
 class Since(NamedTuple):
@@ -95,8 +94,7 @@ async def look_up(
     for other in _respellings(tenant, tool.key_form, args):
         _, old = await _in_use(execution, other, since)
         respelled |= old is not None and old.state != "free"
-    unkeyed = bool(rules.key) and await was_made_unkeyed(execution.store, tenant, key)
-    return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)), respelled, unkeyed)
+    return Lookup(key, digest, row, tuple(unused), tuple(dict.fromkeys(used_as)), respelled)
 
 
 def _respellings(tenant: str, form: KeyForm | None, args: Json) -> Iterator[str]:

@@ -17,7 +17,7 @@ from corridor.kernel.failures import describe
 from corridor.kernel.votes import needs_from
 from corridor.kernel.waits import Woken, ask_person, latest_request, policy_of
 from corridor.store.protocol import Conditional, Reservation, WriteRow
-from corridor.tools import evidence, keys, lost_writes, machine, opening
+from corridor.tools import evidence, keys, lost_writes, machine, opening, pointers
 from corridor.tools.attempt import Attempt, next_row
 from corridor.tools.claim import Claim
 from corridor.tools.consulting import Hearing, consult
@@ -234,6 +234,7 @@ class Write:
                 return Step.DECLINED
             self._effect.note("expected", {"expected": claim.expected})
         write.withheld = False
+        await pointers.leave(write, self._found.unused)
         return await self._attempt(self._found.row, claim, self._found.unused, self._hearing.reservations)
 
     async def _resend(self) -> Step:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from corridor import events
@@ -37,22 +37,22 @@ class ForkWrite:
 async def fork_writes(sql: Sql, requests: Sequence[Request]) -> dict[str, list[ForkWrite]]:
     """By the id of each request that has any. Those of its own tool come first."""
     found: dict[str, list[ForkWrite]] = {}
-    made: dict[tuple[str, str], list[tuple[Event, bool]]] = {}
+    journals: dict[tuple[str, str], list[Event]] = {}
 
-    async def made_by(tenant: str, id: str) -> list[tuple[Event, bool]]:
-        if (tenant, id) not in made:
-            made[tenant, id] = list(_standing(await _write_events(sql, tenant, id)))
-        return made[tenant, id]
+    async def journal_of(tenant: str, id: str) -> list[Event]:
+        if (tenant, id) not in journals:
+            journals[tenant, id] = await _write_events(sql, tenant, id)
+        return journals[tenant, id]
 
     related = await _with_relatives(sql, requests)
     for request in (each for each in requests if (each.tenant, each.run_id) in related):
-        own = await _write_events(sql, request.tenant, request.run_id)
+        own = await journal_of(request.tenant, request.run_id)
         known = {event.data.get("key") for event in own if event.type == events.WRITE_DONE} - {None}
         writes = [
             ForkWrite(id, event.name, _described(event), event.type == events.WRITE_DONE)
             for id in await _family(sql, request.tenant, request.run_id)
             if id != request.run_id
-            for event, is_notice in await made_by(request.tenant, id)
+            for event, is_notice in _standing(await journal_of(request.tenant, id), known)
             if event.data.get("key") not in known and (event.name == request.tool or not is_notice)
         ]
         if writes:
@@ -96,10 +96,11 @@ async def _write_events(sql: Sql, tenant: str, id: str) -> list[Event]:
     return found
 
 
-def _standing(journal: Sequence[Event]) -> Iterator[tuple[Event, bool]]:
+def _standing(journal: Sequence[Event], relied_on: Container[object]) -> Iterator[tuple[Event, bool]]:
     """The last event of each write that the run itself sent and did not undo, and whether the write is a notice.
 
     One that was inherited, or that its key turned into a repeat, has no attempt.
+    An undo counts only if the key of the write that it undid is among those `relied_on`.
     """
     sent: dict[str, Event] = {}
     notices = {event.path for event in journal if event.type == events.WRITE_STARTED and event.data.get("notice")}
@@ -110,7 +111,10 @@ def _standing(journal: Sequence[Event]) -> Iterator[tuple[Event, bool]]:
             sent.pop(event.path, None)
         elif event.type == events.UNDO_DONE and event.data.get("undone"):
             sent.pop(event.path.removesuffix(UNDO), None)
-    return ((event, path in notices) for path, event in sent.items() if UNDO not in path)
+    shared = {event.path for event in journal if event.type == events.WRITE_DONE and event.data.get("key") in relied_on}
+    for path, event in sent.items():
+        if UNDO not in path or path.partition(UNDO)[0] in shared:
+            yield event, path in notices
 
 
 def _described(event: Event) -> str:

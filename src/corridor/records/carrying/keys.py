@@ -39,9 +39,12 @@ class LostWrite(NamedTuple):
 async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> list[LostWrite]:
     """No erasure could find a lost run, so its keys are left as an erasure would leave them, with no result."""
     lost, has_format_2 = [], await has_table(old.sql, "key_forms")
+    pointers: list[keys.Pointer] = []
     if has_format_2:
         await keys.add_key_forms(new.sql, await keys.key_forms(old.sql) - {keys.UNLISTED})
     async for row in every_key(old.sql, None):
+        if row.key.startswith(keys.POINTER):
+            pointers.append(keys.Pointer(row.tenant, row.key.removeprefix(keys.POINTER), LOST_RUN, row.attempt))
         if row.state == "free" or row.key.startswith(LIST):
             continue
         here = await new.write(row.tenant, row.key)
@@ -56,6 +59,7 @@ async def carry_keys(old: Replaced, new: Store, cancelled: Collection[int]) -> l
         if carried and has_format_2:
             await _carry_amounts(old, new, row)
         lost.append(LostWrite(row.tenant, row.run_id, row.key, row.state, carried))
+    await keys.add_pointers(new.sql, pointers)
     lost.sort()
     for (tenant, run_id), writes in groupby((write for write in lost if write.carried), key=lambda write: write[:2]):
         await _list_keys(new, tenant, run_id, [write.key for write in writes])
