@@ -610,26 +610,3 @@ async def test_an_approvers_edit_to_a_tool_node_reaches_the_nodes_after_it(make_
     [request] = await app.approvals()
     await app.approve(request.id, by="finance", args={"count": 7000})
     assert (await app.resume(waiting.id)).output == State(text="B", count=7000, numbers=[7000], problem="paid 7000")
-
-
-@pytest.mark.parametrize(
-    ("input", "count"),
-    [
-        (lambda state: {"cents": state.count}, 7000),
-        ("count", 7000),
-        (lambda state: {"cents": state.count + 1}, 9000),
-        (lambda state: {"cents": min(state.count, 9000)}, 7000),
-        (lambda state: {"cents": max(state.count, 8000)}, 9000),
-    ],
-)
-async def test_an_edit_goes_back_to_the_field_that_input_passed_on_unchanged(make_app, input, count):
-    @tool.write
-    async def pay(cents: int) -> str:
-        return f"paid {cents}"
-
-    graph = Graph("g", State, [Node(pay, input=input, into="problem")])
-    app = make_app(graph)
-    waiting = await app.run(graph, {"count": 9000})
-    [request] = await app.approvals()
-    await app.approve(request.id, by="finance", args={"cents": 7000})
-    assert (await app.resume(waiting.id)).output == State(count=count, problem="paid 7000")

@@ -379,3 +379,17 @@ async def test_a_cap_that_is_changed_in_place_counts_its_earlier_writes_anew(app
     app = app_on(calling(new))
     assert await statuses(app, 51, 50, 1, context=context) == ["gave_up", "done", "gave_up"]
     assert (await app.caps())[0].used == 250
+
+
+async def test_a_cap_that_is_changed_and_rolled_back_counts_what_was_made_meanwhile(app_on):
+    context = {"agent": "ann", "customer": "cus_9"}
+    for per, cents in [("customer", 100), ("agent", 100), ("customer", 50)]:
+        app = app_on(calling(capped(per=[f"context.{per}"])))
+        assert await statuses(app, cents, context=context) == ["done"]
+    assert await statuses(app, 1, context=context) == ["gave_up"]
+
+
+async def test_a_cap_that_now_adds_up_a_smaller_argument_has_room_again(app_on):
+    await pay(app_on(calling(capped())), 250)
+    app = app_on(calling(capped(sum="fee")))
+    assert (await statuses(app, 5), (await app.caps())[0].used) == (["done"], 2)

@@ -91,7 +91,9 @@ async def counted_until(sql: Sql, source: str, series: str) -> float | None:
 
 
 async def add_source(sql: Sql, source: str) -> None:
-    await sql.transact(("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
+    """A source is a tool in a series, a slash, and how it is counted. Any other way must now start afresh."""
+    others = "DELETE FROM cap_sources WHERE source LIKE ? AND source <> ?", (source.partition("/")[0] + "/%", source)
+    await sql.transact(others, ("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
 
 
 async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since: float) -> list[Entry]:
@@ -105,17 +107,19 @@ async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since
     return [Entry(*row) for row in rows]
 
 
-async def raise_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> None:
-    """For a cap that now adds up another argument. A write that it has counted already counts for the larger amount."""
+async def correct_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> None:
+    """For a cap that now adds up another argument, and has counted this write already."""
     query = "SELECT amount, used FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ? AND bucket = ?"
     entry = """UPDATE cap_entries SET amount = ?3 WHERE key = ?1 AND bucket = ?2 AND amount = ?4
         AND EXISTS (SELECT 1 FROM cap_totals WHERE bucket = ?2 AND used = ?5)"""
     total = """UPDATE cap_totals SET used = ?4 WHERE bucket = ?2 AND used = ?5
         AND EXISTS (SELECT 1 FROM cap_entries WHERE key = ?1 AND bucket = ?2 AND amount = ?3)"""
-    while (rows := await sql.read(query, (key, bucket))) and Decimal(rows[0][0]) < amount:
+    while (rows := await sql.read(query, (key, bucket))) and Decimal(rows[0][0]) != amount:
         [(had, used)] = rows
-        new, raised = (key, bucket, f"{amount:f}"), f"{Decimal(used) + amount - Decimal(had):f}"
-        await sql.transact((entry, (*new, had, used)), (total, (*new, raised, used)))  # neither, if the total has moved
+        new, total_now = (key, bucket, f"{amount:f}"), f"{Decimal(used) + amount - Decimal(had):f}"
+        await sql.transact(
+            (entry, (*new, had, used)), (total, (*new, total_now, used))
+        )  # neither, if the total has moved
 
 
 async def runs_not_counted(sql: Sql, tenant: str, series: str | None, since: float, tools: Sequence[str]) -> list[str]:

@@ -13,12 +13,12 @@ from corridor.errors import InvalidValue
 from corridor.events import Event
 from corridor.kernel.execution import Execution
 from corridor.store import caps as totals
+from corridor.store.portable import key_of
 from corridor.store.protocol import CountEarlier, Reservation, RunRow
 from corridor.store.reader import read_events
 from corridor.tools.caps import Cap, Claim, label_of
 from corridor.tools.decisions import Decision, allow, deny
 from corridor.tools.declared import Declared
-from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
 from corridor.values.money import Unit
 from corridor.values.packing import Json
@@ -107,7 +107,7 @@ async def _count_writes_of(
     assert tool.write is not None
     sql, tenant = execution.store.sql, execution.row.tenant
     series, names = cap.series(tenant), list(tool.names)
-    source = digest_of([series, tool.name, cap.sum, list(cap.per), cap.currency_in(tool)])[:32]
+    source = f"{key_of(series, tool.name)}/{key_of(cap.sum, cap.currency_in(tool), *cap.per)}"
     known: str | None = series
     since = totals.window_start(execution.clock(), cap.window)
     first_sent = since - tool.write.idempotent  # an attempt may be sent again for as long as its key is kept
@@ -123,7 +123,7 @@ async def _count_writes_of(
         if run := await execution.store.run(tenant, id):
             journal = [event async for event in read_events(execution.store, run)]
             for earlier in _uncounted(cap, tool, names, run, journal, since, limit):
-                await totals.raise_entry(
+                await totals.correct_entry(
                     sql, earlier.key, earlier.reservation.bucket, Decimal(earlier.reservation.amount)
                 )
                 execution.journal.change(earlier)

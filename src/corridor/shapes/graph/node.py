@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import copy
 import functools
 import inspect
 import types
@@ -17,6 +15,7 @@ from corridor.flows import structure
 from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run, ScopeRules, edited_arguments
+from corridor.shapes.graph.edits import edited_fields
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.subgraphs import Nestable, Subgraph
 from corridor.threads import call_off_loop, is_async
@@ -188,20 +187,8 @@ class Runner:
     def _edits(self, run: Run, tool: Tool[Any, Any], state: Any) -> Update:
         """Later nodes must see what was sent. If the tool converts its arguments, they are not in the state's terms."""
         edited = {} if tool.parameters.codec.has_validators else edited_arguments(run)
-        fields = {name: self._field_behind(tool, state, name, value) for name, value in edited.items()}
-        return {self.state.replacing(field): edited[name] for name, field in fields.items() if field}
-
-    def _field_behind(self, tool: Tool[Any, Any], state: Any, argument: str, edited: Any) -> str | None:
-        """The field that is passed as this argument, unchanged: with the edit in it, the argument would be the edit."""
-        given = self._arguments(tool, state)
-        for name in self.state.fields if argument in given else ():
-            if name != self.node.into and getattr(state, name) is given[argument]:
-                tried = copy.copy(state)
-                object.__setattr__(tried, name, edited)
-                with contextlib.suppress(Exception):  # `input=` reads the field in another way too
-                    if self._arguments(tool, tried)[argument] is edited:
-                        return name
-        return None
+        fields = edited_fields(state, functools.partial(self._arguments, tool), edited) if edited else {}
+        return {self.state.replacing(name): value for name, value in fields.items() if name != self.node.into}
 
     async def _call(self, run: Run, value: Any) -> Any:
         if self.part is None:
