@@ -18,13 +18,13 @@ from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.fields import CONTEXT, value_of
 from corridor.tools.mcp.connection import Endpoint
 from corridor.tools.mcp.server import tool_name
+from corridor.tools.secrets import CREDENTIAL
 from corridor.values.context import encode_context
 from corridor.values.labels import check_label
 
 DEFAULT_SESSION = 24 * 3600.0
 _SETTINGS = ("name", "upstream", "store", "tenant", "context", "session", "timeout", "reads", "writes", "hide")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_CREDENTIAL = re.compile(r"(key|token|secret|password|authorization|cookie)$", re.IGNORECASE)
 # Struck from results, a port of 5000 would take an amount with it, and `live` a part of `delivered`.
 _PLAIN = re.compile(
     r"(^|_)(port|host|region|environment|env|stage|mode|level|version|timeout|currency|locale|lang|tz)$", re.IGNORECASE
@@ -171,7 +171,7 @@ def _settings(entry: Entry, secrets: dict[str, str]) -> dict[str, str]:
     settings = {}
     for name, each in entry.mapping('{API_KEY: "${API_KEY}"}').items():
         settings[name] = _expand(each, secrets)
-        if _CREDENTIAL.search(name) and not _VARIABLE.search(each.spelling()):
+        if CREDENTIAL.search(name) and not _VARIABLE.search(each.spelling()):
             raise each.error(f"{name} looks like a secret: keep it in the environment, and write ${{NAME}} here")
     return settings
 

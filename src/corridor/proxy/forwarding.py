@@ -53,7 +53,7 @@ class Forwarder:
         if result.is_error:
             self._keep(call, result)
         try:
-            data = read_result(result, RuntimeError)
+            data = read_result(result, RuntimeError, {})
         except RuntimeError as error:
             if is_certain:
                 raise ToolError(str(error), code=UPSTREAM_ERROR) from None

@@ -6,6 +6,7 @@ import base64
 import functools
 import html
 import json
+import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, quote_plus
 
@@ -15,6 +16,7 @@ from corridor.kernel.run import Run, scope_of
 from corridor.threads import call_off_loop
 from corridor.values.packing import Json, Packer, tag_of, unpack
 
+CREDENTIAL = re.compile(r"(key|token|secret|password|authorization|cookie)$", re.IGNORECASE)  # a setting's name
 _SHORTEST_SCRUBBED = 4  # removing shorter strings would only mangle results
 _SHORTEST_IN_BASE64 = 8
 

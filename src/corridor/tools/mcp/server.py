@@ -22,7 +22,7 @@ from corridor.tools.mcp.connection import LIST_TIMEOUT, REJECTED, Endpoint, Link
 from corridor.tools.mcp.schema import RemoteParameters
 from corridor.tools.rates import Rate
 from corridor.tools.rules import Formerly, read_rules, write_rules
-from corridor.tools.secrets import resolve_secrets, scrub
+from corridor.tools.secrets import CREDENTIAL, resolve_secrets, scrub
 from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.packing import Json
@@ -118,6 +118,8 @@ class McpServer:
             raise UsageError(f"writes= of the MCP server {name!r} maps each tool's name to an McpWrite(...)")
         self._command, self._url = [str(part) for part in command or ()], url
         self._settings = dict(env or headers or {})
+        credentials = {name: str(value) for name, value in self._settings.items() if CREDENTIAL.search(name)}
+        self._credentials = {name: value.rpartition(" ")[2] for name, value in credentials.items()}  # less a "Bearer"
         self.prefix = f"{name}_" if prefix is None else prefix
         self._timeout = seconds_in(timeout, "timeout")
         self._links: dict[tuple[asyncio.AbstractEventLoop, str], Link] = {}
@@ -164,7 +166,7 @@ class McpServer:
                 link = await self._link(run.tenant, secrets)
                 tools = await link.ask(list_tools)
         except Exception as error:
-            why = scrub(str(error), secrets) or f"no answer within {LIST_TIMEOUT:g} seconds"
+            why = scrub(str(error), self._credentials | secrets) or f"no answer within {LIST_TIMEOUT:g} seconds"
             raise ToolError(f"the MCP server {self.name!r} gave no tools ({why}): check its command or URL") from None
         offered = [tool.name for tool in tools]
         if unknown := sorted({*self.reads, *self.writes, *(self.allow or ())} - set(offered)):
@@ -202,7 +204,7 @@ class McpServer:
             return client.call_tool(remote, arguments, meta=meta_of(call))
 
         if write is None:
-            data = read_result(await link.ask(send), ToolError)
+            data = read_result(await link.ask(send), ToolError, self._credentials)
             return parsed(data) if self.read_options.get(remote, McpRead()).trusted else data
         try:
             # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
@@ -214,9 +216,9 @@ class McpServer:
         except MCPError as error:
             # No code proves that nothing was done: an SDK says "invalid parameters" of a tool's bad result too.
             if write.trust_errors and error.code in REJECTED:
-                raise ToolError(str(error)) from None
+                raise ToolError(scrub(str(error), self._credentials)) from None
             raise
-        return read_result(result, ToolError if write.trust_errors else RuntimeError)
+        return read_result(result, ToolError if write.trust_errors else RuntimeError, self._credentials)
 
     async def _link(self, tenant: str, secrets: dict[str, str]) -> Link:
         key = asyncio.get_running_loop(), tenant if secrets else ""
@@ -273,12 +275,12 @@ def meta_of(call: Call) -> Any:
     return {"corridor/tenant": call.tenant, "corridor/idempotency-key": call.key}
 
 
-def read_result(result: CallToolResult, failure: type[Exception]) -> Json:
+def read_result(result: CallToolResult, failure: type[Exception], credentials: Mapping[str, str]) -> Json:
     """Its data, or else its text. An error is raised as `failure`."""
-    text = "\n".join(_text_of(block) for block in result.content)
+    text = scrub("\n".join(_text_of(block) for block in result.content), credentials)
     if result.is_error:
         raise failure(text or "the server reported an error")
-    data = result.structured_content
+    data = scrub(result.structured_content, credentials)
     if data is None:
         return text
     # The SDK wraps a result that is no object.
