@@ -95,7 +95,7 @@ class RunStarted(Marks):
     by: NotRequired[str]
     fork: NotRequired[dict[str, Json]]
     session: NotRequired[str]  # this and the rest are of `app.call`
-    write: NotRequired[dict[str, str]]  # the `key` of its write, what that `repeats`, and who `rejected` it
+    write: NotRequired[dict[str, str]]  # fields for its `write.started`, such as its `key`
     edited: NotRequired[list[str]]  # what approvers changed in the call that it repeats
 
 
@@ -398,6 +398,7 @@ class WriteStarted(Arguments):
     again: NotRequired[str]  # the same, where a graph has come round to it
     chosen: NotRequired[bool]  # by a model, and it has no business key
     rejected: NotRequired[str]  # what a person said when they rejected an equal write
+    retired: NotRequired[str]  # a tool that the app no longer has, and that its session called with equal arguments
     retry: NotRequired[int]
     notice: NotRequired[bool]
     undo: NotRequired[str]  # the tool that undoes it

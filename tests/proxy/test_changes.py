@@ -3,7 +3,7 @@
 import pytest
 
 from corridor.errors import UsageError
-from tests.proxy.billing import NUMBER, TEXT, takes
+from tests.proxy.billing import NUMBER, TEXT, TOOLS, takes
 from tests.proxy.rig import REFUND, UP_TO, Rig, message, status
 from tests.support import events_of, until
 
@@ -226,3 +226,25 @@ async def test_proxies_that_share_a_store_keep_to_their_own_calls(rig):
     with pytest.RaisesGroup(pytest.RaisesExc(UsageError, match="line 1: .* of the tenant 'default'")):
         async with rig.client(UP_TO + "tenant: acme"):
             pass
+
+
+@pytest.mark.parametrize(("declared", "repeat"), [("    formerly: refund\n", "already_done"), ("", "pending")])
+async def test_a_write_that_the_server_renames_is_not_sent_again(rig, declared, repeat):
+    async with rig.client(UP_TO) as client:
+        assert status(await client.call_tool("refund", SMALL)) == "ok"
+    rig.change(refund=None, give_back=TOOLS["refund"])
+    async with rig.client(UP_TO.replace("refund", "give_back") + declared) as client:
+        await rig.approve()
+        assert (status(await client.call_tool("give_back", SMALL)), len(rig.paid)) == (repeat, 1)
+
+
+async def test_a_waiting_call_goes_on_under_the_tools_new_name(rig):
+    async with rig.client(UP_TO) as client:
+        assert status(await client.call_tool("refund", REFUND)) == "pending"
+    held = await rig.request()
+    rig.change(refund=None, give_back=TOOLS["refund"])
+    async with rig.client(UP_TO.replace("refund", "give_back") + "    formerly: refund\n") as client:
+        for request in reversed(await rig.operator.approvals()):
+            await rig.operator.approve(request.id, by="ana")
+        await client.call_tool("give_back", REFUND)
+        assert ((await rig.operator.result(held.run_id)).status, len(rig.paid)) == ("done", 1)

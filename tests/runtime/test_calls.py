@@ -465,3 +465,21 @@ async def test_a_fork_of_a_call_asks_and_is_in_no_session(make_app):
     first = await app.call("refund", SMALL, session="s")
     assert (await app.fork(first.id)).status == "waiting"
     assert ([run.id for run in await app.runs(session="s")], len(paid)) == ([first.id], 1)
+
+
+@pytest.mark.parametrize("args", [SMALL, LARGE, {"invoice": "lost"}], ids=["made", "held", "in doubt"])
+async def test_a_session_asks_about_a_call_that_it_made_to_a_tool_which_is_gone(app_on, args):
+    paid = []
+    await app_on(payer(paid, up_to(cents=5000))).call("refund", args, session="s")
+    before = len(paid)
+    app = app_on(payer(paid, name="give_back"))
+    [request] = (await app.call("give_back", args, session="s")).requests
+    assert ("the same call to refund" in request.reason, len(paid)) == (True, before)
+    assert (await app.call("give_back", {"invoice": "b"}, session="s")).status == "done"
+    assert (await app.call("give_back", SMALL, session="another")).status == "done"
+
+
+async def test_a_session_does_not_ask_about_another_of_the_apps_tools_or_a_call_that_was_denied(make_app):
+    await make_app(payer([], lambda call: deny("no"), name="gone")).call("gone", SMALL, session="s")
+    app = make_app(payer([]), payer([], name="credit"))
+    assert [(await app.call(name, SMALL, session="s")).status for name in ("refund", "credit")] == ["done", "done"]

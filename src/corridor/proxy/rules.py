@@ -15,7 +15,7 @@ from corridor.values.money import Money
 # The gateway judges a trusted read by this part of what it records: the result as data, however the server sent it.
 DATA = "data"
 _FLAGS = ("repeatable", "idempotent", "trust_errors")
-WRITE_SETTINGS = ("key", "gates", "money", "expires", *_FLAGS)
+WRITE_SETTINGS = ("key", "gates", "money", "expires", "formerly", *_FLAGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,9 @@ def write_rule(entry: Entry) -> Rule:
     if key and flags.get("repeatable"):
         raise given["repeatable"].error("with `key:`, a repeat is the same write: remove `key:` or `repeatable:`")
     expires = given["expires"].seconds() if "expires" in given else None
-    rule = _with_gates(entry, given, McpWrite(key=[each.key for each in key] or None, expires=expires, **flags))
+    formerly = [each.key for each in given["formerly"].names()] if "formerly" in given else []
+    options = McpWrite(key=[each.key for each in key] or None, expires=expires, formerly=formerly, **flags)
+    rule = _with_gates(entry, given, options)
     rule.mentions.extend(Mention(entry.key, each) for each in key)
     return rule
 

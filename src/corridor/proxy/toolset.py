@@ -107,5 +107,7 @@ def _declare(config: Config, send: Send, definition: Definition, options: McpRea
     async def function(call: Call, /, **arguments: Any) -> Json:
         return await send(call, definition, options, parameters.to_send(arguments))
 
+    if isinstance(options, McpWrite):
+        options = replace(options, formerly=[config.name_of(old) for old in options.formerly])
     description = definition.get("description", "")
     return remote_tool(config.name_of(name), function, parameters, description, options, config.timeout)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from corridor.agent.attaching import split_files
 from corridor.events import NOTE_DONE, WRITE_DONE
 from corridor.flows.call import CallFlow
+from corridor.kernel.history import CALL
 from corridor.kernel.origin import history_of
 from corridor.kernel.report import writes_edited
 from corridor.runtime.dispatcher import LocalDispatcher
@@ -120,7 +121,18 @@ class _Caller:
                 return await self._create(**repeat)
             if earlier and (rejection := await self._rejection_in(earlier)):
                 write.setdefault("rejected", rejection)
+        if marks.nameless and (retired := await self._retired_tool(table, marks.nameless)):
+            write["retired"] = retired
         return await self._create(write)
+
+    async def _retired_tool(self, table: SessionTable, nameless: str) -> str | None:
+        """One that the app no longer has, with a call like this that stands or may. It may have been renamed."""
+        for id, flow in await table.with_arguments(nameless, [CALL + name for name in self._tool.names]):
+            if self._dispatcher.site.programs(flow) is None:
+                other = await self._dispatcher.find(self._tenant, id)
+                if _may_go_on(other) or await self._as_repeat_of(other):
+                    return flow.removeprefix(CALL)
+        return None
 
     async def _joins(self, earlier: RunRow, table: SessionTable) -> bool:
         """An id that has attached to a call keeps to it, so a rejection answers both."""

@@ -117,9 +117,8 @@ async def correct_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> Non
     while (rows := await sql.read(query, (key, bucket))) and Decimal(rows[0][0]) != amount:
         [(had, used)] = rows
         new, total_now = (key, bucket, f"{amount:f}"), f"{Decimal(used) + amount - Decimal(had):f}"
-        await sql.transact(
-            (entry, (*new, had, used)), (total, (*new, total_now, used))
-        )  # neither, if the total has moved
+        # Neither applies if the total has moved.
+        await sql.transact((entry, (*new, had, used)), (total, (*new, total_now, used)))
 
 
 async def runs_not_counted(sql: Sql, tenant: str, series: str | None, since: float, tools: Sequence[str]) -> list[str]:

@@ -36,18 +36,28 @@ class SessionTable:
         self._sql = FeatureSql(sql, SESSIONS)
         self._tenant = tenant
         self.key = key_of("session", tenant, name)
+        self._nameless = key_of("nameless", tenant, name)  # in place of the key, for the marks of arguments alone
 
-    async def add(self, run_id: str, marks: Sequence[str], former: Sequence[str] = ()) -> list[str]:
+    async def add(self, run_id: str, marks: Sequence[str], former: Sequence[str] = (), nameless: str = "") -> list[str]:
         """Enter a call under `marks`, or none. Returns the other calls that have any, or a `former`, oldest first."""
         wanted = [*marks, *former]
         equal = f"""SELECT number, run_id FROM session_calls
             WHERE session = ? AND mark IN ({slots(wanted) or "NULL"}) AND run_id <> ? ORDER BY number"""
         values = self.key, *wanted, run_id, _EQUAL_CALLS * len(marks)
         inserts = [(_INSERT, (self.key, mark, run_id)) for mark in marks or [""]]
+        inserts += [(_INSERT, (self._nameless, nameless, run_id))] if nameless else []
         searches = [(f"{equal} LIMIT ?", values), (f"{equal} DESC LIMIT ?", values)] if marks else []
         # Under the lock, a session's numbers are in the order of their commits, so a reader skips none.
         found = (await self._sql.transact(lock(self._sql, self.key), *inserts, *searches))[1 + len(inserts) :]
         return list(dict.fromkeys(id for _, id in sorted(row for rows in found for row in rows)))
+
+    async def with_arguments(self, nameless: str, but: Sequence[str]) -> list[tuple[str, str]]:
+        """The id and flow of the latest calls that had these arguments, `but` for those of some flows."""
+        return await self._sql.read(
+            f"""SELECT r.id, r.flow FROM session_calls s JOIN runs r ON r.tenant = ? AND r.id = s.run_id
+                WHERE s.session = ? AND s.mark = ? AND r.flow NOT IN ({slots(but)}) ORDER BY s.number DESC LIMIT ?""",
+            (self._tenant, self._nameless, nameless, *but, _EQUAL_CALLS),
+        )
 
     async def attach(self, run_id: str, marks: Sequence[str], to: str) -> None:
         """A call was not stored after all, as it is the call `to`, which now has a row that says so."""

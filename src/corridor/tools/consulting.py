@@ -131,6 +131,9 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
         doubts.append(Opinion("retyped", ask(why)))
     if elsewhere := await pointers.why_it_may_repeat(write):
         doubts.append(Opinion("repeat", ask(f"{elsewhere}, so this may be a repeat")))
+    if retired := write.record.first.data.get("retired"):
+        why = f"this session has the same call to {retired}, which this app no longer has, so this may be a repeat"
+        doubts.append(Opinion("renamed", ask(f"{why}. If it was renamed, declare formerly=")))
     for form in found.used_as:
         old = f"{form.tool} with the key {', '.join(form.fields)}"
         why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"

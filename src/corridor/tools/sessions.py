@@ -29,6 +29,7 @@ class Marks(NamedTuple):
 
     own: Sequence[str] = ()
     former: Sequence[str] = ()  # under the tool's former names
+    nameless: str = ""  # of the arguments alone
 
 
 def marks_of(tool: Declared[Any], written: Json) -> Marks:
@@ -49,7 +50,7 @@ def marks_of(tool: Declared[Any], written: Json) -> Marks:
 
 def _marks(tool: Declared[Any], *forms: Json) -> Marks:
     own, *former = ([digest_of([name, form])[:32] for form in forms] for name in tool.names)
-    return Marks(list(dict.fromkeys(own)), [mark for marks in former for mark in marks])
+    return Marks(list(dict.fromkeys(own)), [mark for marks in former for mark in marks], digest_of(forms[0])[:32])
 
 
 @dataclass(slots=True)
