@@ -30,7 +30,10 @@ class Member(NamedTuple):
 
 
 class SessionTable:
-    """One session's rows. A row is stored just before its run, so whoever sees the run's effects can find it."""
+    """One session's rows. A row is stored just before its run, so whoever sees the run's effects can find it.
+
+    A search by mark orders by `+number`, or SQLite would read the whole session to spare a sort.
+    """
 
     def __init__(self, sql: Sql, tenant: str, name: str) -> None:
         self._sql = FeatureSql(sql, SESSIONS)
@@ -42,7 +45,7 @@ class SessionTable:
         """Enter a call under `marks`, or none. Returns the other calls that have any, or a `former`, oldest first."""
         wanted = [*marks, *former]
         equal = f"""SELECT number, run_id FROM session_calls
-            WHERE session = ? AND mark IN ({slots(wanted) or "NULL"}) AND run_id <> ? ORDER BY number"""
+            WHERE session = ? AND mark IN ({slots(wanted) or "NULL"}) AND run_id <> ? ORDER BY +number"""
         values = self.key, *wanted, run_id, _EQUAL_CALLS * len(marks)
         inserts = [(_INSERT, (self.key, mark, run_id)) for mark in marks or [""]]
         inserts += [(_INSERT, (self._nameless, nameless, run_id))] if nameless else []
@@ -55,7 +58,7 @@ class SessionTable:
         """The id and flow of the latest calls that had these arguments, `but` for those of some flows."""
         return await self._sql.read(
             f"""SELECT r.id, r.flow FROM session_calls s JOIN runs r ON r.tenant = ? AND r.id = s.run_id
-                WHERE s.session = ? AND s.mark = ? AND r.flow NOT IN ({slots(but)}) ORDER BY s.number DESC LIMIT ?""",
+                WHERE s.session = ? AND s.mark = ? AND r.flow NOT IN ({slots(but)}) ORDER BY +s.number DESC LIMIT ?""",
             (self._tenant, self._nameless, nameless, *but, _EQUAL_CALLS),
         )
 
@@ -71,7 +74,7 @@ class SessionTable:
 
     async def attached_to(self, run_id: str) -> list[str]:
         """The calls that this id has attached to, newest first."""
-        query = "SELECT run_id FROM session_calls WHERE session = ? AND mark = ? ORDER BY number DESC"
+        query = "SELECT run_id FROM session_calls WHERE session = ? AND mark = ? ORDER BY +number DESC"
         return [id for (id,) in await self._sql.read(query, (self.key, key_of("attached", run_id)))]
 
     async def members(self, after: int, also: Collection[int]) -> list[Member]:
