@@ -155,10 +155,11 @@ async def test_each_tenant_gets_its_own_secret(make_app, tmp_path):
     assert [(await app.run(call, ("shop_token", {}), tenant=t)).output for t in "aba"] == ["a-yek", "b-yek", "a-yek"]
 
 
-async def test_a_credential_in_env_is_struck_from_results(make_app, tmp_path):
-    env = {"TOKEN": "abc-key-yek-cba"}  # the server reverses it
+@pytest.mark.parametrize(("value", "shown"), [("abc-key-yek-cba", "[secret TOKEN]"), ("level", "level")])
+async def test_a_credential_in_env_is_struck_from_results(make_app, tmp_path, value, shown):
+    env = {"TOKEN": value}  # the server reverses it
     call = caller(McpServer("shop", **Stdio(tmp_path).options, reads=["token"], env=env))
-    assert (await make_app(call).run(call, ("shop_token", {}))).output == "[secret TOKEN]"
+    assert (await make_app(call).run(call, ("shop_token", {}))).output == shown
 
 
 async def test_mistakes_are_named(make_app, tmp_path):

@@ -122,7 +122,7 @@ async def correct_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> Non
 
 
 async def runs_not_counted(sql: Sql, tenant: str, series: str | None, since: float, tools: Sequence[str]) -> list[str]:
-    """Those with a write, which may be by one of `tools`, that the series does not have. None has no write."""
+    """Those with a write, which may be by one of `tools`, that the series lacks. With no series, any such write."""
     rows = await sql.read(
         f"""SELECT DISTINCT run_id FROM writes w WHERE tenant = ? AND since > ? AND since > 0
            AND tool IN ('', {slots(tools)})

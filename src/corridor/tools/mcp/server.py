@@ -118,8 +118,7 @@ class McpServer:
             raise UsageError(f"writes= of the MCP server {name!r} maps each tool's name to an McpWrite(...)")
         self._command, self._url = [str(part) for part in command or ()], url
         self._settings = dict(env or headers or {})
-        credentials = {name: str(value) for name, value in self._settings.items() if CREDENTIAL.search(name)}
-        self._credentials = {name: value.rpartition(" ")[2] for name, value in credentials.items()}  # less a "Bearer"
+        self._credentials = _credentials_in(self._settings)
         self.prefix = f"{name}_" if prefix is None else prefix
         self._timeout = seconds_in(timeout, "timeout")
         self._links: dict[tuple[asyncio.AbstractEventLoop, str], Link] = {}
@@ -230,6 +229,12 @@ class McpServer:
         if old:
             await old.close()
         return new
+
+
+def _credentials_in(settings: Mapping[str, str]) -> dict[str, str]:
+    """Less any "Bearer". A short value may be a plain word, as that of a SORT_KEY is, which results must keep."""
+    named = {name: str(value).rpartition(" ")[2] for name, value in settings.items() if CREDENTIAL.search(name)}
+    return {name: value for name, value in named.items() if len(value) >= 12}
 
 
 def tool_name(wanted: str) -> str:
