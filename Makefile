@@ -38,8 +38,9 @@ agentdojo: .venv-agentdojo/.installed
 	.venv-agentdojo/bin/python -m pip --disable-pip-version-check install --quiet --requirement $< --editable .
 	@touch $@
 
+# The last numpy for Python 3.11 has no wheel for 3.15.
 pins: .venv/.dev
-	$(PIP) freeze --exclude-editable > constraints.txt
+	$(PIP) freeze --exclude-editable | sed '/^numpy==/s/$$/; python_version < "3.15"/' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Corridor needs Python 3.11 or later: try make PYTHON=python3.12")'
