@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Coroutine, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from corridor.errors import UsageError
 from corridor.events import SAGA_ENDED, SAGA_STARTED, SAGA_UNDOING
 from corridor.flows.flow import Flow, In, Out, Part
+from corridor.flows.front import Front
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.failures import decode_error
 from corridor.kernel.run import Run, scope_of
-from corridor.values.packing import Json
 
 
-class Saga(Flow[In, Out]):
+class Saga(Front[In, Out]):
     """If `flow` fails, gives up or is cancelled, each of its writes that has an `undo=` is undone, newest first."""
 
     def __init__(self, name: str, flow: Flow[In, Out]) -> None:
         if not isinstance(flow, Flow):
             raise UsageError(f"Saga takes a name and a flow, as in Saga('order', place_order); got {flow!r}")
-        super().__init__(name, description=flow.description)
+        super().__init__(name, flow, flow.output.annotation, flow.description, None)
         if name == flow.name:
             raise UsageError(f"the saga {name!r} needs a name other than its flow's")
         self.flow = flow
         self.input, self.output = flow.input, flow.output
-        self.tool_input = getattr(flow, "tool_input", flow.input.annotation)
-        self.tool_fields = getattr(flow, "tool_fields", None)
-        self.takes_input = getattr(flow, "takes_input", True)
-
-    def encode_input(self, input: Any) -> tuple[Json, In]:
-        return self.flow.encode_input(input)
 
     async def run(self, run: Run, input: In, /) -> Out:
         scope = scope_of(run)
@@ -46,9 +39,6 @@ class Saga(Flow[In, Out]):
         if scope.path and not record.marked(SAGA_ENDED):  # one that is the whole run ends with it
             execution.note(SAGA_ENDED, scope.path, {})
         return output
-
-    def invoke(self, run: Run, input: In = None, /) -> Coroutine[Any, Any, Out]:  # type: ignore[assignment]
-        return super().invoke(run, input)
 
     def parts(self) -> Sequence[Part]:
         return [self.flow]

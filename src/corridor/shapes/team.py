@@ -10,7 +10,7 @@ from corridor.agent.attaching import split_files
 from corridor.agent.long_results import LARGE_RESULT, fitted
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError, UsageError
 from corridor.flows.flow import Flow, reach
-from corridor.kernel.budget import Budget
+from corridor.flows.front import Front
 from corridor.kernel.failures import tell_model
 from corridor.kernel.run import Run
 from corridor.models.messages import User
@@ -41,21 +41,8 @@ def failure_of(error: Exception) -> Failure:
     return Failure("invalid" if isinstance(error, InvalidValue) else "error", tell_model(error))
 
 
-class Team(Flow[Any, Out]):
-    """A flow of flows. It takes the input that its `entry` takes."""
-
-    def __init__(self, name: str, entry: AnyFlow, output: Any, description: str, budget: Budget | None) -> None:
-        super().__init__(name, input=entry.input.annotation, output=output, description=description, budget=budget)
-        self.tool_input = getattr(entry, "tool_input", entry.input.annotation)
-        self.tool_fields = getattr(entry, "tool_fields", None)
-        self.takes_input = getattr(entry, "takes_input", True)
-        self._entry = entry
-
-    def invoke(self, run: Run, input: Any = None, /) -> Any:
-        return super().invoke(run, input)
-
-    def encode_input(self, input: Any) -> tuple[Json, Any]:
-        return self._entry.encode_input(input)
+class Team(Front[Any, Out]):
+    """A flow of flows."""
 
 
 def flows_in(given: object, where: str) -> list[AnyFlow]:
