@@ -92,6 +92,10 @@ class Services:
     key_forms: set[KeyForm] = field(default_factory=set)  # of its writes, and of its agents' servers
     renames: set[frozenset[str]] = field(default_factory=set)  # each pairs such a tool's name with a former one
 
+    def names_of(self, tool: str) -> list[str]:
+        """A write tool's name, and each that a rename pairs it with."""
+        return sorted({tool}.union(*(pair for pair in self.renames if tool in pair)))
+
 
 class _Wait(NamedTuple):
     fiber: Fiber

@@ -131,17 +131,14 @@ class Runtime:
         whose = None if tenant is None else check_label(tenant, "tenant")
         if not isinstance(by, str) or not by.strip():
             raise UsageError("by= must name who does this: it goes on the audit trail")
-        for each in self._names_of(name) if paused else await self._paused_as(name, whose):
+        # Under its former names too, as older workers have those, and so would a rollback.
+        for each in self.services.names_of(name) if paused else await self._paused_as(name, whose):
             await pauses.switch(self.store.sql, pauses.Pause(each, whose, paused, by, str(reason), self.now()))
         self.dispatcher.nudge.set()
 
-    def _names_of(self, tool: str) -> list[str]:
-        """Its former ones too, under which older workers have it, and so would a rollback."""
-        return sorted({tool}.union(*(pair for pair in self.registry.renames() if tool in pair)))
-
     async def _paused_as(self, tool: str, tenant: str | None) -> list[str]:
         """The names of a tool that are paused for just this tenant. Raises if it is only held by other pauses."""
-        names = self._names_of(tool)
+        names = self.services.names_of(tool)
         holding = [pause for pause in await pauses.listed(self.store.sql, tenant, history=False) if pause.tool in names]
         found = [pause.tool for pause in holding if pause.tenant == tenant]
         if holding and not found:

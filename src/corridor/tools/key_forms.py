@@ -51,7 +51,7 @@ async def forms_in_store(execution: Execution, own: KeyForm | None) -> set[KeyFo
 async def _list_unkeyed(execution: Execution, form: KeyForm) -> None:
     """The tool may have had no key until now. A call with the values of a write from that time may repeat it."""
     store, found = execution.store, []
-    names = sorted({form.tool}.union(*(pair for pair in execution.services.renames if form.tool in pair)))
+    names = execution.services.names_of(form.tool)
     for (tenant, id), rows in itertools.groupby(await standing_keys(store.sql, names), lambda row: row[:2]):
         run, standing = await store.run(tenant, id), {key for _, _, key in rows}
         for name, intent in await data_of(store.sql, run, WRITE_INTENT) if run else ():
