@@ -69,8 +69,13 @@ ROWS = [
     Row("Resume after {} turns, wall time", "resume", 200, "lang", "wall"),
     Row("Import for a first agent, CPU", "import", 1, "pydantic_side"),
 ]
-# Sides that differ by less than one process does from the next.
-CLOSE = {"turns": ["ours", "floor"], "steps": ["ours", "floor", "burr_side"], "nodes": ["ours", "floor", "burr_side"]}
+# Sides whose ratio is as near to its target as one process is to the next.
+CLOSE = {
+    "turns": ["ours", "floor"],
+    "steps": ["ours", "floor", "burr_side"],
+    "nodes": ["ours", "floor", "burr_side"],
+    "resume": ["ours", "floor", "lang"],
+}
 ROUNDS = 7
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Sequence
 from typing import Any, Generic
 
@@ -12,16 +13,18 @@ from corridor import models
 from corridor.agent.answers import AnswerFormat
 from corridor.agent.attaching import as_message
 from corridor.agent.breakers import Breakers, Limits
+from corridor.agent.catching_up import recorded_turns
 from corridor.agent.instructions import Instructions, check_instructions, instructions_for
 from corridor.agent.long_results import LARGE_RESULT, READER, Shortened, reader
 from corridor.agent.streaming import withholding
-from corridor.agent.toolbox import AnyTool, LentTool, Toolbox, ToolSource, listed
+from corridor.agent.toolbox import AnyTool, LentTool, Toolbox, ToolSource, listed, make_ids_unique
 from corridor.errors import Denied, GaveUp, InvalidValue, Report, UsageError
+from corridor.events import MODEL_DONE
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow, Part
 from corridor.flows.input_type import InputType
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run
+from corridor.kernel.run import Run, scope_of
 from corridor.models.base import Model
 from corridor.models.messages import Message, Prompt, Reply, ToolResult, User
 from corridor.tools.checks import Check, Checks
@@ -122,15 +125,26 @@ class Agent(Flow[In, Out], Generic[Out, In]):
         shortened = Shortened(messages, self.large_result if self.shortens_results else None)
         breakers = Breakers(self.limits)
         ids = {call.id for message in messages if isinstance(message, Reply) for call in message.tool_calls}
-        for _ in range(DEFAULT_STEPS) if run.budget.steps is None else itertools.count():
+        scope, steps = scope_of(run), DEFAULT_STEPS if run.budget.steps is None else sys.maxsize
+        # A model that a conversation wraps, or that a simulation stands in for, sees every turn.
+        may_catch_up = type(self.model).invoke is Model.invoke and not scope.execution.services.stand_in
+        while steps:
             shown = shortened.update(run)
             if shortened.has_reference and READER not in toolbox.tools:
                 toolbox = toolbox.with_tool(reader(self.large_result))
-            reply = await run.call(self.model, Prompt(shown, instructions, toolbox.specs, self._format.schema))
+            prompt = Prompt(shown, instructions, toolbox.specs, self._format.schema)
+            if may_catch_up and scope.next_outcome("model", MODEL_DONE):
+                recorded = recorded_turns(scope, prompt, toolbox, breakers, shortened, ids)
+                if turns := list(itertools.islice(recorded, steps)):
+                    shortened.add_whole(list(itertools.chain.from_iterable(turns)))
+                    steps -= len(turns)
+                    continue
+            steps -= 1
+            reply = await run.call(self.model, prompt)
             if reply.stop == "refusal":
                 raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
             if reply.tool_calls:
-                _make_ids_unique(reply, ids)
+                make_ids_unique(reply, ids)
                 results = await toolbox.answer(run, reply, breakers)
                 messages += [reply, *results]
                 if toolbox.left:
@@ -162,15 +176,6 @@ class Agent(Flow[In, Out], Generic[Out, In]):
 
 class _TryAgain(Exception):
     """The answer goes back to the model."""
-
-
-def _make_ids_unique(reply: Reply, seen: set[str]) -> None:
-    """Providers send blank ids and repeat them, yet refuse a history in which results cannot be paired with calls."""
-    for call in reply.tool_calls:
-        number = len(seen)
-        while not call.id or call.id in seen:
-            call.id, number = f"call{number:05d}", number + 1
-        seen.add(call.id)
 
 
 def _gathered(messages: list[Message], notes: str) -> dict[str, Any] | None:

@@ -127,3 +127,12 @@ class Shortened:
         self._shown += new
         self.has_reference = self.has_reference or ("[Kept as" in words and has_reference(new))
         return self._messages if self._large is None else self._shown
+
+    def leaves_whole(self, result: str) -> bool:
+        """Whether `update` would have nothing to do for a turn with only this result."""
+        is_short = self._large is None or len(result) <= self._large // 2 or text_tokens(result) <= self._large
+        return is_short and "[Kept as" not in result
+
+    def add_whole(self, turns: list[Message]) -> None:
+        self._messages += turns
+        self._shown += turns

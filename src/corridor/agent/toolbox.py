@@ -60,7 +60,7 @@ class Left(Exception):
 
 
 @dataclass(slots=True)
-class _Answer:
+class Answer:
     text: str
     error: ToolError | Denied | None = None
     files: tuple[File, ...] = ()
@@ -135,7 +135,7 @@ class Toolbox:
                 self._count(calls[position], answer, breakers)
         return [answers[position].result_of(call) for position, call in enumerate(reply.tool_calls)]
 
-    def _decline(self, run: Run, reply: Reply, call: ToolCall, position: int, breakers: Breakers) -> _Answer | None:
+    def _decline(self, run: Run, reply: Reply, call: ToolCall, position: int, breakers: Breakers) -> Answer | None:
         writes = self._writes(call)
         objection = self._objection(call, reply, writes) or breakers.objection(call, position, writes=writes)
         if not (objection := objection or (None if call.name in self.tools else self._admit(call))):
@@ -186,7 +186,7 @@ class Toolbox:
             return [positions[:reads], positions[reads:]]
         return [positions]
 
-    async def _call(self, call: ToolCall, run: Run) -> _Answer:
+    async def _call(self, call: ToolCall, run: Run) -> Answer:
         tool = self._offered[call.name]
         arguments = tool.parameters.as_written(call.arguments) if isinstance(tool, Tool) else call.arguments
         choice = None if isinstance(tool, Tool) and not tool.write else Choosing(run, "model")  # a read repeats nothing
@@ -199,12 +199,9 @@ class Toolbox:
             return _failure(error, choice.edited() if choice else ())
         if choice:
             result = for_the_model(result, choice.not_sent(), choice.edited())
-        if type(result) is str:
-            return _Answer(result)
-        data, files = split_files(result)
-        return _Answer(as_text(data), files=files)
+        return answer_from(result)
 
-    def _count(self, call: ToolCall, answer: _Answer, breakers: Breakers) -> None:
+    def _count(self, call: ToolCall, answer: Answer, breakers: Breakers) -> None:
         error = answer.error
         if error is None:
             seen = answer.text
@@ -214,6 +211,22 @@ class Toolbox:
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+def answer_from(result: Any) -> Answer:
+    if type(result) is str:
+        return Answer(result)
+    data, files = split_files(result)
+    return Answer(as_text(data), files=files)
+
+
+def make_ids_unique(reply: Reply, seen: set[str]) -> None:
+    """Providers send blank ids and repeat them, yet refuse a history in which results cannot be paired with calls."""
+    for call in reply.tool_calls:
+        number = len(seen)
+        while not call.id or call.id in seen:
+            call.id, number = f"call{number:05d}", number + 1
+        seen.add(call.id)
 
 
 async def _refuse_misspelt(tool: FlowTool, arguments: dict[str, Any], run: Run) -> None:
@@ -230,10 +243,10 @@ def for_the_model(result: Any, not_sent: Sequence[str], edited: Sequence[str]) -
     return {"status": status, "message": describe_notes(not_sent, edited), "result": result}
 
 
-def _failure(error: ToolError | Denied, edited: Sequence[str] = ()) -> _Answer:
+def _failure(error: ToolError | Denied, edited: Sequence[str] = ()) -> Answer:
     told: dict[str, Any] = {"error": error.code, "message": error.reason}
     if error.done:
         told["already_done"] = list(error.done)
     if edited:
         told["edited"] = describe_notes((), edited)
-    return _Answer(as_text(told), error)
+    return Answer(as_text(told), error)

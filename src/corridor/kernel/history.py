@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from corridor.events import (
     SAGA_STARTED,
     SCOPE_RETRIED,
     STORE_RESTORED,
+    TYPES,
     WRITE_APPROVED,
     WRITE_DONE,
     WRITE_MISSED,
@@ -39,6 +39,8 @@ BINDING = SCOPES | {"write", "ask", "spawn", "receive"}
 UNDO = "/!undo#0"  # after the path of a write. No name can make this
 CALL = "call:"  # before a tool's name, as the flow of a run that is one call to it
 _EMPTY: list[Json] = []  # shared by most records, to spare the garbage collector. It is replaced, never added to
+# Each type's kind and phase. They are interned, so that every record shares them, and they compare at a glance.
+_PARTS = {str(type): [*map(sys.intern, type.split("."))] for type in TYPES}
 _OF_ONE_TRY = (SCOPE_RETRIED, GROUP_CUT, GROUP_ENDED, GROUP_CLOSING)
 
 
@@ -134,7 +136,7 @@ class History:
         return [*started.get("fork", {}).get("starters", ()), *filter(None, [started.get("by")])]
 
     def apply(self, event: Event) -> None:
-        kind, phase = _parts_of(event.type)
+        kind, phase = _PARTS.get(event.type) or event.type.partition(".")[::2]
         if kind != "run" and kind != "clock":
             self._reached = event
             self._apply_to_effect(kind, phase, event)
@@ -276,13 +278,6 @@ class History:
                 record.parent.children.remove(record)
                 del self.records[path]
                 self.retries[path] += record.kind == "write"
-
-
-@functools.lru_cache(maxsize=256)
-def _parts_of(type: str) -> tuple[str, str]:
-    """Interned, so that every record shares them, and they compare at a glance."""
-    kind, _, phase = type.partition(".")
-    return sys.intern(kind), sys.intern(phase)
 
 
 def _is_live(record: Record) -> bool:

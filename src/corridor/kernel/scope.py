@@ -51,7 +51,7 @@ def as_given(value: object) -> str | None:
 class Scope:
     """A sequence of effects, made by one task. The nth effect of a name has the same path in every execution."""
 
-    __slots__ = ("_counts", "_drifted", "_unreached", "execution", "fiber", "meter", "path")
+    __slots__ = ("_counts", "_unreached", "execution", "fiber", "has_drifted", "meter", "path")
 
     def __init__(self, execution: Execution, path: str, fiber: Fiber, meter: Meter) -> None:
         if path.count("#") > MAX_NESTING:  # a group and its branch are one level
@@ -63,7 +63,7 @@ class Scope:
         self.fiber = fiber
         self.meter = meter
         self._counts: dict[str, int] = {}
-        self._drifted = False
+        self.has_drifted = False
         record = execution.history.records.get(path)
         self._unreached: dict[str, Record] = {}
         if record and record.children:
@@ -149,11 +149,22 @@ class Scope:
         record = self._unreached.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
         return record if record and record.kind == kind else None
 
+    def next_outcome(self, name: str, type: str) -> Event | None:
+        """How the next effect of this name ended, if it was with an event of this type."""
+        record = self.execution.history.records.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
+        outcome = record.outcome if record and not record.superseded else None
+        return outcome if outcome and outcome.type == type else None
+
+    def pass_over(self, *names: str) -> None:
+        """The code has taken the `next_outcome` of each, in place of replaying it. Not for a binding effect."""
+        for name in names:
+            self._counts[name] = self._counts.get(name, 0) + 1
+
     def _note_drift(self, record: Record, digest: str | None) -> None:
         """Once for a scope: one changed prompt alters the digest of every turn after it."""
-        if not self._drifted and not any(m.data["digest"] == digest for m in record.marked(CODE_DRIFTED)):
+        if not self.has_drifted and not any(m.data["digest"] == digest for m in record.marked(CODE_DRIFTED)):
             self.execution.note(CODE_DRIFTED, record.path, {"digest": digest})
-        self._drifted = True
+        self.has_drifted = True
 
     def check_reached(self, instead: str) -> None:
         """Block the run if the code has skipped something that the journal says it did."""

@@ -49,7 +49,7 @@ async def call_model(model: Billable, run: Run, prompt: Prompt) -> Reply:
             except Exception as error:
                 await effect.fail(error)
             await effect.done(await _generate(model, effect, capped, held, _unrecorded(effect, prompt, news)))
-        return _decode(effect.replay())
+        return decode_reply(effect.replay())
 
 
 async def _generate(
@@ -157,17 +157,26 @@ def _since_last_reply(prompt: Prompt) -> list[Message]:
 
 
 def _digest(prompt: Prompt, news: list[Message]) -> str:
-    text = prompt.instructions
-    for tool in prompt.tools:
-        text += tool.name
+    digest = digest_of_setting(prompt)
     for message in news:
-        text += message.text
-    digest = crc32(text.encode("utf-8", "surrogatepass"))
+        digest = digest_with(digest, message.text)
     for message in news:
         if isinstance(message, ToolResult):
             for file in message.files:
                 digest = crc32(file.data, digest)
     return f"{digest:08x}"
+
+
+def digest_of_setting(prompt: Prompt) -> int:
+    """Of what stays the same from turn to turn."""
+    text = prompt.instructions
+    for tool in prompt.tools:
+        text += tool.name
+    return digest_with(0, text)
+
+
+def digest_with(digest: int, text: str) -> int:
+    return crc32(text.encode("utf-8", "surrogatepass"), digest)
 
 
 def _unrecorded(effect: Effect, prompt: Prompt, news: list[Message]) -> dict[str, Json]:
@@ -220,10 +229,14 @@ def _encode_call(call: ToolCall) -> dict[str, Json]:
         return data | {"malformed": f"[{error.reason}]"}
 
 
-def _decode(data: dict[str, Json]) -> Reply:
-    calls = [ToolCall(c["name"], unpack(c.get("args", {})), c["id"], c.get("malformed")) for c in data.get("calls", ())]
+def decode_reply(data: dict[str, Json]) -> Reply:
+    calls = list(map(_decode_call, data.get("calls", ())))
     _, reading, writing, _, estimated = data["spend"]
     cache_read, cache_write = data.get("cache", (0, 0))
     usage = Tokens(reading, writing, cache_read, cache_write, estimated)
     stop, native = data.get("stop", "end"), unpack(data["native"]) if "native" in data else None
     return Reply(data.get("text", ""), calls, usage, stop, data["model"], native, data.get("stop_detail", ""))
+
+
+def _decode_call(data: dict[str, Json]) -> ToolCall:
+    return ToolCall(data["name"], unpack(data.get("args", {})), data["id"], data.get("malformed"))

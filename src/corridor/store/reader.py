@@ -15,14 +15,15 @@ _PAGE = 500
 
 
 def event_from(run_id: str, row: EventRow) -> Event:
+    seq, at, type, path, _, payload, _, _ = row
     try:
-        data = {"erased": True} if row.payload is None else loads(row.payload)
+        data = {"erased": True} if payload is None else loads(payload)
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict):
         advice = "verify the run, and restore a backup"
-        raise StoreError(f"event {row.seq} of run {run_id!r} is damaged: {advice}", code="damaged")
-    return Event(run_id, row.seq, row.at / 1e6, row.type, row.path, data)
+        raise StoreError(f"event {seq} of run {run_id!r} is damaged: {advice}", code="damaged")
+    return Event(run_id, seq, at / 1e6, type, path, data)
 
 
 async def read_events(store: Store, run: RunRow, after: int = 0, follow: bool = False) -> AsyncIterator[Event]:

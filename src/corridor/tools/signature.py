@@ -19,7 +19,7 @@ from typing_extensions import TypedDict
 from corridor.errors import InvalidValue, UsageError
 from corridor.tools.call import Call
 from corridor.values.codec import UNTYPED, Codec, behind, resolve
-from corridor.values.flat import is_simple
+from corridor.values.flat import are_plain, is_simple, plain_schema
 from corridor.values.money import Amounts
 from corridor.values.packing import Json, unpack
 from corridor.values.readings import without_marks
@@ -83,7 +83,7 @@ class Parameters:
         self._described = dict(described or {})
         shape = TypedDict(name, dict(fields))  # type: ignore[misc]  # noqa: UP013 - its fields are known only now
         shape.__pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[attr-defined]
-        self.codec: Codec[dict[str, Any]] = Codec(shape)
+        self.codec: Codec[dict[str, Any]] = Codec(shape, dict(fields) if are_plain(fields) else None)
         self._is_plain = not self.codec.has_validators  # asked now, so that a type which cannot work is refused at once
 
     @classmethod
@@ -111,7 +111,7 @@ class Parameters:
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
-        schema = self.codec.adapter.json_schema()
+        schema = plain_schema(self.codec.plain) if self.codec.plain else self.codec.adapter.json_schema()
         schema.pop("title", None)
         described = read_docstring(self._docstring)[1] | self._described
         for name, field in schema.setdefault("properties", {}).items():

@@ -34,8 +34,10 @@ _BATCH = 10_000  # items of a long list that are unpacked at a time
 class Codec(Generic[T]):
     """Checks values of one type, and carries them to plain JSON and back. `UNTYPED` admits plain JSON alone."""
 
-    def __init__(self, annotation: Any) -> None:
+    def __init__(self, annotation: Any, plain: dict[str, type] | None = None) -> None:
+        """`plain` are the fields of a TypedDict, if they are all required and `are_plain`."""
         self.annotation = annotation
+        self.plain = plain
         # A value that is exactly one of these is valid as it stands, which spares building and running a validator.
         options = typing.get_args(annotation) if isinstance(annotation, types.UnionType) else (annotation,)
         self._simple = tuple(kind for kind in _SIMPLE if annotation is UNTYPED or kind in options)
@@ -53,12 +55,13 @@ class Codec(Generic[T]):
     @functools.cached_property
     def _validators(self) -> Validators | None:
         """None for a type that runs no code of the user's, as most do."""
-        schema = self.adapter.core_schema
-        return Validators(schema) if any(map(has_validator, nodes_in(schema))) else None
+        if self.plain or not any(map(has_validator, nodes_in(self.adapter.core_schema))):
+            return None
+        return Validators(self.adapter.core_schema)
 
     @functools.cached_property
     def flat(self) -> FlatFields:
-        return FlatFields(self.adapter.core_schema)
+        return FlatFields(self.plain, set(self.plain)) if self.plain else FlatFields.of(self.adapter.core_schema)
 
     @property
     def has_validators(self) -> bool:
