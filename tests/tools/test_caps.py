@@ -7,7 +7,7 @@ from typing import Annotated
 import pytest
 
 from corridor import App, Money, ToolError, UsageError, allow_all, cap, flow, tool, up_to
-from corridor.records import prune
+from corridor.records import erase, prune
 from tests.support import Child, Ledger, events_of, finish, kill_everywhere, store_in
 from tests.tools.bank import asked, calling, payer
 
@@ -340,6 +340,41 @@ async def test_a_cap_whose_window_changes_keeps_what_pruned_runs_paid(app_on, cl
     app = deploy(window)
     assert await statuses(app, 101, 100, 1, context={"customer": 7}) == ["gave_up", "done", "gave_up"]
     assert await statuses(app, 500, context={"customer": 8}) == ["done"]
+
+
+@pytest.mark.parametrize("window", [7 * DAY, None])
+async def test_a_cap_whose_window_changes_still_binds_a_customer_who_was_erased(app_on, window):
+    app = app_on(calling(capped(per=["context.customer"])))
+    first = await pay(app, 200, context={"customer": "cus_9"})
+    await erase(app, tenant="default", by="privacy", run=first.id)
+    for _ in range(2):
+        app = app_on(calling(capped(per=["context.customer"], window=window)))
+        assert await statuses(app, 51, context={"customer": "cus_9"}) == ["gave_up"]
+    assert "cus_9" not in repr(await app.caps())
+    assert await statuses(app, 50, 1, context={"customer": "cus_9"}) == ["done", "gave_up"]
+    assert await statuses(app, 250, context={"customer": "cus_8"}) == ["done"]
+
+
+async def test_a_cap_that_is_per_less_than_it_was_keeps_what_pruned_runs_paid(app_on, clock):
+    app = app_on(calling(capped(per=["context.agent", "context.customer"], window=None)), clock=clock)
+    for agent in ("one", "two"):
+        await pay(app, 100, context={"agent": agent, "customer": 7})
+    clock.now += 2 * DAY
+    assert len((await prune(app, DAY, by="cron")).runs) == 2
+    app = app_on(calling(capped(per=["context.customer"], window=None)), clock=clock)
+    assert await statuses(app, 51, 50, context={"customer": 7}) == ["gave_up", "done"]
+
+
+@pytest.mark.parametrize("old", [{"per": ["context.agent"]}, {"per": ["context.customer"], "sum": "fee"}])
+async def test_a_changed_cap_counts_what_older_workers_make_during_the_deploy(app_on, clock, old):
+    context = {"agent": "one", "customer": "cus_9"}
+    older = app_on(calling(capped(**old)), clock=clock)
+    newer = [app_on(calling(capped(per=["context.customer"])), clock=clock) for _ in range(2)]
+    for app in (older, *newer):
+        assert await statuses(app, 10, context=context) == ["done"]
+    assert await statuses(older, 200, context=context) == ["done"]
+    clock.now += 11
+    assert await statuses(newer[1], 21, 20, context=context) == ["gave_up", "done"]
 
 
 def capped(**options):

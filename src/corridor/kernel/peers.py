@@ -17,7 +17,7 @@ class Peers:
     def __init__(self) -> None:
         self.starting = asyncio.Semaphore(STARTING_AT_ONCE)
         self.catching_up = asyncio.Lock()  # with what a store has from before a deploy
-        self.caps_counted: dict[Hashable, tuple[float, float]] = {}  # when each first and last caught up
+        self.caps_counted: dict[Hashable, Any] = {}  # how far each has caught up
         self.sessions: dict[Hashable, Any] = {}  # what has been read of each, least recently used first
         self.expecting: dict[int, list[Callable[[], Awaitable[None]]]] = {}  # a signal soon, by the run's number
 

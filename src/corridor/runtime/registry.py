@@ -10,9 +10,8 @@ from corridor.flows.call import CallFlow
 from corridor.flows.flow import Flow, Part, reach
 from corridor.kernel.drive import Program
 from corridor.store.keys import KeyForm
-from corridor.tools.caps import check_shared
+from corridor.tools.caps import caps_of, check_shared
 from corridor.tools.declare import Tool, check_name
-from corridor.tools.room import caps_of
 
 
 class Registry:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from corridor.store.portable import slots
-from corridor.store.protocol import Sql
+from corridor.store.protocol import Reservation, Sql
 from corridor.store.retention import REASON
 
 _PAGE = 500
@@ -33,6 +33,13 @@ class Entry(NamedTuple):
     amount: str
     unit: str
     label: str
+
+
+class Source(NamedTuple):
+    """Digests of a tool in a series, and of how its writes are counted there."""
+
+    tool: str
+    way: str
 
 
 def window_start(now: float, seconds: float | None) -> float:
@@ -82,22 +89,46 @@ async def has_more(sql: Sql, tenant: str, than: int) -> bool:
     return bool(await sql.read("SELECT 1 FROM cap_totals WHERE tenant = ? LIMIT 1 OFFSET ?", (tenant, than)))
 
 
-async def counted_until(sql: Sql, source: str, series: str) -> float | None:
-    """When a write was last counted in the series. None if this source's earlier writes never have been."""
-    if not await sql.read("SELECT 1 FROM cap_sources WHERE source = ?", (source,)):
+async def counted_until(sql: Sql, source: Source, series: str, overlap: float) -> float | None:
+    """`overlap` before a write was last counted in the series. None if this source's earlier ones never have been."""
+    if not await sql.read("SELECT 1 FROM cap_sources WHERE source = ?", ("/".join(source),)):
         return None
     [(touched,)] = await sql.read("SELECT max(touched) FROM cap_totals WHERE series = ?", (series,))
-    return None if touched is None else float(touched)
+    return None if touched is None else float(touched) - overlap
 
 
-async def add_source(sql: Sql, source: str) -> None:
-    """A source is a tool in a series, a slash, and how it is counted. Any other way must now start afresh."""
-    others = "DELETE FROM cap_sources WHERE source LIKE ? AND source <> ?", (source.partition("/")[0] + "/%", source)
-    await sql.transact(others, ("INSERT INTO cap_sources VALUES (?) ON CONFLICT DO NOTHING", (source,)))
+async def add_source(sql: Sql, source: Source, now: float) -> None:
+    """Any other way of counting its tool must now start afresh. If there was one, a row says until when."""
+    others = "FROM cap_sources WHERE source LIKE ? AND source <> ?"
+    which, insert = (f"{source.tool}/%", "/".join(source)), "INSERT INTO cap_sources"
+    await sql.transact(
+        (f"{insert} SELECT ? {others} LIMIT 1 ON CONFLICT DO NOTHING", (f"{source.tool} {now}", *which)),
+        (f"DELETE {others}", which),
+        (f"{insert} VALUES (?) ON CONFLICT DO NOTHING", which[1:]),
+    )
+
+
+async def changed_at(sql: Sql, source: Source) -> float:
+    """When the way of counting its tool last changed."""
+    rows = await sql.read("SELECT source FROM cap_sources WHERE source LIKE ?", (f"{source.tool} %",))
+    return max((float(row.partition(" ")[2]) for (row,) in rows), default=-math.inf)
+
+
+async def unlabelled(
+    sql: Sql, tenant: str, name: str, series: str, since: float
+) -> list[tuple[float | None, str, Entry]]:
+    """The window, bucket and entry of each erased or lost write that only caps of this name in other series count."""
+    rows = await sql.read(
+        """SELECT seconds, bucket, key, run, at, amount, unit, '' FROM cap_totals t JOIN cap_entries e USING (bucket)
+           WHERE tenant = ?1 AND name = ?2 AND series <> ?3 AND at > ?4 AND label IS NULL AND NOT EXISTS (
+               SELECT 1 FROM cap_entries own JOIN cap_totals USING (bucket) WHERE own.key = e.key AND series = ?3)""",
+        (tenant, name, series, since),
+    )
+    return [(seconds, bucket, Entry(*entry)) for seconds, bucket, *entry in rows]
 
 
 async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since: float) -> list[Entry]:
-    """What pruned runs' writes count for in caps of this name with other windows. No journal has their amounts."""
+    """What pruned runs' writes count for in caps of this name in other series. No journal has their amounts."""
     rows = await sql.read(
         f"""SELECT key, run, at, amount, unit, label FROM cap_totals t JOIN cap_entries USING (bucket)
             JOIN runs r ON r.number = run WHERE t.tenant = ? AND name = ? AND series <> ? AND at > ?
@@ -107,8 +138,9 @@ async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since
     return [Entry(*row) for row in rows]
 
 
-async def correct_entry(sql: Sql, key: str, bucket: str, amount: Decimal) -> None:
+async def correct_entry(sql: Sql, key: str, wanted: Reservation) -> None:
     """For a cap that now adds up another argument, and has counted this write already."""
+    bucket, amount = wanted.bucket, Decimal(wanted.amount)
     query = "SELECT amount, used FROM cap_entries JOIN cap_totals USING (bucket) WHERE key = ? AND bucket = ?"
     entry = """UPDATE cap_entries SET amount = ?3 WHERE key = ?1 AND bucket = ?2 AND amount = ?4
         AND EXISTS (SELECT 1 FROM cap_totals WHERE bucket = ?2 AND used = ?5)"""

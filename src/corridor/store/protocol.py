@@ -133,7 +133,7 @@ class Reservation(NamedTuple):
     series: str
     name: str
     unit: str
-    label: str  # whose total it is
+    label: str | None  # whose total it is
     seconds: float | None
     at: float
     amount: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import json
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from hashlib import sha256
 from typing import Any, Literal, TypeAlias
 
 from corridor.errors import InvalidValue, UsageError
+from corridor.store.protocol import Reservation
 from corridor.threads import call_off_loop
 from corridor.tools.binding import require_names
 from corridor.tools.call import Call
@@ -195,6 +197,19 @@ def check_shared(tools: Iterable[tuple[Declared[Any], Cap]]) -> None:
         else:
             continue
         raise UsageError(f"{other_tool.name!r} and {tool.name!r} cannot share the cap {cap.name!r}, as {why}")
+
+
+def caps_of(tool: Declared[Any]) -> list[Cap]:
+    """Enforced, or in shadow."""
+    gates = (*tool.write.gates, *tool.write.shadows) if tool.write else ()
+    return [gate.function for gate in gates if isinstance(gate.function, Cap)]
+
+
+def reservation(cap: Cap, claim: Claim, limit: Decimal | None, at: float, *, binds: bool) -> Reservation:
+    unit = json.dumps([claim.currency, claim.unit.digits if claim.unit else None, cap.sum is None])
+    label, at_most = json.dumps(label_of(claim)), "" if limit is None else f"{limit:f}"
+    amount = f"{claim.amount or Decimal(0):f}"
+    return Reservation(claim.bucket, claim.series, cap.name, unit, label, cap.window, at, amount, at_most, binds)
 
 
 def label_of(claim: Claim) -> Json:

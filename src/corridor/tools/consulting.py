@@ -121,8 +121,6 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     if await lost_writes.has_passed_over(write):
         why = "a restore has lost writes that a run with this id made, and this run has not come to them again"
         doubts.append(Opinion("restored", ask(f"{why}. Look in the other system first")))
-    if rejection := write.record.first.data.get("rejected"):
-        doubts.append(Opinion("rejected", ask(f"{ASKED_BEFORE}, and {rejection}")))
     if landed := _landed_in_what_was_stopped(write):
         why = f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
         doubts.append(Opinion("fallback", ask(why)))
@@ -138,6 +136,8 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
         old = f"{form.tool} with the key {', '.join(form.fields)}"
         why = f"these key values were used by {old}, which this app no longer has, so this may be a repeat"
         doubts.append(Opinion("renamed", ask(f"{why}. If it was renamed, declare formerly=")))
+    if rejection := write.record.first.data.get("rejected"):  # last, as end users are shown nothing after it
+        doubts.append(Opinion("rejected", ask(f"{ASKED_BEFORE}, and {rejection}")))
     return doubts
 
 
