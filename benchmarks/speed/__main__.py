@@ -152,7 +152,7 @@ def alone(suite: Suite, rows: list[Row], waiting: int) -> Iterator[str]:
     yield f"| Resume after 1 turn | {_round(suite.get('resume', 'ours', 1)['wall'] * 1000)} ms |"
     for size in (200, 2000):
         wall = suite.get("load", "alone", size)["wall"]
-        yield f"| Reading, verifying and parsing {size:,} turns | {_round(wall * 1000)} ms |"
+        yield f"| Reading and verifying {size:,} turns, and making their messages | {_round(wall * 1000)} ms |"
     for work, title in (("calls", "`app.call` of that write"), ("session_calls", "The same, in a session")):
         yield f"| {title}, CPU | {_round(suite.get(work, 'ours', 500)['cpu'] * 1000)} ms |"
     for size in (10, 400):

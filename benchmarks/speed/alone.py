@@ -12,7 +12,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.speed.work import Bench
 from corridor import App, Run, flow, model
+from corridor.events import MODEL_DONE, READ_DONE
 from corridor.models import Message, Prompt, Reply, ToolCall, ToolResult, ToolSpec, User
+from corridor.models.journaled import decode_reply
 from corridor.store.reader import intact_events
 
 _CALLS = 20
@@ -34,12 +36,14 @@ class _Provider(BaseHTTPRequestHandler):
 
 
 async def load(bench: Bench, size: int) -> dict[str, float]:
-    """The part of a resume that no quicker replay could save: reading, verifying and parsing the journal."""
+    """The part of a resume that no replay could save: reading, verifying and parsing, and the model's messages."""
     async with App([], store=bench.file) as app:
         row = await app.runtime.find("run", None)
         with bench.measure() as sample:
             events = await intact_events(app.runtime.store, row, "measured")
-    assert len(events) > 2 * size
+            replies = [decode_reply(event.data) for event in events if event.type == MODEL_DONE]
+            results = [ToolResult("", "fetch", event.data["value"]) for event in events if event.type == READ_DONE]
+    assert (len(replies), len(results)) == (size + 1, size)
     return sample
 
 

@@ -123,7 +123,8 @@ async def _decision(effect: Effect, opened: Event, wakeable: bool) -> dict[str, 
             if mark.data["id"] == id:
                 return mark.data
         if expires_at is None or execution.clock() < expires_at:
-            execution.journal.flush()  # so that the request shows while other branches work
+            if not execution.journal.is_on_disk:
+                execution.journal.commit()  # so that the request shows while other branches work
             if await execution.wait(effect.scope.fiber, effect.path, expires_at) and wakeable:
                 raise Woken
             continue

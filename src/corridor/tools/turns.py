@@ -27,7 +27,7 @@ class WriteTurn:
         self._effect = effect
         self._execution = effect.execution
         self._lanes = _lanes(tool.name, rules, effect)
-        self._asked_for = False
+        self.is_asked_for = False
         self.id = f"{self._execution.row.number}{effect.path}" if self._lanes else ""
 
     async def take(self, key: str, args: Json) -> bool:
@@ -36,7 +36,7 @@ class WriteTurn:
             return True
         execution = self._execution
         request = TurnRequest(self.id, self._lanes, self._part(args), self._effect.path, execution.row.tenant, key)
-        self._asked_for = True
+        self.is_asked_for = True
         ahead = await execution.store.take_turn(execution.row, request)
         if ahead is None:
             return True
@@ -45,7 +45,7 @@ class WriteTurn:
 
     async def pass_on(self) -> None:
         """Commit, with the turn given up unless the write is pending, and rouse the next in line if it is here."""
-        execution, held = self._execution, self._asked_for
+        execution, held = self._execution, self.is_asked_for
         self.leave()
         if not execution.journal.is_on_disk:
             await execution.journal.commit()
@@ -53,8 +53,8 @@ class WriteTurn:
             await execution.peers.deliver(execution.store, execution.row.owner)
 
     def leave(self) -> None:
-        if self._asked_for:
-            self._asked_for = False
+        if self.is_asked_for:
+            self.is_asked_for = False
             self._execution.journal.change(LeaveTurn(self.id))
 
     async def _wait_in_line(self, request: TurnRequest, ahead: Ahead | None) -> bool:

@@ -195,7 +195,8 @@ class Write:
     async def _hold(self) -> Step:
         write = self._write
         accept = functools.partial(write.tool.approved, write.args)
-        await self._turn.pass_on()
+        if self._turn.is_asked_for:  # otherwise the request, or the intent that follows its answer, commits the rest
+            await self._turn.pass_on()
         asked, topic = self._open_approval(), self._approval_topic()
         question = (
             Decision("ask", asked.data["reason"], needs=needs_from(asked.data)) if asked else self._hearing.decision
