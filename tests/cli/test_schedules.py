@@ -69,7 +69,7 @@ def test_a_schedule_keeps_its_place_when_the_store_moves(cli, on_day, postgres_u
     work(cli)
     on_day(1)
     work(cli)
-    assert cli("migrate", "--to", postgres_url, "--json").json["rows"]["schedules"] == 1
+    assert cli("migrate", "--to", postgres_url, "--json").json["rows"]["schedules"] == 2
     work(cli, "--store", postgres_url)
     [info] = cli("schedules", "billing:app", "--store", postgres_url, "--json").json
     assert (info["last_run"], info["due"]) == (FIRST, None)

@@ -272,3 +272,94 @@ async def test_temporals_workers_make_and_run_each_tick_once(postgres_url, tempo
             assert [run.status for run in await one.runs()] == ["done"] * count
         [resumed] = await events_of(one, (await one.schedules())[0].last_run, "run.resumed")
         assert resumed.data["owner"].endswith(":temporal")
+
+
+def named(name, of=report, pages=3, **options):
+    return Schedule(name, of, pages, **{"cron": "0 * * * *"} | options)
+
+
+@pytest.mark.parametrize("change", [{"cron": "45 * * * *"}, {"zone": "Asia/Kathmandu"}])
+async def test_a_tick_that_was_due_under_the_old_cron_still_runs(app_on, clock, change):
+    await worked(app_on(schedules=[hourly()], clock=clock))
+    clock.now += 2.1 * HOUR
+    new = app_on(schedules=[hourly(**change)], clock=clock)
+    assert (await new.schedules())[0].due == START + 2 * HOUR
+    assert await worked(new) == await worked(new) == [run_at(10)]
+    assert await worked(app_on(schedules=[hourly()], clock=clock)) == [run_at(10)]
+
+
+async def test_a_held_tick_outlasts_a_change_of_cron_and_a_restart(app_on, clock):
+    old = app_on(schedules=[hourly(asks)], clock=clock)
+    clock.now += HOUR
+    await worked(old)
+    clock.now += 1.1 * HOUR
+    for _ in range(2):
+        new = app_on(schedules=[hourly(asks, cron="@daily")], clock=clock)
+        assert await worked(new) == [run_at(9)]
+    [info] = await new.schedules()
+    assert (info.cron, info.due, info.held) == ("@daily", START + 2 * HOUR, True)
+    await new.cancel(run_at(9))
+    assert await worked(new) == [run_at(9), run_at(10)]
+    await new.cancel(run_at(10))
+    clock.now += 2 * HOUR
+    assert await worked(new) == [run_at(9), run_at(10)]
+
+
+async def test_a_later_tick_of_the_new_cron_stands_for_one_missed_under_the_old(app_on, clock):
+    await worked(app_on(schedules=[hourly()], clock=clock))
+    clock.now += 1.1 * HOUR
+    new = app_on(schedules=[hourly(cron="30 * * * *")], clock=clock)
+    clock.now += 0.5 * HOUR
+    assert await worked(new) == await worked(new) == ["hourly@2027-01-15T09:30:00Z"]
+
+
+async def test_a_rename_and_its_rollback_neither_lose_nor_repeat_a_tick(app_on, clock):
+    await worked(app_on(schedules=[hourly()], clock=clock))
+    clock.now += 1.1 * HOUR
+    ran = ["renamed@2027-01-15T09:00:00Z"]
+    assert await worked(app_on(schedules=[named("renamed")], clock=clock)) == ran
+    back = app_on(schedules=[hourly()], clock=clock)
+    [info] = await back.schedules()
+    assert (info.name, info.last_run, info.due) == ("hourly", ran[0], None)
+    assert await worked(back) == ran
+    clock.now += HOUR
+    assert await worked(back) == [*ran, run_at(10)]
+    assert [info.name for info in await app_on(clock=clock).schedules()] == ["hourly", "renamed"]
+
+
+async def test_workers_with_the_old_name_and_the_new_share_each_tick(app_on, clock):
+    apps = [app_on(schedules=[named(name)], clock=clock) for name in ("old", "new")]
+    for count in range(1, 4):
+        clock.now += HOUR
+        await asyncio.gather(*map(worked, apps))
+        assert len(await worked(apps[0])) == count
+
+
+async def test_a_run_under_the_old_name_holds_the_ticks_of_the_new(app_on, clock):
+    old = app_on(schedules=[hourly(asks)], clock=clock)
+    clock.now += HOUR
+    await worked(old)
+    new = app_on(schedules=[named("renamed", asks)], clock=clock)
+    clock.now += HOUR
+    assert await worked(new) == [run_at(9)]
+
+
+@pytest.mark.parametrize("other", [{"pages": 4}, {"context": {"user": "u2"}}, {"cron": "0 9 * * *"}, {"of": fails}])
+async def test_a_schedule_of_other_work_is_no_rename(app_on, clock, other):
+    apps = [app_on(schedules=[each], clock=clock) for each in (hourly(), named("other", **other))]
+    clock.now += HOUR
+    await worked(apps[0])
+    assert len(await worked(apps[1])) == 2
+
+
+async def test_equal_schedules_in_one_app_each_run(make_app, clock):
+    app = make_app(schedules=[named("one"), named("two")], clock=clock)
+    clock.now += HOUR
+    assert len(await worked(app)) == 2
+
+
+async def test_a_schedule_with_the_input_that_another_once_had_is_new(app_on, clock):
+    await worked(app_on(schedules=[hourly()], clock=clock))
+    clock.now += 1.1 * HOUR
+    assert await worked(app_on(schedules=[named("hourly", pages=4)], clock=clock)) == [run_at(9)]
+    assert await worked(app_on(schedules=[named("hourly", pages=4), named("added")], clock=clock)) == [run_at(9)]

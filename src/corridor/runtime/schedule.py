@@ -21,7 +21,7 @@ class Schedule:
     A tick waits while the last one's run has not ended. Of several ticks that are overdue, only the latest runs.
 
     Args:
-        name: What the store knows it by, within its tenant.
+        name: What the store knows it by, within its tenant. If nothing else changes, it can be renamed.
         flow: It is added to the app's flows. A name must be that of one of them.
         cron: Minute, hour, day of month, month and day of week. A sixth field, put first, is the second.
         zone: The IANA name of the time zone that `cron` is read in.
@@ -66,3 +66,4 @@ class Declared:
     tenant: str
     flow: str
     at: float
+    work: str  # a digest of all but its name

@@ -17,7 +17,7 @@ from corridor.errors import CorridorError
 from corridor.runtime.dispatcher import POLL
 from corridor.runtime.runtime import Runtime
 from corridor.runtime.schedule import Declared
-from corridor.runtime.scheduling import as_declared, lost_until
+from corridor.runtime.scheduling import as_declared, left_over, lost_until, stored_row
 from corridor.runtime.starting import Start
 from corridor.store.protocol import ENDED
 from corridor.store.schedules import ScheduleRow, ScheduleTable
@@ -109,34 +109,44 @@ class _Ticker:
 
     async def tick(self) -> None:
         """Make the run that is due, if there is one."""
-        while not self._recorded:
-            self._recorded = await self._record()
         while not await self._try_tick():
             pass
 
-    async def _stored(self) -> ScheduleRow | None:
-        return await self._table.row(self._declared.tenant, self._schedule.name)
-
-    async def _record(self) -> bool:
-        """Put this code's terms in the row, once, so that old and new workers do not take turns to change them."""
-        stored = await self._stored()
+    async def _taken_over(self, stored: ScheduleRow | None) -> tuple[ScheduleRow, float | None]:
+        """The row with this code's terms in it, and the tick that the earlier terms have left to run."""
         row = as_declared(self._declared, stored)
         lost = await lost_until(self._store.sql, self._runtime.now())
-        if row.through < lost:
-            if (tick := self._cron.latest(row.through, lost)) is not None:
+        left = left_over(self._declared, stored, lost)
+        if (stored or row).through < lost:
+            tick = self._cron.latest(row.through, lost) or (None if left else left_over(self._declared, stored))
+            if tick is not None:
                 message = "the %s leaves out its tick of %s, which may have run before the store was restored"
                 log.warning(message, self, _stamp(tick))
-            row = row._replace(through=lost)
+            row = row._replace(through=max(row.through, lost))
             if row.run_id is not None and not await self._store.run(row.tenant, row.run_id):
                 row = row._replace(tick=None, run_id=None)  # the backup was taken between a claim and its run
-        return await self._table.replace(stored, row)
+        return row, left
+
+    async def _replace(self, stored: ScheduleRow | None, row: ScheduleRow) -> bool:
+        replaced = await self._table.replace(stored, row, self._declared.work)
+        self._recorded |= replaced
+        return replaced
 
     async def _try_tick(self) -> bool:
-        """False if another worker changed the row first."""
-        stored = await self._stored()
-        row = stored or as_declared(self._declared, None)
+        """False if the row has changed, and must be read again.
+
+        This code's terms go in the row once, so that old and new workers do not take turns to change them. While the
+        earlier terms have a tick left to run, they are its only record, so they stay until a tick is claimed.
+        """
+        row = stored = await stored_row(self._table, self._declared)
+        left = None
+        if row is None or not self._recorded:
+            row, left = await self._taken_over(stored)
+            if left is None:
+                await self._replace(stored, row)
+                return False
         open_run = await self._open_run(row)
-        tick = self._cron.latest(row.through, self._runtime.now())
+        tick = self._cron.latest(row.through, self._runtime.now()) or left
         if tick is None:
             self.next, self.held = self._cron.after(row.through), None
             return True
@@ -149,10 +159,11 @@ class _Ticker:
         self.held = None
         start = self._start(await self._free_id(tick))
         await start.check_tenant(self._dispatcher)
-        if not await self._table.replace(stored, row._replace(through=tick, tick=tick, run_id=start.row.id)):
+        claimed = row._replace(through=max(row.through, tick), tick=tick, run_id=start.row.id)
+        if not await self._replace(stored, claimed):
             return False
         await self._enqueue(start)
-        self.next = self._cron.after(tick)
+        self.next = self._cron.after(claimed.through)
         return True
 
     async def _open_run(self, row: ScheduleRow) -> str | None:

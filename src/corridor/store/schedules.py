@@ -1,7 +1,12 @@
-"""How far each schedule has got. A row holds no input or context, so erasure leaves it, and no tick runs again."""
+"""How far each schedule has got.
+
+A schedule has a row under its name, and a copy under a digest of its work, by which it is found after a rename. Neither
+holds an input or a context, so erasure leaves them, and no tick runs again.
+"""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from corridor.store.portable import key_of, lock
@@ -12,6 +17,8 @@ _TABLE = """CREATE TABLE schedules (
     tenant TEXT NOT NULL, name TEXT NOT NULL, flow TEXT NOT NULL, cron TEXT NOT NULL, zone TEXT NOT NULL,
     through DOUBLE PRECISION NOT NULL, tick DOUBLE PRECISION, run_id TEXT, PRIMARY KEY (tenant, name))"""
 SCHEDULES = Tables("schedules", [dict.fromkeys(DIALECTS, (_TABLE,))])
+_ROW = "(?, ?, ?, ?, ?, CAST(? AS DOUBLE PRECISION), CAST(? AS DOUBLE PRECISION), ?)"
+_WORK = "\t"  # before a digest. No schedule's name can have it
 
 
 class ScheduleRow(NamedTuple):
@@ -34,22 +41,41 @@ class ScheduleTable:
         """It makes no table in a store that has had no schedule."""
         if not await self._store_sql.read("SELECT 1 FROM features WHERE name = ?", (SCHEDULES.name,)):
             return []
-        return sorted(ScheduleRow(*row) for row in await self._sql.read("SELECT * FROM schedules"))
+        rows = (ScheduleRow(*row) for row in await self._sql.read("SELECT * FROM schedules"))
+        return sorted(row for row in rows if not row.name.startswith(_WORK))
 
-    async def row(self, tenant: str, name: str) -> ScheduleRow | None:
-        rows = await self._sql.read("SELECT * FROM schedules WHERE tenant = ? AND name = ?", (tenant, name))
-        return ScheduleRow(*rows[0]) if rows else None
+    async def row(self, tenant: str, name: str, work: str, declared_at: float) -> ScheduleRow | None:
+        """As far as the schedule has got, under this name or under another that has done the same `work`."""
+        query = "SELECT * FROM schedules WHERE tenant = ? AND name IN (?, ?)"
+        rows = {row[1]: ScheduleRow(*row) for row in await self._sql.read(query, (tenant, name, _WORK + work))}
+        own, shared = rows.get(name), rows.get(_WORK + work)
+        if shared is None:
+            return own
+        if own is None:
+            through = shared.through if await self._is_current(shared) else max(shared.through, declared_at)
+            return shared._replace(name=name, through=through)
+        last = max(own, shared, key=lambda row: row.tick or -math.inf)
+        return own._replace(through=max(own.through, shared.through), tick=last.tick, run_id=last.run_id)
 
-    async def replace(self, old: ScheduleRow | None, new: ScheduleRow) -> bool:
-        """False if another worker has added the row, or moved it on, since `old` was read."""
+    async def _is_current(self, copy: ScheduleRow) -> bool:
+        """False if its schedule has gone on to other work, and so has missed no tick of this."""
+        query = "SELECT name, run_id FROM schedules WHERE tenant = ? AND flow = ? AND through = ?"
+        rows = await self._sql.read(query, (copy.tenant, copy.flow, copy.through))
+        return any(run_id == copy.run_id and not name.startswith(_WORK) for name, run_id in rows)
+
+    async def replace(self, old: ScheduleRow | None, new: ScheduleRow, work: str) -> bool:
+        """False if another worker has added the row or its copy, or moved either on, since `old` was read."""
+        copy = new._replace(name=_WORK + work)
         _, changed = await self._sql.transact(
-            lock(self._sql, key_of(SCHEDULES.name, new.tenant, new.name)),
+            lock(self._sql, key_of(SCHEDULES.name, new.tenant)),
             (
-                """INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, name) DO UPDATE
-                   SET flow = excluded.flow, cron = excluded.cron, zone = excluded.zone, through = excluded.through,
-                       tick = excluded.tick, run_id = excluded.run_id
-                   WHERE schedules.through = ? RETURNING 1""",
-                (*new, None if old is None else old.through),
+                f"""INSERT INTO schedules SELECT * FROM (VALUES {_ROW}, {_ROW}) AS given
+                    WHERE NOT EXISTS (SELECT 1 FROM schedules WHERE tenant = ? AND name IN (?, ?) AND through > ?)
+                    ON CONFLICT (tenant, name) DO UPDATE
+                    SET flow = excluded.flow, cron = excluded.cron, zone = excluded.zone, through = excluded.through,
+                        tick = excluded.tick, run_id = excluded.run_id
+                    RETURNING 1""",
+                (*new, *copy, new.tenant, new.name, copy.name, -math.inf if old is None else old.through),
             ),
         )
         return bool(changed)
