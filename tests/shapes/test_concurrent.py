@@ -1,13 +1,15 @@
 import asyncio
+import json
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
-from corridor import Budget, Concurrent, UsageError, flow, majority
+from corridor import Budget, Concurrent, Saga, ToolError, UsageError, allow_all, flow, majority, tool
 from corridor.shapes.concurrent import best_of, weighted
-from tests.shapes.teams import agent, hangs, says, seen, throws
+from tests.shapes.teams import agent, hangs, payer, says, seen, throws
+from tests.support import Ledger
 
 
 class Label(BaseModel):
@@ -189,3 +191,96 @@ async def test_a_lambda_may_make_any_json_of_plain_answers(make_app, schema, ans
 async def test_a_lambda_that_makes_something_else_of_records_is_told_to_say_its_type(make_app):
     team = Concurrent("tally", voters({"label": "a"}), merge=lambda answers: len(answers), schema=Label)
     assert "must return Label, or be annotated" in (await make_app(team).run(team, "x")).reason
+
+
+def pays_and_then(pay, ending):
+    @flow
+    async def billing(run, _):
+        await run.call(pay, "INV-7")
+        if isinstance(ending, Exception):
+            raise ending
+        return await asyncio.Event().wait() if ending == "hang" else ending
+
+    return billing
+
+
+@pytest.mark.parametrize("ending", [RuntimeError("secret"), ToolError("no receipt"), "hang", 7])
+async def test_a_synthesis_is_told_what_a_failed_branch_paid(make_app, tmp_path, ending):
+    editor, billing = agent("editor", "It is paid."), pays_and_then(payer(Ledger(tmp_path)), ending)
+    team = Concurrent("team", [billing, says("a", "ok"), throws], editor, 1, schema=str, detailed=True)
+    result = await make_app(team).run(team, "x")
+    assert json.loads(seen(editor))["done_by_the_missing"] == {"billing": ["pay(invoice=INV-7)"]}
+    assert "secret" not in seen(editor)
+    assert result.output.branches[0].failure.done[0] == "pay(invoice=INV-7)"
+    assert "pay(invoice=INV-7)" in result.reason
+
+
+@pytest.mark.parametrize("ending", [RuntimeError(), "hang"])
+async def test_a_payment_that_was_undone_is_not_told_as_made(make_app, ending):
+    @tool.write(gates=[allow_all])
+    async def refund(invoice: str) -> None: ...
+
+    @tool.write(gates=[allow_all], undo=refund)
+    async def pay(invoice: str) -> None: ...
+
+    team = Concurrent("team", [Saga("safely", pays_and_then(pay, ending)), says("a", "ok")], timeout=1)
+    assert (await make_app(team).run(team, "x")).output[0].failure.done == ()
+
+
+async def test_a_hung_branch_does_not_end_one_that_waits_for_a_person(make_app, tmp_path):
+    ledger, starts = Ledger(tmp_path), []
+
+    @flow
+    async def stuck(run, _):
+        starts.append(1)
+        await asyncio.Event().wait()
+
+    team = Concurrent("team", [stuck, pays_and_then(payer(ledger, asks=True), "paid")], timeout=1)
+    app = make_app(team)
+    waiting = await app.run(team, "x")
+    assert waiting.status == "waiting"
+    await app.approve((await app.approvals())[0].id, by="finance")
+    hung, paid = (await app.resume(waiting.id)).output
+    assert (hung.failure.kind, paid.value, len(ledger.lines), starts) == ("timeout", "paid", 1, [1])
+
+
+async def test_a_branch_that_timed_out_gets_its_time_afresh_after_a_missed_quorum(make_app):
+    mended = asyncio.Event()
+
+    @flow
+    async def slow(run, _):
+        await mended.wait()
+        return "yes"
+
+    team = Concurrent("team", [slow, says("a", "yes")], merge=majority, timeout=1)
+    app = make_app(team)
+    result = await app.run(team, "x")
+    assert result.status == "gave_up"
+    mended.set()
+    assert (await app.resume(result.id, budget=Budget(steps=9))).output == "yes"
+
+
+async def test_an_answer_is_not_converted_again_by_its_branch(make_app):
+    seen_by_merge = []
+
+    def first(answers) -> None:
+        seen_by_merge.extend(answers)
+
+    team = Concurrent("team", voters(7), first, schema=Annotated[int, AfterValidator(lambda dollars: dollars * 100)])
+    await make_app(team).run(team, "x")
+    assert seen_by_merge == [700]
+
+
+async def test_a_run_that_began_with_one_clock_for_all_branches_finishes(app_on, tmp_path):
+    billing = pays_and_then(payer(Ledger(tmp_path), asks=True), "paid")
+
+    @flow(name="team")
+    async def released(run, task):
+        async with run.branches("members", limit=16, timeout=600) as group:
+            group.spawn({"billing": lambda run: run.call(billing, task)})
+            await group.join()
+
+    waiting = await app_on(released).run(released, "x")
+    app = app_on(Concurrent("team", [billing], merge=majority))
+    await app.approve((await app.approvals())[0].id, by="finance")
+    assert (await app.resume(waiting.id)).output == "paid"

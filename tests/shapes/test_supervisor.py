@@ -208,3 +208,17 @@ async def test_a_worker_stopped_by_the_teams_budget_is_taken_up_again(make_app):
 def test_mistakes_are_named(workers, message):
     with pytest.raises(UsageError, match=message):
         Supervisor("desk", workers(), lead=agent("lead", tools=[look_up]))
+
+
+async def test_a_worker_that_crashes_after_paying_has_the_payment_in_its_failure(make_app, tmp_path):
+    pay = payer(Ledger(tmp_path))
+
+    @flow
+    async def billing(run, invoice: str) -> str:
+        await run.call(pay, invoice)
+        raise RuntimeError("no receipt")
+
+    lead = agent("lead", use("billing", invoice="7"), "It is paid.")
+    team = Supervisor("desk", [worker(billing)], lead=lead)
+    await make_app(team).run(team, "x")
+    assert "pay(invoice=7)" in seen(lead)

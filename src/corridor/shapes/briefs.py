@@ -84,9 +84,9 @@ def leg_of(agent: str, messages: Sequence[Message], reason: str, skip: Container
     return Leg(agent, tuple(reply.text for reply in replies if reply.text.strip()), evidence, reason)
 
 
-def failed_leg(member: AnyFlow, error: Exception) -> Leg:
+def failed_leg(run: Run, member: AnyFlow, error: Exception) -> Leg:
     """A failed scope replays from its error alone, so its leg is made from that. Results are only in `evidence`."""
-    agent, failure = member.name, failure_of(error)
+    agent, failure = member.name, failure_of(run, error)
     partial = error.report.partial if isinstance(error, GaveUp) else None
     said, found = "", [ToolUse(agent, "", as_text(partial))] if partial else []
     if isinstance(member, Agent) and isinstance(partial, dict) and partial.keys() == {"text", "results"}:

@@ -12,7 +12,7 @@ from corridor.flows.flow import Flow, Part
 from corridor.flows.structure import Node, Structure
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
-from corridor.shapes.fanout import DEFAULT_TIMEOUT, Branch, FanOut, so_far
+from corridor.shapes.fanout import DEFAULT_TIMEOUT, Branch, FanOut, done_by_failed, so_far
 from corridor.shapes.merges import Answers, BestOf, Tie, Weighted, best_of, is_vote, majority, weighted
 from corridor.shapes.team import (
     AnyFlow,
@@ -53,7 +53,7 @@ class Concurrent(Team[Any]):
     Args:
         merge: `majority`, `weighted(...)`, `best_of(...)`, any function of the usable answers, or a flow that writes
             a synthesis. Without one, the output is the list of every `Branch`.
-        timeout: The deadline for all branches together. Time spent waiting for a person does not count.
+        timeout: For each branch. Time that it spends waiting, for a person or for its turn, does not count.
         quorum: With fewer usable answers than this, it gives up. By default a vote needs more than half of the
             branches, and any other merge needs one.
         limit: How many branches run at once.
@@ -124,8 +124,8 @@ class Concurrent(Team[Any]):
         answers: Answers[Any] = Answers(branches)
         named = dict(zip(answers.names, answers, strict=True))
         missing = [branch.name for branch in branches if not branch.ok]
-        shown = show_to(run, self._merger, input, answers=named, missing=missing) or list(answers)
-        return await call_member(run, self._merger, shown), ""
+        shown = show_to(run, self._merger, input, answers=named, missing=missing, **done_by_failed(branches))
+        return await call_member(run, self._merger, shown or list(answers)), ""
 
     async def _apply(self, merge: Callable[[Any], Any], answers: Answers[Any]) -> tuple[Any, str]:
         try:

@@ -14,7 +14,7 @@ from corridor.flows.flow import Part
 from corridor.flows.structure import Node, Structure
 from corridor.kernel.budget import Budget
 from corridor.kernel.run import Run
-from corridor.shapes.fanout import DEFAULT_TIMEOUT, FanOut, so_far
+from corridor.shapes.fanout import DEFAULT_TIMEOUT, FanOut, done_by_failed, so_far
 from corridor.shapes.team import (
     AnyFlow,
     Failure,
@@ -143,7 +143,7 @@ class Council(Team[Ruling]):
         verdicts = {branch.name: branch.value for branch in branches if branch.value}
         absent = {branch.name: branch.failure for branch in branches if branch.failure}
         try:
-            said = await self._synthesise(run, Hearing(input, verdicts, list(absent)))
+            said = await self._synthesise(run, Hearing(input, verdicts, list(absent)), done_by_failed(branches))
         except GaveUp as limit:
             limit.report = so_far(branches)
             raise
@@ -160,10 +160,10 @@ class Council(Team[Ruling]):
         steps, tokens = (None if limit is None else int(limit) // seats for limit in (total.steps, total.tokens))
         return Budget(steps, tokens, None if total.usd is None else total.usd / seats)
 
-    async def _synthesise(self, run: Run, hearing: Hearing) -> Synthesis:
+    async def _synthesise(self, run: Run, hearing: Hearing, done: dict[str, Any]) -> Synthesis:
         if self._synthesis is None:
             return _count(hearing)
-        shown = show_to(run, self._synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent)
+        shown = show_to(run, self._synthesis, hearing.task, verdicts=hearing.verdicts, absent=hearing.absent, **done)
         said = await call_member(run, self._synthesis, shown or replace(hearing, task=as_json(hearing.task)))
         return codec_for(Synthesis).check(said, f"the answer of {self._synthesis.name!r}")  # type: ignore[no-any-return]
 

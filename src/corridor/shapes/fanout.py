@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 from corridor.errors import GaveUp, Report, UsageError
 from corridor.flows.structure import END, START, Edge, Node, Structure
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run
+from corridor.kernel.run import Run, scope_of
 from corridor.shapes.team import AnyFlow, Failure, call_member, failure_of, labelled
-from corridor.values.codec import UNTYPED, codec_for
+from corridor.values.codec import UNTYPED, codec_for, validated
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
 
@@ -54,10 +54,13 @@ class FanOut:
     async def gather(self, run: Run, input: Any, share: Budget | None = None) -> list[Branch[Any]]:
         """Every branch, in declared order. Gives up if too few are usable. Each may spend `share`."""
         run.note("owner", owner=self._team, team=self._team)
-        async with run.branches("members", limit=self.limit, timeout=self.timeout) as group:
-            group.spawn({name: functools.partial(self._answer, name, input, share) for name in self.members})
+        # A run that began with a group of "members" has one clock for them all, and must replay so.
+        shared = scope_of(run).upcoming("group", "members") is not None
+        name, timeout, work = ("members", self.timeout, self._answer) if shared else ("each", None, self._in_time)
+        async with run.branches(name, limit=self.limit, timeout=timeout) as group:
+            group.spawn({member: functools.partial(work, member, input, share) for member in self.members})
             ended = await group.join()
-            branches = [Branch(end.key, end.value, failure_of(end.error) if end.error else None) for end in ended]
+            branches = [Branch(end.key, end.value, failure_of(run, end.error) if end.error else None) for end in ended]
             usable = sum(branch.ok for branch in branches)
             if usable < self.quorum:  # raised inside the group, so that resuming tries the failed branches again
                 reason = f"{usable} of {len(branches)} branches of {self._team} gave an answer, and it needs"
@@ -66,6 +69,19 @@ class FanOut:
             reason = f"partial result, from {usable} of {len(branches)} branches of {self._team}"
             run.note("caveat", reason=f"{reason}: {_absences(branches)}", remaining=so_far(branches).remaining)
         return branches
+
+    async def _in_time(self, name: str, input: Any, share: Budget | None, run: Run) -> Any:
+        """Each member has its own clock, which stops while it waits, whatever the others do."""
+
+        async def timed(run: Run) -> Any:
+            async with run.branches("timed", timeout=self.timeout) as alone:
+                alone.spawn({name: functools.partial(self._answer, name, input, share)})
+                [ended] = await alone.join()
+                return ended.unwrap()
+
+        kind = (self.members[name].output if self._schema.annotation is UNTYPED else self._schema).annotation
+        # A group does not record how it ended, and a trace needs that.
+        return await run.scope(name, timed, returns=kind if kind is UNTYPED else validated(kind))
 
     async def _answer(self, name: str, input: Any, share: Budget | None, run: Run) -> Any:
         member = self.members[name]
@@ -91,5 +107,16 @@ def so_far(branches: Sequence[Branch[Any]]) -> Report:
     return Report([], [f"get an answer from {branch.name}" for branch in branches if not branch.ok], list(branches))
 
 
+def done_by_failed(branches: Sequence[Branch[Any]]) -> dict[str, Any]:
+    """For a synthesis, which would otherwise take it that a branch with no answer has paid nothing."""
+    done = {branch.name: list(branch.failure.done) for branch in branches if branch.failure and branch.failure.done}
+    return {"done_by_the_missing": done} if done else {}
+
+
 def _absences(branches: Sequence[Branch[Any]]) -> str:
-    return "; ".join(f"{b.name} ({b.failure.kind}): {b.failure.reason[:300]}" for b in branches if b.failure)
+    return "; ".join(_absence(branch.name, branch.failure) for branch in branches if branch.failure)
+
+
+def _absence(name: str, failure: Failure) -> str:
+    done = f", after {', '.join(failure.done)[:300]}" if failure.done else ""
+    return f"{name} ({failure.kind}{done}): {failure.reason[:300]}"

@@ -11,8 +11,9 @@ from corridor.agent.long_results import LARGE_RESULT, fitted
 from corridor.errors import Denied, GaveUp, InvalidValue, ToolError, UsageError
 from corridor.flows.flow import Flow, reach
 from corridor.flows.front import Front
-from corridor.kernel.failures import tell_model
-from corridor.kernel.run import Run
+from corridor.kernel.failures import tell_model, trail_of
+from corridor.kernel.report import writes_done
+from corridor.kernel.run import Run, scope_of
 from corridor.models.messages import User
 from corridor.tools.declare import Tool
 from corridor.values.codec import UNTYPED
@@ -32,13 +33,23 @@ class Failure:
     remaining: tuple[str, ...] = ()
 
 
-def failure_of(error: Exception) -> Failure:
+def failure_of(run: Run, error: Exception) -> Failure:
+    """`error` came out of a member that `run` called. Whatever it is, the member may have made writes before it."""
     if isinstance(error, GaveUp):
         late, report = error.code in ("timeout", "seconds"), error.report
         return Failure("timeout" if late else "gave_up", error.reason, tuple(report.done), tuple(report.remaining))
     if isinstance(error, Denied | ToolError):
         return Failure("denied" if isinstance(error, Denied) else "error", error.reason, tuple(error.done))
-    return Failure("invalid" if isinstance(error, InvalidValue) else "error", tell_model(error))
+    kind: Literal["invalid", "error"] = "invalid" if isinstance(error, InvalidValue) else "error"
+    return Failure(kind, tell_model(error), _writes_before(run, error))
+
+
+def _writes_before(run: Run, error: Exception) -> tuple[str, ...]:
+    """Those in the outermost scope under `run` that `error` has ended."""
+    scope = scope_of(run)
+    failed = (path for path in trail_of(error) if path.startswith(f"{scope.path}/"))
+    member = min(failed, key=lambda path: path.count("/"), default=None)
+    return tuple(writes_done(scope.execution.history, member)) if member else ()
 
 
 class Team(Front[Any, Out]):

@@ -180,7 +180,7 @@ class Relay:
             # A fallback with the same write could make it again, where the owner's may have landed.
             if spent_from_above(self._run, owner, limit) or writes_of(owner) & writes_of(self._fallback):
                 raise
-            turn = LegOutcome(failed_leg(owner, limit))
+            turn = LegOutcome(failed_leg(self._run, owner, limit))
         self.brief = replace(self.brief, legs=(*self.brief.legs, turn.leg))
         return turn
 

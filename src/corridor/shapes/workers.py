@@ -114,7 +114,7 @@ class Delegations:
         except Exception as error:
             if isinstance(error, UsageError) or spent_from_above(run, member, error):
                 raise
-            turn = LegOutcome(failed_leg(member, error))
+            turn = LegOutcome(failed_leg(run, member, error))
             # Asked again, it or any worker with the same write would start afresh, and make it under a new key.
             if error.done if isinstance(error, ToolError | Denied) else writes_of(member):
                 self._cut_short[member.name] = writes_of(member)
