@@ -18,10 +18,11 @@ Arguments: TypeAlias = Callable[[Any], Mapping[str, Any]]
 _MOST_TRIED = 1000
 
 
-def edited_fields(state: Any, arguments: Arguments, edits: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields that the edits change. `arguments` makes the tool's from a state."""
+def edited_fields(state: Any, arguments: Arguments, edits: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The fields that the edits change, and whether all had a place. `arguments` makes the tool's from a state."""
     given, changed, fields = arguments(state), state, []
-    for name in sorted(edits.keys() & given.keys()):
+    names = sorted(edits.keys() & given.keys())
+    for name in names:
         for place in itertools.islice(_places_of(given[name], state), _MOST_TRIED):
             # Only a whole field is validated, as a dict must be to become a model.
             fits = len(place) == 1 or not isinstance(edits[name], dict | list)
@@ -31,7 +32,7 @@ def edited_fields(state: Any, arguments: Arguments, edits: Mapping[str, Any]) ->
                 changed = _with(changed, place, edits[name])
                 fields.append(place[0])
                 break
-    return {field: getattr(changed, field) for field in fields}
+    return {field: getattr(changed, field) for field in fields}, len(fields) == len(names)
 
 
 def _is_passed_on(arguments: Arguments, state: Any, name: str, value: Any) -> bool:

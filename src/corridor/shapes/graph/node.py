@@ -14,10 +14,11 @@ from corridor.errors import GaveUp, UsageError
 from corridor.flows import structure
 from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run, ScopeRules, edited_arguments
+from corridor.kernel.report import writes_edited
+from corridor.kernel.run import Run, ScopeRules, edited_arguments, scope_of
 from corridor.shapes.graph.edits import edited_fields
 from corridor.shapes.graph.state import GOTO, StateType, Update
-from corridor.shapes.graph.subgraphs import Nestable, Subgraph
+from corridor.shapes.graph.subgraphs import Subgraph, graph_in
 from corridor.threads import call_off_loop, is_async
 from corridor.tools.declare import Tool
 from corridor.values.codec import UNTYPED, codec_for, validated
@@ -78,7 +79,7 @@ class Runner:
         self.who = f"the node {self.name!r}"
         self.choices: Sequence[str] = ()  # where a stage may `goto`
         self.part = node.work if isinstance(node.work, Flow | Tool) else None
-        self._subgraph = Subgraph(self.part, state) if isinstance(self.part, Nestable) else None
+        self._subgraph = Subgraph(graph, state) if (graph := graph_in(self.part)) else None
         self._check_options()
         self._takes = 0 if self.part else self._count_parameters()
         self._is_async = self.part is None and is_async(node.work)
@@ -161,12 +162,10 @@ class Runner:
             work: Any = node.work
             result = await (work(state) if self._takes == 1 else work(run, state))
             return self.state.update_from(result, state, self.who)
+        if isinstance(self.part, Tool):
+            return await self._use_tool(run, self.part, state)
         if node.each:
             result = await self._call_for_each(run, pick(node.each, state))
-        elif isinstance(self.part, Tool):
-            result = await self._call(run, self._arguments(self.part, state))
-            edits = self._edits(run, self.part, state) if self.part.write else {}
-            return edits | self.state.update_from({node.into: result} if node.into else None, state, self.who)
         elif self._subgraph:
             input = pick(node.input, state) if node.input else self._subgraph.input_from(state)
             result = await self._call(run, input)
@@ -178,17 +177,56 @@ class Runner:
             result = {node.into: result} if node.into else None
         return self.state.update_from(result, state, self.who)
 
+    async def _use_tool(self, run: Run, tool: Tool[Any, Any], state: Any) -> Update:
+        node = self.node
+        if node.each:
+            result = await self._call_for_each(run, pick(node.each, state))
+        else:
+            result = await self._call(run, self._arguments(tool, state))
+        edits = await self._edits(run, tool, state) if tool.write else {}
+        return edits | self.state.update_from({node.into: result} if node.into else None, state, self.who)
+
     def _arguments(self, tool: Tool[Any, Any], state: Any) -> Mapping[str, Any]:
         if self.node.input:
-            value = pick(self.node.input, state)
-            return value if _names_arguments(tool, value) else dict.fromkeys(tool.parameters.names[:1], value)
+            return self._named(tool, pick(self.node.input, state))
         return {name: getattr(state, name) for name in tool.parameters.names if name in self.state.fields}
 
-    def _edits(self, run: Run, tool: Tool[Any, Any], state: Any) -> Update:
-        """Later nodes must see what was sent. If the tool converts its arguments, they are not in the state's terms."""
-        edited = {} if tool.parameters.codec.has_validators else edited_arguments(run)
-        fields = edited_fields(state, functools.partial(self._arguments, tool), edited) if edited else {}
-        return {self.state.replacing(name): value for name, value in fields.items() if name != self.node.into}
+    def _named(self, tool: Tool[Any, Any], value: Any) -> Mapping[str, Any]:
+        if _names_arguments(tool, value):
+            return value  # type: ignore[no-any-return]
+        if not tool.parameters.names:
+            raise UsageError(
+                f"input= of {self.who} gave a {type(value).__name__}, but {tool.name!r} takes no arguments: "
+                "remove input=, or give the tool a parameter"
+            )
+        return {tool.parameters.names[0]: value}
+
+    async def _edits(self, run: Run, tool: Tool[Any, Any], state: Any) -> Update:
+        """Later nodes must see what was sent. Where code cannot put that in the state, a person does."""
+        edited = edited_arguments(run)
+        if not edited:
+            return {}
+        fields, is_whole = self._edited_fields(tool, state, edited)
+        update = {self.state.replacing(name): value for name, value in fields.items() if name != self.node.into}
+        if is_whole:
+            return update
+        scope = scope_of(run)
+        reason = (
+            f"An approver changed {', and '.join(writes_edited(scope.execution.history, [scope.path]))}, and that "
+            f"call has been made. The state still has what {self.who} worked the old value out from. Edit it to "
+            "match, as what follows will act on it, or reject to stop"
+        )
+        shown = self.state.apply(state, codec_for(self.state.update_type).encode(update, "the edit")[1])
+        return update | self.state.after_edits(shown, await run.review(reason, shown, returns=self.state.kind), {})
+
+    def _edited_fields(self, tool: Tool[Any, Any], state: Any, edited: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+        if self.node.each:
+            calls = [self._named(tool, item) for item in pick(self.node.each, state)]
+        elif tool.parameters.codec.has_validators:  # what they have converted is not in the state's terms
+            calls = [self._arguments(tool, state)]
+        else:
+            return edited_fields(state, functools.partial(self._arguments, tool), edited)
+        return {}, all(edited.keys().isdisjoint(arguments) for arguments in calls)
 
     async def _call(self, run: Run, value: Any) -> Any:
         if self.part is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
+from corridor.flows.saga import Saga
 from corridor.shapes.graph.state import StateType, Update
 
 
@@ -17,6 +18,13 @@ class Nestable(Protocol):
     output_field: Any
 
     def first_state(self, input: Any) -> Any: ...
+
+
+def graph_in(part: object) -> Nestable | None:
+    """A saga takes and returns just what its flow does."""
+    while isinstance(part, Saga):
+        part = part.flow
+    return part if isinstance(part, Nestable) else None
 
 
 @dataclass(frozen=True, slots=True)
