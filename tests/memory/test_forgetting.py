@@ -151,15 +151,12 @@ async def readable(app, *ids):
     return [id for id in ids if "PRIVATE" in repr([event.data for event in await events_of(app, id)])]
 
 
-FIELDS = ["entity", "speaker", "user", "case.people"]
-
-
 async def through_the_archive(app, entity):
-    await Archive(app).erase_entity(entity, tenant="default", fields=FIELDS)
+    await Archive(app).erase_entity(entity, tenant="default")
 
 
 async def through_the_records(app, entity):
-    await erase(app, tenant="default", entity=entity, fields=FIELDS, by="dpo")
+    await erase(app, tenant="default", entity=entity, by="dpo")
 
 
 @pytest.mark.parametrize("way", [through_the_archive, through_the_records])
@@ -206,7 +203,7 @@ async def test_a_number_in_another_field_is_not_taken_for_the_person(make_app):
     await app.run(note, "PRIVATE", context={"entity": 8, "seats": 7}, id="another's")
     await app.run(note, "PRIVATE", context={"floor": 7}, id="unclear")
     ids = ["chat", "theirs", "another's", "unclear"]
-    with pytest.raises(UsageError, match="entity, floor, seats"):
+    with pytest.raises(UsageError, match=r"different fields of their context \(entity, floor\)"):
         await Archive(app).erase_entity("7")
     assert await readable(app, *ids) == ids
     await Archive(app).erase_entity("7", fields=["entity"])

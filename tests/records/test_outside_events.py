@@ -26,9 +26,7 @@ async def test_erasing_an_entity_reaches_events_by_key_and_by_whole_value(app):
     await app.send("packed", "similar", "cus_10")
     await app.send("packed", "theirs", "cus_1", tenant="other")
     for dry_run in (True, False):
-        fields = ["key", "for.customer"]
-        removal = await erase(app, tenant="default", entity="cus_1", fields=fields, by="dpo", dry_run=dry_run)
-        assert removal.events == 2
+        assert (await erase(app, tenant="default", entity="cus_1", by="dpo", dry_run=dry_run)).events == 2
     assert await keys(app) == ["similar", "theirs"]
     assert "cus_1'" not in str(await app.runtime.store.sql.read("SELECT key, who, problem FROM outside_events"))
     assert not await app.send("packed", "cus_1", 1, id="e1")

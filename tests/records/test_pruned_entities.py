@@ -39,8 +39,8 @@ async def test_the_result_behind_a_key_goes_and_the_others_stay(app, clock):
 
 async def test_a_bare_number_is_not_guessed_at(app, clock):
     await pruned(app, clock, a={"customer": 7}, b={"seats": 7})
-    with pytest.raises(UsageError, match="another field of a pruned run"):
+    with pytest.raises(UsageError, match="only pruned runs had the number 7"):
         await erase(app, tenant="acme", entity="7", by="privacy")
     assert (await erase(app, tenant="acme", entity="7", fields=["customer"], by="privacy", dry_run=True)).runs == ["a"]
     await call(app, "c", customer=7)
-    assert (await erase(app, tenant="acme", entity="7", fields=["customer"], by="privacy")).runs == ["a", "c"]
+    assert (await erase(app, tenant="acme", entity="7", by="privacy")).runs == ["a", "c"]

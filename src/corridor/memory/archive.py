@@ -11,8 +11,8 @@ from corridor.memory.erasure import Erased, Eraser, check_ended, check_name
 from corridor.memory.levels import Level, TrustLevel, check_level, level_from
 from corridor.memory.place import label
 from corridor.memory.records import Evidence, Fact, Lesson, fact_from, lesson_from
+from corridor.memory.redaction import removals_of
 from corridor.memory.tables import entities, facts, memory, memory_sql, removals, trust
-from corridor.memory.traces import removals_of
 from corridor.memory.transcript import Turn, turn_from
 from corridor.store.protocol import NEWEST, Sql
 from corridor.values.counts import check_count

@@ -13,9 +13,9 @@ from corridor.app import App
 from corridor.errors import StoreError, UsageError
 from corridor.events import RUN_ERASED
 from corridor.memory import levels, unclaimed
-from corridor.memory.identifying import runs_naming
+from corridor.memory.naming import runs_naming
+from corridor.memory.redaction import removals_of
 from corridor.memory.tables import entities, facts, memory, memory_sql, pruned, removals, trust
-from corridor.memory.traces import removals_of
 from corridor.store import outside_events, retention
 from corridor.store.chain import digest_of, first_fault, link
 from corridor.store.portable import Statement
@@ -61,10 +61,11 @@ class Eraser:
         return [row for id in ids if (row := await self._store.run(self._tenant, id))]
 
     async def runs_of(self, entity: str, fields: Sequence[str]) -> list[RunRow]:
-        """The entity's own runs, and their forks. Raises if it is unclear which those are."""
+        """Those whose context names the entity, those that used its conversations or memory, and their forks."""
         if not isinstance(fields, list | tuple) or not all(isinstance(name, str) for name in fields):
             raise UsageError(f"fields= must be a list of fields of the context, such as ['customer']; got {fields!r}")
-        return await self.with_forks(sorted(await runs_naming(self._sql, self._tenant, entity, fields)))
+        named = await runs_naming(self._sql, self._tenant, entity, fields)
+        return await self.with_forks(sorted({*named, *await entities.linked_to(self._sql, self._tenant, entity)}))
 
     async def entity(
         self, entity: str, rows: Sequence[RunRow], by: str, fields: Sequence[str]
@@ -73,7 +74,7 @@ class Eraser:
         events = await unclaimed.naming(self._store.sql, self._tenant, entity, fields)
         # Blanking a run takes its context. The links let an erasure that was cut short be repeated.
         if rows:
-            await self._sql.transact(*(entities.link(entities.Link(row.number, self._tenant, entity)) for row in rows))
+            await self._sql.transact(*(entities.link(row.number, self._tenant, entity) for row in rows))
         removal = await self.journals(rows, by, events)
         erased = Erased(0, 0, 0, 0)
         if not removal.kept:

@@ -9,8 +9,7 @@ from uuid import UUID
 
 from corridor.errors import StoreError, UsageError
 from corridor.kernel.run import Run, scope_of
-from corridor.memory.organisations import admit
-from corridor.memory.tables import memory_sql
+from corridor.memory.tables import entities, memory_sql
 from corridor.store.protocol import RunRow, Sql
 from corridor.values.codec import codec_for
 from corridor.values.labels import MAX_LABEL, is_label
@@ -55,7 +54,7 @@ async def place_of(run: Run, field: str | None, path: str) -> Place:
     execution = scope_of(run).execution
     entity = "" if field is None else entity_in(run.context, field)
     if entity:
-        await admit(execution, entity)
+        await entities.ensure_linked(memory_sql(execution.store), execution.row, entity)
     return Place(memory_sql(execution.store), execution.row, path, entity, execution.clock())
 
 

@@ -12,9 +12,9 @@ from corridor.kernel.history import Record
 from corridor.memory import lessons
 from corridor.memory.place import Place, label
 from corridor.memory.records import Fact, FactKind, Lesson, fact_from, lesson_from
+from corridor.memory.redaction import removals_of
 from corridor.memory.search import Search
 from corridor.memory.tables import facts, memory, removals
-from corridor.memory.traces import removals_of
 from corridor.models.estimate import text_tokens
 from corridor.models.log import calling
 from corridor.store.portable import key_of, to_bytes, to_text

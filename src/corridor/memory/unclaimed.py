@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from corridor.errors import UsageError
 from corridor.events import RECEIVE_STARTED
-from corridor.memory.identifying import USUAL_FIELDS, Mention, is_clear, unclear
 from corridor.memory.naming import ids_in
 from corridor.store import outside_events, retention
 from corridor.store.outside_events import Address
@@ -30,15 +30,19 @@ async def of_tenant(sql: Sql, tenant: str) -> set[int]:
 
 
 async def naming(sql: Sql, tenant: str, entity: str, fields: Sequence[str]) -> set[int]:
-    """Those that have the id in one of `fields`, or else leave no doubt whose they are."""
-    found: dict[int, Mention] = {}
+    """Those that have the id as their key, or as a whole value. As in a context, a bare number is never guessed at."""
+    found: dict[int, set[str]] = {}
     async for number, key, value in outside_events.contents(sql, tenant):
-        if (mention := Mention.among([(_KEY, key), *ids_in(loads(value))], entity)).fields:
-            found[number] = mention
+        if where := {field for field, id in [(_KEY, key), *ids_in(loads(value))] if id == entity}:
+            found[number] = where
+    if not entity.isdecimal() or not found:
+        return set(found)
     if fields:
-        return {number for number, mention in found.items() if not mention.fields.isdisjoint(fields)}
-    for mention in found.values():
-        is_keyed = _KEY in mention.fields and not entity.isdecimal()  # a bare number is as likely an order's
-        if not is_clear(mention, USUAL_FIELDS | {_KEY} if is_keyed else USUAL_FIELDS):
-            raise unclear("unclaimed events", entity, found.values())
+        return {number for number, where in found.items() if not where.isdisjoint(fields)}
+    if not set.intersection(*found.values()):
+        everywhere = ", ".join(sorted(field or "the whole value" for field in set().union(*found.values())))
+        raise UsageError(
+            f"nothing was erased, as unclaimed events have the number {entity} in different fields ({everywhere}): "
+            "say which of those hold this entity's id, with fields=[...] or --field"
+        )
     return set(found)

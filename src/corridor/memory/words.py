@@ -9,8 +9,7 @@ import unicodedata
 _MAX_LENGTH = 64
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Thai, Lao, Burmese, Khmer, kana and Han are written without spaces, so they are indexed in overlapping pairs.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_UNSPACED = re.compile(f"([{UNSPACED}]+)")
+_UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+)")
 _HANGUL = re.compile("[\uac00-\ud7a3]{2,}")
 _ARABIC_ARTICLE = re.compile("^[\u0648\u0628\u0641\u0643]?\u0627\u0644(?=...)")
 _TOO_COMMON = """a about am an and any are as at be been but by can could did do does for from had has have he her him

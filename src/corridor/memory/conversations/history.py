@@ -221,7 +221,7 @@ class History:
 
     def _turn(self, row: TurnRow, redactor: Redactor) -> PastTurn:
         """Of a turn that alone would overflow the window, the start of its message and of its answer."""
-        messages = [redactor.message(message, row.removals, row.run) for message in decode_messages(row.messages)]
+        messages = [redactor.message(message, row.removals) for message in decode_messages(row.messages)]
         if row.tokens > self.window:
             ends = [messages[0], *messages[1:][-1:]]
             messages = [(Reply if isinstance(end, Reply) else User)(clip(end.text, self.window // 4)) for end in ends]

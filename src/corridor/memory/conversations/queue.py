@@ -11,7 +11,6 @@ from corridor.events import QUEUE_WAITING, QUEUE_WOKEN
 from corridor.kernel.execution import Execution
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
-from corridor.memory.organisations import admit, link_for, own_link, refusal
 from corridor.memory.place import entity_in
 from corridor.memory.tables import entities, memory_sql
 from corridor.memory.tables.entities import Thread, Ticket
@@ -43,7 +42,7 @@ async def queued(run: Run, thread: Thread, field: str) -> AsyncIterator[None]:
                 if execution.row.parent is None:
                     await _wait_in_line(effect, thread, field)
                 else:  # a fork changes nothing, so it need not wait
-                    await admit(execution, thread.entity)
+                    await entities.ensure_linked(memory_sql(execution.store), execution.row, thread.entity)
             if effect.outcome is None:
                 effect.finish("done", {})
         yield
@@ -63,8 +62,7 @@ async def _wait_in_line(effect: Effect, thread: Thread, field: str) -> None:
         return
     if ticket.scope:
         await execution.journal.commit()  # a wake-up must find the scopes around its path
-    if not await entities.line_up(sql, thread, ticket, await own_link(execution, thread.entity)):
-        raise refusal(thread.entity)
+    await entities.line_up(sql, thread, ticket)
     if not ticket.scope:
         await _line_up_earlier_runs(execution, thread, field, ticket)
     while True:
@@ -107,8 +105,7 @@ async def _line_up_earlier_runs(execution: Execution, thread: Thread, field: str
             except CorridorError:  # that run will fail by itself
                 continue
             if theirs == thread.entity:
-                link = await link_for(memory_sql(store), thread.tenant, theirs, number, context)
-                await entities.line_up(memory_sql(store), thread, ticket._replace(run=number), link)
+                await entities.line_up(memory_sql(store), thread, ticket._replace(run=number))
 
 
 def _has_ended(execution: Execution, path: str) -> bool:

@@ -12,7 +12,6 @@ MEMORY = Tables(
         {each: (*entities.SCHEMA[each], *memory.SCHEMA[each], *trust.SCHEMA[each]) for each in DIALECTS},
         {each: (*entities.FORMAT_2[each], *memory.FORMAT_2[each]) for each in DIALECTS},
         dict.fromkeys(DIALECTS, pruned.SCHEMA),
-        dict.fromkeys(DIALECTS, entities.ORGANISATIONS),
     ],
     first="entity_runs",
 )

@@ -65,11 +65,6 @@ _COLUMNS_2 = (
     "ALTER TABLE entity_summaries ADD removals BIGINT NOT NULL DEFAULT 0",
 )
 FORMAT_2 = {"sqlite": in_dialect("sqlite", _COLUMNS_2), "postgres": in_dialect("postgres", _COLUMNS_2)}
-ORGANISATIONS = (
-    "ALTER TABLE entity_runs ADD organisation TEXT",  # NULL until it is read from the run's context
-    "DROP INDEX entity_runs_by_entity",
-    "CREATE INDEX entity_runs_by_entity ON entity_runs (tenant, entity, organisation)",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +78,6 @@ class Thread:
     @property
     def key(self) -> str:
         return key_of(self.tenant, self.name, self.entity)
-
-
-class Link(NamedTuple):
-    """That a run belongs to an entity. `organisation` is a digest, or empty if the run's context names none."""
-
-    run: int
-    tenant: str
-    entity: str
-    organisation: str = ""
 
 
 class Ticket(NamedTuple):
@@ -132,40 +118,15 @@ class Summary(NamedTuple):
 
 
 _TURN = f"SELECT {', '.join(TurnRow._fields)} FROM entity_turns"
-_LINKED = "SELECT 1 FROM entity_runs WHERE run = ? AND entity = ?"
 
 
-def link(new: Link) -> Statement:
-    """It is not made if the entity is another organisation's. Two ranges use the index, where `<>` would walk it."""
-    insert = "INSERT INTO entity_runs (run, tenant, entity, organisation)"
-    if not new.organisation:
-        return f"{insert} VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", new
-    none = "NOT EXISTS (SELECT 1 FROM entity_runs WHERE tenant = ? AND entity = ? AND organisation"
-    free = f"{none} > '' AND organisation < ?) AND {none} > ?)"
-    return f"{insert} SELECT ?, ?, ?, ? WHERE {free} ON CONFLICT DO NOTHING", (*new, *new[1:], *new[1:])
+def link(run: int, tenant: str, entity: str) -> Statement:
+    return "INSERT INTO entity_runs VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (run, tenant, entity)
 
 
-def _linking(sql: Sql, new: Link) -> list[Statement]:
-    return [lock(sql, key_of("links", new.tenant, new.entity)), link(new)]
-
-
-async def put_link(sql: Sql, new: Link) -> bool:
-    """Whether the run is now linked."""
-    return bool((await sql.transact(*_linking(sql, new), (_LINKED, (new.run, new.entity))))[-1])
-
-
-async def is_linked(sql: Sql, run: int, entity: str) -> bool:
-    return bool(await sql.read(_LINKED, (run, entity)))
-
-
-async def without_organisation(sql: Sql, tenant: str, entity: str) -> list[int]:
-    query = "SELECT run FROM entity_runs WHERE tenant = ? AND entity = ? AND organisation IS NULL ORDER BY run"
-    return [run for (run,) in await sql.read(query, (tenant, entity))]
-
-
-async def set_organisations(sql: Sql, entity: str, by_run: dict[int, str]) -> None:
-    update = "UPDATE entity_runs SET organisation = ? WHERE run = ? AND entity = ?"
-    await sql.transact(*((update, (organisation, run, entity)) for run, organisation in by_run.items()))
+async def ensure_linked(sql: Sql, run: RunRow, entity: str) -> None:
+    if not await sql.read("SELECT 1 FROM entity_runs WHERE run = ? AND entity = ?", (run.number, entity)):
+        await sql.transact(link(run.number, run.tenant, entity))
 
 
 async def runs_of(sql: Sql, tenant: str, entity: str) -> list[str]:
@@ -193,26 +154,20 @@ async def entities_of(sql: Sql, tenant: str, after: str, limit: int) -> list[str
 # The queue
 
 
-async def line_up(sql: Sql, thread: Thread, ticket: Ticket, new: Link) -> bool:
-    """A run that is one turn lines up by when it was started; a turn within a longer run, by when it was reached.
-
-    Returns False, and gives no ticket, if the run could not be linked.
-    """
+async def line_up(sql: Sql, thread: Thread, ticket: Ticket) -> None:
+    """A run that is one turn lines up by when it was started; a turn within a longer run, by when it was reached."""
     place = "(SELECT max(number) FROM runs)" if ticket.scope else "number"
-    linked = (new.run, new.entity)
-    *_, found = await sql.transact(
+    await sql.transact(
         lock(sql, thread.key),
-        *_linking(sql, new),
+        link(ticket.run, thread.tenant, thread.entity),
         (
             f"""INSERT INTO entity_tickets (thread, run, scope, path, place, held)
                 SELECT ?, number, ?, ?, {place}, 0 FROM runs WHERE number = ? AND status NOT IN {ENDED}
                 AND NOT EXISTS (SELECT 1 FROM entity_turns WHERE run = ? AND scope = ? AND state = 'answered')
-                AND EXISTS ({_LINKED}) ON CONFLICT DO NOTHING""",
-            (thread.key, ticket.scope, ticket.path, ticket.run, ticket.run, ticket.scope, *linked),
+                ON CONFLICT DO NOTHING""",
+            (thread.key, ticket.scope, ticket.path, ticket.run, ticket.run, ticket.scope),
         ),
-        (_LINKED, linked),
     )
-    return bool(found)
 
 
 async def not_lined_up(sql: Sql, run: RunRow) -> list[int]:
