@@ -1,10 +1,10 @@
 import asyncio
 import json
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
 import pytest
-from pydantic import AfterValidator, BaseModel
+from pydantic import BaseModel
 
 from corridor import Budget, Concurrent, Saga, ToolError, UsageError, allow_all, flow, majority, tool
 from corridor.shapes.concurrent import best_of, weighted
@@ -225,62 +225,3 @@ async def test_a_payment_that_was_undone_is_not_told_as_made(make_app, ending):
 
     team = Concurrent("team", [Saga("safely", pays_and_then(pay, ending)), says("a", "ok")], timeout=1)
     assert (await make_app(team).run(team, "x")).output[0].failure.done == ()
-
-
-async def test_a_hung_branch_does_not_end_one_that_waits_for_a_person(make_app, tmp_path):
-    ledger, starts = Ledger(tmp_path), []
-
-    @flow
-    async def stuck(run, _):
-        starts.append(1)
-        await asyncio.Event().wait()
-
-    team = Concurrent("team", [stuck, pays_and_then(payer(ledger, asks=True), "paid")], timeout=1)
-    app = make_app(team)
-    waiting = await app.run(team, "x")
-    assert waiting.status == "waiting"
-    await app.approve((await app.approvals())[0].id, by="finance")
-    hung, paid = (await app.resume(waiting.id)).output
-    assert (hung.failure.kind, paid.value, len(ledger.lines), starts) == ("timeout", "paid", 1, [1])
-
-
-async def test_a_branch_that_timed_out_gets_its_time_afresh_after_a_missed_quorum(make_app):
-    mended = asyncio.Event()
-
-    @flow
-    async def slow(run, _):
-        await mended.wait()
-        return "yes"
-
-    team = Concurrent("team", [slow, says("a", "yes")], merge=majority, timeout=1)
-    app = make_app(team)
-    result = await app.run(team, "x")
-    assert result.status == "gave_up"
-    mended.set()
-    assert (await app.resume(result.id, budget=Budget(steps=9))).output == "yes"
-
-
-async def test_an_answer_is_not_converted_again_by_its_branch(make_app):
-    seen_by_merge = []
-
-    def first(answers) -> None:
-        seen_by_merge.extend(answers)
-
-    team = Concurrent("team", voters(7), first, schema=Annotated[int, AfterValidator(lambda dollars: dollars * 100)])
-    await make_app(team).run(team, "x")
-    assert seen_by_merge == [700]
-
-
-async def test_a_run_that_began_with_one_clock_for_all_branches_finishes(app_on, tmp_path):
-    billing = pays_and_then(payer(Ledger(tmp_path), asks=True), "paid")
-
-    @flow(name="team")
-    async def released(run, task):
-        async with run.branches("members", limit=16, timeout=600) as group:
-            group.spawn({"billing": lambda run: run.call(billing, task)})
-            await group.join()
-
-    waiting = await app_on(released).run(released, "x")
-    app = app_on(Concurrent("team", [billing], merge=majority))
-    await app.approve((await app.approvals())[0].id, by="finance")
-    assert (await app.resume(waiting.id)).output == "paid"

@@ -112,3 +112,11 @@ async def test_the_correction_keeps_the_result_and_the_other_edits_or_stops_the_
 async def test_an_edit_to_an_argument_that_the_node_did_not_give_asks_nobody(make_app):
     _, result, booked = await edited(make_app, Node(send, input=lambda bill: bill.dollars * 100), note="late")
     assert (result.status, booked) == ("done", [90])
+
+
+async def test_an_edit_goes_back_through_a_validator_that_only_checks(make_app):
+    @tool.write
+    async def checked(dollars: Annotated[int, AfterValidator(abs)]) -> None: ...
+
+    _, result, booked = await edited(make_app, Node(checked), dollars=70)
+    assert (result.status, booked) == ("done", [70])

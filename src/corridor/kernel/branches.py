@@ -19,7 +19,7 @@ from corridor.kernel import receiving
 from corridor.kernel.failures import describe, extend_trail, trail_of
 from corridor.kernel.fibers import STOP_GRACE, Fiber
 from corridor.kernel.nesting import run_body
-from corridor.kernel.report import report_on
+from corridor.kernel.report import report_on, writes_done
 from corridor.kernel.scope import Effect, Scope
 from corridor.kernel.slots import BranchSlot, Slots
 from corridor.kernel.timer import Cut, Timer, note_landed
@@ -284,6 +284,15 @@ class Branches(Generic[T]):
         report = report_on(history, path) if path in history.records else None
         self._outcomes[key] = Outcome(key, error=GaveUp(reason, code="timeout", report=report))
         self._untaken[key] = None
+
+
+def done_in(group: Branches[Any], key: str, *, only_writes: bool) -> list[str]:
+    """What a branch did that still stands. Ask after the group, whose end undoes the sagas that it cut off."""
+    effect = group._effect  # noqa: SLF001 - a method would be offered to flow code
+    history, path = effect.execution.history, f"{effect.path}/{segment(key)}"
+    if path not in history.records:
+        return []
+    return writes_done(history, path) if only_writes else report_on(history, path).done
 
 
 def _check_branch(key: object, function: object, *, taken: bool) -> None:

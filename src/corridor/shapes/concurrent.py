@@ -53,7 +53,7 @@ class Concurrent(Team[Any]):
     Args:
         merge: `majority`, `weighted(...)`, `best_of(...)`, any function of the usable answers, or a flow that writes
             a synthesis. Without one, the output is the list of every `Branch`.
-        timeout: For each branch. Time that it spends waiting, for a person or for its turn, does not count.
+        timeout: The deadline for all branches together. Time spent waiting for a person does not count.
         quorum: With fewer usable answers than this, it gives up. By default a vote needs more than half of the
             branches, and any other merge needs one.
         limit: How many branches run at once.

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from corridor.errors import GaveUp, Report, UsageError
 from corridor.flows.structure import END, START, Edge, Node, Structure
+from corridor.kernel.branches import Branches, done_in
 from corridor.kernel.budget import Budget
-from corridor.kernel.run import Run, scope_of
+from corridor.kernel.run import Run
 from corridor.shapes.team import AnyFlow, Failure, call_member, failure_of, labelled
-from corridor.values.codec import UNTYPED, codec_for, validated
+from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.counts import check_count
 from corridor.values.durations import Duration, seconds_in
 
@@ -54,34 +55,19 @@ class FanOut:
     async def gather(self, run: Run, input: Any, share: Budget | None = None) -> list[Branch[Any]]:
         """Every branch, in declared order. Gives up if too few are usable. Each may spend `share`."""
         run.note("owner", owner=self._team, team=self._team)
-        # A run that began with a group of "members" has one clock for them all, and must replay so.
-        shared = scope_of(run).upcoming("group", "members") is not None
-        name, timeout, work = ("members", self.timeout, self._answer) if shared else ("each", None, self._in_time)
-        async with run.branches(name, limit=self.limit, timeout=timeout) as group:
-            group.spawn({member: functools.partial(work, member, input, share) for member in self.members})
+        async with run.branches("members", limit=self.limit, timeout=self.timeout) as group:
+            group.spawn({name: functools.partial(self._answer, name, input, share) for name in self.members})
             ended = await group.join()
             branches = [Branch(end.key, end.value, failure_of(run, end.error) if end.error else None) for end in ended]
             usable = sum(branch.ok for branch in branches)
             if usable < self.quorum:  # raised inside the group, so that resuming tries the failed branches again
                 reason = f"{usable} of {len(branches)} branches of {self._team} gave an answer, and it needs"
                 raise GaveUp(f"{reason} {self.quorum}: {_absences(branches)}", code="quorum", report=so_far(branches))
+        branches = [_with_what_stands(group, branch) for branch in branches]
         if usable < len(branches):
             reason = f"partial result, from {usable} of {len(branches)} branches of {self._team}"
             run.note("caveat", reason=f"{reason}: {_absences(branches)}", remaining=so_far(branches).remaining)
         return branches
-
-    async def _in_time(self, name: str, input: Any, share: Budget | None, run: Run) -> Any:
-        """Each member has its own clock, which stops while it waits, whatever the others do."""
-
-        async def timed(run: Run) -> Any:
-            async with run.branches("timed", timeout=self.timeout) as alone:
-                alone.spawn({name: functools.partial(self._answer, name, input, share)})
-                [ended] = await alone.join()
-                return ended.unwrap()
-
-        kind = (self.members[name].output if self._schema.annotation is UNTYPED else self._schema).annotation
-        # A group does not record how it ended, and a trace needs that.
-        return await run.scope(name, timed, returns=kind if kind is UNTYPED else validated(kind))
 
     async def _answer(self, name: str, input: Any, share: Budget | None, run: Run) -> Any:
         member = self.members[name]
@@ -111,6 +97,13 @@ def done_by_failed(branches: Sequence[Branch[Any]]) -> dict[str, Any]:
     """For a synthesis, which would otherwise take it that a branch with no answer has paid nothing."""
     done = {branch.name: list(branch.failure.done) for branch in branches if branch.failure and branch.failure.done}
     return {"done_by_the_missing": done} if done else {}
+
+
+def _with_what_stands(group: Branches[Any], branch: Branch[Any]) -> Branch[Any]:
+    if branch.failure is None or branch.failure.kind == "gave_up":  # which has made its own report
+        return branch
+    done = done_in(group, branch.name, only_writes=branch.failure.kind != "timeout")
+    return replace(branch, failure=replace(branch.failure, done=tuple(done)))
 
 
 def _absences(branches: Sequence[Branch[Any]]) -> str:

@@ -12,6 +12,10 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
+from corridor.errors import InvalidValue
+from corridor.tools.declare import Tool
+from corridor.values.packing import unpack
+
 Place: TypeAlias = tuple[Any, ...]  # a field of the state, and then fields, keys and indexes within it
 Arguments: TypeAlias = Callable[[Any], Mapping[str, Any]]
 
@@ -33,6 +37,16 @@ def edited_fields(state: Any, arguments: Arguments, edits: Mapping[str, Any]) ->
                 fields.append(place[0])
                 break
     return {field: getattr(changed, field) for field in fields}, len(fields) == len(names)
+
+
+def is_converted(tool: Tool[Any, Any], given: Mapping[str, Any], name: str, edit: Any) -> bool:
+    """Whether the tool's validators would make something else of `edit`, which is then not in the state's terms."""
+    try:
+        return (
+            tool.parameters.codec.has_validators and unpack(tool.parameters.encode({**given, name: edit}))[name] != edit
+        )
+    except (InvalidValue, TypeError, AttributeError):  # they take another type than they give
+        return True
 
 
 def _is_passed_on(arguments: Arguments, state: Any, name: str, value: Any) -> bool:

@@ -16,7 +16,7 @@ from corridor.flows.flow import Flow, Part, parts_named_in
 from corridor.kernel.budget import Budget
 from corridor.kernel.report import writes_edited
 from corridor.kernel.run import Run, ScopeRules, edited_arguments, scope_of
-from corridor.shapes.graph.edits import edited_fields
+from corridor.shapes.graph.edits import edited_fields, is_converted
 from corridor.shapes.graph.state import GOTO, StateType, Update
 from corridor.shapes.graph.subgraphs import Subgraph, graph_in
 from corridor.threads import call_off_loop, is_async
@@ -221,12 +221,12 @@ class Runner:
 
     def _edited_fields(self, tool: Tool[Any, Any], state: Any, edited: dict[str, Any]) -> tuple[dict[str, Any], bool]:
         if self.node.each:
-            calls = [self._named(tool, item) for item in pick(self.node.each, state)]
-        elif tool.parameters.codec.has_validators:  # what they have converted is not in the state's terms
-            calls = [self._arguments(tool, state)]
-        else:
-            return edited_fields(state, functools.partial(self._arguments, tool), edited)
-        return {}, all(edited.keys().isdisjoint(arguments) for arguments in calls)
+            return {}, all(edited.keys().isdisjoint(self._named(tool, item)) for item in pick(self.node.each, state))
+        given = self._arguments(tool, state)
+        converted = {name for name in edited.keys() & given.keys() if is_converted(tool, given, name, edited[name])}
+        kept = {name: value for name, value in edited.items() if name not in converted}
+        fields, is_whole = edited_fields(state, functools.partial(self._arguments, tool), kept)
+        return fields, is_whole and not converted
 
     async def _call(self, run: Run, value: Any) -> Any:
         if self.part is None:
