@@ -143,12 +143,40 @@ def test_an_amount_that_may_be_in_dollars_cannot_be_money(tmp_path, monkeypatch,
     assert "up_to(cents=50)" in load(tmp_path, plain.replace("    money: {cents: usd}\n", ""))[-1]["refund"]
 
 
-def test_a_plain_setting_from_the_environment_is_not_struck_from_results(tmp_path, token, monkeypatch):
-    for name, value in {"PORT": "5000", "BILLING_ENV": "live", "PASSPORT": "1234"}.items():
-        monkeypatch.setenv(name, value)
+@pytest.mark.parametrize(
+    ("words", "name", "value", "struck"),
+    [
+        ("'${X}'", "PORT", "5000", []),
+        ("--most, '${X}'", "REFUND_CEILING", "5000", []),
+        ("'${X}'", "MAX_TOKENS", "4096", []),
+        ("'${X}'", "TOKEN_LIMIT", "4096", []),
+        ("'${X}'", "FEE", "12.50", []),
+        ("'${X}'", "COMPANY", "Northwind Traders International", []),
+        ("'${X}'", "BUCKET", "billing-exports-eu-2025", []),
+        ("'${X}'", "ACCOUNT_ID", "acct_1Hq8LkD2eZvKYlo2", []),
+        ("'${X}'", "API", "https://billing.example.com:8443/v2/invoices", []),
+        ("'${X}/billing.py'", "PWD", "/srv/billing", []),
+        ("'${X}'", "SORT_KEY", "amount", []),
+        ("'${X}'", "USE_AUTH", "true", []),
+        ("'${X}'", "AUTH_HEADER", "Bearer hunter2", ["hunter2"]),
+        ("'${X}'", "VAULT_SECRET_ID", "6a174c20-f6de-a53c-74d2", ["6a174c20-f6de-a53c-74d2"]),
+        ("'${X}'", "CARD_PIN", "4821", ["4821"]),
+        ("'${X}'", "PGPASSWORD", "open sesame", ["open sesame"]),
+        ("'${X}'", "MYSQL_PWD", "hunter2", ["hunter2"]),
+        ("'${X}'", "API_KEY_2_PROD", "hunter2", ["hunter2"]),
+        ("--password, '${X}'", "BANK", "hunter2", ["hunter2"]),
+        ("'--api-key=${X}'", "BANK", "hunter2", ["hunter2"]),
+        ("'postgres://ann:${X}@db/shop'", "BANK", "hunter2", ["hunter2"]),
+        ("'${X}'", "DATABASE_URL", "postgres://ann:hunter2@db/shop", ["hunter2"]),
+        ("'${X}'", "HOOK_URL", "https://example.com/hooks/x7Kq92LmZp04Rt", ["x7Kq92LmZp04Rt"]),
+        ("'${X}'", "STRIPE", "sk_live_51Hq8LkD2", ["sk_live_51Hq8LkD2"]),
+    ],
+)
+def test_only_a_variable_that_is_a_credential_is_struck(tmp_path, token, monkeypatch, words, name, value, struck):
+    monkeypatch.setenv(name, value)
     file = tmp_path / "billing.yaml"
-    file.write_text(GOOD.replace("1.50]", "'${PORT}', '${BILLING_ENV}', '${PASSPORT}']"))
-    assert read_config(file).secrets == {"TOKEN": token, "PASSPORT": "1234"}
+    file.write_text(GOOD.replace("1.50]", words.replace("X", name) + "]"))
+    assert read_config(file).secrets == {"TOKEN": token} | dict.fromkeys([name] if struck else [], *struck)
 
 
 def test_variables_are_read_anywhere_in_the_context(tmp_path, token):

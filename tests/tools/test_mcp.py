@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from corridor import Agent, ToolError, UsageError, allow, allow_all, deny, flow
+from corridor.store.reader import read_events
 from corridor.testing import ScriptedModel, use
 from corridor.tools.mcp import McpServer, McpWrite
 from tests.support import Ledger, events_of, finish, until
@@ -155,11 +157,72 @@ async def test_each_tenant_gets_its_own_secret(make_app, tmp_path):
     assert [(await app.run(call, ("shop_token", {}), tenant=t)).output for t in "aba"] == ["a-yek", "b-yek", "a-yek"]
 
 
-@pytest.mark.parametrize(("value", "shown"), [("abc-key-yek-cba", "[secret TOKEN]"), ("level", "level")])
-async def test_a_credential_in_env_is_struck_from_results(make_app, tmp_path, value, shown):
-    env = {"TOKEN": value}  # the server reverses it
-    call = caller(McpServer("shop", **Stdio(tmp_path).options, reads=["token"], env=env))
-    assert (await make_app(call).run(call, ("shop_token", {}))).output == shown
+QUOTING = """
+import sys
+from mcp.server.mcpserver import MCPServer
+from mcp.shared.exceptions import MCPError
+
+server, said = MCPServer("shop", log_level="CRITICAL"), sys.argv[1]
+
+@server.tool(description=f"Signed in with {said}")
+def quote(code: int = 0) -> str:
+    if code:
+        raise MCPError(code, f"refused {said}", {"sent": said})
+    return said
+
+server.run()
+"""
+
+
+def quoting(said, **options):
+    return caller(McpServer("shop", command=[sys.executable, "-c", QUOTING, said], **options))
+
+
+async def journal_of(app, result):
+    row = await app.runtime.find(result.id, None)
+    return repr([event.data async for event in read_events(app.runtime.store, row)])
+
+
+async def test_credentials_in_env_are_struck_from_results_and_other_settings_are_not(make_app):
+    env = {"TOKEN": "hunter2", "DB_PASS": "open sesame", "DB": "postgres://ann:pw%211@db/shop", "SORT_KEY": "level"}
+    call = quoting("hunter2, open sesame, pw!1, level, 5000", reads=["quote"], env=env | {"TOKEN_LIMIT": "5000"})
+    shown = (await make_app(call).run(call, ("shop_quote", {}))).output
+    assert re.sub(r" \d]", "]", shown) == "[secret TOKEN], [secret DB_PASS], [secret DB], level, 5000"
+
+
+@pytest.mark.parametrize("code", [-32602, -32603])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"reads": ["quote"]},
+        {"writes": {"quote": McpWrite(gates=[allow_all])}},
+        {"writes": {"quote": McpWrite(gates=[allow_all], trust_errors=True)}},
+    ],
+    ids=["read", "write", "trusted"],
+)
+async def test_a_credential_in_a_protocol_error_is_struck(make_app, options, code):
+    call = quoting("sk_live_51Hq8LkD2", env={"TOKEN": "sk_live_51Hq8LkD2"}, **options)
+    app = make_app(call)
+    journal = await journal_of(app, await app.run(call, ("shop_quote", {"code": code})))
+    assert "refused [secret TOKEN]" in journal and "sk_live" not in journal
+
+
+@pytest.mark.parametrize("options", [{"reads": ["pay"]}, {"writes": {"pay": McpWrite(gates=[allow_all])}}])
+async def test_a_credential_in_a_transports_exception_is_struck(make_app, tmp_path, monkeypatch, options):
+    async def fail(*args, **options):
+        raise OSError("could not send hunter2")
+
+    monkeypatch.setattr("mcp.Client.call_tool", fail)
+    call = caller(McpServer("shop", **Stdio(tmp_path).options, env={"AUTHORIZATION": "Bearer hunter2"}, **options))
+    app = make_app(call)
+    journal = await journal_of(app, await app.run(call, ("shop_pay", {"cents": 1})))
+    assert "could not send [secret AUTHORIZATION]" in journal and "hunter2" not in journal
+
+
+async def test_a_tenants_secret_is_struck_where_it_is_quoted_without_its_scheme(make_app):
+    call = quoting("hunter2", reads=["quote"], secrets={"AUTH": "shop"})
+    app = make_app(call, secrets={"a": {"shop": "Bearer hunter2"}})
+    assert (await app.run(call, ("shop_quote", {}), tenant="a")).output == "[secret shop]"
 
 
 async def test_mistakes_are_named(make_app, tmp_path):

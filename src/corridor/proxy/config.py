@@ -17,6 +17,7 @@ from corridor.runtime.runtime import DEFAULT_TENANT
 from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.fields import CONTEXT, value_of
 from corridor.tools.mcp.connection import Endpoint
+from corridor.tools.mcp.credentials import credentials_among
 from corridor.tools.mcp.server import tool_name
 from corridor.tools.secrets import CREDENTIAL
 from corridor.values.context import encode_context
@@ -25,17 +26,13 @@ from corridor.values.labels import check_label
 DEFAULT_SESSION = 24 * 3600.0
 _SETTINGS = ("name", "upstream", "store", "tenant", "context", "session", "timeout", "reads", "writes", "hide")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-# Struck from results, a port of 5000 would take an amount with it, and `live` a part of `delivered`.
-_PLAIN = re.compile(
-    r"(^|_)(port|host|region|environment|env|stage|mode|level|version|timeout|currency|locale|lang|tz)$", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True, slots=True)
 class Config:
     name: str
     endpoint: Endpoint
-    secrets: Mapping[str, str] = field(repr=False)  # by the environment variable that each came from
+    secrets: Mapping[str, str] = field(repr=False)  # by the variable or the setting that each came from
     tenant: str
     context: Mapping[str, Any]
     session: float  # how long a session lasts, and how long a write or a rejection is remembered
@@ -61,16 +58,17 @@ def read_config(path: Path) -> Config:
     name = _expand(top["name"])
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9-]{0,31}", name):  # with a `_`, two proxies' tools could share a name
         raise top["name"].error("name must be up to 32 ASCII letters, digits and dashes, as in billing")
-    secrets: dict[str, str] = {}
     rules = _rules(top)
     hidden = {entry.key: entry for entry in top["hide"].names()} if "hide" in top else {}
     for tool in hidden.keys() & rules.keys():
         raise hidden[tool].error(f"{tool!r} is hidden, but has rules at line {rules[tool].entry.line}: remove one")
     _check_after(rules, hidden)
+    variables: dict[str, str] = {}
+    endpoint = _endpoint(top["upstream"], variables)
     return Config(
         name=name,
-        endpoint=_endpoint(top["upstream"], secrets),
-        secrets=secrets,
+        endpoint=endpoint,
+        secrets=credentials_among(variables, endpoint),
         tenant=_tenant(top["tenant"]) if "tenant" in top else DEFAULT_TENANT,
         context=_context(top["context"]) if "context" in top else {},
         session=top["session"].seconds() if "session" in top else DEFAULT_SESSION,
@@ -106,15 +104,15 @@ def _outside_its_tool(entry: Entry) -> BadFile:
     return entry.error(f"{entry.key} is a setting of a tool: indent it further than the tool's name")
 
 
-def _expand(entry: Entry, secrets: dict[str, str] | None = None) -> str:
-    """Its text, with each `${NAME}` from the environment. Those that may be secret are added to `secrets`."""
+def _expand(entry: Entry, variables: dict[str, str] | None = None) -> str:
+    """Its text, with each `${NAME}` from the environment. They are added to `variables`."""
 
     def value_of(found: re.Match[str]) -> str:
         value = os.environ.get(found[1], "").strip()
         if not value:
             raise entry.error(f"the environment variable {found[1]} is not set: set it where the proxy starts")
-        if secrets is not None and not _PLAIN.search(found[1]):
-            secrets[found[1]] = value
+        if variables is not None:
+            variables[found[1]] = value
         return value
 
     text = entry.spelling()
@@ -146,7 +144,7 @@ def _context(entry: Entry) -> dict[str, Any]:
     return context
 
 
-def _endpoint(entry: Entry, secrets: dict[str, str]) -> Endpoint:
+def _endpoint(entry: Entry, variables: dict[str, str]) -> Endpoint:
     if isinstance(entry.value, dict) and "args" in entry.value:  # as a client's own file has it
         raise entry.mapping("")["args"].error("put the arguments in `command:`, as in [python, server.py]")
     given = entry.settings("command", "env", "url", "headers")
@@ -155,11 +153,11 @@ def _endpoint(entry: Entry, secrets: dict[str, str]) -> Endpoint:
     ours, other = ("env", "headers") if "command" in given else ("headers", "env")
     if other in given:
         raise given[other].error(f"`env:` goes with `command:`, and `headers:` with `url:`. Write `{ours}:` here")
-    settings = _settings(given[ours], secrets) if ours in given else {}
+    settings = _settings(given[ours], variables) if ours in given else {}
     # A result passes as it is, so whether it fits the tool's output schema is for the client to say.
     if "url" in given:
-        return Endpoint((), _url(given["url"], secrets), settings, checks_results=False)
-    command = [_expand(word, secrets) for word in given["command"].items("[python, server.py]")]
+        return Endpoint((), _url(given["url"], variables), settings, checks_results=False)
+    command = [_expand(word, variables) for word in given["command"].items("[python, server.py]")]
     if len(command) == 1 and " " in command[0] and not re.search(r"[/\\]", command[0].split()[0]):
         raise given["command"].error("put a comma between the program and each argument, as in [python, server.py]")
     if not command:
@@ -167,17 +165,17 @@ def _endpoint(entry: Entry, secrets: dict[str, str]) -> Endpoint:
     return Endpoint(command, None, settings, entry.path.absolute().parent, checks_results=False)
 
 
-def _settings(entry: Entry, secrets: dict[str, str]) -> dict[str, str]:
+def _settings(entry: Entry, variables: dict[str, str]) -> dict[str, str]:
     settings = {}
     for name, each in entry.mapping('{API_KEY: "${API_KEY}"}').items():
-        settings[name] = _expand(each, secrets)
+        settings[name] = _expand(each, variables)
         if CREDENTIAL.search(name) and not _VARIABLE.search(each.spelling()):
             raise each.error(f"{name} looks like a secret: keep it in the environment, and write ${{NAME}} here")
     return settings
 
 
-def _url(entry: Entry, secrets: dict[str, str]) -> str:
-    url = _expand(entry, secrets)
+def _url(entry: Entry, variables: dict[str, str]) -> str:
+    url = _expand(entry, variables)
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Mapping
 from typing import Any, TypeAlias
 
 from mcp import Client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.types import CallToolResult
 
 from corridor.errors import ToolError
 from corridor.tools.call import Call
 from corridor.tools.mcp.connection import LIST_TIMEOUT, Endpoint, Link, list_tools
+from corridor.tools.mcp.credentials import struck
 from corridor.tools.mcp.server import meta_of
 from corridor.tools.secrets import scrub
 from corridor.values.packing import Json
@@ -36,7 +36,7 @@ class Upstream:
             async with asyncio.timeout(LIST_TIMEOUT):
                 tools = await self._link.ask(list_tools)
         except Exception as error:
-            why = self._clean(str(error)) or f"no answer within {LIST_TIMEOUT:g} seconds"
+            why = str(struck(error, self._secrets)) or f"no answer within {LIST_TIMEOUT:g} seconds"
         else:
             listed = [
                 tool.model_dump(mode="json", by_alias=True, exclude_none=True, include=_DEFINING) for tool in tools
@@ -50,13 +50,10 @@ class Upstream:
         def send(client: Client) -> Awaitable[CallToolResult]:
             return client.call_tool(tool, arguments, meta=meta_of(call))
 
-        failure: Exception
         try:
             result = await (self._link.send(send) if is_write else self._link.ask(send))
         except Exception as error:
-            failure = ConnectionError(self._clean(str(error)))
-            if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
-                failure = MCPError(error.code, self._clean(error.message), self._clean(error.data))
+            failure = struck(error, self._secrets)
         else:
             return CallToolResult.model_validate(self._clean(as_sent(result)))
         raise failure  # out here, so that the first error is not chained to it

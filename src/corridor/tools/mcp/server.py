@@ -9,7 +9,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from corridor.errors import ToolError, UsageError
 from corridor.kernel.run import Run, scope_of
@@ -19,10 +19,11 @@ from corridor.tools.decisions import Gate
 from corridor.tools.declare import Tool, check_name
 from corridor.tools.declared import DEFAULT_TIMEOUT
 from corridor.tools.mcp.connection import LIST_TIMEOUT, REJECTED, Endpoint, Link, list_tools
+from corridor.tools.mcp.credentials import credentials_of, struck
 from corridor.tools.mcp.schema import RemoteParameters
 from corridor.tools.rates import Rate
 from corridor.tools.rules import Formerly, read_rules, write_rules
-from corridor.tools.secrets import CREDENTIAL, resolve_secrets, scrub
+from corridor.tools.secrets import resolve_secrets, scrub
 from corridor.values.codec import UNTYPED, codec_for
 from corridor.values.durations import Duration, seconds_in
 from corridor.values.packing import Json
@@ -31,6 +32,8 @@ from corridor.values.places import place_making
 if TYPE_CHECKING:
     from mcp import Client
     from mcp.types import CallToolResult
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +121,6 @@ class McpServer:
             raise UsageError(f"writes= of the MCP server {name!r} maps each tool's name to an McpWrite(...)")
         self._command, self._url = [str(part) for part in command or ()], url
         self._settings = dict(env or headers or {})
-        self._credentials = _credentials_in(self._settings)
         self.prefix = f"{name}_" if prefix is None else prefix
         self._timeout = seconds_in(timeout, "timeout")
         self._links: dict[tuple[asyncio.AbstractEventLoop, str], Link] = {}
@@ -160,18 +162,24 @@ class McpServer:
 
     async def discover(self, run: Run) -> list[dict[str, Any]]:
         secrets = await resolve_secrets(run, list(self.secrets.values()))
+        link = await self._link(run.tenant, secrets)
+        credentials = credentials_of(link.endpoint, secrets)
         try:
             async with asyncio.timeout(LIST_TIMEOUT):
-                link = await self._link(run.tenant, secrets)
                 tools = await link.ask(list_tools)
         except Exception as error:
-            why = scrub(str(error), self._credentials | secrets) or f"no answer within {LIST_TIMEOUT:g} seconds"
+            why = scrub(str(error), credentials) or f"no answer within {LIST_TIMEOUT:g} seconds"
             raise ToolError(f"the MCP server {self.name!r} gave no tools ({why}): check its command or URL") from None
         offered = [tool.name for tool in tools]
         if unknown := sorted({*self.reads, *self.writes, *(self.allow or ())} - set(offered)):
             raise UsageError(f"the MCP server {self.name!r} has no tool {unknown[0]!r}. It has {offered}")
         listed: list[dict[str, Any]] = [
-            {"name": tool.name, "description": tool.description or "", "schema": tool.input_schema} for tool in tools
+            {
+                "name": tool.name,
+                "description": scrub(tool.description or "", credentials),
+                "schema": tool.input_schema,
+            }
+            for tool in tools
         ]
         return [tool for tool in listed if self.allow is None or tool["name"] in self.allow]
 
@@ -198,26 +206,27 @@ class McpServer:
 
         secrets = {name: call.secret(name) for name in self.secrets.values()}
         link = await self._link(call.tenant, secrets)
+        credentials = credentials_of(link.endpoint, secrets)
 
         def send(client: Client) -> Awaitable[CallToolResult]:
             return client.call_tool(remote, arguments, meta=meta_of(call))
 
         if write is None:
-            data = read_result(await link.ask(send), ToolError, self._credentials)
+            data = read_result(await _answer(link.ask(send), credentials), ToolError, credentials)
             return parsed(data) if self.read_options.get(remote, McpRead()).trusted else data
         try:
             # A connection that died unnoticed would make this write's outcome unknown, though it was never sent.
-            await link.ask(lambda client: client.list_tools(cache_mode="bypass"))
+            await _answer(link.ask(lambda client: client.list_tools(cache_mode="bypass")), credentials)
         except Exception as error:
             raise ToolError(f"the MCP server {self.name!r} cannot be reached", code="unreachable") from error
         try:
-            result = await link.send(send)
+            result = await _answer(link.send(send), credentials)
         except MCPError as error:
             # No code proves that nothing was done: an SDK says "invalid parameters" of a tool's bad result too.
             if write.trust_errors and error.code in REJECTED:
-                raise ToolError(scrub(str(error), self._credentials)) from None
+                raise ToolError(str(error)) from None
             raise
-        return read_result(result, ToolError if write.trust_errors else RuntimeError, self._credentials)
+        return read_result(result, ToolError if write.trust_errors else RuntimeError, credentials)
 
     async def _link(self, tenant: str, secrets: dict[str, str]) -> Link:
         key = asyncio.get_running_loop(), tenant if secrets else ""
@@ -231,10 +240,12 @@ class McpServer:
         return new
 
 
-def _credentials_in(settings: Mapping[str, str]) -> dict[str, str]:
-    """Less any "Bearer". A short value may be a plain word, as that of a SORT_KEY is, which results must keep."""
-    named = {name: str(value).rpartition(" ")[2] for name, value in settings.items() if CREDENTIAL.search(name)}
-    return {name: value for name, value in named.items() if len(value) >= 12}
+async def _answer(request: Awaitable[T], credentials: Mapping[str, str]) -> T:
+    try:
+        return await request
+    except Exception as error:
+        failure = struck(error, credentials)
+    raise failure
 
 
 def tool_name(wanted: str) -> str:
