@@ -40,6 +40,7 @@ class Rig:
         self.file = folder / "billing.yaml"
         self.operator = App([], store)
         self.is_down = False
+        self.headers = ""
 
     @property
     def paid(self):
@@ -76,7 +77,7 @@ class Rig:
     async def proxy(self, rules, name="billing"):
         async with self.upstream() as url:
             head = f"name: {name}\nupstream:\n  url: {url}\n  headers:\n    Authorization: Bearer ${{TOKEN}}\n"
-            self.file.write_text(head + textwrap.dedent(rules).lstrip("\n"))
+            self.file.write_text(head + self.headers + textwrap.dedent(rules).lstrip("\n"))
             proxy = Proxy(read_config(self.file), self.store)
             async with proxy.running(drain=30):
                 yield proxy

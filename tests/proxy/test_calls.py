@@ -7,7 +7,7 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from corridor.runtime.runtime import Runtime
-from tests.proxy.billing import PICTURE
+from tests.proxy.billing import PICTURE, TEXT, takes
 from tests.proxy.rig import REFUND, UP_TO, Rig, message, status
 from tests.support import until
 
@@ -292,3 +292,47 @@ async def test_a_secret_reaches_the_server_and_neither_the_client_nor_the_store(
     assert token[::-1] in said[1]
     stored = b"".join(file.read_bytes() for file in rig.folder.glob("corridor.db*"))
     assert b"[secret TOKEN]" in stored and token.encode() not in stored
+
+
+async def test_a_limit_from_the_environment_stays_in_results_and_a_short_credential_does_not(rig, monkeypatch):
+    monkeypatch.setenv("CEILING", "5000")
+    monkeypatch.setenv("BANK", "hunter2")
+    rig.headers = "    X-Most: ${CEILING}\n    X-Api-Key: ${BANK}\n"
+    async with rig.client("reads: [echo]") as client:
+        answer = {"content": [{"type": "text", "text": "paid 15000 with hunter2"}]}
+        assert (await client.call_tool("echo", {"answer": answer})).content[0].text == "paid 15000 with [secret BANK]"
+
+
+@pytest.mark.parametrize("between", [("set_plan", {"account": "free"}), ("wipe", {})])
+async def test_a_repeat_of_a_write_that_another_has_followed_is_no_success(rig, between):
+    rig.change(set_plan={"inputSchema": takes(account=TEXT)})
+    pro, rules = (
+        {"account": "pro"},
+        "reads: [invoice]\nwrites: {set_plan: {gates: [allow_all]}, wipe: {gates: [allow_all]}}",
+    )
+    async with rig.client(rules) as client:
+        await client.call_tool("set_plan", pro)
+        await client.call_tool("invoice", {"id": "1"})
+        assert status(await client.call_tool("refund", REFUND)) == "pending"
+        stands = await client.call_tool("set_plan", pro)
+        await client.call_tool(*between)
+    async with rig.client(rules) as client:
+        stale, last = await client.call_tool("set_plan", pro), await client.call_tool(*between)
+    assert [(status(each), each.is_error) for each in (stands, stale, last)] == [
+        ("already_done", False),
+        ("already_done", True),
+        ("already_done", False),
+    ]
+    assert (stale.structured_content, len(stale.content), len(rig.paid)) == (None, 1, 2)
+    assert f"Since then {between[0]} has been called" in message(stale) and message(stale).endswith("then: re_1")
+
+
+async def test_a_held_write_that_is_collected_after_a_later_one_says_so(rig):
+    async with rig.client(UP_TO) as client:
+        await client.call_tool("refund", REFUND)
+        await rig.approve()
+        await until(lambda: rig.operator.runs(flow="call:billing_refund", status="done"))
+        await client.call_tool("refund", SMALL)
+        collected = await client.call_tool("refund", REFUND)
+    assert (collected.is_error, collected.structured_content) == (False, {"id": "re_1"})
+    assert "Since then refund has been called" in message(collected)

@@ -14,6 +14,7 @@ from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
 from corridor.proxy.config import Config
 from corridor.proxy.definitions import FormerSchema
+from corridor.proxy.later_writes import writes_since
 from corridor.proxy.serving import Serving
 from corridor.proxy.tables import Latest, ProxyTables
 from corridor.runtime.calls import CallResult, how_far
@@ -29,6 +30,12 @@ from corridor.values.packing import pack, unpack
 
 MAX_SESSION_NAME = 100
 _REPEATED = "nothing was sent, as this same call was made before. This is the result that it had"
+OVERTAKEN = "overtaken"
+_SINCE = (
+    "nothing was sent now, as this same call was made before and took effect then. Since then {tools} has been "
+    "called, which may have undone it, so its result may no longer hold. Check how things stand before you rely on it"
+)
+_NOT_AGAIN = "If it must take effect again, do not try another way: tell the user that you could not repeat it"
 _OUTGROWN = "the proxy, as its arguments no longer fit the tool"
 
 
@@ -153,15 +160,28 @@ class Calls:
             stands = result.status == "cancelled" or result.code == "rejected"
             return result if is_first or stands else None
         has_just_ended = run is None or run.status != "done" or now - run.updated_at < self._config.session
-        if is_first and has_just_ended:
-            return result
         if not is_first and (tool.write is None or tool.write.repeatable):
             return None
+        later = await self._writes_since(run, latest, is_first) if tool.write and run and run.status == "done" else []
+        if later:
+            told = [_SINCE.format(tools=" or ".join(later)), result.reason, "" if is_first else _NOT_AGAIN]
+            return replace(result, code="already_done" if is_first else OVERTAKEN, reason=". ".join(filter(None, told)))
+        if is_first and has_just_ended:
+            return result
         return replace(result, code="already_done", reason="; ".join(filter(None, [_REPEATED, result.reason])))
 
+    async def _writes_since(self, run: RunRow, latest: Latest, is_first: bool) -> list[str]:
+        """Their tools. Calls that waited side by side, and are now collected, do not overtake each other."""
+        sessions = {self._session_of(latest), self._session_of(await self._new())}
+        later = await writes_since(self._serving, run, sessions)
+        begun_after = run.updated_at if is_first else 0
+        return sorted(name for name, runs in later.items() if any(each.created_at > begun_after for each in runs))
+
+    def _session_of(self, run: Latest) -> str:
+        return f"{self._config.name}:{self._client.session}:{run.session}"
+
     async def _call(self, tool: Tool[..., Any], arguments: dict[str, Any], run: Latest) -> CallResult[Any]:
-        tenant, client = self._config.tenant, self._client
-        session = f"{self._config.name}:{client.session}:{run.session}"
+        tenant, client, session = self._config.tenant, self._client, self._session_of(run)
         call = self._app.call(
             tool, arguments, tenant=tenant, context=client.context, id=run.run_id, session=session, by=client.name
         )
