@@ -13,12 +13,11 @@ from corridor.proxy.gates import Earlier
 from corridor.proxy.rules import require_tool
 from corridor.proxy.upstream import Definition, Unreachable, Upstream
 from corridor.tools.call import Call
-from corridor.tools.caps import check_shared
+from corridor.tools.caps import caps_of, check_shared
 from corridor.tools.declare import Tool
 from corridor.tools.gates import after
 from corridor.tools.mcp.schema import RemoteParameters
 from corridor.tools.mcp.server import McpRead, McpWrite, remote_tool
-from corridor.tools.room import caps_of
 from corridor.values.money import Amounts
 from corridor.values.packing import Json
 
