@@ -101,45 +101,47 @@ class Binding:
         return bool(self.tool.write or self.tool.rate or (self.tool.read and self.tool.read.gates))
 
     async def call(self, args: Mapping[str, Any], caller: Caller, place: Sequence[object]) -> CallResult[Any]:
-        with safe_errors():
+        with _safe_errors():
             return await self.app.call(self.tool, dict(args), **self._options(caller, place))
 
     async def awaits_answer(self, caller: Caller, place: Sequence[object]) -> bool:
         """Whether the call has been made before, and is still held or was withdrawn."""
-        with safe_errors():
+        with _safe_errors():
             row = await self._run_at(caller, place) if self.can_wait else None
         return row is not None and (row.status not in ENDED or row.reason.endswith(_IN_THE_AGENT))
 
     async def withdraw(self, caller: Caller, place: Sequence[object]) -> str | None:
-        """Cancel the call, if it was ever made. If it is too late for that, returns what to tell the model."""
-        with safe_errors():
+        """Cancel the call, if it was ever made. If it is too late for that, returns what to tell the model.
+
+        A write in doubt is not cancelled, as that would close the request that has a person look for it.
+        """
+        with _safe_errors():
             row = await self._run_at(caller, place)
             if row is None:
                 return None
-            await cancel_unsent(self.app, row, caller.by or "the user")
+            if row.status not in ENDED and not await self._too_late(row):
+                await self.app.cancel(row.id, tenant=row.tenant, by=(caller.by or "the user") + _IN_THE_AGENT)
             return await self._too_late(row)  # a worker may have got there first
 
     async def also_at(self, caller: Caller, place: Sequence[object], result: CallResult[Any]) -> None:
         """Let `withdraw` find a call by another place than the one that it was made at."""
-        with safe_errors():
+        with _safe_errors():
             await self._session(caller).attach(self._id(caller, place), [""], to=result.id)
 
     def blocking(self, work: Callable[[], Awaitable[T]]) -> T:
-        with safe_errors():
+        with _safe_errors():
             return self.app._blocking(work)  # noqa: SLF001 - what every `_sync` method of an app does
 
     def held(self, result: CallResult[Any]) -> Held:
         return Held(tool=self.tool.name, run_id=result.id, requests=[request.id for request in result.requests])
 
     async def _run_at(self, caller: Caller, place: Sequence[object]) -> RunRow | None:
-        """The call's own run, or that of the equal call which it attached to, under any of its tool's names."""
-        store, tenant = self.app.runtime.store, self.app.runtime.tenant(caller.tenant)
-        for id in (self._id(caller, place, name) for name in self.tool.names):
-            if row := await store.run(tenant, id):
-                return row
-            if found := await self._session(caller).attached_to(id):
-                return await store.run(tenant, found[0])
-        return None
+        """The call's own run, or that of the equal call which it attached to."""
+        store, tenant, id = self.app.runtime.store, self.app.runtime.tenant(caller.tenant), self._id(caller, place)
+        if row := await store.run(tenant, id):
+            return row
+        found = await self._session(caller).attached_to(id)
+        return await store.run(tenant, found[0]) if found else None
 
     async def _too_late(self, row: RunRow) -> str | None:
         """The run's status is not enough: one that is cancelled with its write in flight may have made it."""
@@ -155,9 +157,8 @@ class Binding:
     def _session(self, caller: Caller) -> SessionTable:
         return SessionTable(self.app.runtime.store.sql, self.app.runtime.tenant(caller.tenant), caller.session)
 
-    def _id(self, caller: Caller, place: Sequence[object], name: str = "") -> str:
-        whose = caller.tenant, caller.session, name or self.tool.name
-        parts = json.dumps([*whose, *place], sort_keys=True, default=repr)
+    def _id(self, caller: Caller, place: Sequence[object]) -> str:
+        parts = json.dumps([caller.tenant, caller.session, self.tool.name, *place], sort_keys=True, default=repr)
         return f"call_{sha256(parts.encode()).hexdigest()[:32]}"
 
     def _options(self, caller: Caller, place: Sequence[object]) -> dict[str, Any]:
@@ -170,21 +171,8 @@ class Binding:
         }
 
 
-async def cancel_unsent(app: App, row: RunRow, by: str) -> bool:
-    """Whether the call has now ended.
-
-    A write in doubt is not cancelled, as that would close the request that has a person look for it.
-    """
-    if row.status in ENDED:
-        return True
-    if await how_far(app.runtime.store, row):
-        return False
-    await app.cancel(row.id, tenant=row.tenant, by=by + _IN_THE_AGENT)
-    return True
-
-
 @contextlib.contextmanager
-def safe_errors() -> Iterator[None]:
+def _safe_errors() -> Iterator[None]:
     try:
         yield
     except StoreError as error:  # its text names hosts and files

@@ -26,8 +26,6 @@ try:
     from langgraph.prebuilt import ToolRuntime
     from langgraph.runtime import get_runtime
     from langgraph.types import interrupt
-
-    from corridor.adapters.langchain_threads import after_call, watch
 except ModuleNotFoundError as error:
     raise UsageError(f"this adapter needs {error.name}. {how_to_install('langchain')}") from None
 
@@ -51,9 +49,7 @@ def corridor_tools(
 
     The session is the run's `thread_id`, unless `session` names another.
     """
-    settings, bindings = Settings(tenant, context, session, by), bind(app, tools)
-    if any(binding.can_wait for binding in bindings):
-        watch(app)
+    settings = Settings(tenant, context, session, by)
     return [
         _GatedTool(
             name=binding.tool.name,
@@ -63,7 +59,7 @@ def corridor_tools(
             binding=binding,
             settings=settings,
         )
-        for binding in bindings
+        for binding in bind(app, tools)
     ]
 
 
@@ -110,7 +106,7 @@ class _GatedTool(BaseTool):
         with _task(corridor_runtime) as task:
             if binding.can_wait and binding.blocking(lambda: binding.awaits_answer(*at)) and task.said_no():
                 return _after_a_no(binding.blocking(lambda: binding.withdraw(*at)))
-        return _answer(binding, binding.blocking(lambda: self._call(corridor_runtime, args, *at)))
+        return _answer(binding, binding.blocking(lambda: binding.call(args, *at)))
 
     async def _arun(self, /, corridor_runtime: ToolRuntime, **args: Any) -> str:
         binding: Binding = self.binding
@@ -121,7 +117,7 @@ class _GatedTool(BaseTool):
             try:
                 if await binding.awaits_answer(*at) and task.said_no():
                     return _after_a_no(await binding.withdraw(*at))
-                result = await self._call(corridor_runtime, args, *at)
+                result = await binding.call(args, *at)
             finally:
                 returned.set_result(None)
                 siblings.remove(returned)
@@ -129,15 +125,6 @@ class _GatedTool(BaseTool):
         while result.status == "waiting" and siblings:
             await asyncio.wait(siblings)
         return _answer(binding, result)
-
-    async def _call(
-        self, runtime: ToolRuntime, args: dict[str, Any], caller: Caller, place: list[object]
-    ) -> CallResult[Any]:
-        binding: Binding = self.binding
-        result = await binding.call(args, caller, place)
-        if binding.can_wait:
-            await after_call(binding.app, caller, result, runtime.config, _reply_of(runtime))
-        return result
 
     def _caller(self, runtime: ToolRuntime) -> Caller:
         thread = runtime.config.get("configurable", {}).get("thread_id")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
-import functools
 import json
 import uuid
 import weakref
@@ -12,13 +10,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from corridor.adapters.binding import NOT_AN_OBJECT, Binding, Caller, Name, Settings, bind
-from corridor.adapters.pauses import Pauses
 from corridor.app import App
 from corridor.errors import UsageError
 from corridor.extras import how_to_install
 from corridor.runtime.calls import CallResult
 from corridor.tools.declare import Tool
-from corridor.tools.keys import digest_of
 from corridor.values.canonical import canonical
 from corridor.values.context import encode_context
 
@@ -133,8 +129,6 @@ class _Gated:
         if result.status == "waiting":
             if invocation := run._tool_invocations.get(call_id):  # noqa: SLF001 - for `_withdraw_the_rejected`
                 await self._binding.also_at(*self._at(run, call_id, invocation.fingerprint), result)
-            caller = self._settings.caller(run)
-            await self._pauses(caller).note(caller, result.id, _position(run, call_id))
             return True
         # Calling again to invoke it would be a second write, if the run's context had changed in between.
         key = _key(run, args, call_id)
@@ -170,9 +164,6 @@ class _Gated:
                 if too_late:
                     for decision in decisions:
                         decision.rejection_messages[call_id] = too_late
-        if run.turn_input:
-            with contextlib.suppress(UsageError):  # a run that names no caller is stopped only if it makes a call
-                await self._pauses(self._settings.caller(run)).withdraw(functools.partial(_is_passed, run))
         return True
 
     async def __call__(self, run: ToolContext[Any], arguments: str) -> str:
@@ -182,12 +173,7 @@ class _Gated:
         result = self._made.pop(_key(run, args, run.tool_call_id), None)
         if result is None:
             result = await self._call(run, args, run.tool_call_id)
-        if result.status == "waiting":  # the model is told to ask again, which it may do in a later turn
-            await self._pauses(self._settings.caller(run)).forget(result.id)
         return result.for_model()
-
-    def _pauses(self, caller: Caller) -> Pauses:
-        return Pauses.of(self._binding.app, "openai_agents", caller)
 
     async def _call(self, run: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> CallResult[Any]:
         if not self._binding.can_wait:
@@ -197,33 +183,10 @@ class _Gated:
     def _at(self, run: RunContextWrapper[Any], call_id: str, args: object) -> tuple[Caller, list[object]]:
         """A call's id is unique only within a run, and a run has no id. What was said, and to whom, stands for one."""
         caller = self._settings.caller(run)
+        items: Sequence[Mapping[str, Any]] = run.turn_input
+        said = [item.get("content") for item in items if item.get("role") == "user"]
         context = encode_context(caller.context, self._binding.app.runtime.services.context_type)
-        return caller, [_said(run), canonical(context), call_id, args]
-
-
-def _said(run: RunContextWrapper[Any]) -> list[Any]:
-    items: Sequence[Mapping[str, Any]] = run.turn_input
-    return [item.get("content") for item in items if item.get("role") == "user"]
-
-
-def _digest(said: object) -> str:
-    return digest_of(json.dumps(said, sort_keys=True, default=repr))
-
-
-def _position(run: RunContextWrapper[Any], call_id: str) -> dict[str, str]:
-    said = _said(run)
-    return {"said": _digest(said), "last": _digest(said[-1] if said else None), "call": call_id}
-
-
-async def _is_passed(run: RunContextWrapper[Any], paused: Mapping[str, str]) -> bool:
-    """Whether the call was rejected, whatever its tool is now called, or the user has said more since."""
-    said = _said(run)
-    if _digest(said) == paused["said"]:
-        invocation = run._tool_invocations.get(paused["call"])  # noqa: SLF001
-        is_rejected = any(paused["call"] in decision.rejected for decision in run._approvals.values())  # noqa: SLF001
-        return invocation is not None and is_rejected
-    is_a_tool = isinstance(run, ToolContext)  # such an agent may be given its parent's messages, and more
-    return not is_a_tool and paused["last"] in map(_digest, said[:-1])
+        return caller, [said, canonical(context), call_id, args]
 
 
 def _key(run: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> tuple[int, str, str]:

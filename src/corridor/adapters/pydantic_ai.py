@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
-import functools
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,17 +10,15 @@ from itertools import takewhile
 from typing import Any
 
 from corridor.adapters.binding import Binding, Caller, Name, Settings, bind
-from corridor.adapters.pauses import Pauses
 from corridor.app import App
 from corridor.errors import UsageError
 from corridor.extras import how_to_install
 from corridor.tools.declare import Tool
-from corridor.tools.keys import digest_of
 
 try:
     import pydantic_ai
     from pydantic_ai import ApprovalRequired, ModelResponse, RunContext, ToolDefinition, ToolFailed, UserError
-    from pydantic_ai.messages import RetryPromptPart, ToolReturnPart
+    from pydantic_ai.messages import ToolReturnPart
 except ModuleNotFoundError as error:
     raise UsageError(f"this adapter needs {error.name}. {how_to_install('pydantic-ai')}") from None
 
@@ -66,11 +62,8 @@ class _Gated:
         reply = _last_reply(run)
         if reply and reply.run_id != run.run_id and run.tool_call_approved:
             await _withdraw_the_denied(run, reply)
-        caller = self._caller(run)
-        result = await self._binding.call(args, caller, _place(run, reply, run.tool_call_id))
+        result = await self._binding.call(args, self._caller(run), _place(run, reply, run.tool_call_id))
         if result.status == "waiting":  # whatever `run.tool_call_approved` says
-            if reply:
-                await self._pauses(caller).note(caller, result.id, _position(run, reply))
             raise ApprovalRequired({"corridor": self._binding.held(result)})
         if result.status != "done":
             raise ToolFailed(result.for_model())  # a `ModelRetry` would end the run at the second denial
@@ -79,23 +72,16 @@ class _Gated:
     async def _prepare(self, run: RunContext[Any], definition: ToolDefinition) -> ToolDefinition:
         """It runs before each request to the model, which must not be told that a write which was sent is denied."""
         reply = _last_reply(run)
-        reaches_store = self._binding.can_wait and not run.in_durable_context  # a workflow may not
-        if reply and reaches_store:
+        if reply and self._binding.can_wait and not run.in_durable_context:  # a workflow may not reach the store
             _step_of(reply).tools.add(self)
             for answer in _answers_to(run, reply):
                 if answer.outcome == "denied" and (too_late := await self.withdraw(run, reply, answer.tool_call_id)):
                     answer.content, answer.outcome = too_late, "success"
-        if reaches_store:
-            with contextlib.suppress(UsageError):  # a run that names no caller is stopped only if it makes a call
-                await self._pauses(self._caller(run)).withdraw(functools.partial(_is_passed, run))
         return replace(definition, parameters_json_schema=copy.deepcopy(self._binding.tool.parameters.schema))
 
     async def withdraw(self, run: RunContext[Any], reply: ModelResponse, call_id: str) -> str | None:
         """Another tool's call is not found. Its name cannot tell, as a toolset may rename this one."""
         return await self._binding.withdraw(self._caller(run), _place(run, reply, call_id))
-
-    def _pauses(self, caller: Caller) -> Pauses:
-        return Pauses.of(self._binding.app, "pydantic_ai", caller)
 
     def _caller(self, run: RunContext[Any]) -> Caller:
         return self._settings.caller(run, session=run.conversation_id, by=run.user_id)
@@ -149,34 +135,6 @@ def _answers_to(run: RunContext[Any], reply: ModelResponse) -> list[ToolReturnPa
     return [part for message in later for part in message.parts if isinstance(part, ToolReturnPart)]
 
 
-def _position(run: RunContext[Any], reply: ModelResponse) -> dict[str, Any]:
-    return {"reply": _stamp(reply), "call": run.tool_call_id, "line": _line(run), "prompt": _prompt(run)}
-
-
-async def _is_passed(run: RunContext[Any], paused: Mapping[str, Any]) -> bool:
-    """Whether the history has gone beyond the call, or has been cut back to before it and given another prompt."""
-    for at, message in enumerate(run.messages):
-        if isinstance(message, ModelResponse) and _stamp(message) == paused["reply"]:
-            later = run.messages[at + 1 :]
-            answers = [p for each in later for p in each.parts if isinstance(p, ToolReturnPart | RetryPromptPart)]
-            is_answered = any(answer.tool_call_id == paused["call"] for answer in answers)
-            return is_answered or any(isinstance(each, ModelResponse) for each in later)
-    return run.prompt is not None and _line(run) == paused["line"] and _prompt(run) != paused["prompt"]
-
-
-def _stamp(reply: ModelResponse) -> list[object]:
-    return [reply.run_id, reply.timestamp.timestamp()]
-
-
-def _line(run: RunContext[Any]) -> list[object]:
-    """Tells an agent's own history from that of a sub-agent, which shares its session."""
-    return [run.agent and run.agent.name, run.messages[0].run_id if run.messages else run.run_id]
-
-
-def _prompt(run: RunContext[Any]) -> str:
-    return digest_of(repr(run.prompt))
-
-
 def _place(run: RunContext[Any], reply: ModelResponse | None, call_id: str | None) -> list[object]:
     """The reply that made the call, and the call's id, which is unique only within that reply.
 
@@ -184,4 +142,4 @@ def _place(run: RunContext[Any], reply: ModelResponse | None, call_id: str | Non
     """
     if reply is None:
         return [run.run_id, run.run_step, call_id]
-    return [*_stamp(reply), call_id]
+    return [reply.run_id, reply.timestamp.timestamp(), call_id]
