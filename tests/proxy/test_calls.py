@@ -304,7 +304,7 @@ async def test_a_limit_from_the_environment_stays_in_results_and_a_short_credent
 
 
 @pytest.mark.parametrize("between", [("set_plan", {"account": "free"}), ("wipe", {})])
-async def test_a_repeat_of_a_write_that_another_has_followed_is_no_success(rig, between):
+async def test_a_repeat_of_a_write_that_another_has_followed_says_so(rig, between):
     rig.change(set_plan={"inputSchema": takes(account=TEXT)})
     pro, rules = (
         {"account": "pro"},
@@ -320,11 +320,12 @@ async def test_a_repeat_of_a_write_that_another_has_followed_is_no_success(rig, 
         stale, last = await client.call_tool("set_plan", pro), await client.call_tool(*between)
     assert [(status(each), each.is_error) for each in (stands, stale, last)] == [
         ("already_done", False),
-        ("already_done", True),
+        ("already_done", False),
         ("already_done", False),
     ]
-    assert (stale.structured_content, len(stale.content), len(rig.paid)) == (None, 1, 2)
-    assert f"Since then {between[0]} has been called" in message(stale) and message(stale).endswith("then: re_1")
+    assert len(rig.paid) == 2
+    assert f"Since then {between[0]} has been called" in message(stale)
+    assert "Since then" not in message(stands) + message(last)
 
 
 async def test_a_held_write_that_is_collected_after_a_later_one_says_so(rig):

@@ -169,6 +169,7 @@ def test_an_amount_that_may_be_in_dollars_cannot_be_money(tmp_path, monkeypatch,
         ("'postgres://ann:${X}@db/shop'", "BANK", "hunter2", ["hunter2"]),
         ("'${X}'", "DATABASE_URL", "postgres://ann:hunter2@db/shop", ["hunter2"]),
         ("'${X}'", "HOOK_URL", "https://example.com/hooks/x7Kq92LmZp04Rt", ["x7Kq92LmZp04Rt"]),
+        ("'${X}'", "BANK", "open_sesame", ["open_sesame"]),
         ("'${X}'", "STRIPE", "sk_live_51Hq8LkD2", ["sk_live_51Hq8LkD2"]),
     ],
 )

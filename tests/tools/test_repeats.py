@@ -1,5 +1,6 @@
 """Code that repeats a write means to. A model or a cycle may not."""
 
+import json
 import uuid
 
 import pytest
@@ -264,3 +265,17 @@ async def test_a_repeat_that_began_before_a_rename_does_not_pay_beside_the_first
     waiting = await release("refund").run("desk", "go")
     result = await finish(release("give_back", formerly="refund"), waiting)
     assert (result.status, paid) == ("done", [("A", 100)])
+
+
+async def test_a_model_is_told_that_a_later_call_may_have_changed_what_it_repeats(make_app):
+    @tool.write(gates=[allow_all])
+    async def set_plan(plan: str) -> str:
+        return plan
+
+    plans = [use("set_plan", plan=plan) for plan in ("pro", "pro", "free", "pro", "free")]
+    agent = Agent(
+        "a", model=ScriptedModel([*plans, lambda prompt: [m.text for m in prompt.messages[2::2]]]), tools=[set_plan]
+    )
+    told = json.loads((await make_app(agent).run(agent, "go")).output)
+    assert ["came later" in text for text in told] == [False, False, False, True, False]
+    assert "set_plan(plan=pro) (but set_plan(plan=free) came later" in told[3]

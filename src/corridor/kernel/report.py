@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from corridor.errors import Report
-from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, name_in
+from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, Event, name_in
 from corridor.kernel import sagas
 from corridor.kernel.choices import is_within
 from corridor.kernel.history import UNDO, History, Record
@@ -90,7 +92,18 @@ def writes_done(history: History, path: str) -> list[str]:
 
 def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
     """The writes at or under `paths` that had been made before."""
-    return [_describe_call(record) for record in _writes_under(history, paths) if _is_repeat(record)]
+    repeats = (record.outcome for record in _writes_under(history, paths) if record.outcome and _is_repeat(record))
+    return [describe_call(repeat.name, repeat.data) + _overtaken(history, repeat) for repeat in repeats]
+
+
+def _overtaken(history: History, repeat: Event) -> str:
+    """After set_plan(pro) and set_plan(free), a model must not take the first result for how things stand."""
+    calls = history.calls[repeat.name]
+    before = (calls[i] for i in reversed(range(bisect_left(calls, repeat.seq, key=attrgetter("seq")))))
+    last = next((call for call in before if call.data.get("how") != "repeat"), repeat)
+    if last.data.get("key") == repeat.data["key"] or last.data.get("run") != repeat.data["run"]:
+        return ""
+    return f" (but {describe_call(last.name, last.data)} came later, and may have changed what it did)"
 
 
 def writes_edited(history: History, paths: Iterable[str]) -> list[str]:

@@ -30,7 +30,6 @@ from corridor.values.packing import pack, unpack
 
 MAX_SESSION_NAME = 100
 _REPEATED = "nothing was sent, as this same call was made before. This is the result that it had"
-OVERTAKEN = "overtaken"
 _SINCE = (
     "nothing was sent now, as this same call was made before and took effect then. Since then {tools} has been "
     "called, which may have undone it, so its result may no longer hold. Check how things stand before you rely on it"
@@ -165,7 +164,7 @@ class Calls:
         later = await self._writes_since(run, latest, is_first) if tool.write and run and run.status == "done" else []
         if later:
             told = [_SINCE.format(tools=" or ".join(later)), result.reason, "" if is_first else _NOT_AGAIN]
-            return replace(result, code="already_done" if is_first else OVERTAKEN, reason=". ".join(filter(None, told)))
+            return replace(result, code="already_done", reason=". ".join(filter(None, told)))
         if is_first and has_just_ended:
             return result
         return replace(result, code="already_done", reason="; ".join(filter(None, [_REPEATED, result.reason])))

@@ -11,7 +11,6 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import ValidationError
 from referencing import Registry
 
-from corridor.proxy.calls import OVERTAKEN
 from corridor.proxy.forwarding import UPSTREAM_ERROR
 from corridor.proxy.upstream import Definition
 from corridor.runtime.calls import LATE_CANCEL, CallResult
@@ -40,10 +39,6 @@ def reply_to(
     """`error` is what the server answered, if it refused. Raises it again if it was an error of the protocol."""
     if result.status == "done":
         answer = _answer(result.output, definition)
-        if result.code == OVERTAKEN:  # as a success, the old result would be read as how things stand
-            texts = [block.text for block in answer.content if isinstance(block, TextContent)] if answer else []
-            had = " ".join(texts) or as_text(answer and answer.structured_content)
-            return notice("already_done", f"{result.reason}. The result that it had then: {had}", run=result.id)
         if answer is None:
             return notice("done", "this call took effect, but its result is not known", run=result.id)
         return _with_notice(answer, result.code, result.reason, run=result.id) if result.code else answer

@@ -24,7 +24,7 @@ _CREDENTIAL = re.compile(
 )
 _PLAIN = re.compile(
     r"\b(port|host|region|environment|env|stage|mode|level|version|timeout|currency|locale|lang|tz|limit|max|min|budget"
-    r"|size|length|count|ttl|seconds|days|type|method|scheme|header|prefix|name|user|username|email|account|model"
+    r"|size|length|count|ttl|seconds|days|type|method|scheme|header|prefix|name|user|username|email|account|model|bucket"
     r"|(?<!session )id|path|file|dir|pwd(?<! pwd)|url|uri|endpoint"
     r"|(sort|partition|range|foreign|cache|project|idempotency|public|publishable) key)$"
 )
@@ -33,6 +33,7 @@ _SWITCHES = {"true", "false", "none", "null"}
 _SCHEME = re.compile(r"(bearer|basic|token|bot|api-?key) +(\S+)", re.IGNORECASE)
 _IN_URL = re.compile(r"://([^\s/:@]*)(?::(?!\d+[/?#])(\S+))?@")
 _PAIR = re.compile(r"([\w-]+)=([^\s&;]+)")
+_ONE_WORD = re.compile(r"(?![\d.,]+$)\S{8,}")  # as a password is
 _RUN = re.compile(r"[\w+=-]{12,}")
 _WORDS = re.compile(r"([A-Z]?[a-z]{1,19}|[A-Z]{1,19}|\d{1,15})([_-]([A-Z]?[a-z]{1,19}|[A-Z]{1,19}|\d{1,8})\d?)*")
 
@@ -54,7 +55,7 @@ def credentials_among(variables: Mapping[str, str], endpoint: Endpoint) -> dict[
             parts.append(value)
         if "://" in value:  # a webhook has its key in its path
             parts += _random_runs(value.partition("://")[2].partition("/")[2])
-        elif not is_plain and (runs := _random_runs(value)):
+        elif not is_plain and ((runs := _random_runs(value)) or _ONE_WORD.fullmatch(value)):
             parts += _parts(value) if _SCHEME.fullmatch(value) else [value, *runs]
         found += [(name, part) for part in parts]
     return _labelled([*found, *placed])
