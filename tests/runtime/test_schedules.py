@@ -363,3 +363,14 @@ async def test_a_schedule_with_the_input_that_another_once_had_is_new(app_on, cl
     clock.now += 1.1 * HOUR
     assert await worked(app_on(schedules=[named("hourly", pages=4)], clock=clock)) == [run_at(9)]
     assert await worked(app_on(schedules=[named("hourly", pages=4), named("added")], clock=clock)) == [run_at(9)]
+
+
+async def test_rolling_back_over_a_new_cron_and_a_new_name_runs_no_tick_again(app_on, clock):
+    @flow
+    async def bill(run) -> None: ...
+
+    for hours, name, hour in [(0, "old", 2), (1, "old", 5), (1, "new", 5), (48, "new", 5), (1, "old", 2)]:
+        clock.now += hours * 3600
+        app = app_on(schedules=[Schedule(name, bill, cron=f"0 {hour} * * *")], clock=clock)
+        await app.work(until_idle=True)
+    assert [run.id for run in await app.runs()] == ["new@2027-01-17T05:00:00Z"]

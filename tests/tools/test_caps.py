@@ -428,3 +428,16 @@ async def test_a_cap_that_now_adds_up_a_smaller_argument_has_room_again(app_on):
     await pay(app_on(calling(capped())), 250)
     app = app_on(calling(capped(sum="fee")))
     assert (await statuses(app, 5), (await app.caps())[0].used) == (["done"], 2)
+
+
+@pytest.mark.parametrize("restarts", [True, False])
+async def test_a_cap_counts_what_its_other_form_paid_even_if_that_is_pruned_before_it_looks(app_on, clock, restarts):
+    def deploy(window):
+        return app_on(calling(capped(window=window)), clock=clock)
+
+    first = deploy(None)
+    await pay(first, 10)
+    await pay(deploy(365 * DAY), 200)
+    clock.now += 100 * DAY
+    assert len((await prune(first, 90 * DAY, by="cron")).runs) == 2
+    assert await statuses(deploy(None) if restarts else first, 41, 40) == ["gave_up", "done"]

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from corridor.agent.breakers import Breakers
+from corridor.agent.changed_tools import DECLINED
 from corridor.agent.long_results import Shortened
 from corridor.agent.toolbox import Toolbox, answer_from, make_ids_unique
 from corridor.errors import InvalidValue
-from corridor.events import MODEL_DONE, READ_DONE
+from corridor.events import MODEL_DONE, NOTE_DONE, READ_DONE
 from corridor.kernel.scope import Scope
 from corridor.models.journaled import decode_reply, digest_of_setting, digest_with
 from corridor.models.messages import Prompt, Reply, ToolResult
@@ -25,6 +26,7 @@ def recorded_turns(
     """The turns from `prompt` on. Each counts as replayed once it is yielded."""
     setting = digest_of_setting(prompt)
     news: str | None = prompt.messages[-1].text  # None after a result that is the recorded text itself
+    declined = scope.next_outcome(DECLINED, NOTE_DONE)
     while said := scope.next_outcome("model", MODEL_DONE):
         if (
             news is not None
@@ -39,7 +41,8 @@ def recorded_turns(
         tool = toolbox.tools.get(call.name)
         if type(tool) is not Tool or tool.write or call.malformed is not None or breakers.objection(call, 0):
             return
-        if (read := scope.next_outcome(call.name, READ_DONE)) is None:
+        read = scope.next_outcome(call.name, READ_DONE)
+        if read is None or (declined and declined.seq < read.seq):  # then that read is a later turn's
             return
         value = read.data["value"]
         try:

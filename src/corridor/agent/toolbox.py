@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.agent.attaching import split_files
 from corridor.agent.breakers import Breakers
+from corridor.agent.changed_tools import DECLINED, UNKNOWN_TOOL, removed_read, told_unknown, was_read
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow
@@ -137,11 +138,11 @@ class Toolbox:
 
     def _decline(self, run: Run, reply: Reply, call: ToolCall, position: int, breakers: Breakers) -> Answer | None:
         writes = self._writes(call)
-        objection = self._objection(call, reply, writes) or breakers.objection(call, position, writes=writes)
+        objection = self._objection(run, call, reply, writes) or breakers.objection(call, position, writes=writes)
         if not (objection := objection or (None if call.name in self.tools else self._admit(call))):
             return None
         code, reason = objection
-        run.note("declined", tool=call.name, code=code, reason=reason)
+        run.note(DECLINED, tool=call.name, code=code, reason=reason)
         return _failure(ToolError(reason, code=code))
 
     def _as_named_now(self, call: ToolCall, run: Run) -> ToolCall:
@@ -150,23 +151,28 @@ class Toolbox:
             return replace(call, name=self._renamed[call.name])
         return call
 
-    def _objection(self, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
+    def _objection(self, run: Run, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
-        if call.name not in self._offered:
-            return "unknown_tool", f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
+        if (told := told_unknown(scope_of(run), call.name)) is not None:
+            return UNKNOWN_TOOL, told
+        if call.name not in self._offered and not was_read(scope_of(run), call.name):
+            return UNKNOWN_TOOL, f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
         if writes and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
             return "invalid_arguments", "every number must be finite"  # a NaN passes any test of the form `x > limit`
         return None
 
+    def _tool(self, call: ToolCall) -> AnyTool | LentTool:
+        return self._offered.get(call.name) or removed_read(call.name)
+
     def _writes(self, call: ToolCall) -> bool:
         tool = self._offered.get(call.name)
         return isinstance(tool, Tool) and tool.write is not None
 
     def _admit(self, call: ToolCall) -> tuple[str, str] | None:
-        tool = self._offered[call.name]
+        tool = self._offered.get(call.name)
         if not isinstance(tool, LentTool):
             return None
         if tool.leaves and self.left:
@@ -180,14 +186,14 @@ class Toolbox:
         """Calls run at once, except that leading reads end before any write starts: its gates may depend on them."""
         if len(positions) < 2:
             return [positions] if positions else []
-        tools = [self._offered[calls[position].name] for position in positions]
+        tools = [self._tool(calls[position]) for position in positions]
         reads = next((i for i, tool in enumerate(tools) if not isinstance(tool, Tool) or tool.write), 0)
         if reads and any(isinstance(tool, Tool) and tool.write for tool in tools):
             return [positions[:reads], positions[reads:]]
         return [positions]
 
     async def _call(self, call: ToolCall, run: Run) -> Answer:
-        tool = self._offered[call.name]
+        tool = self._tool(call)
         arguments = tool.parameters.as_written(call.arguments) if isinstance(tool, Tool) else call.arguments
         choice = None if isinstance(tool, Tool) and not tool.write else Choosing(run, "model")  # a read repeats nothing
         try:

@@ -13,6 +13,7 @@ from corridor.cli.target import open_target
 from corridor.errors import UsageError
 from corridor.runtime.requests import Request
 from corridor.views.forks import ForkWrite, fork_writes
+from corridor.views.later_messages import LaterMessage, later_messages
 
 
 def register(cli: typer.Typer) -> None:
@@ -38,14 +39,15 @@ def approvals(
     target = open_target(app, store, demo)
     name = values.who(by) if mine else None
 
-    async def main() -> tuple[list[Request], dict[str, list[ForkWrite]]]:
+    async def main() -> tuple[list[Request], dict[str, list[ForkWrite]], dict[str, list[LaterMessage]]]:
         everyone = tenant is None
         found = await target.app.approvals(
             tenant=tenant, all_tenants=everyone, limit=limit, by=name, groups=groups or ()
         )
-        return found, await fork_writes(target.app.runtime.store.sql, found)
+        sql = target.app.runtime.store.sql
+        return found, await fork_writes(sql, found), await later_messages(sql, found)
 
-    requests, forked = target.perform(main)
+    requests, forked, later = target.perform(main)
     if as_json:
         output.print_json(requests)
         return
@@ -56,8 +58,8 @@ def approvals(
         key = request.key and f"key: {request.key}"
         for line in filter(None, (subject_of(request), request.reason, key, *tally_of(request))):
             output.say(f"  {line}")
-        for write in forked.get(request.id, ()):
-            output.say(Styled(f"  Take care: {write}", "red"))
+        for warning in (*forked.get(request.id, ()), *later.get(request.id, ())):
+            output.say(Styled(f"  Take care: {warning}", "red"))
         for _, command in ways_to_decide(target, request):
             output.say(Styled(f"  {command}", "dim"))
         output.say()

@@ -52,8 +52,10 @@ class CallFlow(Flow[dict[str, Any], Any]):
                 result = await tool.invoke(run, **arguments)
             except ToolError as error:
                 raise GaveUp(error.reason, code=error.code) from None
-        edited_before = execution.history.root.first.data.get("edited", ())
-        if notes := describe_notes(choice.not_sent(), [*edited_before, *choice.edited()]):
+        started = execution.history.root.first.data
+        if notes := describe_notes(choice.not_sent(), [*started.get("edited", ()), *choice.edited()]):
+            if started.get("overtaken"):
+                notes += f". Another call to {tool.name} came later, and may have changed what it did"
             run.note("caveat", reason=notes, code="already_done" if choice.not_sent() else "edited")
         return result
 

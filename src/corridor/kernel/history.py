@@ -97,6 +97,7 @@ class History:
         self.records = {"": self.root}
         self.calls: dict[str, list[Event]] = {}  # finished tool calls, by tool
         self.proposals: dict[str, list[Event]] = {}  # the arguments that writes began with or were given, by tool
+        self.edited: list[Record] = []  # writes whose arguments an approver changed
         self.answers: list[Record] = []  # questions that a person has answered
         self.unsettled: dict[str, Record] = {}  # writes that may have happened, by path
         self.sagas: list[Record] = []
@@ -217,6 +218,8 @@ class History:
             self.requests.pop(event.data["id"], None)
         elif event.type in (WRITE_STARTED, WRITE_APPROVED):
             self.proposals.setdefault(event.name, []).append(event)
+            if event.data.get("edited"):
+                self.edited.append(record)
         elif event.type == WRITE_OVERDUE:
             self.overdue.append(record)
         elif kind == "write":

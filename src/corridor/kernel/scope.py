@@ -155,6 +155,10 @@ class Scope:
         outcome = record.outcome if record and not record.superseded else None
         return outcome if outcome and outcome.type == type else None
 
+    def latest(self, name: str) -> int:
+        """The number of the first event of the last effect of this name that the code has come to."""
+        return self.execution.history.records[f"{self.path}/{segment(name)}#{self._counts[name] - 1}"].first.seq
+
     def pass_over(self, *names: str) -> None:
         """The code has taken the `next_outcome` of each, in place of replaying it. Not for a binding effect."""
         for name in names:

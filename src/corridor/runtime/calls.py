@@ -27,6 +27,7 @@ from corridor.values.packing import Json, as_text
 
 Out = TypeVar("Out")
 
+_LATEST = 20  # of a session's calls to one tool
 _PENDING = "this call is held, and has no outcome yet. Do not try another way: make the same call again later"
 _STOPPED = {
     "failed": "this call could not be completed for now. An operator can see why. Make the same call again later",
@@ -118,12 +119,24 @@ class _Caller:
                     await table.attach(self._id, marks.own, to=id)
                     return ending
             if earlier and (repeat := await self._as_repeat_of(earlier)):
+                if "edited" in repeat and await self._is_overtaken(earlier, table):
+                    repeat["overtaken"] = True
                 return await self._create(**repeat)
             if earlier and (rejection := await self._rejection_in(earlier)):
                 write.setdefault("rejected", rejection)
         if marks.nameless and (retired := await self._retired_tool(table, marks.nameless)):
             write["retired"] = retired
         return await self._create(write)
+
+    async def _is_overtaken(self, first: RunRow, table: SessionTable) -> bool:
+        """Whether the session has sent another call to this tool since."""
+        for id in await table.run_ids("done", self._start.row.flow, None, _LATEST):
+            other = await self._dispatcher.find(self._tenant, id)
+            if other.updated_at > first.updated_at and await self._has_same_context(other):
+                events = read_events(self._dispatcher.store, other)
+                if [event async for event in events if event.type == WRITE_DONE and event.data["how"] != "repeat"]:
+                    return True
+        return False
 
     async def _retired_tool(self, table: SessionTable, nameless: str) -> str | None:
         """One that the app no longer has, with a call like this that stands or may. It may have been renamed."""

@@ -66,7 +66,10 @@ def _work_of(schedule: Schedule, start: Start) -> str:
 
 
 async def stored_row(table: ScheduleTable, declared: Declared) -> ScheduleRow | None:
-    return await table.row(declared.tenant, declared.schedule.name, declared.work, declared.at)
+    stored = await table.row(declared.tenant, declared.schedule.name, declared.work, declared.at)
+    if stored is None or not _is_retimed(declared, stored):
+        return stored
+    return stored._replace(through=max(stored.through, min(await table.latest_like(stored), declared.at)))
 
 
 def as_declared(declared: Declared, stored: ScheduleRow | None) -> ScheduleRow:

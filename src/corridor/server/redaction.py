@@ -116,6 +116,7 @@ def _redact_error(error: dict[str, Any]) -> dict[str, Any]:
 def redact_request(request: RequestDetail, *, is_held: bool) -> RequestDetail:
     """With `is_held`, it is a review of something that must reach them only once it is approved."""
     request = replace(request, votes=[replace(vote, note="") for vote in request.votes])  # as in a decision
+    request = replace(request, later_messages=[])  # in a room, they are others'
     if is_held:
         return replace(request, args={}, shown={}, money={}, reason="a person is reviewing this")
     if request.kind == "in_doubt":

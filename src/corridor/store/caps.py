@@ -13,6 +13,8 @@ from corridor.store.protocol import Reservation, Sql
 from corridor.store.retention import REASON
 
 _PAGE = 500
+_NOT_IN_SERIES = """t.tenant = ?1 AND name = ?2 AND series <> ?3 AND at > ?4 AND NOT EXISTS (
+    SELECT 1 FROM cap_entries own JOIN cap_totals USING (bucket) WHERE own.key = e.key AND series = ?3)"""
 
 
 class Total(NamedTuple):
@@ -119,9 +121,8 @@ async def unlabelled(
 ) -> list[tuple[float | None, str, Entry]]:
     """The window, bucket and entry of each erased or lost write that only caps of this name in other series count."""
     rows = await sql.read(
-        """SELECT seconds, bucket, key, run, at, amount, unit, '' FROM cap_totals t JOIN cap_entries e USING (bucket)
-           WHERE tenant = ?1 AND name = ?2 AND series <> ?3 AND at > ?4 AND label IS NULL AND NOT EXISTS (
-               SELECT 1 FROM cap_entries own JOIN cap_totals USING (bucket) WHERE own.key = e.key AND series = ?3)""",
+        f"""SELECT seconds, bucket, key, run, at, amount, unit, '' FROM cap_totals t JOIN cap_entries e USING (bucket)
+            WHERE label IS NULL AND {_NOT_IN_SERIES}""",
         (tenant, name, series, since),
     )
     return [(seconds, bucket, Entry(*entry)) for seconds, bucket, *entry in rows]
@@ -130,9 +131,8 @@ async def unlabelled(
 async def entries_of_pruned(sql: Sql, tenant: str, name: str, series: str, since: float) -> list[Entry]:
     """What pruned runs' writes count for in caps of this name in other series. No journal has their amounts."""
     rows = await sql.read(
-        f"""SELECT key, run, at, amount, unit, label FROM cap_totals t JOIN cap_entries USING (bucket)
-            JOIN runs r ON r.number = run WHERE t.tenant = ? AND name = ? AND series <> ? AND at > ?
-            AND label IS NOT NULL AND reason = '{REASON}'""",
+        f"""SELECT key, run, at, amount, unit, label FROM cap_totals t JOIN cap_entries e USING (bucket)
+            JOIN runs r ON r.number = run WHERE label IS NOT NULL AND reason = '{REASON}' AND {_NOT_IN_SERIES}""",
         (tenant, name, series, since),
     )
     return [Entry(*row) for row in rows]

@@ -57,6 +57,12 @@ class ScheduleTable:
         last = max(own, shared, key=lambda row: row.tick or -math.inf)
         return own._replace(through=max(own.through, shared.through), tick=last.tick, run_id=last.run_id)
 
+    async def latest_like(self, row: ScheduleRow) -> float:
+        """How far any schedule with this flow, cron and zone has got, as this one may have under another name."""
+        query = "SELECT max(through) FROM schedules WHERE tenant = ? AND flow = ? AND cron = ? AND zone = ?"
+        [(through,)] = await self._sql.read(query, (row.tenant, row.flow, row.cron, row.zone))
+        return float(through or row.through)
+
     async def _is_current(self, copy: ScheduleRow) -> bool:
         """False if its schedule has gone on to other work, and so has missed no tick of this."""
         query = "SELECT name, run_id FROM schedules WHERE tenant = ? AND flow = ? AND through = ?"

@@ -7,15 +7,14 @@ from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from corridor.errors import StoreError
-from corridor.events import READ_APPROVED, READ_GATES, WRITE_APPROVED, WRITE_GATES, name_in
+from corridor.events import READ_APPROVED, READ_GATES, WRITE_APPROVED, WRITE_GATES
 from corridor.kernel import sagas
-from corridor.kernel.choices import is_within
 from corridor.kernel.execution import Execution
 from corridor.kernel.failures import explain
 from corridor.kernel.history import Record
 from corridor.kernel.scope import Effect
 from corridor.store.protocol import Reservation
-from corridor.tools import lost_writes, other_turns, pointers, policy
+from corridor.tools import fallbacks, lost_writes, other_turns, pointers, policy
 from corridor.tools.binding import Bound
 from corridor.tools.call import Call, run_of
 from corridor.tools.caps import Cap
@@ -121,9 +120,8 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     if await lost_writes.has_passed_over(write):
         why = "a restore has lost writes that a run with this id made, and this run has not come to them again"
         doubts.append(Opinion("restored", ask(f"{why}. Look in the other system first")))
-    if landed := _landed_in_what_was_stopped(write):
-        why = f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
-        doubts.append(Opinion("fallback", ask(why)))
+    if first_choice := fallbacks.why_it_may_be_one(write):
+        doubts.append(Opinion("fallback", ask(first_choice)))
     if found.respelled:
         why = "this key was used with the same value as text, or as a number, so this may be a repeat"
         doubts.append(Opinion("retyped", ask(why)))
@@ -149,17 +147,6 @@ async def _was_edited_into_a_repeat(write: Proposed) -> bool:
     if write.rules.key:
         return False
     return RunWrites.of(write.effect.execution).repeated(write, edited=True) is not None
-
-
-def _landed_in_what_was_stopped(write: Proposed) -> str:
-    """Until a person has approved one write after that stop, as they then know of it."""
-    history, record = write.effect.execution.history, write.record
-    for stop in history.stopped_after_landing:
-        if stop.seq < record.first.seq and not (write.rules.notice or is_within(record.path, stop.path)):
-            proposals = (event for events in history.proposals.values() for event in events)
-            if not any(e.type == WRITE_APPROVED and stop.seq < e.seq and e.path != record.path for e in proposals):
-                return ", ".join(map(name_in, stop.data["landed"]))
-    return ""
 
 
 def approved_in(record: Record) -> set[str]:

@@ -162,7 +162,7 @@ class Past:
         new = [event for name in tool.names for event in made.get(name, [])[calls.seen[name] :]]
         for event in sorted(new, key=lambda event: event.seq):
             if _counts(event):
-                calls.add(Entry(event.seq, event.data, tool.parameters.decode(event.data["args"])))
+                calls.add(Entry(event.seq, event.data, _arguments_of(event, tool)))
             calls.seen[event.name] += 1
         return calls
 
@@ -216,6 +216,17 @@ def rejection_in(record: Record) -> str | None:
 def carry_in(run: Run, calls: list[Json]) -> None:
     """Let this run's gates see what `calls_in` gave for earlier turns. Call it on every execution."""
     Past.of(run).carried.add(call for call in calls if call["run"] != run.id)
+
+
+def _arguments_of(call: Event, tool: Recorded) -> dict[str, Any]:
+    """Leaving out a call that no longer fits could let through what a gate would have stopped for it."""
+    try:
+        return tool.parameters.decode(call.data["args"])
+    except InvalidValue as error:
+        raise InvalidValue(
+            f"{tool.name} has changed, and the run's earlier call to it no longer fits ({error.reason}): give new "
+            "parameters a default, or go back to the code that made that call"
+        ) from None
 
 
 def _counts(event: Event) -> bool:

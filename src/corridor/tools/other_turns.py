@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import chain
 
 from corridor.events import name_in
 from corridor.kernel.run import is_for_a_model
@@ -18,9 +19,15 @@ def repeated_by(write: Proposed) -> dict[str, Json]:
     """What makes it the same write as another turn's, if the model called the tool itself.
 
     A flow that the model called might go on as though it had made a new one, so there `may_repeat` asks a person.
+    So it does if another call to the tool has come since: "freeze my card" after "unfreeze it" is meant.
     """
     sent, choices = _sent(write), write.effect.scope.fiber.choices
-    if not sent or choices[-1].by != "model" or write.effect.path not in choices[-1].paths:
+    if (
+        not sent
+        or choices[-1].by != "model"
+        or write.effect.path not in choices[-1].paths
+        or _is_overtaken(write, sent[-1])
+    ):
         return {}
     return {"repeats": sent[-1]["run"] + sent[-1]["path"].removesuffix(" intent"), "key": sent[-1]["key"]}
 
@@ -35,6 +42,14 @@ async def may_repeat(write: Proposed) -> bool:
 
 def rejection_of(write: Proposed) -> str | None:
     return next((call["rejected"] for call in reversed(_equal_to(write)) if "rejected" in call), None)
+
+
+def _is_overtaken(write: Proposed, first: Mapping[str, Json]) -> bool:
+    made = write.effect.execution.history.calls
+    in_this_turn = (event.data for name in write.names for event in made.get(name, ()) if event.data["how"] != "repeat")
+    carried = Past.of(write.run).carried.items
+    later = (call for call in carried if call.get("at", 0) > first["at"] and name_in(call["path"]) in write.names)
+    return any(call.get("key", first["key"]) != first["key"] for call in chain(in_this_turn, later))
 
 
 def _sent(write: Proposed) -> list[Mapping[str, Json]]:

@@ -71,7 +71,8 @@ async def _catch_up(
     source = totals.Source(key_of(series, tool.name), key_of(cap.sum, cap.currency_in(tool), *cap.per))
     until = before.last - _CATCH_UP_EVERY if before else await totals.counted_until(sql, source, series, _OVERLAP)
     first_sent = since - tool.write.idempotent  # an attempt may be sent again for as long as its key is kept
-    if until is None:
+    was_away = before is None or now > before.last + _DEPLOY  # long enough for runs to have been pruned or erased
+    if was_away:
         pruned = await totals.entries_of_pruned(sql, tenant, cap.name, series, since)
         execution.journal.change(*_moved(cap, tenant, pruned, limit))
     # What the series has of this tool may be of other fields, or in another currency's total.
@@ -90,9 +91,9 @@ async def _catch_up(
     await execution.journal.commit()
     if until is None:
         await totals.add_source(sql, source, now)
-    if before:
+    if before and not was_away:
         return replace(before, last=now)
-    counted = _Counted(now, now)
+    counted = _Counted(before.first if before else now, now)
     for window, bucket, entry in await totals.unlabelled(sql, tenant, cap.name, series, since):
         counted.unlabelled.setdefault(window, {}).setdefault(bucket, []).append(entry)
     return counted

@@ -19,6 +19,7 @@ from corridor.store.reader import first_event, read_events
 from corridor.store.retention import data_of
 from corridor.values.packing import unpack
 from corridor.views.forks import ForkWrite, fork_writes
+from corridor.views.later_messages import LaterMessage, later_messages
 
 _MOST_REQUESTS = 100
 
@@ -28,6 +29,7 @@ class Request(requests.Request):
     """`shown` is `args` with amounts as people read them. `still_needed` is `needs`, less the votes so far.
 
     `fork_writes` were made by this run's forks, or by its original: approving may make one again.
+    `later_messages` wait behind it in its conversation, and may take it back.
     """
 
     # OpenAPI takes its name from this class, and generated clients depend on that.
@@ -35,6 +37,7 @@ class Request(requests.Request):
     shown: dict[str, Any]
     still_needed: list[Need]
     fork_writes: list[ForkWrite]
+    later_messages: list[LaterMessage]
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +98,13 @@ async def ends_undone(store: Store, run: RunRow) -> bool:
 async def request_details(sql: Sql, rows: Sequence[RequestRow]) -> list[Request]:
     details = []
     found = await requests.requests_from(sql, rows)
-    forked = await fork_writes(sql, found)
+    forked, later = await fork_writes(sql, found), await later_messages(sql, found)
     for request in found:
         left = [replace(need, approvers=need.missing(request.votes, request.starters)) for need in request.needs]
         own = {field.name: getattr(request, field.name) for field in fields(request)}
         still_needed = [need for need in left if need.approvers]
-        writes = forked.get(request.id, [])
-        details.append(Request(**own, shown=request.shown_args, still_needed=still_needed, fork_writes=writes))
+        own |= {"fork_writes": forked.get(request.id, []), "later_messages": later.get(request.id, [])}
+        details.append(Request(**own, shown=request.shown_args, still_needed=still_needed))
     return details
 
 

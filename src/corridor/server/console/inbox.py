@@ -103,10 +103,13 @@ async def decide(
 
 
 def _require_warned(chosen: RequestDetail, form: Mapping[str, str]) -> None:
-    """A page says how many writes by forks it has shown. One may have been made since."""
+    """A page says how many writes by forks it has shown, and which message last. There may be more by now."""
     if chosen.fork_writes and form.get("warned", str(len(chosen.fork_writes))) != str(len(chosen.fork_writes)):
         reason = "a fork of this run has made a write since you opened this page. Read the warning, and decide again"
         raise Refusal(409, "forked", reason)
+    if chosen.later_messages and form.get("read", chosen.later_messages[-1].run_id) != chosen.later_messages[-1].run_id:
+        reason = "a message has come in its conversation since you opened this page. Read it, and decide again"
+        raise Refusal(409, "later_message", reason)
 
 
 async def _approve(caller: Caller, chosen: RequestDetail, form: Mapping[str, str]) -> RequestDetail:

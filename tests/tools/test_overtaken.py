@@ -1,0 +1,38 @@
+"""Freeze, unfreeze, freeze: the third call equals the first, and the card is not frozen."""
+
+from corridor import Agent, Conversation, allow_all, tool
+from corridor.models.messages import ToolResult
+from corridor.testing import ScriptedModel, use
+
+
+def card(sent):
+    @tool.write(gates=[allow_all])
+    async def set_card(frozen: bool) -> bool:
+        sent.append(frozen)
+        return frozen
+
+    return set_card
+
+
+async def test_a_conversation_asks_a_person_before_it_sets_a_state_back(make_app):
+    def reply(prompt):
+        last = prompt.messages[-1]
+        return last.text if isinstance(last, ToolResult) else use("set_card", frozen=last.text == "freeze")
+
+    sent = []
+    chat = Conversation("chat", Agent("a", model=ScriptedModel(reply), tools=[card(sent)]), entity="customer")
+    app = make_app(chat)
+    turns = [await app.run(chat, said, context={"customer": 7}) for said in ("freeze", "freeze", "thaw", "freeze")]
+    assert ([turn.status for turn in turns], sent) == (["done", "done", "done", "waiting"], [True, False])
+    await app.approve((await app.approvals())[0].id, by="support")
+    await app.resume(turns[-1].id)
+    assert "already_done" in (await app.run(chat, "freeze", context={"customer": 7})).output
+    assert sent == [True, False, True]
+
+
+async def test_a_session_says_that_another_call_came_later(app_on):
+    set_card = card(sent := [])
+    app = app_on(set_card)
+    told = [await app.call(set_card, {"frozen": each}, session="s") for each in (True, True, False, True, False)]
+    assert ["came later" in each.for_model() for each in told] == [False, False, False, True, False]
+    assert sent == [True, False]
