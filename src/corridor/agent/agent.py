@@ -127,13 +127,13 @@ class Agent(Flow[In, Out], Generic[Out, In]):
         ids = {call.id for message in messages if isinstance(message, Reply) for call in message.tool_calls}
         scope, steps = scope_of(run), DEFAULT_STEPS if run.budget.steps is None else sys.maxsize
         # A model that a conversation wraps, or that a simulation stands in for, sees every turn.
-        may_catch_up = type(self.model).invoke is Model.invoke and not scope.execution.services.stand_in
+        is_wrapped = type(self.model).invoke is not Model.invoke or scope.execution.services.stand_in
         while steps:
             shown = shortened.update(run)
             if shortened.has_reference and READER not in toolbox.tools:
                 toolbox = toolbox.with_tool(reader(self.large_result))
             prompt = Prompt(shown, instructions, toolbox.specs, self._format.schema)
-            if may_catch_up and scope.next_outcome("model", MODEL_DONE):
+            if scope.has_past and not is_wrapped and scope.next_outcome("model", MODEL_DONE):
                 recorded = recorded_turns(scope, prompt, toolbox, breakers, shortened, ids)
                 if turns := list(itertools.islice(recorded, steps)):
                     shortened.add_whole(list(itertools.chain.from_iterable(turns)))

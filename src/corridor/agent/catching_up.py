@@ -15,7 +15,7 @@ from corridor.agent.toolbox import Toolbox, answer_from, make_ids_unique
 from corridor.errors import InvalidValue
 from corridor.events import MODEL_DONE, NOTE_DONE, READ_DONE
 from corridor.kernel.scope import Scope
-from corridor.models.journaled import decode_reply, digest_of_setting, digest_with
+from corridor.models.journaled import decode_reply, digest_of
 from corridor.models.messages import Prompt, Reply, ToolResult
 from corridor.tools.declare import Tool
 
@@ -24,15 +24,11 @@ def recorded_turns(
     scope: Scope, prompt: Prompt, toolbox: Toolbox, breakers: Breakers, shortened: Shortened, ids: set[str]
 ) -> Iterator[tuple[Reply, ToolResult]]:
     """The turns from `prompt` on. Each counts as replayed once it is yielded."""
-    setting = digest_of_setting(prompt)
-    news: str | None = prompt.messages[-1].text  # None after a result that is the recorded text itself
+    tools = [spec.name for spec in prompt.tools]
+    news = prompt.messages[-1:]  # none after a result that is the recorded text itself
     declined = scope.next_outcome(DECLINED, NOTE_DONE)
     while said := scope.next_outcome("model", MODEL_DONE):
-        if (
-            news is not None
-            and not scope.has_drifted
-            and said.data.get("digest") != f"{digest_with(setting, news):08x}"
-        ):
+        if news and not scope.has_drifted and said.data.get("digest") != digest_of(prompt.instructions, tools, news):
             return
         reply = decode_reply(said.data)
         if len(reply.tool_calls) != 1 or reply.stop != "end":
@@ -53,9 +49,10 @@ def recorded_turns(
             return
         if answer.files or not shortened.leaves_whole(text := answer.text):
             return
-        news = None if text is value else text
         scope.pass_over("model", call.name)
         breakers.saw(call, text, failed=False, wrote=False)
         breakers.end_turn(None)
         make_ids_unique(reply, ids)
-        yield reply, answer.result_of(call)
+        result = answer.result_of(call)
+        news = () if text is value else [result]
+        yield reply, result

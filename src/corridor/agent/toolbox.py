@@ -154,9 +154,10 @@ class Toolbox:
     def _objection(self, run: Run, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
-        if (told := told_unknown(scope_of(run), call.name)) is not None:
+        scope = scope_of(run)
+        if scope.has_past and (told := told_unknown(scope, call.name)) is not None:
             return UNKNOWN_TOOL, told
-        if call.name not in self._offered and not was_read(scope_of(run), call.name):
+        if call.name not in self._offered and not was_read(scope, call.name):
             return UNKNOWN_TOOL, f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"

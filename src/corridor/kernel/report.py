@@ -17,6 +17,7 @@ from corridor.values.packing import Json, as_text, unpack
 
 _MAX_LINES = 200
 _MAX_WIDTH = 300
+_LISTED = frozenset({WRITE_DONE, READ_DONE, STEP_DONE, FLOW_DONE})
 
 
 def describe_call(name: str, data: Mapping[str, Json]) -> str:
@@ -36,7 +37,7 @@ def report_on(history: History, path: str, given: Report | None = None) -> Repor
         if record.kind == "write" and history.may_have_landed(record):
             shown = record.open_attempt() or [record.first, *record.marked(WRITE_APPROVED)][-1]
             remaining.append(_in_doubt(record, record.first.data | shown.data))
-        elif record.outcome and record.outcome.type in (WRITE_DONE, READ_DONE, STEP_DONE, FLOW_DONE):
+        elif record.outcome and record.outcome.type in _LISTED:
             finished.append(record)
     standing: list[str] = []
     outdated: set[str] = set()  # what `given` said before a saga was undone

@@ -51,7 +51,7 @@ def as_given(value: object) -> str | None:
 class Scope:
     """A sequence of effects, made by one task. The nth effect of a name has the same path in every execution."""
 
-    __slots__ = ("_counts", "_unreached", "execution", "fiber", "has_drifted", "meter", "path")
+    __slots__ = ("_counts", "_unreached", "execution", "fiber", "has_drifted", "has_past", "meter", "path")
 
     def __init__(self, execution: Execution, path: str, fiber: Fiber, meter: Meter) -> None:
         if path.count("#") > MAX_NESTING:  # a group and its branch are one level
@@ -66,6 +66,7 @@ class Scope:
         self.has_drifted = False
         record = execution.history.records.get(path)
         self._unreached: dict[str, Record] = {}
+        self.has_past = bool(record and record.children)  # an earlier execution made effects in it
         if record and record.children:
             self._unreached = {r.path: r for r in record.children if r.kind in BINDING and not r.superseded}
 
@@ -134,8 +135,8 @@ class Scope:
                 continue
             if record.kind != kind:
                 self.execution.block(f"{path} was recorded as a {record.kind}, but is now a {kind}. {_ROLL_BACK}")
-            if not same and kind not in ("write", "ask"):  # those two compare their whole input
-                self._note_drift(record, digest)
+            if not same and kind not in ("read", "write", "ask"):  # those compare their whole input
+                self.note_drift(record, digest)
             self._unreached.pop(path, None)
             return path, record
 
@@ -164,7 +165,7 @@ class Scope:
         for name in names:
             self._counts[name] = self._counts.get(name, 0) + 1
 
-    def _note_drift(self, record: Record, digest: str | None) -> None:
+    def note_drift(self, record: Record, digest: str | None) -> None:
         """Once for a scope: one changed prompt alters the digest of every turn after it."""
         if not self.has_drifted and not any(m.data["digest"] == digest for m in record.marked(CODE_DRIFTED)):
             self.execution.note(CODE_DRIFTED, record.path, {"digest": digest})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -16,7 +16,7 @@ from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
 from corridor.models.log import caller
-from corridor.models.messages import Message, Prompt, Reply, Tokens, ToolCall, ToolResult, User
+from corridor.models.messages import File, Message, Prompt, Reply, Tokens, ToolCall, ToolResult, User
 from corridor.values.packing import Json, Packer, pack, unpack
 
 MAX_OUTPUT = 8192  # asked for under a budget of tokens or money, when neither prompt nor model sets a cap
@@ -39,8 +39,8 @@ async def call_model(model: Billable, run: Run, prompt: Prompt) -> Reply:
     scope = scope_of(run)
     if stand_in := scope.execution.services.stand_in:
         model = stand_in(model)
-    news = _since_last_reply(prompt)
-    effect = scope.effect("model", "model", _digest(prompt, news))
+    news, tools = _since_last_reply(prompt), [tool.name for tool in prompt.tools]
+    effect = scope.effect("model", "model", digest_of(prompt.instructions, tools, news))
     effect.label = model.name
     with effect:
         if effect.outcome is None:
@@ -48,7 +48,7 @@ async def call_model(model: Billable, run: Run, prompt: Prompt) -> Reply:
                 held, capped = _reserve(model, scope.meter, prompt) or await _wait_to_reserve(model, effect, prompt)
             except Exception as error:
                 await effect.fail(error)
-            await effect.done(await _generate(model, effect, capped, held, _unrecorded(effect, prompt, news)))
+            await effect.done(await _generate(model, effect, capped, held, _unrecorded(effect, prompt, tools, news)))
         return decode_reply(effect.replay())
 
 
@@ -156,35 +156,25 @@ def _since_last_reply(prompt: Prompt) -> list[Message]:
     return news[::-1]
 
 
-def _digest(prompt: Prompt, news: list[Message]) -> str:
-    digest = digest_of_setting(prompt)
+def digest_of(instructions: str, tools: list[str], news: Sequence[Message]) -> str:
+    """Of what a call tells the model, less the messages that the last call had."""
+    text = instructions + "".join(tools)
+    files: list[File] = []
     for message in news:
-        digest = digest_with(digest, message.text)
-    for message in news:
-        if isinstance(message, ToolResult):
-            for file in message.files:
-                digest = crc32(file.data, digest)
+        text += message.text
+        if type(message) is ToolResult:
+            files += message.files
+    digest = crc32(text.encode("utf-8", "surrogatepass"))
+    for file in files:
+        digest = crc32(file.data, digest)
     return f"{digest:08x}"
 
 
-def digest_of_setting(prompt: Prompt) -> int:
-    """Of what stays the same from turn to turn."""
-    text = prompt.instructions
-    for tool in prompt.tools:
-        text += tool.name
-    return digest_with(0, text)
-
-
-def digest_with(digest: int, text: str) -> int:
-    return crc32(text.encode("utf-8", "surrogatepass"), digest)
-
-
-def _unrecorded(effect: Effect, prompt: Prompt, news: list[Message]) -> dict[str, Json]:
+def _unrecorded(effect: Effect, prompt: Prompt, tools: list[str], news: list[Message]) -> dict[str, Json]:
     """What the model was told that the journal does not hold yet. Replies and tool results are there already."""
     asked: dict[str, Json] = {}
     first = effect.execution.history.records.get(f"{effect.path.rpartition('#')[0]}#0")
     told = first.outcome.data if first and first.outcome else {}
-    tools = [tool.name for tool in prompt.tools]
     if told.get("instructions") != prompt.instructions or told.get("tools") != tools:
         asked.update(instructions=prompt.instructions, tools=tools)
     if not told and len(prompt.messages) > len(news):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from corridor.errors import InvalidValue, ToolError
 from corridor.events import READ_STARTED, WRITE_STARTED
+from corridor.kernel.history import Record
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect, Scope, as_given, fingerprint
 from corridor.tools.body import call_body, encode_result, tool_error
@@ -39,21 +40,37 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
     except InvalidValue as invalid:
         error = ToolError(f"{tool.name} was not called, as {invalid.reason}", code="invalid_arguments")
         with scope.effect(kind, tool.name) as effect:
+            if effect.record and not tool.write:
+                _check_for_drift(effect, effect.record, None)
             if effect.record is None or not (tool.write or effect.outcome):
                 await effect.fail(error)
             if effect.marks(WRITE_STARTED):
                 scope.changed(effect.path, f"the recorded call no longer fits its tool ({invalid.reason})")
             return effect.replay_value(tool.result)
-    given = as_given(arguments) if tool.write else None
+    if tool.write is None:
+        # A read's outcome has its arguments, unless an approver may have edited them.
+        with scope.effect(kind, name, fingerprint(args) if tool.read and tool.read.gates else None) as effect:
+            if effect.record:
+                _check_for_drift(effect, effect.record, args)
+            return effect.replay_value(tool.result) if effect.outcome else await _read(tool, run, effect, args)
+    given = as_given(arguments)
     with scope.effect(kind, name, given or fingerprint(args)) as effect:
-        if tool.write:
-            for started in effect.marks(WRITE_STARTED) if given else ():
-                if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
-                    args = started.data["args"]
-            await carry_out(Proposed(tool, tool.write, run, effect, args, undoes=undoes))
-        elif effect.outcome is None:
-            return await _read(tool, run, effect, args)  # type: ignore[no-any-return]
+        for started in effect.marks(WRITE_STARTED) if given else ():
+            if started.data.get("digest") == given and tool.parameters.fits(started.data["args"]):
+                args = started.data["args"]
+        await carry_out(Proposed(tool, tool.write, run, effect, args, undoes=undoes))
         return effect.replay_value(tool.result)
+
+
+def _check_for_drift(effect: Effect, read: Record, args: dict[str, Json] | None) -> None:
+    """`args` is None if they are not valid."""
+    digest = None if args is None else fingerprint(args)
+    if "digest" in read.first.data:
+        is_same = read.first.data["digest"] == digest
+    else:
+        is_same = read.outcome is None or read.outcome.data.get("args") == args
+    if not is_same:
+        effect.scope.note_drift(read, digest)
 
 
 def _encode(tool: Declared[Any], arguments: Mapping[str, Any], scope: Scope, name: str) -> dict[str, Json]:
@@ -68,7 +85,7 @@ def _encode(tool: Declared[Any], arguments: Mapping[str, Any], scope: Scope, nam
         raise
 
 
-async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, Json]) -> Any:
+async def _read(tool: Declared[R], run: Run, effect: Effect, args: dict[str, Json]) -> R:
     rules = tool.read
     if rules and (rules.gates or rules.shadows):
         args = await clear(tool, rules, run, effect, args)
@@ -100,4 +117,4 @@ async def _read(tool: Declared[Any], run: Run, effect: Effect, args: dict[str, J
     if rules and rules.trusted:
         done["trusted"] = True if rules.trusted is True else list(rules.trusted)
     await effect.done(done)
-    return value
+    return value  # type: ignore[no-any-return]
