@@ -74,9 +74,9 @@ CLOSE = {
     "turns": ["ours", "floor"],
     "steps": ["ours", "floor", "burr_side"],
     "nodes": ["ours", "floor", "burr_side"],
+    "writes": ["ours", "floor", "pydantic_side"],
     "resume": ["ours", "floor", "lang"],
 }
-ROUNDS = 7
 
 
 class Suite:
@@ -125,15 +125,15 @@ class Suite:
         return dict(json.loads(ran.stdout.splitlines()[-1]))
 
 
-def compared(suite: Suite, rows: list[Row]) -> Iterator[str]:
+def compared(suite: Suite, rows: list[Row], rounds: int) -> Iterator[str]:
     yield "| Work | Corridor | Floor | Corridor ÷ floor | Peer | Peer ÷ Corridor |"
     yield "|---|---|---|---|---|---|"
     for row in rows:
         if row.work in CLOSE:
-            suite.measure(row.work, CLOSE[row.work], row.size, ROUNDS)
+            suite.measure(row.work, CLOSE[row.work], row.size, rounds)
         ours, floor, peer = (suite.get(row.work, side, row.size)[row.key] for side in ("ours", "floor", row.peer))
         shown = [f"{_round(value * row.scale)} {row.unit}" for value in (ours, floor, peer)]
-        cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{row.peer_name}: {shown[2]}", f"{peer / ours:.1f}"]
+        cells = [shown[0], shown[1], f"{ours / floor:.2f}", f"{row.peer_name}: {shown[2]}", f"{peer / ours:.3g}"]
         yield f"| {row.title.format(f'{row.size:,}')} | {' | '.join(cells)} |"
 
 
@@ -171,12 +171,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--peers-python", default=str(ROOT / ".venv-peers/bin/python"))
     parser.add_argument("--only", nargs="+", choices=sorted({row.work for row in ROWS}), help="just these comparisons")
+    parser.add_argument("--rounds", type=int, default=7, help="processes for each side of a close comparison")
     parser.add_argument("--waiting", type=int, default=100_000, help="how many waiting runs; more than 1,000")
     parser.add_argument("--json", action="store_true", help="print every sample, in seconds and bytes")
     options = parser.parse_args()
     compileall.compile_dir(ROOT / "src", quiet=1)  # as pip has done for every other side
     suite, load = Suite(options.peers_python), os.getloadavg()[0]
-    lines = list(compared(suite, [row for row in ROWS if not options.only or row.work in options.only]))
+    rows = [row for row in ROWS if not options.only or row.work in options.only]
+    lines = list(compared(suite, rows, options.rounds))
     if not options.only:
         lines += ["", *alone(suite, ROWS, options.waiting)]
     lines += ["", f"Python {sys.version.split()[0]}, {os.cpu_count()} cores, load average {load:.1f} at the start."]

@@ -258,7 +258,7 @@ class Effect:
         execution = self.execution
         event = self.note(phase, data, condition._replace(seq=execution.journal.seq + 1))
         execution.offered[event.seq] = event
-        await execution.journal.commit()
+        await execution.journal.commit(alone=self.scope.fiber.is_alone)
         del execution.offered[event.seq]
         return event.type == f"{self.kind}.{phase}"
 

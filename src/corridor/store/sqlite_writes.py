@@ -14,6 +14,10 @@ from corridor.store.sqlite_file import readable
 WRITE = """SELECT tenant, key, version, state, run_id, digest, attempt, process, deadline, over, CAST(result AS BLOB),
     context, since, turn, tool FROM writes WHERE tenant = ? AND key = ?"""
 
+_REPLACE = f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 14} ?)"
+# It sets no column of an index, so it has one page to write where a replacement has three.
+_UPDATE = """UPDATE writes SET version = ?3, state = ?4, run_id = ?5, digest = ?6, attempt = ?7, process = ?8,
+    deadline = ?9, over = ?10, result = ?11, context = ?12, turn = ?14, tool = ?15 WHERE tenant = ?1 AND key = ?2"""
 _TAKEN = "SELECT 1 FROM writes WHERE tenant = ? AND key = ? AND state NOT IN ('free', 'undone')"
 _PENDING = """EXISTS (SELECT 1 FROM writes w
     WHERE w.tenant = turns.tenant AND w.key = turns.key AND w.state = 'pending' AND w.turn = turns.id)"""
@@ -32,7 +36,7 @@ def put_write(db: sqlite3.Connection, run: int | None, row: WriteRow) -> bool:
     version = current.version + 1 if current else 1
     identity = row.tenant, row.key, version, row.state, row.run_id, row.digest
     attempt = row.attempt, row.process, row.deadline, row.over, readable(row.result), row.context, row.since, row.turn
-    db.execute(f"INSERT OR REPLACE INTO writes VALUES ({'?, ' * 14} ?)", (*identity, *attempt, row.tool))
+    db.execute(_UPDATE if current and current.since == row.since else _REPLACE, (*identity, *attempt, row.tool))
     if current and current.turn and current.state == "pending" and row.state != "pending":
         _drop(db, run, "id = ?", current.turn)
     if row.state == "free":

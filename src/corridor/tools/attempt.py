@@ -52,9 +52,9 @@ def next_row(write: Proposed, before: WriteRow | None, turn: str) -> WriteRow:
     version, attempt, process = before.version + 1 if before else 1, uuid.uuid4().hex, execution.services.process()
     if before and before.state == "pending":
         return replace(before, version=version, attempt=attempt, process=process, over=False, turn=before.turn or turn)
-    run = execution.row
-    row = WriteRow(run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process, 0.0)
-    return replace(row, context=context_of(execution), since=execution.clock(), turn=turn, tool=write.tool.name)
+    run, tool = execution.row, write.tool.name
+    identity = run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process
+    return WriteRow(*identity, 0.0, context=context_of(execution), since=execution.clock(), turn=turn, tool=tool)
 
 
 class Attempt:
@@ -73,7 +73,9 @@ class Attempt:
         self._repeat = before is not None and before.state == "pending"
         self._start_by = 0.0
         self._starting = False
-        self.row = replace(next_row(write, before, turn), result=claim.encode() if claim else None)
+        self.row = next_row(write, before, turn)
+        if claim or self.row.result is not None:
+            self.row = replace(self.row, result=claim.encode() if claim else None)
         self.value: Json = None
 
     async def make(self, unused: Sequence[str], reservations: Sequence[Reservation]) -> Step:
@@ -146,7 +148,7 @@ class Attempt:
         recorded = False
         try:
             if step:
-                await self._execution.journal.commit()
+                await self._execution.journal.commit(alone=self._effect.scope.fiber.is_alone)
             recorded = step is not Step.NO_ANSWER
         finally:
             if not recorded:
