@@ -8,6 +8,7 @@ import inspect
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from corridor.errors import StoreError, ToolError
 from corridor.kernel.fibers import WRITE_GRACE
@@ -53,8 +54,8 @@ def next_row(write: Proposed, before: WriteRow | None, turn: str) -> WriteRow:
     if before and before.state == "pending":
         return replace(before, version=version, attempt=attempt, process=process, over=False, turn=before.turn or turn)
     run, tool = execution.row, write.tool.name
-    identity = run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process
-    return WriteRow(*identity, 0.0, context=context_of(execution), since=execution.clock(), turn=turn, tool=tool)
+    about: dict[str, Any] = {"context": context_of(execution), "since": execution.clock(), "turn": turn, "tool": tool}
+    return WriteRow(run.tenant, write.key, version, "pending", run.id, write.digest, attempt, process, 0.0, **about)
 
 
 class Attempt:
