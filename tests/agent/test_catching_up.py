@@ -1,7 +1,6 @@
 """A resumed agent takes its plain turns straight from the journal. Nothing may tell that from replaying them."""
 
 import random
-import shutil
 from typing import Annotated
 
 import pytest
@@ -91,9 +90,9 @@ async def test_the_model_the_gates_and_the_report_see_what_a_replay_gives(seed, 
     draw = random.Random(seed)
     script = [*(some_turn(draw) for _ in range(40)), use("pay", cents=1), *(some_turn(draw) for _ in range(9)), "done"]
     first, change = build(script, []), CHANGES[seed % len(CHANGES)]
-    async with App([first], store=tmp_path / "a.db") as app:
-        assert (await app.run(first, "go", id="r")).status == "waiting"
-    shutil.copy(tmp_path / "a.db", tmp_path / "b.db")
+    for file in ("a.db", "b.db"):
+        async with App([first], store=tmp_path / file) as app:
+            assert (await app.run(first, "go", id="r")).status == "waiting"
 
     taken, recorded_turns, quick, slow = [], loop.recorded_turns, [], []
     monkeypatch.setattr(loop, "recorded_turns", lambda *given: (taken.append(t) or t for t in recorded_turns(*given)))
