@@ -2,7 +2,7 @@
 
 import pytest
 
-from corridor import Agent, Call, ToolError, allow_all, ask, tool
+from corridor import Agent, Call, ToolError, ask, tool
 from corridor.testing import ScriptedModel, use
 
 
@@ -53,28 +53,11 @@ async def test_a_read_that_is_gone_is_unknown_in_a_new_turn(app_on):
     assert changed.count("unknown_tool") == 1
 
 
-async def test_a_tool_that_was_guessed_at_is_not_called_for_that_turn_once_it_exists(app_on):
-    credited = []
-
-    @tool.write(gates=[allow_all])
-    async def credit() -> None:
-        credited.append(1)
-
-    script = [use("credit"), use("look", n=5), use("pay")]
-    same, changed = await across(app_on, script, [pay], [pay, look, credit])
-    assert (same, credited) == (changed, [])
-
-
-async def test_a_later_call_is_not_taken_for_the_one_that_was_guessed_at(app_on):
-    @tool.write
-    async def ship() -> None: ...
-
-    script = [use("look", n=5), use("pay"), use("look", n=5), use("ship")]
-    await app_on(agent_with(script, pay, ship)).run("a", "go", id="r")
-    app = app_on(agent_with(script, pay, ship, look))
-    assert (await carried_on(app, "r")).status == "waiting"
-    shown = (await carried_on(app, "r")).output
-    assert shown.count("unknown_tool") == 1 and shown.index("unknown_tool") < shown.index("cents")
+async def test_a_run_goes_on_after_code_that_lacked_its_write_has_tried_it(app_on):
+    script = [use("pay")]
+    await app_on(agent_with(script, pay)).run("a", "go", id="r")
+    assert (await app_on(agent_with(script, look)).resume("r")).status == "blocked"
+    assert (await carried_on(app_on(agent_with(script, pay)), "r")).status == "done"
 
 
 async def test_a_gate_that_cannot_read_an_earlier_call_names_its_tool(app_on):

@@ -9,11 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from corridor.agent.breakers import Breakers
-from corridor.agent.changed_tools import DECLINED
 from corridor.agent.long_results import Shortened
 from corridor.agent.toolbox import Toolbox, answer_from, make_ids_unique
 from corridor.errors import InvalidValue
-from corridor.events import MODEL_DONE, NOTE_DONE, READ_DONE
+from corridor.events import MODEL_DONE, READ_DONE
 from corridor.kernel.scope import Scope
 from corridor.models.journaled import decode_reply, digest_of
 from corridor.models.messages import Prompt, Reply, ToolResult
@@ -26,7 +25,6 @@ def recorded_turns(
     """The turns from `prompt` on. Each counts as replayed once it is yielded."""
     tools = [spec.name for spec in prompt.tools]
     news = prompt.messages[-1:]  # none after a result that is the recorded text itself
-    declined = scope.next_outcome(DECLINED, NOTE_DONE)
     while said := scope.next_outcome("model", MODEL_DONE):
         if news and not scope.has_drifted and said.data.get("digest") != digest_of(prompt.instructions, tools, news):
             return
@@ -38,7 +36,7 @@ def recorded_turns(
         if type(tool) is not Tool or tool.write or call.malformed is not None or breakers.objection(call, 0):
             return
         read = scope.next_outcome(call.name, READ_DONE)
-        if read is None or (declined and declined.seq < read.seq):  # then that read is a later turn's
+        if read is None:
             return
         value = read.data["value"]
         try:

@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.agent.attaching import split_files
 from corridor.agent.breakers import Breakers
-from corridor.agent.changed_tools import DECLINED, UNKNOWN_TOOL, removed_read, told_unknown, was_read
+from corridor.agent.changed_tools import UNKNOWN_TOOL, removed_read, was_read
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow
@@ -142,7 +142,7 @@ class Toolbox:
         if not (objection := objection or (None if call.name in self.tools else self._admit(call))):
             return None
         code, reason = objection
-        run.note(DECLINED, tool=call.name, code=code, reason=reason)
+        run.note("declined", tool=call.name, code=code, reason=reason)
         return _failure(ToolError(reason, code=code))
 
     def _as_named_now(self, call: ToolCall, run: Run) -> ToolCall:
@@ -154,10 +154,7 @@ class Toolbox:
     def _objection(self, run: Run, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
-        scope = scope_of(run)
-        if scope.has_past and (told := told_unknown(scope, call.name)) is not None:
-            return UNKNOWN_TOOL, told
-        if call.name not in self._offered and not was_read(scope, call.name):
+        if call.name not in self._offered and not was_read(scope_of(run), call.name):
             return UNKNOWN_TOOL, f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
