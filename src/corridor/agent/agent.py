@@ -140,7 +140,7 @@ class Agent(Flow[In, Out], Generic[Out, In]):
                     steps -= len(turns)
                     continue
             steps -= 1
-            reply = await run.call(self.model, prompt)
+            reply = await self.model.invoke(run, prompt)
             if reply.stop == "refusal":
                 raise GaveUp(f"the model refused: {reply.text or reply.stop_detail}", code="refusal")
             if reply.tool_calls:

@@ -90,6 +90,7 @@ class Meter:
         self.spent = spent
         self.held: list[Amount] = []
         self.chain: tuple[Meter, ...] = (self, *parent.chain) if parent else (self,)
+        self._limited = [meter for meter in self.chain if min(meter.limit) < math.inf]
         self.caps_spend = self.limits("tokens") or self.limits("usd")
 
     def limits(self, name: str) -> bool:
@@ -103,7 +104,7 @@ class Meter:
     def hold(self, amount: Amount) -> bool:
         """Reserve `amount`. False if calls in flight are in the way; `GaveUp` if it can never fit."""
         fits = True
-        for meter in self.chain:
+        for meter in self._limited:
             spent = meter.spent
             uses = (spent.steps, spent.tokens, spent.usd) if self.caps_spend else (spent.steps,)
             for index, used in enumerate(uses):

@@ -6,6 +6,7 @@ import asyncio
 from typing import Any, Protocol
 
 from corridor.kernel.choices import Choice
+from corridor.kernel.watch import Watch
 
 # How long stopped code gets to unwind. A write in flight gets most of it, to finish and have its outcome recorded.
 WRITE_GRACE = 5.0
@@ -22,7 +23,7 @@ class Slot(Protocol):
 class Fiber:
     """One task. It owns one scope at a time, since effects are identified by their order within a scope."""
 
-    __slots__ = ("_parent", "_slot", "_waiting", "_working", "active", "choices", "stops", "task")
+    __slots__ = ("_parent", "_slot", "_waiting", "_watch", "_working", "active", "choices", "stops", "task")
     task: asyncio.Task[Any]
 
     def __init__(self, parent: Fiber | None = None, slot: Slot | None = None) -> None:
@@ -32,6 +33,7 @@ class Fiber:
         self._parent = parent
         self._slot = slot
         self._waiting = False
+        self._watch: Watch | None = None
         self._working = 0  # children that are not idle
         if parent:
             parent.count_working(1)
@@ -47,6 +49,10 @@ class Fiber:
         self.stops -= 1
         if not self.stops:
             self.task.uncancel()
+
+    def time_limit(self, seconds: float) -> Watch:
+        self._watch = self._watch or Watch(self.task)
+        return self._watch.limit(seconds)
 
     def idle(self) -> bool:
         """True if only an outside event or a timer can move this fiber, or any below it."""

@@ -124,7 +124,7 @@ class Scope:
         while True:
             count = self._counts.get(name, 0)
             self._counts[name] = count + 1
-            path = f"{self.path}/{segment(name)}#{count}"
+            path = self._path_of(name, count)
             record = self.execution.history.records.get(path)
             if record is None:
                 if self._unreached and kind not in _HARMLESS:
@@ -140,6 +140,9 @@ class Scope:
             self._unreached.pop(path, None)
             return path, record
 
+    def _path_of(self, name: str, count: int) -> str:
+        return f"{self.path}/{segment(name)}#{count}"
+
     def recorded_name(self, kind: str, names: Sequence[str]) -> str:
         """Of several names for one thing, that of its next effect in the journal. If there is none, the first."""
         found = [(record.first.seq, name) for name in names if (record := self.upcoming(kind, name))]
@@ -147,18 +150,18 @@ class Scope:
 
     def upcoming(self, kind: str, name: str) -> Record | None:
         """What the journal holds of the next effect of this name."""
-        record = self._unreached.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
+        record = self._unreached.get(self._path_of(name, self._counts.get(name, 0)))
         return record if record and record.kind == kind else None
 
     def next_outcome(self, name: str, type: str) -> Event | None:
         """How the next effect of this name ended, if it was with an event of this type."""
-        record = self.execution.history.records.get(f"{self.path}/{segment(name)}#{self._counts.get(name, 0)}")
+        record = self.execution.history.records.get(self._path_of(name, self._counts.get(name, 0)))
         outcome = record.outcome if record and not record.superseded else None
         return outcome if outcome and outcome.type == type else None
 
     def latest(self, name: str) -> int:
         """The number of the first event of the last effect of this name that the code has come to."""
-        return self.execution.history.records[f"{self.path}/{segment(name)}#{self._counts[name] - 1}"].first.seq
+        return self.execution.history.records[self._path_of(name, self._counts[name] - 1)].first.seq
 
     def pass_over(self, *names: str) -> None:
         """The code has taken the `next_outcome` of each, in place of replaying it. Not for a binding effect."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -64,12 +63,11 @@ async def call_tool(tool: Declared[R], run: Run, arguments: Mapping[str, Any], u
 
 def _check_for_drift(effect: Effect, read: Record, args: dict[str, Json] | None) -> None:
     """`args` is None if they are not valid."""
+    recorded = read.first.data.get("digest")
+    if recorded is None and (read.outcome is None or read.outcome.data.get("args") == args):
+        return
     digest = None if args is None else fingerprint(args)
-    if "digest" in read.first.data:
-        is_same = read.first.data["digest"] == digest
-    else:
-        is_same = read.outcome is None or read.outcome.data.get("args") == args
-    if not is_same:
+    if recorded is None or recorded != digest:
         effect.scope.note_drift(read, digest)
 
 
@@ -99,13 +97,14 @@ async def _read(tool: Declared[R], run: Run, effect: Effect, args: dict[str, Jso
     while True:
         if effect.record or tool.rate:
             await wait_to_read(effect, tool)
+        limit = effect.scope.fiber.time_limit(tool.timeout)
         try:
-            async with asyncio.timeout(tool.timeout) as limit:
+            with limit:
                 returned = await call_body(tool, call, args)
             break
         except Exception as error:
             late = ToolError(f"{tool.name} did not answer within {tool.timeout:g} seconds", code="timeout")
-            failure = late if limit.expired() else tool_error(tool.name, error, secrets)
+            failure = late if limit.expired else tool_error(tool.name, error, secrets)
             if not (isinstance(error, RetryAfter) and postpone(effect, error, failure.reason)):
                 failure.__cause__ = None if secrets else error
                 await effect.fail(failure, args=args)

@@ -57,10 +57,14 @@ class FlatFields:
     def copy_of(self, value: Any) -> dict[str, Any] | None:
         """What validating and packing `value` would give, if that is sure to be what it is now. Otherwise None."""
         types = self._types
-        if type(value) is not dict or not value or len(value) > 64 or not value.keys() >= self._needed:
+        if type(value) is not dict or not value or len(value) > 64:
             return None
-        for name, item in value.items():
+        for name in self._needed:
+            if name not in value:
+                return None
+        for name in value:
+            item = value[name]
             kind = type(item)
             if kind is not types.get(name) or (len(item) >= _SHORT_TEXT if kind is str else item.bit_length() >= 64):
                 return None
-        return dict(value) if len(value) == 1 else {name: value[name] for name in types if name in value}
+        return value.copy() if len(value) == 1 else {name: value[name] for name in types if name in value}
