@@ -1,7 +1,8 @@
 """Freeze, unfreeze, freeze: the third call equals the first, and the card is not frozen."""
 
-from corridor import Agent, Conversation, allow_all, tool
+from corridor import Agent, Conversation, ToolError, allow_all, tool
 from corridor.models.messages import ToolResult
+from corridor.records import erase
 from corridor.testing import ScriptedModel, use
 
 
@@ -35,4 +36,34 @@ async def test_a_session_says_that_another_call_came_later(app_on):
     app = app_on(set_card)
     told = [await app.call(set_card, {"frozen": each}, session="s") for each in (True, True, False, True, False)]
     assert ["came later" in each.for_model() for each in told] == [False, False, False, True, False]
+    assert sent == [True, False]
+
+
+async def test_no_number_of_repeats_and_failures_hides_the_later_call(app_on):
+    @tool.write(gates=[allow_all])
+    async def set_plan(plan: str) -> str:
+        if plan not in ("pro", "free"):
+            raise ToolError("there is no such plan")
+        return plan
+
+    app = app_on(set_plan)
+
+    async def is_told_of_a_later_call():
+        return "came later" in (await app.call(set_plan, {"plan": "pro"}, session="s")).for_model()
+
+    for plan in ("pro", "gold"):
+        await app.call(set_plan, {"plan": plan}, session="s")
+    assert not await is_told_of_a_later_call()
+    for plan in ["free"] * 25 + ["gold"] * 25:
+        await app.call(set_plan, {"plan": plan}, session="s")
+    assert await is_told_of_a_later_call()
+
+
+async def test_a_repeat_is_answered_when_the_later_call_has_been_erased(app_on):
+    set_card = card(sent := [])
+    app = app_on(set_card)
+    await app.call(set_card, {"frozen": True}, session="s")
+    later = await app.call(set_card, {"frozen": False}, session="s")
+    await erase(app, tenant="default", by="privacy", run=later.id)
+    assert (await app.call(set_card, {"frozen": True}, session="s")).code == "already_done"
     assert sent == [True, False]

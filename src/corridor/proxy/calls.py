@@ -14,14 +14,14 @@ from corridor.app import App
 from corridor.errors import InvalidValue, UsageError
 from corridor.proxy.config import Config
 from corridor.proxy.definitions import FormerSchema
-from corridor.proxy.later_writes import writes_since
 from corridor.proxy.serving import Serving
 from corridor.proxy.tables import Latest, ProxyTables
-from corridor.runtime.calls import CallResult, how_far
+from corridor.runtime.calls import CallResult, how_far, sent_since
 from corridor.runtime.starting import new_run_id
 from corridor.store.portable import key_of
 from corridor.store.protocol import RunRow
 from corridor.store.reader import first_event
+from corridor.store.sessions import SessionTable
 from corridor.tools.declare import Tool
 from corridor.tools.keys import digest_of
 from corridor.tools.signature import Parameters
@@ -171,10 +171,18 @@ class Calls:
 
     async def _writes_since(self, run: RunRow, latest: Latest, is_first: bool) -> list[str]:
         """Their tools. Calls that waited side by side, and are now collected, do not overtake each other."""
-        sessions = {self._session_of(latest), self._session_of(await self._new())}
-        later = await writes_since(self._serving, run, sessions)
-        begun_after = run.updated_at if is_first else 0
-        return sorted(name for name, runs in later.items() if any(each.created_at > begun_after for each in runs))
+        runtime, begun_after = self._app.runtime, run.updated_at if is_first else 0
+        tools = self._serving.tools
+        writes = {name: runtime.registry.call_to(tool).name for name, tool in tools.items() if tool.write}
+        later: set[str] = set()
+        for session in {self._session_of(latest), self._session_of(await self._new())}:
+            table = SessionTable(runtime.store.sql, run.tenant, session)
+            for name, flow in writes.items():
+                async for other in sent_since(runtime.store, table, flow, run):
+                    if other.created_at > begun_after:
+                        later.add(name)
+                        break
+        return sorted(later)
 
     def _session_of(self, run: Latest) -> str:
         return f"{self._config.name}:{self._client.session}:{run.session}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -27,7 +27,6 @@ from corridor.values.packing import Json, as_text
 
 Out = TypeVar("Out")
 
-_LATEST = 20  # of a session's calls to one tool
 _PENDING = "this call is held, and has no outcome yet. Do not try another way: make the same call again later"
 _STOPPED = {
     "failed": "this call could not be completed for now. An operator can see why. Make the same call again later",
@@ -94,6 +93,14 @@ async def how_far(store: Store, call: RunRow) -> str:
     return "in_doubt" if in_doubt else "too_late" if history.calls else ""
 
 
+async def sent_since(store: Store, session: SessionTable, flow: str, first: RunRow) -> AsyncIterator[RunRow]:
+    """The session's calls to a tool that were made after `first` had ended, or may have been. Newest first."""
+    for id in await session.attempted_since(flow, first.updated_at):
+        other = await store.run(first.tenant, id)
+        if other and await how_far(store, other):
+            yield other
+
+
 class _Caller:
     def __init__(self, dispatcher: LocalDispatcher, flow: CallFlow, start: Start) -> None:
         self._dispatcher = dispatcher
@@ -130,12 +137,9 @@ class _Caller:
 
     async def _is_overtaken(self, first: RunRow, table: SessionTable) -> bool:
         """Whether the session has sent another call to this tool since."""
-        for id in await table.run_ids("done", self._start.row.flow, None, _LATEST):
-            other = await self._dispatcher.find(self._tenant, id)
-            if other.updated_at > first.updated_at and await self._has_same_context(other):
-                events = read_events(self._dispatcher.store, other)
-                if [event async for event in events if event.type == WRITE_DONE and event.data["how"] != "repeat"]:
-                    return True
+        async for other in sent_since(self._dispatcher.store, table, self._start.row.flow, first):
+            if await self._has_same_context(other):
+                return True
         return False
 
     async def _retired_tool(self, table: SessionTable, nameless: str) -> str | None:

@@ -41,6 +41,10 @@ class SessionTable:
         self.key = key_of("session", tenant, name)
         self._nameless = key_of("nameless", tenant, name)  # in place of the key, for the marks of arguments alone
 
+    @property
+    def _events_of_run(self) -> str:
+        return f"e.position BETWEEN {event_position(self._sql, '1')} AND {event_position(self._sql, '4294967295')}"
+
     async def add(self, run_id: str, marks: Sequence[str], former: Sequence[str] = (), nameless: str = "") -> list[str]:
         """Enter a call under `marks`, or none. Returns the other calls that have any, or a `former`, oldest first."""
         wanted = [*marks, *former]
@@ -83,8 +87,7 @@ class SessionTable:
             FROM (SELECT number, run_id FROM session_calls WHERE session = ? AND number > ?
                 UNION ALL SELECT number, run_id FROM session_calls WHERE number IN ({slots([*also]) or "NULL"})) s
             LEFT JOIN runs r ON r.tenant = ? AND r.id = s.run_id
-            LEFT JOIN events e ON e.position BETWEEN {event_position(self._sql, "1")}
-                AND {event_position(self._sql, "4294967295")} AND e.type IN ({slots(_TELLING)})
+            LEFT JOIN events e ON {self._events_of_run} AND e.type IN ({slots(_TELLING)})
             ORDER BY s.number, e.position"""
         found: dict[int, Member] = {}
         rows = await self._sql.read(query, (self.key, after, *also, self._tenant, *map(str, _TELLING)))
@@ -93,6 +96,16 @@ class SessionTable:
             if payload is not None:
                 member.events.append(Event(run_id, 0, at / 1e6, type, path, decode(payload)))
         return list(found.values())
+
+    async def attempted_since(self, flow: str, since: float) -> list[str]:
+        """The calls to a tool that have been at work after that time, and that tried to send it. Newest first."""
+        rows = await self._sql.read(
+            f"""SELECT DISTINCT r.number, r.id FROM session_calls s JOIN runs r ON r.tenant = ? AND r.id = s.run_id
+                JOIN events e ON {self._events_of_run} AND e.type = ?
+                WHERE s.session = ? AND r.flow = ? AND r.updated_at > ? ORDER BY r.number DESC""",
+            (self._tenant, str(WRITE_INTENT), self.key, flow, since),
+        )
+        return [id for _, id in rows]
 
     async def run_ids(self, status: str | None, flow: str | None, before: int | None, limit: int) -> list[str]:
         """Newest first, below the run numbered `before`."""
