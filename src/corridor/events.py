@@ -97,7 +97,7 @@ class RunStarted(Marks):
     session: NotRequired[str]  # this and the rest are of `app.call`
     write: NotRequired[dict[str, str]]  # fields for its `write.started`, such as its `key`
     edited: NotRequired[list[str]]  # what approvers changed in the call that it repeats
-    overtaken: NotRequired[bool]  # another call to its tool was sent after that one
+    overtaken: NotRequired[str]  # the tool of a later write, which may have reversed that one
 
 
 class RunResumed(Marks, total=False):

@@ -323,3 +323,24 @@ def test_an_export_that_is_cut_short_is_not_counted_as_a_run(cli, folder):
     assert cli("verify", "--file", "audit.jsonl").out.endswith(", 0 broken.\n")
     ran = cli("verify", "--file", "cut.jsonl")
     assert (ran.code, ran.out.endswith(", 0 broken. The file as a whole is broken.\n")) == (1, True)
+
+
+KEYED = """
+from corridor import App, allow_all, flow, tool
+
+@tool.write(gates=[allow_all], key=["charge"])
+async def refund(charge: str) -> int:
+    return 900
+
+@flow
+async def pay(run, charge: str) -> int:
+    return await run.call(refund, charge)
+
+app = App([pay])
+"""
+
+
+def test_progress_says_that_a_repeat_was_not_sent(cli, folder):
+    (folder / "keyed.py").write_text(KEYED)
+    shown = [cli("run", "keyed:app", "pay", "ch_7").err for _ in range(2)]
+    assert ["refund: already done before, so nothing was sent" in text for text in shown] == [False, True]

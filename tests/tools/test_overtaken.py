@@ -1,5 +1,7 @@
 """Freeze, unfreeze, freeze: the third call equals the first, and the card is not frozen."""
 
+import pytest
+
 from corridor import Agent, Conversation, ToolError, allow_all, tool
 from corridor.models.messages import ToolResult
 from corridor.records import erase
@@ -67,3 +69,68 @@ async def test_a_repeat_is_answered_when_the_later_call_has_been_erased(app_on):
     await erase(app, tenant="default", by="privacy", run=later.id)
     assert (await app.call(set_card, {"frozen": True}, session="s")).code == "already_done"
     assert sent == [True, False]
+
+
+@tool.write(gates=[allow_all])
+async def freeze(card: str, why: str) -> str:
+    return "frozen"
+
+
+@tool.write(gates=[allow_all])
+async def unfreeze(card: str) -> str:
+    return "open"
+
+
+@tool.write(gates=[allow_all])
+async def log(card: str, text: str) -> None:
+    pass
+
+
+@tool.write(gates=[allow_all])
+async def thank() -> None:
+    pass
+
+
+TOOLS = {each.name: each for each in (freeze, unfreeze, log, thank)}
+FREEZE = "freeze", {"card": "c1", "why": "lost"}
+between = pytest.mark.parametrize(
+    ("other", "may_reverse"),
+    [
+        (("unfreeze", {"card": "c1"}), True),
+        (("unfreeze", {"card": "c2"}), False),
+        (("log", {"card": "c1", "text": "frozen"}), False),
+        (("thank", {}), False),
+    ],
+)
+
+
+@between
+async def test_a_model_is_told_of_another_tool_that_came_between(make_app, other, may_reverse):
+    async def last_told(*calls):
+        script = [*(use(name, **args) for name, args in calls), lambda prompt: prompt.messages[-1].text]
+        agent = Agent("a", model=ScriptedModel(script), tools=[*TOOLS.values()])
+        return (await make_app(agent).run(agent, "go")).output
+
+    told, unchanged = await last_told(FREEZE, other, FREEZE), await last_told(other, FREEZE, FREEZE)
+    assert ("already_done" in told, "unfreeze(card=c1) came later" in told) == (True, may_reverse)
+    assert "came later" not in unchanged
+
+
+@between
+async def test_a_session_is_told_of_another_tool_that_came_between(app_on, other, may_reverse):
+    app = app_on(*TOOLS.values())
+    told = [await app.call(TOOLS[name], args, session="s") for name, args in (FREEZE, other, FREEZE)][-1]
+    assert (told.code, "unfreeze came later" in told.for_model()) == ("already_done", may_reverse)
+
+
+@between
+async def test_a_conversation_asks_after_another_tool_came_between(make_app, other, may_reverse):
+    def reply(prompt):
+        last = prompt.messages[-1]
+        name, args = FREEZE if last.text == "freeze" else other
+        return last.text if isinstance(last, ToolResult) else use(name, **args)
+
+    chat = Conversation("chat", Agent("a", model=ScriptedModel(reply), tools=[*TOOLS.values()]), entity="customer")
+    app = make_app(chat)
+    turns = [await app.run(chat, said, context={"customer": 7}) for said in ("freeze", "other", "freeze")]
+    assert turns[-1].status == ("waiting" if may_reverse else "done")

@@ -14,6 +14,7 @@ from corridor.cli.target import Target
 from corridor.errors import NotFound
 from corridor.events import Event
 from corridor.store.protocol import RunRow
+from corridor.views.remarks import NOT_SENT
 from corridor.views.trace import TraceBuilder
 
 # Their spans are only structure, or are told of when the run stops.
@@ -72,3 +73,5 @@ class _Progress:
                 output.say(indent, f"{span.name}: ", *wording.gate_line(said, 60), err=True)
         elif event.type in events.OUTCOMES and span.kind not in _QUIET_KINDS:
             output.say(indent, *wording.span_line(span, 60), err=True)
+            if span.is_repeat:
+                output.say(indent, f"{span.name}: {NOT_SENT}", err=True)

@@ -54,8 +54,8 @@ class CallFlow(Flow[dict[str, Any], Any]):
                 raise GaveUp(error.reason, code=error.code) from None
         started = execution.history.root.first.data
         if notes := describe_notes(choice.not_sent(), [*started.get("edited", ()), *choice.edited()]):
-            if started.get("overtaken"):
-                notes += f". Another call to {tool.name} came later, and may have changed what it did"
+            if later := started.get("overtaken"):
+                notes += f". A call to {later} came later, and may have changed what it did"
             run.note("caveat", reason=notes, code="already_done" if choice.not_sent() else "edited")
         return result
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
@@ -99,12 +99,27 @@ def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
 
 def _overtaken(history: History, repeat: Event) -> str:
     """After set_plan(pro) and set_plan(free), a model must not take the first result for how things stand."""
-    calls = history.calls[repeat.name]
-    before = (calls[i] for i in reversed(range(bisect_left(calls, repeat.seq, key=attrgetter("seq")))))
-    last = next((call for call in before if call.data.get("how") != "repeat"), repeat)
-    if last.data.get("key") == repeat.data["key"] or last.data.get("run") != repeat.data["run"]:
+    last = _last_sent(history, repeat.name, repeat.seq)
+    if last is None or last.data.get("run") != repeat.data["run"]:
         return ""
-    return f" (but {describe_call(last.name, last.data)} came later, and may have changed what it did)"
+    sent = (_last_sent(history, tool, repeat.seq, like=repeat, after=last.seq) for tool in sorted(history.proposals))
+    later = next(filter(None, sent), None) if last.data.get("key") == repeat.data["key"] else last
+    if later is None:
+        return ""
+    return f" (but {describe_call(later.name, later.data)} came later, and may have changed what it did)"
+
+
+def _last_sent(history: History, tool: str, before: int, like: Event | None = None, after: int = 0) -> Event | None:
+    calls = history.calls.get(tool, [])
+    start, end = (bisect_right(calls, seq, key=attrgetter("seq")) for seq in (after, before))
+    sent = (calls[i] for i in reversed(range(start, end)) if calls[i].data.get("how") != "repeat")
+    return next((call for call in sent if not like or act_on_one_thing(call.data["args"], like.data["args"])), None)
+
+
+def act_on_one_thing(args: Mapping[str, Json], others: Mapping[str, Json]) -> bool:
+    """Of calls to two tools, such as freeze(card, why) and unfreeze(card): one has all the arguments of the other."""
+    fewer, more = sorted((args, others), key=len)
+    return fewer.items() <= more.items() if fewer else not more
 
 
 def writes_edited(history: History, paths: Iterable[str]) -> list[str]:

@@ -173,16 +173,12 @@ class Calls:
         """Their tools. Calls that waited side by side, and are now collected, do not overtake each other."""
         runtime, begun_after = self._app.runtime, run.updated_at if is_first else 0
         tools = self._serving.tools
-        writes = {name: runtime.registry.call_to(tool).name for name, tool in tools.items() if tool.write}
+        names = {runtime.registry.call_to(tool).name: name for name, tool in tools.items() if tool.write}
         later: set[str] = set()
         for session in {self._session_of(latest), self._session_of(await self._new())}:
-            table = SessionTable(runtime.store.sql, run.tenant, session)
-            for name, flow in writes.items():
-                async for other in sent_since(runtime.store, table, flow, run):
-                    if other.created_at > begun_after:
-                        later.add(name)
-                        break
-        return sorted(later)
+            sent = sent_since(runtime.store, SessionTable(runtime.store.sql, run.tenant, session), run)
+            later |= {other.flow async for other in sent if other.created_at > begun_after}
+        return sorted(name for flow, name in names.items() if flow in later)
 
     def _session_of(self, run: Latest) -> str:
         return f"{self._config.name}:{self._client.session}:{run.session}"

@@ -11,7 +11,7 @@ from corridor.events import NOTE_DONE, WRITE_DONE
 from corridor.flows.call import CallFlow
 from corridor.kernel.history import CALL
 from corridor.kernel.origin import history_of
-from corridor.kernel.report import writes_edited
+from corridor.kernel.report import act_on_one_thing, writes_edited
 from corridor.runtime.dispatcher import LocalDispatcher
 from corridor.runtime.ownership import Ending, Order, ending_of
 from corridor.runtime.requests import Request, requests_from
@@ -93,9 +93,9 @@ async def how_far(store: Store, call: RunRow) -> str:
     return "in_doubt" if in_doubt else "too_late" if history.calls else ""
 
 
-async def sent_since(store: Store, session: SessionTable, flow: str, first: RunRow) -> AsyncIterator[RunRow]:
-    """The session's calls to a tool that were made after `first` had ended, or may have been. Newest first."""
-    for id in await session.attempted_since(flow, first.updated_at):
+async def sent_since(store: Store, session: SessionTable, first: RunRow) -> AsyncIterator[RunRow]:
+    """The session's writes that were made after `first` had ended, or may have been. Newest first."""
+    for id in await session.attempted_since(first.updated_at):
         other = await store.run(first.tenant, id)
         if other and await how_far(store, other):
             yield other
@@ -126,8 +126,8 @@ class _Caller:
                     await table.attach(self._id, marks.own, to=id)
                     return ending
             if earlier and (repeat := await self._as_repeat_of(earlier)):
-                if "edited" in repeat and await self._is_overtaken(earlier, table):
-                    repeat["overtaken"] = True
+                if "edited" in repeat and (later := await self._overtaken_by(earlier, table)):
+                    repeat["overtaken"] = later
                 return await self._create(**repeat)
             if earlier and (rejection := await self._rejection_in(earlier)):
                 write.setdefault("rejected", rejection)
@@ -135,12 +135,15 @@ class _Caller:
             write["retired"] = retired
         return await self._create(write)
 
-    async def _is_overtaken(self, first: RunRow, table: SessionTable) -> bool:
-        """Whether the session has sent another call to this tool since."""
-        async for other in sent_since(self._dispatcher.store, table, self._start.row.flow, first):
-            if await self._has_same_context(other):
-                return True
-        return False
+    async def _overtaken_by(self, first: RunRow, table: SessionTable) -> str | None:
+        """The tool of a write that the session has sent since, and that may have reversed the first."""
+        async for other in sent_since(self._dispatcher.store, table, first):
+            started = await first_event(self._dispatcher.store, other)
+            if started is None or not await self._has_same_context(other):
+                continue
+            if other.flow == first.flow or act_on_one_thing(started.data["input"], self._start.data["input"]):
+                return other.flow.removeprefix(CALL)
+        return None
 
     async def _retired_tool(self, table: SessionTable, nameless: str) -> str | None:
         """One that the app no longer has, with a call like this that stands or may. It may have been renamed."""

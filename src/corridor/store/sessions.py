@@ -97,13 +97,13 @@ class SessionTable:
                 member.events.append(Event(run_id, 0, at / 1e6, type, path, decode(payload)))
         return list(found.values())
 
-    async def attempted_since(self, flow: str, since: float) -> list[str]:
-        """The calls to a tool that have been at work after that time, and that tried to send it. Newest first."""
+    async def attempted_since(self, since: float) -> list[str]:
+        """The calls that have been at work after that time, and that tried to send a write. Newest first."""
         rows = await self._sql.read(
             f"""SELECT DISTINCT r.number, r.id FROM session_calls s JOIN runs r ON r.tenant = ? AND r.id = s.run_id
                 JOIN events e ON {self._events_of_run} AND e.type = ?
-                WHERE s.session = ? AND r.flow = ? AND r.updated_at > ? ORDER BY r.number DESC""",
-            (self._tenant, str(WRITE_INTENT), self.key, flow, since),
+                WHERE s.session = ? AND r.updated_at > ? ORDER BY r.number DESC""",
+            (self._tenant, str(WRITE_INTENT), self.key, since),
         )
         return [id for _, id in rows]
 

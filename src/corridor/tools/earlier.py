@@ -129,6 +129,7 @@ class Past:
 
     def __init__(self, execution: Execution) -> None:
         self.carried = Carried()
+        self.conversation: str | None = None  # the key of the one that the run is a turn of
         self._execution = execution
         self._lock = threading.Lock()
         self._tools: dict[Recorded, _Calls] = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from corridor.events import WRITE_APPROVED, WRITE_FAILED, name_in
+from corridor.events import RECEIVE_FAILED, STORE_RESTORED, WRITE_APPROVED, WRITE_FAILED, name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.report import edits_under, writes_edited
 from corridor.kernel.run import is_for_a_model
@@ -17,7 +17,18 @@ def why_it_may_be_one(write: Proposed) -> str | None:
         return f"this may be a fallback for code that was stopped for being slow, but whose {landed} did happen"
     if edits := _edits_that_failed(write):
         return f"this may be a fallback for a write that failed, after an approver had changed {edits}"
+    if awaited := _may_have_come_unseen(write):
+        return f"this may be a fallback for lack of {awaited}, which may have come in the time that a restore has lost"
     return None
+
+
+def _may_have_come_unseen(write: Proposed) -> str:
+    history = write.effect.execution.history
+    for restored in history.root.marked(STORE_RESTORED)[:1]:
+        for lapse in history.lapsed:
+            if lapse.seq > restored.seq and _is_unheard_of(write, lapse.seq):
+                return f"the event {lapse.name!r}" if lapse.type == RECEIVE_FAILED else "a person's answer"
+    return ""
 
 
 def _landed_in_what_was_stopped(write: Proposed) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import chain
 
 from corridor.events import name_in
+from corridor.kernel.report import act_on_one_thing
 from corridor.kernel.run import is_for_a_model
+from corridor.store.keys import follow
+from corridor.store.portable import key_of
 from corridor.tools.earlier import Past
 from corridor.tools.keys import digest_of
 from corridor.tools.proposed import Proposed
@@ -19,7 +21,7 @@ def repeated_by(write: Proposed) -> dict[str, Json]:
     """What makes it the same write as another turn's, if the model called the tool itself.
 
     A flow that the model called might go on as though it had made a new one, so there `may_repeat` asks a person.
-    So it does if another call to the tool has come since: "freeze my card" after "unfreeze it" is meant.
+    So it does if a write that may have reversed it has come since: "freeze my card" after "unfreeze it" is meant.
     """
     sent, choices = _sent(write), write.effect.scope.fiber.choices
     if (
@@ -37,7 +39,29 @@ async def may_repeat(write: Proposed) -> bool:
     execution = write.effect.execution
     sent = () if write.repeats else _sent(write)
     rows = [await execution.store.write(execution.row.tenant, call["key"]) for call in sent]
-    return any(row and row.state not in ("free", "undone") for row in rows)
+    return any(row and row.state not in ("free", "undone") for row in rows) or await _was_in_a_missing_turn(write)
+
+
+def pointers_for(write: Proposed, days_ago: int = 0) -> list[str]:
+    """The names by which its conversation can find it, once its turn has been erased or lost in a restore."""
+    conversation = Past.of(write.run).conversation
+    if conversation is None or write.rules.key or write.rules.repeatable:
+        return []
+    day = int(write.effect.execution.clock() // RECENT) - days_ago
+    return [key_of("turns", conversation, day, tool, write.effect.digest or "") for tool in write.names]
+
+
+async def _was_in_a_missing_turn(write: Proposed) -> bool:
+    execution = write.effect.execution
+    if write.repeats or not is_for_a_model(write.run):
+        return False
+    for name in [*pointers_for(write), *pointers_for(write, days_ago=1)]:
+        made = await follow(execution.store, execution.row.tenant, name)
+        if made is None or made.run_id == execution.row.id or made.key == write.key:
+            continue
+        if all(call.get("key") != made.key for call in Past.of(write.run).carried.items):
+            return True
+    return False
 
 
 def rejection_of(write: Proposed) -> str | None:
@@ -45,11 +69,17 @@ def rejection_of(write: Proposed) -> str | None:
 
 
 def _is_overtaken(write: Proposed, first: Mapping[str, Json]) -> bool:
-    made = write.effect.execution.history.calls
-    in_this_turn = (event.data for name in write.names for event in made.get(name, ()) if event.data["how"] != "repeat")
+    history = write.effect.execution.history
+    in_this_turn = (call for tool in history.proposals for call in history.calls.get(tool, ()))
+    later: list[tuple[str, Mapping[str, Json]]]
+    later = [(call.name, call.data) for call in in_this_turn if call.data.get("how") != "repeat"]
     carried = Past.of(write.run).carried.items
-    later = (call for call in carried if call.get("at", 0) > first["at"] and name_in(call["path"]) in write.names)
-    return any(call.get("key", first["key"]) != first["key"] for call in chain(in_this_turn, later))
+    later += [(name_in(call["path"]), call) for call in carried if call.get("at", 0) > first["at"]]
+    return any(
+        tool in write.names or act_on_one_thing(call["args"], write.args)
+        for tool, call in later
+        if call.get("key", first["key"]) != first["key"]
+    )
 
 
 def _sent(write: Proposed) -> list[Mapping[str, Json]]:

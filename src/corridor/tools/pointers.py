@@ -1,6 +1,7 @@
 """Finding a write that has no business key from a call that may repeat it, in another run.
 
 Its tool may have a key in other code: before a rollback, say. Or the run may be a fork, whose original can still go on.
+Or it may be a turn of a conversation, which can be erased or lost.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 from corridor.events import REQUEST_DECIDED
 from corridor.store.keys import Pointer, add_pointers, follow
 from corridor.store.portable import key_of
+from corridor.tools import other_turns
 from corridor.tools.proposed import Proposed
 
 
@@ -18,7 +20,7 @@ async def leave(write: Proposed, business_keys: Sequence[str]) -> None:
     if write.rules.key:
         return
     store, run = write.effect.execution.store, write.effect.execution.row
-    names, above = list(business_keys), run.parent
+    names, above = [*business_keys, *other_turns.pointers_for(write)], run.parent
     while above:
         names += [_of_forks(above, name) for name in write.names]
         original = await store.run(run.tenant, above)

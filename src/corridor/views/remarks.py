@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from corridor import events
 from corridor.events import Event
 
+NOT_SENT = "already done before, so nothing was sent"
 _HOW = {
-    "repeat": "already done before, so nothing was sent",
+    "repeat": NOT_SENT,
     "recovered": "an interrupted attempt had landed",
     "reconciled": "reconcile found that it had happened",
     "resolved": "a person confirmed that it happened",

@@ -11,7 +11,7 @@ from corridor.memory.conversations.results import READERS
 from corridor.memory.tables import entities, memory_sql
 from corridor.memory.tables.entities import Thread
 from corridor.store.protocol import EventRow, RunRow
-from corridor.tools.earlier import calls_in, carry_in
+from corridor.tools.earlier import Past, calls_in, carry_in
 from corridor.tools.sourced import input_to_carry
 from corridor.values.packing import dumps, loads
 
@@ -29,6 +29,7 @@ def calls_left_by(reader: Execution, row: RunRow, events: Sequence[EventRow], sc
 
 async def show_to_gates(run: Run, thread: Thread, before: int) -> None:
     """Every earlier turn counts, also one that the model is no longer shown: a limit must not lapse with the window."""
+    Past.of(run).conversation = thread.key
     stored = await entities.calls(memory_sql(scope_of(run).execution.store), thread, before)
     if stored:
         carry_in(run, [call for calls in stored for call in loads(calls)])
