@@ -348,6 +348,7 @@ class ModelAsked(Marks, total=False):
     user: Json
     instructions: Json  # with `tools`: of a scope's first call, and of any that has others
     tools: Json
+    baseline: bool  # on a first call whose later ones do have their own, where they differ. Not in format 1
     earlier: int  # how many messages a scope's first call had before those, such as a conversation's
 
 

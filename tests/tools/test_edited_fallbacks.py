@@ -3,8 +3,9 @@
 import pytest
 from pydantic import BaseModel
 
-from corridor import ToolError, allow_all, flow, tool
+from corridor import Agent, ToolError, allow_all, flow, tool
 from corridor.shapes.graph import END, START, Graph, Node
+from corridor.testing import ScriptedModel, use
 
 
 class Claim(BaseModel):
@@ -58,3 +59,47 @@ async def test_a_flow_is_asked_once_and_only_if_it_goes_against_the_edit(make_ap
     for _ in range(asks):
         result = await approved(app, result.id)
     assert (result.status, paid) == ("done", [cents, cents])
+
+
+def falling_back(*calls):
+    @flow
+    async def claim(run, cents: int) -> None:
+        try:
+            await run.call(to_card, cents)
+        except ToolError:
+            for write, *args in calls:
+                await run.call(write, *args)
+
+    return claim
+
+
+async def test_a_flow_that_a_model_called_is_asked_too(make_app):
+    claim = falling_back((store_credit(paid := []), 9000))
+    agent = Agent("a", model=ScriptedModel([use("claim", input=9000), "Done."]), tools=[claim])
+    app = make_app(agent)
+    assert ((await approved(app, (await app.run(agent, "go")).id, cents=2000)).status, paid) == ("waiting", [])
+
+
+async def test_a_model_that_has_heard_of_the_edit_chooses_for_itself(make_app):
+    model = ScriptedModel([use("claim", input=9000), use("to_credit", cents=1500), "Done."])
+    agent = Agent("a", model=model, tools=[falling_back(), store_credit(paid := [])])
+    app = make_app(agent)
+    assert ((await approved(app, (await app.run(agent, "go")).id, cents=2000)).status, paid) == ("done", [1500])
+
+
+async def test_the_approval_of_another_write_does_not_let_the_old_amount_through(make_app):
+    @tool.write(gates=[allow_all])
+    async def log(text: str) -> None: ...
+
+    claim = falling_back((log, "the card failed"), (store_credit(paid := []), 9000))
+    app = make_app(claim)
+    held = await approved(app, (await app.run(claim, 9000)).id, cents=2000)
+    assert ((await approved(app, held.id)).status, paid) == ("waiting", [])
+
+
+async def test_the_new_amount_in_another_argument_does_not_let_the_old_one_through(make_app):
+    @tool.write(gates=[allow_all])
+    async def transfer(cents: int, fee: int) -> None: ...
+
+    app = make_app(claim := falling_back((transfer, 9000, 2000)))
+    assert (await approved(app, (await app.run(claim, 9000)).id, cents=2000)).status == "waiting"

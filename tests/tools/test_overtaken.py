@@ -134,3 +134,26 @@ async def test_a_conversation_asks_after_another_tool_came_between(make_app, oth
     app = make_app(chat)
     turns = [await app.run(chat, said, context={"customer": 7}) for said in ("freeze", "other", "freeze")]
     assert turns[-1].status == ("waiting" if may_reverse else "done")
+
+
+async def test_a_call_earlier_in_the_same_reply_has_come_between(make_app):
+    def reply(prompt):
+        last = prompt.messages[-1]
+        calls = [use("set_card", frozen=word == "freeze") for word in last.text.split()]
+        return last.text if isinstance(last, ToolResult) else calls
+
+    chat = Conversation("chat", Agent("a", model=ScriptedModel(reply), tools=[card([])]), entity="customer")
+    app = make_app(chat)
+    turns = [await app.run(chat, said, context={"customer": 7}) for said in ("freeze", "thaw freeze")]
+    assert [turn.status for turn in turns] == ["done", "waiting"]
+
+    on, off = use("set_card", frozen=True), use("set_card", frozen=False)
+    agent = Agent("b", model=ScriptedModel([on, [off, on], lambda prompt: prompt.messages[-1].text]), tools=[card([])])
+    assert "set_card(frozen=false) came later" in (await make_app(agent).run(agent, "go")).output
+
+
+async def test_of_many_later_calls_the_most_like_it_is_named(make_app):
+    calls = [("c1", "lost"), ("c1", "found"), ("c2", "stolen"), ("c3", "stolen"), ("c1", "lost")]
+    script = [*(use("freeze", card=card, why=why) for card, why in calls), lambda prompt: prompt.messages[-1].text]
+    agent = Agent("a", model=ScriptedModel(script), tools=[freeze])
+    assert "freeze(card=c1, why=found) came later" in (await make_app(agent).run(agent, "go")).output

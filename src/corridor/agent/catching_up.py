@@ -14,7 +14,7 @@ from corridor.agent.toolbox import Toolbox, answer_from, make_ids_unique
 from corridor.errors import InvalidValue
 from corridor.events import MODEL_DONE, READ_DONE
 from corridor.kernel.scope import Scope
-from corridor.models.journaled import decode_reply, digest_of
+from corridor.models.journaled import decode_reply, digest_of, tools_offered
 from corridor.models.messages import Prompt, Reply, ToolResult
 from corridor.tools.declare import Tool
 
@@ -36,7 +36,7 @@ def recorded_turns(
         if type(tool) is not Tool or tool.write or call.malformed is not None or breakers.objection(call, 0):
             return
         read = scope.next_outcome(call.name, READ_DONE)
-        if read is None:
+        if read is None or call.name not in (tools_offered(scope.execution.history, said) or ()):
             return
         value = read.data["value"]
         try:

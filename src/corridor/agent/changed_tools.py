@@ -1,4 +1,4 @@
-"""Replaying turns from before a deploy took one of the agent's reads away. The model keeps what it was told."""
+"""Replaying turns from before a deploy gave the agent a tool, or took a read away. The model keeps what it was told."""
 
 from __future__ import annotations
 
@@ -8,9 +8,20 @@ from typing import Any
 from corridor.errors import ToolError
 from corridor.events import MODEL_DONE, READ_DONE
 from corridor.kernel.scope import Scope
+from corridor.models.journaled import tools_offered
+from corridor.models.messages import ToolCall
 from corridor.tools.declare import Tool, tool
 
 UNKNOWN_TOOL = "unknown_tool"
+
+
+def offered_then(scope: Scope, call: ToolCall) -> list[str] | None:
+    """The tools that the model had when it made this call, if the journal has that. Any other stays unknown to it."""
+    asked = scope.latest("model") if scope.has_past else None
+    said = asked and asked.outcome
+    if not said or all(made["name"] != call.name for made in said.data.get("calls", ())):
+        return None
+    return tools_offered(scope.execution.history, said)
 
 
 def was_read(scope: Scope, name: str) -> bool:
@@ -18,7 +29,8 @@ def was_read(scope: Scope, name: str) -> bool:
     calls = scope.execution.history.calls.get(name)
     if not calls or calls[-1].type != READ_DONE:
         return False
-    return scope.next_outcome("model", MODEL_DONE) is not None or calls[-1].seq > scope.latest("model")
+    asked = scope.latest("model")
+    return scope.next_outcome("model", MODEL_DONE) is not None or bool(asked and calls[-1].seq > asked.first.seq)
 
 
 @functools.lru_cache(maxsize=256)

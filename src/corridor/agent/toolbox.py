@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from corridor.agent.attaching import split_files
 from corridor.agent.breakers import Breakers
-from corridor.agent.changed_tools import UNKNOWN_TOOL, removed_read, was_read
+from corridor.agent.changed_tools import UNKNOWN_TOOL, offered_then, removed_read, was_read
 from corridor.errors import Denied, ToolError, UsageError
 from corridor.flows.as_tool import FlowTool
 from corridor.flows.flow import Flow
@@ -154,8 +154,11 @@ class Toolbox:
     def _objection(self, run: Run, call: ToolCall, reply: Reply, writes: bool) -> tuple[str, str] | None:
         if reply.stop == "length":
             return "truncated", "your reply hit the token limit, so its calls were not made. Make fewer or shorter ones"
-        if call.name not in self._offered and not was_read(scope_of(run), call.name):
-            return UNKNOWN_TOOL, f"there is no tool named {call.name!r}. The tools are: {list(self._offered)}"
+        scope = scope_of(run)
+        if (offered := offered_then(scope, call)) is not None and call.name not in offered:
+            return _unknown(call, offered)
+        if call.name not in self._offered and not was_read(scope, call.name):
+            return _unknown(call, list(self._offered))
         if call.malformed is not None:
             return "invalid_arguments", f"the arguments must be one valid JSON object, and were: {call.malformed[:300]}"
         if writes and any(type(v) is float and not math.isfinite(v) for v in call.arguments.values()):
@@ -215,6 +218,10 @@ class Toolbox:
         else:
             refused = isinstance(error, Denied) or error.code in ("invalid_arguments", "conflict", "already_done")
             breakers.saw(call, answer.text, failed=None if refused else True, wrote=bool(error.done))
+
+
+def _unknown(call: ToolCall, tools: list[str]) -> tuple[str, str]:
+    return UNKNOWN_TOOL, f"there is no tool named {call.name!r}. The tools are: {tools}"
 
 
 def answer_from(result: Any) -> Answer:

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from operator import attrgetter
 from typing import Any
 
 from corridor.errors import Report
-from corridor.events import FLOW_DONE, READ_DONE, SAGA_UNDOING, STEP_DONE, WRITE_APPROVED, WRITE_DONE, Event, name_in
+from corridor.events import (
+    FLOW_DONE,
+    READ_DONE,
+    SAGA_UNDOING,
+    STEP_DONE,
+    WRITE_APPROVED,
+    WRITE_DONE,
+    WRITE_STARTED,
+    Event,
+    name_in,
+)
 from corridor.kernel import sagas
 from corridor.kernel.choices import is_within
 from corridor.kernel.history import UNDO, History, Record
@@ -99,21 +107,32 @@ def writes_not_sent(history: History, paths: Iterable[str]) -> list[str]:
 
 def _overtaken(history: History, repeat: Event) -> str:
     """After set_plan(pro) and set_plan(free), a model must not take the first result for how things stand."""
-    last = _last_sent(history, repeat.name, repeat.seq)
-    if last is None or last.data.get("run") != repeat.data["run"]:
+    args, key = repeat.data["args"], repeat.data["key"]
+    made = (call for call in history.calls[repeat.name] if call.data.get("key") == key and call.data["how"] != "repeat")
+    first = next(made, None)
+    if first is None:
         return ""
-    sent = (_last_sent(history, tool, repeat.seq, like=repeat, after=last.seq) for tool in sorted(history.proposals))
-    later = next(filter(None, sent), None) if last.data.get("key") == repeat.data["key"] else last
-    if later is None:
+    later = [
+        call
+        for call in writes_between(history, first.seq, repeat.seq)
+        if (call.data["args"] != args if call.name == repeat.name else act_on_one_thing(call.data["args"], args))
+    ]
+    if not later:
         return ""
-    return f" (but {describe_call(later.name, later.data)} came later, and may have changed what it did)"
+    closest = max(later, key=lambda call: (sum(item in args.items() for item in call.data["args"].items()), call.seq))
+    return f" (but {describe_call(closest.name, closest.data)} came later, and may have changed what it did)"
 
 
-def _last_sent(history: History, tool: str, before: int, like: Event | None = None, after: int = 0) -> Event | None:
-    calls = history.calls.get(tool, [])
-    start, end = (bisect_right(calls, seq, key=attrgetter("seq")) for seq in (after, before))
-    sent = (calls[i] for i in reversed(range(start, end)) if calls[i].data.get("how") != "repeat")
-    return next((call for call in sent if not like or act_on_one_thing(call.data["args"], like.data["args"])), None)
+def writes_between(history: History, after: int, before: int) -> Iterator[Event]:
+    """The outcome of each write that was made between two events, and the start of each that was then under way."""
+    for started in (event for events in history.proposals.values() for event in events if event.seq < before):
+        outcome = history.records[started.path].outcome
+        if started.type != WRITE_STARTED or "repeats" in started.data:
+            continue
+        if outcome is None or outcome.seq > before:
+            yield started
+        elif after < outcome.seq < before and outcome.type == WRITE_DONE and outcome.data["how"] != "repeat":
+            yield outcome
 
 
 def act_on_one_thing(args: Mapping[str, Json], others: Mapping[str, Json]) -> bool:

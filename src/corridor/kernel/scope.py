@@ -159,9 +159,9 @@ class Scope:
         outcome = record.outcome if record and not record.superseded else None
         return outcome if outcome and outcome.type == type else None
 
-    def latest(self, name: str) -> int:
-        """The number of the first event of the last effect of this name that the code has come to."""
-        return self.execution.history.records[self._path_of(name, self._counts[name] - 1)].first.seq
+    def latest(self, name: str) -> Record | None:
+        """The last effect of this name that the code has come to."""
+        return self.execution.history.records.get(self._path_of(name, self._counts.get(name, 0) - 1))
 
     def pass_over(self, *names: str) -> None:
         """The code has taken the `next_outcome` of each, in place of replaying it. Not for a binding effect."""

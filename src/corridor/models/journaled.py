@@ -10,8 +10,9 @@ from typing import Protocol
 from zlib import crc32
 
 from corridor.errors import InvalidValue, ModelError, UsageError
-from corridor.events import MODEL_STARTED, MODEL_TEXT
+from corridor.events import MODEL_STARTED, MODEL_TEXT, Event
 from corridor.kernel.budget import Amount, Meter, Spend
+from corridor.kernel.history import History
 from corridor.kernel.run import Run, scope_of
 from corridor.kernel.scope import Effect
 from corridor.models.estimate import fill_usage, prompt_tokens, text_tokens
@@ -173,17 +174,31 @@ def digest_of(instructions: str, tools: list[str], news: Sequence[Message]) -> s
 def _unrecorded(effect: Effect, prompt: Prompt, tools: list[str], news: list[Message]) -> dict[str, Json]:
     """What the model was told that the journal does not hold yet. Replies and tool results are there already."""
     asked: dict[str, Json] = {}
-    first = effect.execution.history.records.get(f"{effect.path.rpartition('#')[0]}#0")
-    told = first.outcome.data if first and first.outcome else {}
+    told = _first_call(effect.execution.history, effect.path)
     if told.get("instructions") != prompt.instructions or told.get("tools") != tools:
         asked.update(instructions=prompt.instructions, tools=tools)
-    if not told and len(prompt.messages) > len(news):
-        asked["earlier"] = len(prompt.messages) - len(news)
+    if not told:
+        asked["baseline"] = True
+        if len(prompt.messages) > len(news):
+            asked["earlier"] = len(prompt.messages) - len(news)
     if said := [message.text for message in news if type(message) is User]:
         scope = effect.execution.history.records.get(effect.scope.path)
         if scope is None or [scope.first.data.get("input")] != said:
             asked["user"] = said
     return asked
+
+
+def tools_offered(history: History, call: Event) -> list[str] | None:
+    """The names of the tools in the prompt of a recorded call. Format 1 has them only for a scope's first."""
+    first = _first_call(history, call.path)
+    offered: list[str] | None = call.data.get("tools", first["tools"] if "baseline" in first else None)
+    return offered
+
+
+def _first_call(history: History, path: str) -> dict[str, Json]:
+    """The scope's later calls store only what differs from it."""
+    first = history.records.get(f"{path.rpartition('#')[0]}#0")
+    return first.outcome.data if first and first.outcome else {}
 
 
 def _encode(reply: Reply, model: str) -> dict[str, Json]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from corridor.events import RECEIVE_FAILED, STORE_RESTORED, WRITE_APPROVED, WRITE_FAILED, name_in
 from corridor.kernel.choices import is_within
 from corridor.kernel.report import edits_under, writes_edited
-from corridor.kernel.run import is_for_a_model
 from corridor.tools.proposed import Proposed
 from corridor.values.packing import unpack
 
@@ -40,23 +42,32 @@ def _landed_in_what_was_stopped(write: Proposed) -> str:
 
 
 def _edits_that_failed(write: Proposed) -> str:
-    """The code still has the old values. A model is told the new ones, and an undo takes what was sent."""
+    """The code still has the old values. An undo takes what was sent."""
     history = write.effect.execution.history
-    for edited in history.edited:
+    for edited in () if write.undoes else history.edited:
         failure = edited.outcome
-        if failure is None or failure.type != WRITE_FAILED or not _is_unheard_of(write, failure.seq):
+        if failure is None or failure.type != WRITE_FAILED or _model_was_told(write, edited.path):
             continue
-        given = unpack(write.args).values()
-        is_heeded = all(new in given for *_, new in edits_under(history, [edited.path]))
-        if not (is_heeded or write.undoes or is_for_a_model(write.run)):
+        edits, given = list(edits_under(history, [edited.path])), unpack(write.args).values()
+        kept = [old for _, _, old, _ in edits if old in given]
+        is_heeded = not kept and all(new in given for *_, new in edits)
+        if not is_heeded and _is_unheard_of(write, failure.seq, having=kept):
             return ", and ".join(writes_edited(history, [edited.path]))
     return ""
 
 
-def _is_unheard_of(write: Proposed, seq: int) -> bool:
-    """Whether that event came before this write, and no person has approved another since, and so learnt of it."""
+def _model_was_told(write: Proposed, path: str) -> bool:
+    """Whether a model chose this write, or the flow that makes it, after its call that led to `path` had ended."""
+    choices = [choice for choice in write.effect.scope.fiber.choices if choice.by == "model"]
+    return bool(choices) and not choices[-1].covers(path)
+
+
+def _is_unheard_of(write: Proposed, seq: int, having: Sequence[Any] = ()) -> bool:
+    """Whether that event came before this write, and no person has approved another since, and so learnt of it.
+
+    Only the approval of a write `having` all these values counts.
+    """
     history, record = write.effect.execution.history, write.record
-    proposals = (event for events in history.proposals.values() for event in events)
-    return seq < record.first.seq and not any(
-        event.type == WRITE_APPROVED and seq < event.seq and event.path != record.path for event in proposals
-    )
+    approvals = (event for events in history.proposals.values() for event in events if event.type == WRITE_APPROVED)
+    approved = (unpack(event.data["args"]) for event in approvals if seq < event.seq and event.path != record.path)
+    return seq < record.first.seq and not any(all(value in args.values() for value in having) for args in approved)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from corridor.events import name_in
-from corridor.kernel.report import act_on_one_thing
+from corridor.kernel.report import act_on_one_thing, writes_between
 from corridor.kernel.run import is_for_a_model
 from corridor.store.keys import follow
 from corridor.store.portable import key_of
@@ -69,17 +69,12 @@ def rejection_of(write: Proposed) -> str | None:
 
 
 def _is_overtaken(write: Proposed, first: Mapping[str, Json]) -> bool:
-    history = write.effect.execution.history
-    in_this_turn = (call for tool in history.proposals for call in history.calls.get(tool, ()))
-    later: list[tuple[str, Mapping[str, Json]]]
-    later = [(call.name, call.data) for call in in_this_turn if call.data.get("how") != "repeat"]
-    carried = Past.of(write.run).carried.items
-    later += [(name_in(call["path"]), call) for call in carried if call.get("at", 0) > first["at"]]
-    return any(
-        tool in write.names or act_on_one_thing(call["args"], write.args)
-        for tool, call in later
-        if call.get("key", first["key"]) != first["key"]
-    )
+    execution, carried = write.effect.execution, Past.of(write.run).carried.items
+    in_this_turn = writes_between(execution.history, 0, execution.journal.seq + 1)
+    later = [(call.name, call.data["args"]) for call in in_this_turn]
+    sent = (call for call in carried if call.get("at", 0) > first["at"] and call.get("key") not in (None, first["key"]))
+    later += [(name_in(call["path"]), call["args"]) for call in sent]
+    return any(tool in write.names or act_on_one_thing(args, write.args) for tool, args in later)
 
 
 def _sent(write: Proposed) -> list[Mapping[str, Json]]:
