@@ -103,3 +103,30 @@ async def test_the_new_amount_in_another_argument_does_not_let_the_old_one_throu
 
     app = make_app(claim := falling_back((transfer, 9000, 2000)))
     assert (await approved(app, (await app.run(claim, 9000)).id, cents=2000)).status == "waiting"
+
+
+async def test_a_model_that_chooses_the_old_amount_is_asked(make_app):
+    model = ScriptedModel([use("to_credit", cents=9000), "Done."])
+    claim = falling_back((Agent("other", model=model, tools=[store_credit(paid := [])]), "pay 9000"))
+    app = make_app(claim)
+    assert ((await approved(app, (await app.run(claim, 9000)).id, cents=2000)).status, paid) == ("waiting", [])
+
+
+async def test_an_old_amount_inside_an_argument_is_asked_about(make_app):
+    @tool.write
+    async def pay_lines(lines: list[Claim]) -> None:
+        raise ToolError("the card is closed")
+
+    to_credit = store_credit(paid := [])
+
+    @flow
+    async def claim(run):
+        try:
+            await run.call(pay_lines, [Claim(cents=9000), Claim(cents=100)])
+        except ToolError:
+            await run.call(to_credit, 100)
+            await run.call(to_credit, 9000)
+
+    app = make_app(claim)
+    held = await approved(app, (await app.run(claim)).id, lines=[{"cents": 3000}, {"cents": 100}])
+    assert ((await approved(app, held.id)).status, paid) == ("waiting", [100])

@@ -91,7 +91,12 @@ async def thank() -> None:
     pass
 
 
-TOOLS = {each.name: each for each in (freeze, unfreeze, log, thank)}
+@tool.write(gates=[allow_all], notice=True)
+async def receipt(card: str) -> None:
+    pass
+
+
+TOOLS = {each.name: each for each in (freeze, unfreeze, log, thank, receipt)}
 FREEZE = "freeze", {"card": "c1", "why": "lost"}
 between = pytest.mark.parametrize(
     ("other", "may_reverse"),
@@ -100,6 +105,7 @@ between = pytest.mark.parametrize(
         (("unfreeze", {"card": "c2"}), False),
         (("log", {"card": "c1", "text": "frozen"}), False),
         (("thank", {}), False),
+        (("receipt", {"card": "c1"}), False),
     ],
 )
 
@@ -134,6 +140,7 @@ async def test_a_conversation_asks_after_another_tool_came_between(make_app, oth
     app = make_app(chat)
     turns = [await app.run(chat, said, context={"customer": 7}) for said in ("freeze", "other", "freeze")]
     assert turns[-1].status == ("waiting" if may_reverse else "done")
+    assert ["A call to unfreeze came after" in each.reason for each in await app.approvals()] == [True] * may_reverse
 
 
 async def test_a_call_earlier_in_the_same_reply_has_come_between(make_app):

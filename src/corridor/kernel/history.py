@@ -106,7 +106,7 @@ class History:
         self.patches: list[Event] = []
         self.overdue: list[Record] = []  # writes that were unsettled when their code was to be stopped
         self.stopped_after_landing: list[Event] = []
-        self.lapsed: list[Event] = []  # waits for an outside event or an answer, that ended without it
+        self.waits: list[Record] = []  # for an outside event or a person's answer
         self.retries: Counter[str] = Counter()  # of writes, by path
         self.requests: dict[str, Event] = {}  # undecided ones, by id
         self.raised: dict[str, dict[str, float]] = {}  # limits given on resuming, by scope
@@ -204,8 +204,6 @@ class History:
                 self.answers.append(record)
             elif kind == "undo" and event.data["undone"] and record.parent and record.parent.outcome:
                 self.undone.add(record.parent.outcome.seq)
-            elif phase == "failed" and kind in ("receive", "ask") and event.data["error"].get("code") != "rejected":
-                self.lapsed.append(event)
             elif kind == "patch":
                 self.patches.append(event)
             if kind == "write":
@@ -227,6 +225,8 @@ class History:
             self.overdue.append(record)
         elif kind == "write":
             self._track(record)
+        elif phase == "started" and kind in ("receive", "ask"):
+            self.waits.append(record)
         elif event.type == SAGA_STARTED:
             self.sagas.append(record)
         elif event.type in (SAGA_HOLDING, SAGA_RELEASED):

@@ -124,10 +124,13 @@ def _overtaken(history: History, repeat: Event) -> str:
 
 
 def writes_between(history: History, after: int, before: int) -> Iterator[Event]:
-    """The outcome of each write that was made between two events, and the start of each that was then under way."""
+    """The outcome of each write that was made between two events, and the start of each that was then under way.
+
+    Not of notices, which change nothing.
+    """
     for started in (event for events in history.proposals.values() for event in events if event.seq < before):
         outcome = history.records[started.path].outcome
-        if started.type != WRITE_STARTED or "repeats" in started.data:
+        if started.type != WRITE_STARTED or "repeats" in started.data or "notice" in started.data:
             continue
         if outcome is None or outcome.seq > before:
             yield started

@@ -139,11 +139,15 @@ class _Caller:
         """The tool of a write that the session has sent since, and that may have reversed the first."""
         async for other in sent_since(self._dispatcher.store, table, first):
             started = await first_event(self._dispatcher.store, other)
-            if started is None or not await self._has_same_context(other):
+            if started is None or self._is_a_notice(other) or not await self._has_same_context(other):
                 continue
             if other.flow == first.flow or act_on_one_thing(started.data["input"], self._start.data["input"]):
                 return other.flow.removeprefix(CALL)
         return None
+
+    def _is_a_notice(self, call: RunRow) -> bool:
+        flow = self._dispatcher.site.programs(call.flow)
+        return isinstance(flow, CallFlow) and bool(flow.tool.write and flow.tool.write.notice)
 
     async def _retired_tool(self, table: SessionTable, nameless: str) -> str | None:
         """One that the app no longer has, with a call like this that stands or may. It may have been renamed."""

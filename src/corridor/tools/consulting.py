@@ -114,9 +114,8 @@ async def _doubts(write: Proposed, found: Lookup) -> list[Opinion]:
     if "again" in write.record.first.data or await _was_edited_into_a_repeat(write):
         why = f"this run has come round to a {write.tool.name} that it has made already, with the same arguments"
         doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
-    if await other_turns.may_repeat(write):
-        why = f"another turn of this conversation has made a {write.tool.name} with the same arguments, or may have"
-        doubts.append(Opinion("repeat", ask(f"{why}. If that is meant, declare the tool repeatable=True")))
+    if earlier_turn := await other_turns.why_it_may_repeat(write):
+        doubts.append(Opinion("repeat", ask(earlier_turn)))
     if await lost_writes.has_passed_over(write):
         why = "a restore has lost writes that a run with this id made, and this run has not come to them again"
         doubts.append(Opinion("restored", ask(f"{why}. Look in the other system first")))

@@ -203,6 +203,8 @@ def as_carried(event: Event) -> dict[str, Json]:
 def _of_write(event: Event, write: Record) -> dict[str, Json]:
     """With what tells a later turn that it asks for the same write."""
     about = {"at": event.at, "digest": write.first.data.get("digest")}
+    if write.first.data.get("notice"):
+        about["notice"] = True
     if rejection := rejection_in(write):
         return about | {"run": event.run_id, "path": event.path, "args": event.data["args"], "rejected": rejection}
     return about | as_carried(event) | {"key": event.data["key"]}

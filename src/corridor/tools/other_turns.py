@@ -20,7 +20,7 @@ RECENT = 86_400.0  # seconds
 def repeated_by(write: Proposed) -> dict[str, Json]:
     """What makes it the same write as another turn's, if the model called the tool itself.
 
-    A flow that the model called might go on as though it had made a new one, so there `may_repeat` asks a person.
+    A flow that the model called might go on as though it had made a new one, so there a person is asked.
     So it does if a write that may have reversed it has come since: "freeze my card" after "unfreeze it" is meant.
     """
     sent, choices = _sent(write), write.effect.scope.fiber.choices
@@ -28,18 +28,23 @@ def repeated_by(write: Proposed) -> dict[str, Json]:
         not sent
         or choices[-1].by != "model"
         or write.effect.path not in choices[-1].paths
-        or _is_overtaken(write, sent[-1])
+        or _overtaken_by(write, sent[-1])
     ):
         return {}
     return {"repeats": sent[-1]["run"] + sent[-1]["path"].removesuffix(" intent"), "key": sent[-1]["key"]}
 
 
-async def may_repeat(write: Proposed) -> bool:
-    """Whether another turn's equal write stands all the same, as when that turn came while this one had failed."""
+async def why_it_may_repeat(write: Proposed) -> str | None:
+    """Another turn's equal write may stand all the same, as when that turn came while this one had failed."""
     execution = write.effect.execution
-    sent = () if write.repeats else _sent(write)
+    sent = [] if write.repeats else _sent(write)
     rows = [await execution.store.write(execution.row.tenant, call["key"]) for call in sent]
-    return any(row and row.state not in ("free", "undone") for row in rows) or await _was_in_a_missing_turn(write)
+    made = f"another turn of this conversation has made a {write.tool.name} with the same arguments, or may have"
+    if any(row and row.state not in ("free", "undone") for row in rows):
+        if later := _overtaken_by(write, sent[-1]):
+            return f"{made}. A call to {later} came after it: approve this only if that reversed it"
+        return f"{made}. If that is meant, declare the tool repeatable=True"
+    return f"{made}. That turn was erased, or lost in a restore" if await _was_in_a_missing_turn(write) else None
 
 
 def pointers_for(write: Proposed, days_ago: int = 0) -> list[str]:
@@ -48,7 +53,8 @@ def pointers_for(write: Proposed, days_ago: int = 0) -> list[str]:
     if conversation is None or write.rules.key or write.rules.repeatable:
         return []
     day = int(write.effect.execution.clock() // RECENT) - days_ago
-    return [key_of("turns", conversation, day, tool, write.effect.digest or "") for tool in write.names]
+    digests = write.effect.digest, write.digest  # as it was given; and with defaults and an approver's edits
+    return [key_of("turns", conversation, day, tool, digest) for tool in write.names for digest in digests]
 
 
 async def _was_in_a_missing_turn(write: Proposed) -> bool:
@@ -68,13 +74,15 @@ def rejection_of(write: Proposed) -> str | None:
     return next((call["rejected"] for call in reversed(_equal_to(write)) if "rejected" in call), None)
 
 
-def _is_overtaken(write: Proposed, first: Mapping[str, Json]) -> bool:
+def _overtaken_by(write: Proposed, first: Mapping[str, Json]) -> str | None:
+    """The tool of a later write that may have reversed `first`."""
     execution, carried = write.effect.execution, Past.of(write.run).carried.items
     in_this_turn = writes_between(execution.history, 0, execution.journal.seq + 1)
-    later = [(call.name, call.data["args"]) for call in in_this_turn]
-    sent = (call for call in carried if call.get("at", 0) > first["at"] and call.get("key") not in (None, first["key"]))
-    later += [(name_in(call["path"]), call["args"]) for call in sent]
-    return any(tool in write.names or act_on_one_thing(args, write.args) for tool, args in later)
+    later = [(call.name, call.data["args"]) for call in in_this_turn if call.path != write.effect.path]
+    for call in carried:
+        if call.get("at", 0) > first["at"] and call.get("key") not in (None, first["key"]) and "notice" not in call:
+            later.append((name_in(call["path"]), call["args"]))
+    return next((tool for tool, args in later if tool in write.names or act_on_one_thing(args, write.args)), None)
 
 
 def _sent(write: Proposed) -> list[Mapping[str, Json]]:
